@@ -1,0 +1,1 @@
+export { GATE_VERSION } from '../engine/version';

@@ -1,0 +1,33 @@
+import type { Span } from '../../text/span';
+
+export type Dialect = 'sh' | 'bash' | 'dash' | 'ksh' | 'zsh' | 'bats';
+
+/**
+ * Where the text lives. `dockerfile-copy` is the heredoc of a COPY or ADD instruction, spelled as a
+ * command: it expands variables and runs nothing.
+ */
+export type ShellHost = 'script' | 'workflow' | 'gitlab' | 'dockerfile-run' | 'dockerfile-copy';
+
+/** Shell text as the shell gets it: a script, or one block lifted out of a YAML file or a Dockerfile. */
+export interface ShellSource {
+  /** No byte order mark. A file that is CRLF throughout arrives as LF. */
+  readonly text: string;
+  readonly dialect: Dialect;
+  readonly host: ShellHost;
+  /** Names that the host sets, such as `env:` keys, ARG and ENV. */
+  readonly variables: ReadonlySet<string>;
+  /** Options that are on before the first line, from the shebang or the host's way of starting the shell. */
+  readonly errexit: boolean;
+  readonly pipefail: boolean;
+  /** A workflow's `${{ }}` expressions. In `text` each is covered by as many underscores. */
+  readonly templates: readonly Template[];
+}
+
+export interface Template extends Span {
+  readonly expression: string;
+}
+
+export function scriptSource(text: string, dialect: Dialect = 'bash'): ShellSource {
+  const errexit = /^#![^\n]* -[a-z]*e/.test(text.slice(0, 128));
+  return { text, dialect, host: 'script', variables: new Set(), errexit, pipefail: false, templates: [] };
+}

@@ -1,0 +1,17 @@
+import type { Span } from './span';
+
+export interface TextEdit extends Span {
+  readonly text: string;
+}
+
+/** Applies edits that do not overlap. Insertions at one offset keep their order. */
+export function applyEdits(text: string, edits: readonly TextEdit[]): string {
+  const pieces: string[] = [];
+  let copied = 0;
+  for (const edit of edits.toSorted((first, second) => first.start - second.start || first.end - second.end)) {
+    if (edit.start < copied) throw new Error(`Edits overlap at offset ${edit.start}.`);
+    pieces.push(text.slice(copied, edit.start), edit.text);
+    copied = edit.end;
+  }
+  return pieces.join('') + text.slice(copied);
+}

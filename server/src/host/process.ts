@@ -1,0 +1,132 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { constants } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { throwIfCancelled } from '../engine/errors';
+import { untilExit } from './exit-cleanup';
+import { causeOf, errorCode } from './files';
+
+/** How much of each output stream is kept. */
+export const TAIL_BYTES = 8 * 1024;
+
+export interface ProcessRequest {
+  readonly command: readonly string[];
+  readonly cwd: string;
+  readonly env?: NodeJS.ProcessEnv;
+  readonly timeoutMs?: number;
+  readonly signal?: AbortSignal;
+  /** Gets both streams whole, in the order in which they arrive. */
+  readonly onOutput?: (chunk: Buffer, stream: 'stdout' | 'stderr') => void;
+  /** Opens descriptor 3, whose text comes back as `status`. */
+  readonly statusPipe?: boolean;
+  /** Waits for the processes that the command leaves behind in its group, which are otherwise ended. */
+  readonly waitForGroup?: boolean;
+}
+
+export interface ProcessResult {
+  /** As a shell reports it: 124 for a time-out, 126 or 127 when it cannot start, 128 + n for signal n. */
+  readonly exitCode: number;
+  readonly timedOut: boolean;
+  readonly durationMs: number;
+  readonly stdoutTail: string;
+  readonly stderrTail: string;
+  readonly status: string;
+}
+
+const POLL_MS = 20;
+// A process that left the group can hold the pipes open for ever.
+const DRAIN_MS = 500;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Runs a command in a process group of its own, with empty input. Nothing of that group outlives the call. */
+export async function runProcess(request: ProcessRequest): Promise<ProcessResult> {
+  throwIfCancelled(request.signal);
+  const [program = '', ...args] = request.command;
+  const started = performance.now();
+  const child = spawn(program, args, {
+    cwd: request.cwd,
+    env: request.env,
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+    stdio: request.statusPipe ? ['ignore', 'pipe', 'pipe', 'pipe'] : ['ignore', 'pipe', 'pipe'],
+  });
+  const tails = { stdout: new Tail(), stderr: new Tail(), status: new Tail() };
+  const receive = (chunk: Buffer, stream: 'stdout' | 'stderr'): void => {
+    tails[stream].add(chunk);
+    request.onOutput?.(chunk, stream);
+  };
+  child.stdout?.on('data', (chunk: Buffer) => receive(chunk, 'stdout'));
+  child.stderr?.on('data', (chunk: Buffer) => receive(chunk, 'stderr'));
+  child.stdio[3]?.on('data', (chunk: Buffer) => tails.status.add(chunk));
+  const closed = new Promise((resolve) => child.once('close', resolve));
+
+  let timedOut = false;
+  let ended = false;
+  const end = (): void => {
+    ended = true;
+    killGroup(child.pid);
+  };
+  const timeOut = (): void => {
+    timedOut = true;
+    end();
+  };
+  const timer = setTimeout(timeOut, Math.min(request.timeoutMs ?? Infinity, LONGEST_TIMER_MS));
+  const release = untilExit(end);
+  request.signal?.addEventListener('abort', end);
+
+  const exitCode = await new Promise<number>((resolve) => {
+    child.once('exit', (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
+    child.once('error', (error) => {
+      const missing = errorCode(error) === 'ENOENT';
+      receive(Buffer.from(`${program}: ${missing ? 'command not found' : causeOf(error)}\n`), 'stderr');
+      resolve(missing ? 127 : 126);
+    });
+  });
+  while (request.waitForGroup && !ended && groupLives(child.pid)) await sleep(POLL_MS);
+  clearTimeout(timer);
+  end();
+  release();
+  request.signal?.removeEventListener('abort', end);
+  await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
+  for (const stream of child.stdio) stream?.destroy();
+  throwIfCancelled(request.signal);
+
+  return {
+    exitCode: timedOut ? 124 : exitCode,
+    timedOut,
+    durationMs: Math.round(performance.now() - started),
+    stdoutTail: tails.stdout.text(),
+    stderrTail: tails.stderr.text(),
+    status: tails.status.text(),
+  };
+}
+
+/** Keeps the end of a stream of any length. */
+export class Tail {
+  private kept: Buffer = Buffer.alloc(0);
+
+  add(chunk: Buffer): void {
+    this.kept = Buffer.concat([this.kept, chunk.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
+  }
+
+  text(): string {
+    return this.kept.toString('utf8');
+  }
+}
+
+function killGroup(leader: number | undefined): void {
+  if (leader === undefined) return;
+  if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(leader), '/t', '/f'], { stdio: 'ignore' });
+  else signalGroup(leader, 'SIGKILL');
+}
+
+function groupLives(leader: number | undefined): boolean {
+  return leader !== undefined && process.platform !== 'win32' && signalGroup(leader, 0);
+}
+
+function signalGroup(leader: number, signal: 'SIGKILL' | 0): boolean {
+  try {
+    return process.kill(-leader, signal);
+  } catch {
+    return false;
+  }
+}

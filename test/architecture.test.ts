@@ -1,0 +1,76 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { ROOT } from './support/folders';
+
+const FOLDERS = {
+  engine: 'server/src/engine/',
+  host: 'server/src/host/',
+  report: 'server/src/report/',
+  app: 'server/src/app/',
+  protocol: 'server/src/protocol',
+  lsp: 'server/src/lsp/',
+  cli: 'server/src/cli/',
+  client: 'client/src/',
+  webview: 'client/webview/',
+  manifest: 'package.json',
+};
+
+const PURE_LIBRARIES =
+  /^(node:(crypto|buffer|path\/posix|string_decoder)|unbash|web-tree-sitter|yaml|dockerfile-ast|jsonc-parser|zod|diff|picomatch|fast-xml-parser|canonicalize|fastest-levenshtein)(\/|$)/;
+
+const ALLOWED = {
+  engine: { values: ['manifest'], types: [], libraries: PURE_LIBRARIES },
+  host: { values: ['engine'], types: [], libraries: /^(?!vscode|commander)/ },
+  report: { values: ['engine'], types: [], libraries: /^(@babel\/code-frame|sarif|diff|node:(path|url))$/ },
+  app: { values: ['engine', 'host'], types: [], libraries: /^(?!vscode|commander|node:child_process)/ },
+  protocol: { values: [], types: ['engine'], libraries: /^$/ },
+  lsp: { values: ['app', 'report', 'protocol'], types: ['engine'], libraries: /^(vscode-|zod|node:(path|timers))/ },
+  cli: { values: ['app', 'report', 'protocol'], types: ['engine'], libraries: /^(commander|node:(path|stream))/ },
+  client: { values: ['protocol'], types: [], libraries: /^(vscode|zod|node:(?!child_process))/ },
+  webview: { values: [], types: ['protocol'], libraries: /^(preact|@vscode\/codicons)/ },
+};
+
+const IMPORT =
+  /^(?:import|export)( type)?\s[^;'"]*?\bfrom '([^']+)'|^import '([^']+)'|\b(?:import|require)\('([^']+)'\)/gm;
+
+const layerOf = (file) => Object.keys(FOLDERS).find((layer) => file.startsWith(FOLDERS[layer]));
+
+function violations(file, text) {
+  const layer = layerOf(file);
+  if (!layer) return [`${file} is in no layer`];
+  const { values, types, libraries } = ALLOWED[layer];
+  const found = [...text.matchAll(IMPORT)].flatMap(([, typeOnly, ...specifiers]) => {
+    const specifier = specifiers.find(Boolean);
+    if (!specifier.startsWith('.')) return libraries.test(specifier) ? [] : [`${file} imports ${specifier}`];
+    const target = layerOf(path.posix.join(path.posix.dirname(file), specifier));
+    const allowed = target === layer || values.includes(target) || (typeOnly && types.includes(target));
+    return allowed ? [] : [`${file} imports ${specifier}`];
+  });
+  const ambient =
+    layer === 'engine' && /\b(process\.(env|cwd|platform)\b|Date\.now\(|new Date\(\)|performance\.now\()/.exec(text);
+  return ambient ? [...found, `${file} uses ${ambient[0]}`] : found;
+}
+
+test('imports point one way', () => {
+  const files = ['client', 'server'].flatMap((top) =>
+    readdirSync(path.join(ROOT, top), { recursive: true, encoding: 'utf8' })
+      .filter((name) => /\.tsx?$/.test(name))
+      .map((name) => `${top}/${name.replaceAll(path.sep, '/')}`),
+  );
+  expect(files.length).toBeGreaterThan(20);
+  expect(files.flatMap((file) => violations(file, readFileSync(path.join(ROOT, file), 'utf8')))).toEqual([]);
+});
+
+test.each([
+  ['server/src/engine/a.ts', "import { readFileSync } from 'node:fs';"],
+  ['server/src/engine/a.ts', "const host = await import('../host/files');"],
+  ['server/src/engine/a.ts', 'const now = Date.now();'],
+  ['server/src/host/a.ts', "import type {\n  A,\n} from '../app/a';"],
+  ['server/src/cli/a.ts', "import { a } from '../engine/a';"],
+  ['server/src/cli/a.ts', "export { a } from '../lsp/a';"],
+  ['client/src/a.ts', "import type { A } from '../../server/src/engine/a';"],
+  ['client/webview/a.ts', "import { a } from '../../server/src/protocol';"],
+])('the check catches %s with %j', (file, text) => {
+  expect(violations(file, text)).toHaveLength(1);
+});

@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { TestContext } from 'vitest';
+import { ROOT } from './folders';
+
+/** Where `.ci/run` puts the programs that it takes from conda-forge. */
+export const TOOLS = process.env.GATEPROOF_TOOLS ?? path.join(ROOT, '.tools');
+
+const onPath = (name: string) => (process.env.PATH ?? '').split(path.delimiter).map((dir) => path.join(dir, name));
+const debian = (program: string, packageName = program) => ({
+  candidates: onPath(program),
+  advice: `apt-get install ${packageName}`,
+});
+const conda = (folder: string, file: string, packages: string) => ({
+  candidates: [path.join(TOOLS, folder, file)],
+  advice: `micromamba create -p .tools/${folder} -c conda-forge ${packages}`,
+});
+
+const KNOWN = {
+  bubblewrap: debian('bwrap', 'bubblewrap'),
+  chromium: debian('chromium'),
+  dash: debian('dash'),
+  jq: debian('jq'),
+  openssl: debian('openssl'),
+  python3: debian('python3'),
+  zsh: debian('zsh'),
+  /** The prefix that holds bin/node and share/code-server. */
+  'code-server': conda('code-server', '.', 'code-server=4.114.0'),
+  /** A Python that has pytest and its plugins; `pytest` lies beside it. */
+  pytest: conda(
+    'python',
+    'bin/python3',
+    'python=3.12 pip setuptools pytest pytest-cov pytest-rerunfailures pytest-timeout pytest-xdist',
+  ),
+};
+
+export type Tool = keyof typeof KNOWN;
+
+export function findTool(tool: Tool) {
+  return KNOWN[tool].candidates.find((candidate) => existsSync(candidate));
+}
+
+/** The tool's path. Where it is absent the test is skipped, and the closing summary says how to get it. */
+export function need(context: Pick<TestContext, 'skip'>, tool: Tool): string {
+  return findTool(tool) ?? context.skip(`needs ${tool} (${KNOWN[tool].advice})`);
+}
