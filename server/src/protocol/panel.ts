@@ -1,0 +1,72 @@
+import type { GateRun, LegEvidence, LegName, SourceCheck } from '../engine/evidence/evidence';
+import type { CollectorView, EvidenceView } from '../engine/evidence/view';
+
+export type {
+  ArtifactEvidence,
+  Delta,
+  DeployedCopy,
+  GateEvidence,
+  GateRun,
+  LegEvidence,
+  LegName,
+  ProbeVerdict,
+  Reading,
+  SourceCheck,
+  StepOutcome,
+  SubjectEvidence,
+} from '../engine/evidence/evidence';
+export type {
+  CollectorView,
+  EvidenceView,
+  Explanation,
+  Explanations,
+  KnownArtifact,
+  LedgerProblem,
+  PassedPair,
+  ReceiptRun,
+  ReceiptView,
+  RegradeChange,
+  SignatureState,
+  StaleCause,
+} from '../engine/evidence/view';
+export type { LogLine } from '../engine/verdict/classification';
+
+/** From the extension to the page. A page that was hidden has lost all of it, so `ready` is answered with all of it. */
+export type ToPanel =
+  /** Replaces the view and clears an error. While `trusted` is false, the page offers nothing that runs. */
+  | { readonly type: 'view'; readonly view: EvidenceView; readonly trusted: boolean }
+  /** Replaces or adds one collector, which spares sending the whole view after each probe of many. */
+  | { readonly type: 'collector'; readonly collector: CollectorView }
+  /** Replaces the list of work under way. An empty list means that nothing runs. */
+  | { readonly type: 'running'; readonly running: readonly RunningCollector[] }
+  /** Shows a collector, and with `leg` that leg's command and output. */
+  | { readonly type: 'select'; readonly key: string; readonly leg?: LegName }
+  | { readonly type: 'selectReceipt'; readonly key: string }
+  | { readonly type: 'error'; readonly message: string };
+
+/** A collector that waits or runs. It need not be in the view yet. */
+export interface RunningCollector {
+  /** The collector's absolute path. */
+  readonly key: string;
+  readonly phase: 'queued' | 'probe' | 'suite';
+  readonly sourceCheck?: SourceCheck;
+  /** The legs that have ended, and the one that runs now. */
+  readonly legs: readonly Pick<LegEvidence, 'name' | 'outcome'>[];
+  readonly currentLeg?: LegName;
+  /** The suite's runs that have ended, and how many were asked for. */
+  readonly runs?: readonly Pick<GateRun, 'outcome'>[];
+  readonly repeat?: number;
+}
+
+/**
+ * From the page to the extension. A `key` is that of a collector or a receipt in the last view, and an
+ * `artifact` is an index into that collector's evidence: the extension looks each up and drops what it cannot find.
+ */
+export type FromPanel =
+  | { readonly type: 'ready' | 'refresh' | 'probeAll' | 'cancel' | 'export' }
+  /** `openSource` goes to the line of the assignment. */
+  | { readonly type: 'openSource' | 'probe' | 'runGate'; readonly key: string }
+  /** `openDiff` shows the deployed copy beside the candidate. */
+  | { readonly type: 'openArtifact' | 'openDiff'; readonly key: string; readonly artifact: number }
+  | { readonly type: 'openReceipt'; readonly key: string }
+  | { readonly type: 'copy'; readonly sha256: string };
