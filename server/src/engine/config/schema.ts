@@ -1,0 +1,57 @@
+import * as z from 'zod/mini';
+import type { RuleDoc } from '../rules/rule';
+import { DEFAULT_COLLECTOR_SETTINGS as DEFAULTS } from './collector-settings';
+
+export interface ProjectConfig {
+  readonly collectors?: readonly CollectorEntry[];
+  readonly rules?: Readonly<Record<string, RuleLevel | undefined>>;
+  readonly exclude?: readonly string[];
+}
+
+export type CollectorEntry = z.infer<typeof collectorEntry>;
+export type RuleLevel = z.infer<typeof ruleLevel>;
+
+/** Validates the project file, and feeds the editor's completion. */
+export function projectSchema(rules: readonly RuleDoc[]): z.ZodMiniType<ProjectConfig> {
+  const levels = Object.fromEntries(rules.map((rule) => [rule.id, optional(ruleLevel, rule.summary)]));
+  return z.strictObject({
+    $schema: z.optional(z.string()),
+    collectors: optional(z.array(collectorEntry), 'Scripts that write a live file. The first matching entry applies.'),
+    rules: optional(z.strictObject(levels), 'The severity of each rule, or "off".'),
+    exclude: optional(z.array(filled), 'Globs of files and folders that are not checked.'),
+  });
+}
+
+const filled = z.string().check(z.minLength(1, 'must not be empty'));
+const filledList = z.array(filled).check(z.minLength(1, 'must not be empty'));
+const ruleLevel = z.enum(['off', 'info', 'warning', 'error']);
+
+const artifact = z.strictObject({
+  path: filled.check(z.describe('The candidate.')),
+  deployed: optional(filled, 'The deployed copy to compare it with.'),
+});
+
+const collectorEntry = z.strictObject({
+  files: filledList.check(z.describe('Paths or globs of the collectors that this entry describes.')),
+  live: optional(filled, "The live file. Default: worked out from the constant's assignment."),
+  constant: optional(
+    z.string().check(z.regex(/^[A-Za-z_]\w*$/, 'must be the name of a variable')),
+    `The constant that holds the live path. Default: ${DEFAULTS.constant}.`,
+  ),
+  deployFlag: optional(filled, `The flag that allows a write to the live file. Default: ${DEFAULTS.deployFlag}.`),
+  outFlag: optional(filled, `The flag that names a destination. Default: ${DEFAULTS.outFlag}.`),
+  markers: optional(z.array(filled), 'Text that the source must contain. Default: follows deployFlag and constant.'),
+  args: optional(z.array(z.string()), 'Extra arguments for every leg of the probe.'),
+  interpreter: optional(filled, "What runs the collector. Default: the project's .venv, then the shebang or PATH."),
+  timeoutSeconds: optional(
+    z.number().check(z.positive('must be above 0')),
+    `The time limit of each leg. Default: ${DEFAULTS.timeoutSeconds}.`,
+  ),
+  suite: optional(filledList, "The command that the gate runs for an admitted collector, in this file's folder."),
+  watch: optional(z.array(filled), 'Files and folders that must not change while the suite runs.'),
+  artifacts: optional(z.array(artifact), 'Files whose digests the evidence carries.'),
+});
+
+function optional<Schema extends z.ZodMiniType>(schema: Schema, description: string): z.ZodMiniOptional<Schema> {
+  return z.optional(schema).check(z.describe(description));
+}

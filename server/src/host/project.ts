@@ -1,0 +1,65 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import type { ConfigProblem, ParsedConfig } from '../engine/config/parse-config';
+import type { ProjectConfig } from '../engine/config/schema';
+import { UsageError } from '../engine/errors';
+import { decodeText } from '../engine/text/encoding';
+import { LineIndex } from '../engine/text/lines';
+import { ancestors, displayPath, readNamedFile, statIfPresent } from './files';
+
+export const PROJECT_FILE = 'gateproof.json';
+
+export interface Project {
+  readonly file: string;
+  /** The project file's folder, to which its paths are relative. */
+  readonly root: string;
+  readonly config: ProjectConfig;
+  /** Whether an absolute path matches one of the globs, or lies in a folder that does. */
+  matches(globs: readonly string[] | undefined, file: string): boolean;
+}
+
+/** The nearest project file at or above a folder. */
+export function findProjectFile(folder: string): string | undefined {
+  for (const ancestor of ancestors(path.resolve(folder))) {
+    const file = path.join(ancestor, PROJECT_FILE);
+    if (statIfPresent(file)?.isFile()) return file;
+  }
+  return undefined;
+}
+
+export async function loadProject(folder: string): Promise<Project | undefined> {
+  const file = findProjectFile(folder);
+  return file === undefined ? undefined : readProject(file);
+}
+
+/** Throws a UsageError that names the line of the first problem. */
+export async function readProject(file: string): Promise<Project> {
+  const { text } = decodeText(readNamedFile(file, 'the project file'));
+  const parsed = await parseProjectText(text);
+  if (!parsed.ok) throw new UsageError(describeProblems(file, text, parsed.problems));
+  const root = path.dirname(file);
+  const { globMatcher } = await import('./globs');
+  return { file, root, config: parsed.config, matches: globMatcher(root, (glob) => projectPath(root, glob)) };
+}
+
+export async function parseProjectText(text: string): Promise<ParsedConfig> {
+  const [{ parseConfig }, { RULES }] = await Promise.all([
+    import('../engine/config/parse-config'),
+    import('../engine/rules/catalogue'),
+  ]);
+  return parseConfig(text, RULES);
+}
+
+/** A path as the project file writes it, made absolute. */
+export function projectPath(root: string, written: string): string {
+  return /^~($|[\\/])/.test(written) ? path.join(homedir(), written.slice(1)) : path.resolve(root, written);
+}
+
+function describeProblems(file: string, text: string, problems: readonly ConfigProblem[]): string {
+  const lines = new LineIndex(text);
+  const described = problems.slice(0, 5).map((problem) => {
+    const { line, column } = lines.positionOf(problem.span.start);
+    return `${displayPath(file)}:${line}:${column}: ${problem.message}`;
+  });
+  return described.join(' ');
+}

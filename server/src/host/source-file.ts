@@ -1,0 +1,41 @@
+import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
+import { kindByName, kindOf, mayHaveShebang } from '../engine/document/kind';
+import { MAX_SCRIPT_BYTES, TOO_LARGE } from '../engine/document/limits';
+import { decodeText, looksBinary, type DecodedText } from '../engine/text/encoding';
+import { causeOf } from './files';
+
+export type SourceFile =
+  | ({ readonly kind: 'text' } & DecodedText)
+  | { readonly kind: 'unusable'; readonly why: string }
+  | { readonly kind: 'other' };
+
+const HEAD_BYTES = 256;
+
+/** Reads a file to check. Unless it is `wanted`, a file of another language is left after its first line. */
+export function readSourceFile(file: string, wanted: boolean): SourceFile {
+  const known = wanted || kindByName(file) !== undefined;
+  if (!known && !mayHaveShebang(file)) return { kind: 'other' };
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, 'r');
+    if (!known && !kindOf(file, headOf(descriptor))) return { kind: 'other' };
+    if (fstatSync(descriptor).size > MAX_SCRIPT_BYTES) return { kind: 'unusable', why: TOO_LARGE };
+    return sourceOf(readFileSync(descriptor));
+  } catch (error) {
+    return { kind: 'unusable', why: `it cannot be read: ${causeOf(error)}` };
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+export function sourceOf(bytes: Uint8Array): SourceFile {
+  if (bytes.length > MAX_SCRIPT_BYTES) return { kind: 'unusable', why: TOO_LARGE };
+  const decoded = decodeText(bytes);
+  return looksBinary(decoded.text) ? { kind: 'unusable', why: 'it is a binary file' } : { kind: 'text', ...decoded };
+}
+
+function headOf(descriptor: number): string {
+  const head = Buffer.allocUnsafe(HEAD_BYTES);
+  const length = readSync(descriptor, head, 0, HEAD_BYTES, 0);
+  return head.toString('latin1', 0, length).replace(/^\xef\xbb\xbf/, '');
+}

@@ -1,0 +1,15 @@
+import { throwIfCancelled } from '../engine/errors';
+
+const TURN_MS = 10;
+
+/** Await the result between steps of a long job: it lets the server answer meanwhile, and ends a cancelled job. */
+export function takingTurns(signal: AbortSignal | undefined): () => Promise<void> {
+  let turnEnds = performance.now() + TURN_MS;
+  return async () => {
+    if (performance.now() > turnEnds) {
+      await new Promise((resolve) => setImmediate(resolve));
+      turnEnds = performance.now() + TURN_MS;
+    }
+    throwIfCancelled(signal);
+  };
+}
