@@ -1,0 +1,124 @@
+import type { DamagedFile, DecodedReceipt, ReceiptListing, ReceiptSummary } from '../../engine/ledger/contents';
+import { parseExplanation, type Explanation } from '../../engine/ledger/explanation';
+import { storedJson } from '../../engine/ledger/json';
+import type { PublicKey } from '../../engine/receipt/keys';
+import { inspectReceipt, verifyReceipt } from '../../engine/receipt/read';
+import { statIfPresent } from '../../host/files';
+import { quarantineEntries, receiptFiles, type QuarantineEntry } from '../../host/ledger/entries';
+import { checkFormat } from '../../host/ledger/format';
+import type { Ledger } from '../../host/ledger/layout';
+import { mapInTurns, readBounded } from '../../host/ledger/read';
+
+type Entry = ReceiptSummary | DamagedFile;
+type Remembered = Map<string, { readonly stamp: string; readonly entry: Entry }>;
+
+// Checking signatures is most of the work, and the editor lists a ledger again whenever it gains a file.
+const lastListings = new Map<string, Remembered>();
+
+export async function listReceipts(
+  ledger: Ledger,
+  trusted: readonly PublicKey[],
+  signal?: AbortSignal,
+): Promise<ReceiptListing> {
+  const formatDamage = checkFormat(ledger);
+  const earlier = lastListings.get(ledger.dir);
+  const remembered: Remembered = new Map();
+  const keyIds = trusted.map((key) => key.id.slice(0, 16)).join();
+  const summarise = (file: string): Entry => {
+    const stats = statIfPresent(file);
+    const stamp = `${stats?.ino} ${stats?.size} ${stats?.ctimeMs} ${keyIds}`;
+    const known = earlier?.get(file);
+    const entry = known?.stamp === stamp ? known.entry : readSummary(file, trusted);
+    remembered.set(file, { stamp, entry });
+    return entry;
+  };
+  const current = await mapInTurns(receiptFiles(ledger), summarise, signal);
+  const retracted = await mapInTurns(quarantineEntries(ledger), (entry) => readRetracted(entry, summarise), signal);
+  lastListings.set(ledger.dir, remembered);
+
+  const entries = [...current, ...retracted.flat()];
+  const damaged = [...formatDamage, ...entries.filter((entry) => 'why' in entry)];
+  return { receipts: linkAndSort(entries.filter((entry) => 'id' in entry)), damaged };
+}
+
+/** The payload of one receipt, only if a trusted key signed it. */
+export function decodeReceipt(file: string, trusted: readonly PublicKey[]): DecodedReceipt {
+  const content = readBounded(file);
+  const receipt = typeof content === 'string' ? content : verifyReceipt(content, trusted);
+  if (typeof receipt === 'string') return { verified: false, why: receipt };
+  return { verified: true, id: receipt.id, payload: storedJson(receipt.statement) };
+}
+
+function readSummary(file: string, trusted: readonly PublicKey[]): Entry {
+  const content = readBounded(file);
+  const receipt = typeof content === 'string' ? content : inspectReceipt(content, trusted);
+  if (typeof receipt === 'string') return { file, why: receipt };
+  const { title, verdict, gate_reason, detail, recorded_at, stage, runs, files, supersedes } =
+    receipt.statement.predicate;
+  const { id, kind, signature } = receipt;
+  return {
+    id,
+    file,
+    kind,
+    subject: title,
+    verdict,
+    gateReason: gate_reason,
+    detail,
+    recordedAt: recorded_at,
+    signature: signature.state,
+    ...(signature.state === 'verified' && { keyId: signature.keyId }),
+    stage,
+    runs: Object.entries(runs).map(([name, { exit_code, passed, reason, log_sha256, lines }]) => ({
+      name,
+      exitCode: exit_code,
+      passed,
+      reason,
+      logSha256: log_sha256,
+      lines,
+    })),
+    files,
+    lines: runs[stage ?? '']?.lines ?? [],
+    ...(supersedes !== null && { supersedes }),
+  };
+}
+
+function readRetracted(entry: QuarantineEntry, summarise: (file: string) => Entry): Entry[] {
+  const content = readBounded(entry.explanationFile);
+  const explanation = typeof content === 'string' ? content : parseExplanation(content);
+  if (typeof explanation === 'string') return [{ file: entry.explanationFile, why: explanation }];
+  const summary = entry.holds === 'record' ? recordSummary(entry, explanation) : summarise(entry.file);
+  if ('why' in summary) return [summary];
+  const { from, to, gate_reason, regraded_at } = explanation;
+  const retraction = { from, to, gateReason: gate_reason, explanation: explanation.explanation };
+  return [{ ...summary, quarantine: { ...retraction, regradedAt: regraded_at } }];
+}
+
+function recordSummary({ id, file }: QuarantineEntry, { title, from, recorded_at }: Explanation): ReceiptSummary {
+  return {
+    id,
+    file,
+    kind: 'record',
+    subject: title,
+    verdict: from,
+    gateReason: '',
+    detail: 'Another pipeline reached this verdict.',
+    recordedAt: recorded_at,
+    signature: 'unsigned',
+    runs: [],
+    files: [],
+    lines: [],
+  };
+}
+
+function linkAndSort(summaries: readonly ReceiptSummary[]): ReceiptSummary[] {
+  // A regrade that was cut off leaves a receipt in both places. The later one, from the quarantine, wins.
+  const byId = new Map(summaries.map((summary) => [summary.id, summary]));
+  for (const { id, supersedes, signature } of summaries) {
+    const replaced = byId.get(supersedes ?? '');
+    // Anyone can write a file that claims to replace a trusted receipt.
+    const believed = signature === 'verified' || replaced?.signature !== 'verified';
+    if (replaced && believed) byId.set(replaced.id, { ...replaced, supersededBy: id });
+  }
+  const order = (summary: ReceiptSummary): string => `${summary.recordedAt}${summary.supersededBy ? 0 : 1}`;
+  return [...byId.values()].sort((a, b) => Number(order(a) < order(b)) - Number(order(a) > order(b)));
+}

@@ -1,0 +1,18 @@
+import path from 'node:path';
+import { checkFormat } from '../../host/ledger/format';
+import { LEDGER_FOLDER, type Ledger } from '../../host/ledger/layout';
+import { findProjectFile } from '../../host/project';
+
+export type { Ledger };
+export { prepareLedger } from '../../host/ledger/write';
+
+/**
+ * The ledger that `named` gives, or else the one beside the nearest project file, or else the one in `cwd`.
+ * Nothing is written. A ledger of a newer format is refused.
+ */
+export function locateLedger(cwd: string, named?: string): Ledger {
+  const projectFile = named === undefined ? findProjectFile(cwd) : undefined;
+  const ledger = { dir: path.resolve(projectFile ? path.dirname(projectFile) : cwd, named ?? LEDGER_FOLDER) };
+  checkFormat(ledger);
+  return ledger;
+}

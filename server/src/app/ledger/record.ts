@@ -1,0 +1,51 @@
+import path from 'node:path';
+import type { SubjectEvidence } from '../../engine/evidence/evidence';
+import { mapEvidencePaths } from '../../engine/evidence/paths';
+import { storedJson } from '../../engine/ledger/json';
+import { evidenceStatement } from '../../engine/receipt/evidence-statement';
+import type { KeyPair } from '../../engine/receipt/keys';
+import type { GateStatement } from '../../engine/receipt/statement';
+import { sha256 } from '../../engine/text/digest';
+import { evidenceFolder, receiptFile, type Ledger } from '../../host/ledger/layout';
+import { storeFile, type LogSource } from '../../host/ledger/stored-files';
+import { prepareLedger, writeWhole } from '../../host/ledger/write';
+import { toStoredPath } from './stored-paths';
+
+export type { LogSource };
+
+export interface RecordOptions {
+  /** The whole log of each gate run. */
+  readonly logs?: readonly LogSource[];
+  /** Also signs the evidence as a receipt. */
+  readonly key?: KeyPair;
+}
+
+export interface WrittenReceipt {
+  readonly id: string;
+  readonly file: string;
+}
+
+/** Logs are written first, so that nothing in the ledger ever names one that is not there. */
+export async function recordEvidence(
+  ledger: Ledger,
+  evidence: SubjectEvidence,
+  { logs = [], key }: RecordOptions = {},
+): Promise<{ readonly file: string; readonly receipt?: WrittenReceipt }> {
+  await prepareLedger(ledger);
+  for (const log of logs) await storeFile(ledger, log, 'log');
+  const stored = mapEvidencePaths(evidence, (file) => toStoredPath(ledger, file));
+  const text = storedJson(stored);
+  // These names sort by time.
+  const name = `${evidence.recordedAt.replaceAll(':', '')}-${sha256(text).slice(0, 8)}.json`;
+  const file = path.join(evidenceFolder(ledger, stored.path), name);
+  await writeWhole(ledger, file, text);
+  return key ? { file, receipt: await writeReceipt(ledger, evidenceStatement(stored), key) } : { file };
+}
+
+export async function writeReceipt(ledger: Ledger, statement: GateStatement, key: KeyPair): Promise<WrittenReceipt> {
+  const { signReceipt } = await import('../../engine/receipt/sign');
+  const { id, text } = signReceipt(statement, key);
+  const file = receiptFile(ledger, id);
+  await writeWhole(ledger, file, text);
+  return { id, file };
+}

@@ -1,0 +1,35 @@
+import { enum as oneOf, looseObject, number, regex, string, type ZodMiniType } from 'zod/mini';
+import { parseJson } from './json';
+
+/** A digest also names a file in the ledger, so nothing else may pass for one. */
+export const sha256Schema = string().check(regex(/^[0-9a-f]{64}$/));
+export const timeSchema = string().check(regex(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?Z$/));
+export const logLineSchema = looseObject({ line: number(), text: string() });
+
+export const runReasonSchema = oneOf([
+  'usage-error',
+  'timeout',
+  'crashed',
+  'inconsistent',
+  'clean',
+  'missing-dependency',
+  'collection-error',
+  'setup-error',
+  'no-tests',
+  'coverage-gate',
+  'tests-pass',
+  'unrecognised',
+]);
+
+/** The value, or words that say what is wrong with it. */
+export function parseAs<Value extends object>(
+  schema: ZodMiniType<Value>,
+  content: Uint8Array | string,
+): Value | string {
+  const json = parseJson(content);
+  if (json === undefined) return 'it is cut short or is not JSON';
+  const parsed = schema.safeParse(json);
+  if (parsed.success) return parsed.data;
+  const field = parsed.error.issues[0]?.path.map(String).join('.');
+  return field ? `its field ${field} is missing or wrong` : 'it is not a JSON object';
+}

@@ -1,0 +1,29 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import type { StoredFile } from '../../engine/receipt/statement';
+import { storedFilePath, type Ledger } from './layout';
+import { publish, withDraft, writeFlushed } from './write';
+
+/** Bytes in memory, or a file of any size. */
+export type LogSource = Uint8Array | { readonly file: string };
+
+/** Storing the same bytes again replaces the stored copy, which mends one that was damaged. */
+export function storeFile(ledger: Ledger, source: LogSource, type: StoredFile['type']): Promise<StoredFile> {
+  return withDraft(ledger, async (draft) => {
+    await writeFlushed(draft, 'file' in source ? chunksOf(source.file) : source);
+    const stored = { sha256: await sha256OfFile(draft), type };
+    await publish(draft, storedFilePath(ledger, stored));
+    return stored;
+  });
+}
+
+export async function sha256OfFile(file: string): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of chunksOf(file)) hash.update(chunk);
+  return hash.digest('hex');
+}
+
+/** Opens the file only when it is first read, so that an error always has a listener. */
+export async function* chunksOf(file: string): AsyncGenerator<Uint8Array> {
+  yield* createReadStream(file) as AsyncIterable<Uint8Array>;
+}
