@@ -1,0 +1,39 @@
+import { CST, Lexer, parseAllDocuments } from 'yaml';
+import type { Span } from '../text/span';
+import type { EmbeddedShell } from './block';
+import { gitlabBlocks } from './gitlab';
+import { workflowBlocks } from './workflow';
+import { YamlReader } from './yaml-nodes';
+
+/** The shell in a workflow, a composite action or a GitLab CI file. The shape decides which, not the name. */
+export function shellInYaml(fileName: string, text: string): EmbeddedShell {
+  const documents = parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false, logLevel: 'silent' });
+  const blocks = documents.flatMap((document) => {
+    const yaml = new YamlReader(document);
+    const steps = workflowBlocks(text, yaml);
+    return steps.length > 0 ? steps : gitlabBlocks(text, yaml);
+  });
+  // Many a .yml file is a template that is not YAML yet. Only a CI file's errors hide anything from us.
+  const isCiFile =
+    blocks.length > 0 || /(\.github[\\/]workflows[\\/].*|action|gitlab-ci)\.ya?ml$/i.test(fileName.slice(-256));
+  const error = isCiFile ? documents.flatMap((document) => document.errors)[0] : undefined;
+  return {
+    blocks,
+    comments: text.includes('gateproof:') ? commentsIn(text) : [],
+    incomplete: error && { offset: error.pos[0], why: `it is not valid YAML (${error.message})` },
+  };
+}
+
+function commentsIn(text: string): Span[] {
+  const comments: Span[] = [];
+  let offset = 0;
+  let isScalar = false;
+  for (const token of new Lexer().lex(text)) {
+    // The lexer announces these with a character that is not in the text.
+    const isMarker: boolean = !isScalar && (token === CST.SCALAR || token === CST.DOCUMENT || token === CST.FLOW_END);
+    if (!isScalar && token.startsWith('#')) comments.push({ start: offset, end: offset + token.length });
+    if (!isMarker) offset += token.length;
+    isScalar = isMarker && token === CST.SCALAR;
+  }
+  return comments;
+}
