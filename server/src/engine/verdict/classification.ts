@@ -24,8 +24,10 @@ export interface Classification {
   readonly lines: readonly LogLine[];
   /** Whether the log reports a missed coverage bar, whatever the reason. */
   readonly coverageBarMissed: boolean;
-  /** The tests that the log names. Many runners name only those that fail. */
+  /** The first tests that fail, or with `nameTests` all that the log names. Many runners name only those that fail. */
   readonly tests: readonly TestResult[];
+  /** Why the log could not be read, as a sentence. */
+  readonly note?: string;
 }
 
 export interface TestCounts {

@@ -1,0 +1,47 @@
+import type { FailureCause } from '../classification';
+import type { Hints } from './hints';
+import { Run, type Sign } from './run';
+
+const EXCUSES: readonly FailureCause[] = [
+  'missing-dependency',
+  'collection-error',
+  'timeout',
+  'crashed',
+  'setup-error',
+];
+
+/** Takes a log's runs together, as one run. */
+export function combine(runs: readonly Run[], hints: Hints, nameTests: boolean): Run {
+  const runner = [...new Set(runs.map((run) => run.runner))].join('+') || 'unknown';
+  const whole = new Run(runner, runs[0]?.opening ?? { line: 1, text: '' }, nameTests);
+  for (const run of runs) {
+    if (run.summary) reconcile(run, hints);
+    whole.absorb(run);
+  }
+  if (runs.length === 0) adopt(whole, hints, ['run-usage-error', 'run-timeout', 'run-crashed']);
+  if (runs.some((run) => !run.summary)) adopt(whole, hints, ['run-timeout', 'run-crashed']);
+  // A coverage tool reports when the tests are over. Earlier, it is a test that prints the line.
+  const { coverage } = hints;
+  if (coverage && runs.every((run) => coverage.line >= run.lastLine)) whole.mark('coverage', coverage);
+  return whole;
+}
+
+/** The summary outranks the details: a failure that it does not count is only text that a test printed. */
+function reconcile(run: Run, hints: Hints): void {
+  const { failed = 0, errors = 0 } = run.summary?.counts ?? {};
+  if (failed === 0) run.signs.delete('clean');
+  if (failed + errors === 0) {
+    for (const cause of EXCUSES) run.signs.delete(cause);
+    for (const [id, result] of run.tests) if (result.outcome === 'failed') run.tests.delete(id);
+    return;
+  }
+  if (run.signs.has('clean') || EXCUSES.some((cause) => run.signs.has(cause))) return;
+  // The log gives no details, so any sign of trouble with the environment gets the benefit of the doubt.
+  if (!adopt(run, hints, EXCUSES)) run.mark(failed > 0 ? 'clean' : 'setup-error', run.summary?.lines[0] ?? run.opening);
+}
+
+function adopt(run: Run, hints: Hints, signs: readonly Sign[]): boolean {
+  const found = [...hints.signs].filter(([sign]) => signs.includes(sign));
+  for (const [sign, line] of found) run.mark(sign, line);
+  return found.length > 0;
+}
