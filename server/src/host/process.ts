@@ -1,9 +1,10 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { throwIfCancelled } from '../engine/errors';
 import { untilExit } from './exit-cleanup';
 import { causeOf, errorCode } from './files';
+import { killGroup, killTree, livingTree } from './process-tree';
 
 /** How much of each output stream is kept. */
 export const TAIL_BYTES = 8 * 1024;
@@ -18,8 +19,10 @@ export interface ProcessRequest {
   readonly onOutput?: (chunk: Buffer, stream: 'stdout' | 'stderr') => void;
   /** Opens descriptor 3, whose text comes back as `status`. */
   readonly statusPipe?: boolean;
-  /** Waits for the processes that the command leaves behind in its group, which are otherwise ended. */
+  /** Waits for what the command leaves behind, in its group or holding its pipes, which is otherwise ended. */
   readonly waitForGroup?: boolean;
+  /** A temporary folder of this run. A process that works in there belongs to the run, even if it left the group. */
+  readonly privateFolder?: string;
 }
 
 export interface ProcessResult {
@@ -57,20 +60,22 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   child.stdout?.on('data', (chunk: Buffer) => receive(chunk, 'stdout'));
   child.stderr?.on('data', (chunk: Buffer) => receive(chunk, 'stderr'));
   child.stdio[3]?.on('data', (chunk: Buffer) => tails.status.add(chunk));
-  const closed = new Promise((resolve) => child.once('close', resolve));
+  let pipesOpen = true;
+  const closed = new Promise((resolve) => child.once('close', resolve)).then(() => (pipesOpen = false));
+  const tree = { leader: child.pid, privateFolder: request.privateFolder };
 
   let timedOut = false;
   let ended = false;
   const end = (): void => {
     ended = true;
-    killGroup(child.pid);
+    killTree(tree);
   };
   const timeOut = (): void => {
     timedOut = true;
     end();
   };
   const timer = setTimeout(timeOut, Math.min(request.timeoutMs ?? Infinity, LONGEST_TIMER_MS));
-  const release = untilExit(end);
+  const release = untilExit(end, child.pid ? [['kill', '-s', 'KILL', '--', `-${child.pid}`]] : []);
   request.signal?.addEventListener('abort', end);
 
   const exitCode = await new Promise<number>((resolve) => {
@@ -81,9 +86,11 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
       resolve(missing ? 127 : 126);
     });
   });
-  while (request.waitForGroup && !ended && groupLives(child.pid)) await sleep(POLL_MS);
+  while (request.waitForGroup && !ended && (pipesOpen || livingTree(tree).length > 0)) {
+    await (pipesOpen ? Promise.race([closed, sleep(POLL_MS)]) : sleep(POLL_MS));
+  }
   clearTimeout(timer);
-  end();
+  killGroup(child.pid);
   release();
   request.signal?.removeEventListener('abort', end);
   await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
@@ -110,23 +117,5 @@ export class Tail {
 
   text(): string {
     return this.kept.toString('utf8');
-  }
-}
-
-function killGroup(leader: number | undefined): void {
-  if (leader === undefined) return;
-  if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(leader), '/t', '/f'], { stdio: 'ignore' });
-  else signalGroup(leader, 'SIGKILL');
-}
-
-function groupLives(leader: number | undefined): boolean {
-  return leader !== undefined && process.platform !== 'win32' && signalGroup(leader, 0);
-}
-
-function signalGroup(leader: number, signal: 'SIGKILL' | 0): boolean {
-  try {
-    return process.kill(-leader, signal);
-  } catch {
-    return false;
   }
 }

@@ -5,15 +5,17 @@ import { UndecidedError } from '../engine/errors';
 import { untilExit } from './exit-cleanup';
 import { causeOf } from './files';
 
-/** Lends `work` a private folder, and removes it afterwards, even when the process exits meanwhile. */
+export const TEMPORARY_PREFIX = 'gateproof-';
+
+/** Lends `work` a private folder, and removes it afterwards, even when the process is killed meanwhile. */
 export async function withTemporaryFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
   const folder = makeFolder();
-  const release = untilExit(() => removeTree(folder));
+  const release = untilExit(() => removeTree(folder), removalAfterKill(folder));
   try {
     return await work(folder);
   } finally {
-    release();
     removeTree(folder);
+    release();
   }
 }
 
@@ -27,9 +29,18 @@ export function removeTree(folder: string): void {
   }
 }
 
+/** The pause lets the processes that were ended a moment before finish their last write. */
+function removalAfterKill(folder: string): string[][] {
+  return [
+    ['sleep', '0.1'],
+    ['chmod', '-R', 'u+rwX', folder],
+    ['rm', '-rf', folder],
+  ];
+}
+
 function makeFolder(): string {
   try {
-    return realpathSync(mkdtempSync(path.join(tmpdir(), 'gateproof-')));
+    return realpathSync(mkdtempSync(path.join(tmpdir(), TEMPORARY_PREFIX)));
   } catch (error) {
     throw new UndecidedError(`Cannot make a temporary folder in ${tmpdir()}: ${causeOf(error)}.`);
   }

@@ -1,0 +1,133 @@
+import { chmodSync, constants, copyFileSync, linkSync, mkdirSync, readdirSync } from 'node:fs';
+import { symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { copyFile } from 'node:fs/promises';
+import path from 'node:path';
+import { CancelledError, UndecidedError } from '../../engine/errors';
+import { breather } from '../breather';
+import { causeOf, errorCode, statIfPresent } from '../files';
+import { lstatIfPresent, stampOf } from '../links';
+import { removeTree } from '../temporary';
+import type { Entry, Layout } from './layout';
+
+/** Old enough that no "skip while fresh" logic takes the stand-in for recent. */
+const LONG_AGO = new Date('2001-01-01T00:00:00Z');
+const OWNER_READ_WRITE = 0o600;
+
+/** Where the stand-in for a real path lies on this machine. */
+export function stagedPath(root: string, file: string): string {
+  return path.join(root, file.replace(/^([a-z]):/i, '$1'));
+}
+
+/** A layout on disk. Restoring it remakes only what a command changed, so nothing large is copied twice. */
+export class Stage {
+  private readonly stamps = new Map<string, string>();
+  private readonly breathe: () => Promise<void>;
+
+  constructor(
+    private readonly root: string,
+    private readonly layout: Layout,
+    signal: AbortSignal | undefined,
+  ) {
+    this.breathe = breather(signal);
+  }
+
+  async restore(): Promise<void> {
+    try {
+      for (const root of this.layout.roots()) await this.restoreFolder(root);
+      this.restoreShadowNames();
+    } catch (error) {
+      if (error instanceof CancelledError) throw error;
+      throw new UndecidedError(`Cannot make the stand-in files in ${path.dirname(this.root)}: ${causeOf(error)}.`);
+    }
+  }
+
+  /** Works from the top down and never follows a link, since the last command may have left one anywhere. */
+  private async restoreFolder(folder: string): Promise<void> {
+    const entries = this.layout.entriesOf(folder);
+    const disturbed = !this.isIntact(folder);
+    if (disturbed) this.clearFolder(folder, entries);
+    for (const [file, entry] of entries) {
+      if (entry.kind === 'folder') await this.restoreFolder(file);
+      else if ((disturbed || (entry.kind !== 'link' && entry.kind !== 'mount')) && !this.isIntact(file)) {
+        await this.create(file, entry);
+        await this.breathe();
+      }
+    }
+    if (disturbed) this.finish(folder, statIfPresent(folder)?.mtime ?? LONG_AGO);
+  }
+
+  private clearFolder(folder: string, entries: ReadonlyMap<string, Entry>): void {
+    const place = this.placeOf(folder);
+    if (!lstatIfPresent(place)?.isDirectory()) return void mkdirSync(vacate(place), { recursive: true });
+    chmodSync(place, 0o755);
+    for (const name of readdirSync(place)) {
+      if (!entries.has(path.join(folder, name))) removeTree(path.join(place, name));
+    }
+  }
+
+  private async create(file: string, entry: Exclude<Entry, { kind: 'folder' }>): Promise<void> {
+    const place = vacate(this.placeOf(file));
+    switch (entry.kind) {
+      case 'copy':
+        return this.copy(file);
+      case 'content':
+        writeFileSync(place, entry.bytes, { mode: statIfPresent(file)?.mode });
+        return this.finish(file, LONG_AGO);
+      case 'shadow':
+        await copyFile(file, place, constants.COPYFILE_FICLONE);
+        // A write that only a file mode stops is no guard's doing, and root would not be stopped.
+        chmodSync(place, Number(this.layout.guarded?.stats?.mode ?? 0) | OWNER_READ_WRITE);
+        return this.finish(file, LONG_AGO);
+      case 'link':
+        symlinkSync(entry.target, place);
+        return this.finish(file);
+      case 'mount':
+        if (entry.isFolder) mkdirSync(place);
+        else writeFileSync(place, '');
+        return this.finish(file);
+      case 'shadow-name':
+        // These are linked once the shadow itself stands.
+        return;
+    }
+  }
+
+  private copy(file: string): void {
+    try {
+      copyFileSync(file, this.placeOf(file), constants.COPYFILE_FICLONE);
+    } catch (error) {
+      // A neighbour that is gone or unreadable is no less so for the command.
+      if (errorCode(error) === 'ENOENT' || errorCode(error) === 'EACCES') return;
+      throw error;
+    }
+    this.finish(file, statIfPresent(file)?.mtime);
+  }
+
+  private restoreShadowNames(): void {
+    const { guarded } = this.layout;
+    if (!guarded?.stats || guarded.stats.nlink === 1n) return;
+    for (const [file, entry] of this.layout.entries()) {
+      if (entry.kind === 'shadow-name') linkSync(this.placeOf(guarded.real), vacate(this.placeOf(file)));
+    }
+    this.finish(guarded.real);
+  }
+
+  private finish(file: string, modified?: Date): void {
+    if (modified) utimesSync(this.placeOf(file), modified, modified);
+    const stats = lstatIfPresent(this.placeOf(file));
+    if (stats) this.stamps.set(file, stampOf(stats));
+  }
+
+  private isIntact(file: string): boolean {
+    const stats = this.stamps.has(file) ? lstatIfPresent(this.placeOf(file)) : undefined;
+    return stats !== undefined && stampOf(stats) === this.stamps.get(file);
+  }
+
+  private placeOf(file: string): string {
+    return stagedPath(this.root, file);
+  }
+}
+
+function vacate(place: string): string {
+  if (lstatIfPresent(place)) removeTree(place);
+  return place;
+}
