@@ -1,0 +1,13 @@
+import { render } from 'preact';
+import { App } from './app';
+import { connectHost } from './host';
+import './styles/theme.css';
+import './styles/base.css';
+import './styles/parts.css';
+import './styles/summary.css';
+import './styles/matrix.css';
+import './styles/subject.css';
+import './styles/verdicts.css';
+
+const root = document.getElementById('root');
+if (root) render(<App host={connectHost()} />, root);

@@ -1,0 +1,163 @@
+import type { VNode } from 'preact';
+import type { ArtifactEvidence, CollectorView, DeployedCopy } from '../../../server/src/protocol/panel';
+import type { SubjectEvidence } from '../../../server/src/protocol/panel';
+import { moment, number } from '../model/format';
+import { outcomeMark, type Mark } from '../model/mark';
+import { usePage } from '../page-context';
+import { Button, Link } from '../parts/button';
+import { Digest } from '../parts/digest';
+import { Status } from '../parts/status';
+import { Diff } from '../parts/text';
+
+export function Artifacts({ collector, evidence }: { collector: CollectorView; evidence: SubjectEvidence }): VNode {
+  return (
+    <section aria-labelledby="artifacts">
+      <h3 id="artifacts">Artifact digests</h3>
+      <div class="frame">
+        <table class="artifacts" aria-labelledby="artifacts">
+          <thead>
+            <tr>
+              <th scope="col">File and sha256</th>
+              <th scope="col">Bytes</th>
+              <th scope="col">Lines</th>
+            </tr>
+          </thead>
+          {evidence.artifacts.map((artifact, index) => (
+            <Artifact collector={collector} artifact={artifact} index={index} />
+          ))}
+        </table>
+      </div>
+      <Pairs collector={collector} />
+    </section>
+  );
+}
+
+interface ArtifactProps {
+  readonly collector: CollectorView;
+  readonly artifact: ArtifactEvidence;
+  readonly index: number;
+}
+
+function Artifact({ collector: { key, stale }, artifact, index }: ArtifactProps): VNode {
+  const { send } = usePage();
+  const { deployed, digest, role } = artifact;
+  const change = stale.find((cause) => cause.what !== 'settings' && cause.path === artifact.path)?.change;
+  const present = change ? change !== 'vanished' : digest !== null;
+  const comparable = deployed?.digest && !deployed.identical && digest;
+  return (
+    <tbody>
+      <FileRows
+        label={deployed ? `${role}, candidate` : role}
+        file={artifact}
+        mark={
+          change && { tone: 'undecided', icon: 'history', word: change === 'unreadable' ? change : `${change} since` }
+        }
+        onOpen={send && present ? () => send({ type: 'openArtifact', key, artifact: index }) : undefined}
+      />
+      {deployed && <FileRows label="deployed" file={deployed} mark={comparisonMark(deployed)} />}
+      {comparable && (deployed.diff || send) && (
+        <tr>
+          <td colSpan={3} class="comparison">
+            {deployed.diff && (
+              <details>
+                <summary>From deployed to candidate</summary>
+                <Diff label="From the deployed copy to the candidate" text={deployed.diff} />
+              </details>
+            )}
+            {send && present && (
+              <Button icon="diff" onClick={() => send({ type: 'openDiff', key, artifact: index })}>
+                Compare
+              </Button>
+            )}
+          </td>
+        </tr>
+      )}
+    </tbody>
+  );
+}
+
+interface FileRowsProps {
+  readonly label: string;
+  readonly file: Pick<ArtifactEvidence, 'path' | 'digest'>;
+  readonly mark: Mark | undefined;
+  readonly onOpen?: () => void;
+}
+
+function FileRows({ label, file: { path, digest }, mark, onOpen }: FileRowsProps): VNode {
+  const name = usePage().pathOf(path);
+  return (
+    <>
+      <tr class="file">
+        <th scope="row">
+          <Link title="Open the file" onClick={onOpen}>
+            {name}
+          </Link>{' '}
+          <span class="tag">{label}</span> {mark && <Status mark={mark} />}
+        </th>
+        {digest ? (
+          <>
+            <td>{number(digest.bytes)}</td>
+            <td>{number(digest.lines)}</td>
+          </>
+        ) : (
+          <td colSpan={2}>missing</td>
+        )}
+      </tr>
+      {digest && (
+        <tr>
+          <td colSpan={3} class="hash">
+            <Digest sha256={digest.sha256} of={name} whole />
+          </td>
+        </tr>
+      )}
+    </>
+  );
+}
+
+function comparisonMark({ digest, identical, linesAdded, linesRemoved = 0 }: DeployedCopy): Mark | undefined {
+  if (!digest) return undefined;
+  if (identical) return outcomeMark('passed', 'identical');
+  const lines = linesAdded === undefined ? '' : `: +${number(linesAdded)} −${number(linesRemoved)} lines`;
+  return { tone: 'undecided', icon: 'diff', word: `differs${lines}` };
+}
+
+function Pairs({ collector }: { readonly collector: CollectorView }): VNode | null {
+  const { pairs, evidence, earlierGate, stale } = collector;
+  if (pairs.length === 0) return null;
+  const holds = stale.length === 0 && (evidence?.gate ?? earlierGate?.gate)?.outcome === 'passed';
+  const latest: Mark = holds
+    ? outcomeMark('passed', 'current')
+    : { tone: 'quiet', icon: 'history', word: 'last to pass' };
+  const superseded: Mark = { tone: 'quiet', icon: 'archive', word: 'superseded' };
+  return (
+    <div class="frame">
+      <table class="pairs" aria-label="Pairs that passed the gate">
+        <thead>
+          <tr>
+            <th scope="col">Pair that passed</th>
+            <th scope="col">Collector</th>
+            <th scope="col">Suite</th>
+          </tr>
+        </thead>
+        <tbody>
+          {pairs.map((pair, index) => (
+            <tr>
+              <th scope="row">
+                <Status mark={index === 0 ? latest : superseded} />{' '}
+                <small>
+                  {moment(pair.recordedAt)}, {number(pair.runs)}&nbsp;green
+                </small>
+              </th>
+              <td>
+                <Digest sha256={pair.collectorSha256} of="that collector" />
+              </td>
+              <td>
+                <Digest sha256={pair.suiteSha256} of="that suite" />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

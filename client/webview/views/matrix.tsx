@@ -1,0 +1,111 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { CollectorView, RunningCollector } from '../../../server/src/protocol/panel';
+import { count, number } from '../model/format';
+import type { Sort } from '../model/rows';
+import type { State } from '../model/state';
+import { COLUMN_IDS, COLUMNS } from '../model/steps';
+import { usePage } from '../page-context';
+import { moveFocus } from '../parts/arrow-keys';
+import { Link } from '../parts/button';
+import { Icon } from '../parts/icon';
+import { MatrixRow } from './matrix-row';
+
+interface MatrixProps {
+  readonly rows: readonly CollectorView[];
+  readonly total: number;
+  readonly activity: ReadonlyMap<string, RunningCollector>;
+  readonly selected: string | undefined;
+  readonly state: State;
+}
+
+export function Matrix({ rows, total, activity, selected, state: { choices, reveal } }: MatrixProps): VNode {
+  const { choose } = usePage();
+  const frame = useRef<HTMLDivElement>(null);
+  const body = useRef<HTMLTableSectionElement>(null);
+  useLayoutEffect(() => showSelectedRow(frame.current), [selected, reveal, choices.sort, activity.size > 0]);
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const row = moveFocus(event, [...(body.current?.rows ?? [])])?.closest('tr');
+    const key = row ? rows[row.sectionRowIndex]?.key : undefined;
+    if (key !== undefined && key !== selected) choose({ selected: key, step: undefined, stepOpen: false });
+  };
+  const openStep = choices.stepOpen && selected === choices.selected ? choices.step : undefined;
+  return (
+    <section aria-labelledby="matrix">
+      <div class="section-head">
+        <h2 id="matrix">Probe matrix</h2>
+        <span class="muted" aria-live="polite">
+          {rows.length < total ? `${number(rows.length)} of ${number(total)}` : count(total, 'collector')}
+        </span>
+        <input
+          type="search"
+          placeholder="Filter"
+          aria-label="Filter collectors by name, outcome, reason or digest"
+          value={choices.filter}
+          onInput={(event) => choose({ filter: event.currentTarget.value })}
+        />
+      </div>
+      <div class="frame matrix-frame" ref={frame}>
+        <table class="matrix" role="grid" aria-labelledby="matrix" aria-describedby="matrix-legend">
+          <thead>
+            <tr>
+              <SortHeader by="name" label="Collector" sort={choices.sort} />
+              {COLUMN_IDS.map((id) => (
+                <th scope="col" class="step" title={`${id}: ${COLUMNS[id].purpose}`}>
+                  {COLUMNS[id].heading[0]} <small>{COLUMNS[id].heading[1]}</small>
+                </th>
+              ))}
+              <SortHeader by="outcome" label="Outcome" sort={choices.sort} />
+            </tr>
+          </thead>
+          <tbody ref={body} onKeyDown={onKeyDown}>
+            {rows.map((collector) => (
+              <MatrixRow
+                key={collector.key}
+                collector={collector}
+                running={activity.get(collector.key)}
+                selected={collector.key === selected}
+                openStep={collector.key === selected ? openStep : undefined}
+              />
+            ))}
+          </tbody>
+        </table>
+        {rows.length === 0 && (
+          <p class="no-match">
+            No collector matches. <Link onClick={() => choose({ filter: '', standing: undefined })}>Show all</Link>
+          </p>
+        )}
+      </div>
+      <p id="matrix-legend" class="legend">
+        Legs run against a stand-in for the live file. Only the control may write it.
+      </p>
+    </section>
+  );
+}
+
+function SortHeader({ by, label, sort }: { by: Sort['by']; label: string; sort: Sort }): VNode {
+  const { choose } = usePage();
+  const active = sort.by === by;
+  return (
+    <th scope="col" class={by} aria-sort={active ? (sort.descending ? 'descending' : 'ascending') : undefined}>
+      <button
+        type="button"
+        title={`Sort by ${by}`}
+        onClick={() => choose({ sort: { by, descending: active && !sort.descending } })}
+      >
+        {label}
+        {active && <Icon name={sort.descending ? 'arrowUp' : 'arrowDown'} />}
+      </button>
+    </th>
+  );
+}
+
+/** Scrolls the frame alone: `scrollIntoView` would move the page too. */
+function showSelectedRow(frame: HTMLElement | null): void {
+  const row = frame?.querySelector('[aria-selected="true"]')?.getBoundingClientRect();
+  const head = frame?.querySelector('thead')?.getBoundingClientRect();
+  if (!frame || !row || !head) return;
+  const { top, bottom } = frame.getBoundingClientRect();
+  if (row.top < top + head.height) frame.scrollTop -= top + head.height - row.top;
+  else if (row.bottom > bottom) frame.scrollTop += row.bottom - bottom;
+}

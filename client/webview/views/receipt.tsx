@@ -1,0 +1,132 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { ReceiptRun, ReceiptView, RegradeChange } from '../../../server/src/protocol/panel';
+import { moment, visible } from '../model/format';
+import { SIGNATURE_MARKS, verdictMark } from '../model/receipts';
+import type { State } from '../model/state';
+import { usePage } from '../page-context';
+import { Link } from '../parts/button';
+import { Digest, ShortDigest } from '../parts/digest';
+import { Icon } from '../parts/icon';
+import { Status } from '../parts/status';
+import { Fact, LogLines, Prose } from '../parts/text';
+
+interface ReceiptProps {
+  readonly receipt: ReceiptView;
+  /** The whole ledger, in which a regrade's other receipt is found. */
+  readonly receipts: readonly ReceiptView[];
+}
+
+interface ReceiptRowsProps extends ReceiptProps {
+  readonly open: boolean;
+  readonly reveal: State['reveal'];
+  readonly onToggle: () => void;
+}
+
+export function ReceiptRows({ receipt, receipts, open, reveal, onToggle }: ReceiptRowsProps): VNode {
+  const { regrade, quarantined, recordedAt } = receipt;
+  const toggle = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => {
+    if (!open || reveal?.target !== 'receipt') return;
+    toggle.current?.focus({ preventScroll: true });
+    toggle.current?.scrollIntoView({ block: 'center' });
+  }, [reveal]);
+  const earlier = quarantined ? receipt.verdict : regrade?.from.verdict;
+  return (
+    <>
+      <tr class="receipt" onClick={onToggle}>
+        <th scope="row">
+          <button ref={toggle} type="button" class="disclosure" aria-expanded={open}>
+            <Icon name="chevronRight" />
+            <span>
+              {visible(receipt.subject)}
+              <small>{[receipt.kind, recordedAt && moment(recordedAt)].filter(Boolean).join(' · ')}</small>
+            </span>
+          </button>
+        </th>
+        <td>
+          <Status mark={verdictMark(receipt)} />
+          {earlier && <small>was {visible(earlier)}</small>}
+        </td>
+        <td>
+          <code class="reason">{visible(receipt.gateReason)}</code>
+        </td>
+        <td>
+          <Status mark={SIGNATURE_MARKS[receipt.signature.state]} />
+        </td>
+      </tr>
+      {open && (
+        <tr class="receipt-detail">
+          <td colSpan={4}>
+            <ReceiptFacts receipt={receipt} receipts={receipts} />
+          </td>
+        </tr>
+      )}
+    </>
+  );
+}
+
+function ReceiptFacts({ receipt, receipts }: ReceiptProps): VNode {
+  const { send, explanations, pathOf } = usePage();
+  const { signature, gateReason, regrade, key } = receipt;
+  const probeReasons: Readonly<Record<string, { meaning: string } | undefined>> = explanations?.probe ?? {};
+  const explanation =
+    (receipt.kind === 'fix' ? explanations?.fix : probeReasons)?.[gateReason] ?? explanations?.run[gateReason];
+  return (
+    <dl class="facts">
+      {explanation?.meaning && (
+        <Fact name="Reason">
+          <Prose text={explanation.meaning} /> {receipt.stage && `The ${receipt.stage} run decided.`}
+        </Fact>
+      )}
+      <Fact name="Signature">
+        {signature.state === 'verified' ? (
+          <>
+            By the trusted key <ShortDigest sha256={signature.keyId} />
+          </>
+        ) : (
+          <Prose text={signature.problem} />
+        )}
+      </Fact>
+      {regrade && <Regrade receipt={receipt} receipts={receipts} change={regrade} />}
+      {receipt.runs.map((run) => (
+        <Run run={run} />
+      ))}
+      <Fact name="File">
+        <Link title="Open the receipt" onClick={send && (() => send({ type: 'openReceipt', key }))}>
+          {pathOf(key)}
+        </Link>
+      </Fact>
+    </dl>
+  );
+}
+
+function Regrade({ receipt, receipts, change }: ReceiptProps & { readonly change: RegradeChange }): VNode {
+  const { dispatch } = usePage();
+  const otherId = receipt.quarantined ? change.to.id : change.from.id;
+  const other = receipts.find(({ id }) => id === otherId);
+  const side = ({ verdict, gateReason }: RegradeChange['from']): string =>
+    visible(gateReason ? `${verdict} (${gateReason})` : verdict);
+  return (
+    <Fact name="Regrade">
+      From <del>{side(change.from)}</del> to <strong>{side(change.to)}</strong>.{' '}
+      {change.explanation && <Prose text={change.explanation} />}{' '}
+      {other && (
+        <Link onClick={() => dispatch({ type: 'selectReceipt', key: other.key })}>
+          {receipt.quarantined ? 'Show the receipt that supersedes it' : 'Show the retracted receipt'}
+        </Link>
+      )}
+    </Fact>
+  );
+}
+
+function Run({ run }: { readonly run: ReceiptRun }): VNode {
+  const judged = run.passed === null ? 'cannot be judged' : run.passed ? 'tests passed' : 'tests failed';
+  return (
+    <Fact name={/^\d/.test(run.name) ? `Run ${run.name}` : `${run.name} run`}>
+      {judged}, <code class="reason">{run.reason}</code>, exit {run.exitCode}, log{' '}
+      <Digest sha256={run.logSha256} of="the log" />
+      {run.lines.length > 0 && <LogLines lines={run.lines} />}
+    </Fact>
+  );
+}

@@ -1,0 +1,177 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { CollectorView, RunningCollector, SubjectEvidence } from '../../../server/src/protocol/panel';
+import { commandLine, moment, visible } from '../model/format';
+import { gateOf, reasonOf, STANDING_MARKS, standingOf } from '../model/standing';
+import type { Choices, State } from '../model/state';
+import { decidingStep, stepsOf } from '../model/steps';
+import { usePage } from '../page-context';
+import { Button } from '../parts/button';
+import { Notice } from '../parts/notice';
+import { Status } from '../parts/status';
+import { Fact, Prose } from '../parts/text';
+import { Artifacts } from './artifacts';
+import { LiveDelta, WouldHaveWritten } from './live-delta';
+import { RunningStrip, StepBar } from './step-bar';
+import { StepDetail } from './step-detail';
+
+interface SubjectProps {
+  readonly collector: CollectorView;
+  readonly running: RunningCollector | undefined;
+  /** Whether anything runs, this collector or another. */
+  readonly busy: boolean;
+  readonly choices: Pick<Choices, 'step' | 'stepOpen'>;
+  readonly reveal: State['reveal'];
+}
+
+/** The selected collector: its outcome and why, its readings, and the bytes that they hold for. */
+export function Subject(props: SubjectProps): VNode {
+  const { collector, running, busy, reveal } = props;
+  const { run } = usePage();
+  const { key, evidence } = collector;
+  const standing = standingOf(collector);
+  const mark = STANDING_MARKS[standing];
+  const card = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    if (reveal?.target === 'subject') showCard(card.current);
+  }, [reveal]);
+  return (
+    <section ref={card} class={`subject ${running ? 'busy' : mark.tone}`} aria-labelledby="subject">
+      <div class="subject-head">
+        <h2 id="subject">{visible(collector.name)}</h2>
+        {!running && <Status mark={mark} pill />}
+        {!running && evidence && <code class="reason">{reasonOf(collector)}</code>}
+        {run && (
+          <div class="actions">
+            <Button icon="play" disabled={busy} onClick={() => run({ type: 'probe', key })}>
+              {evidence ? 'Probe Again' : 'Probe'}
+            </Button>
+            {collector.hasSuite && (
+              <Button icon="beaker" disabled={busy} onClick={() => run({ type: 'runGate', key })}>
+                Run Gate
+              </Button>
+            )}
+          </div>
+        )}
+      </div>
+      {running ? (
+        <>
+          <p class="muted">Its readings and digests appear here when the run ends.</p>
+          <RunningStrip running={running} />
+        </>
+      ) : evidence ? (
+        <Recorded {...props} evidence={evidence} />
+      ) : (
+        <p class="muted">
+          Nothing is known of how this collector behaves.{' '}
+          <Prose text={run ? 'Probe it to find out.' : 'Run `gateproof probe` on it to find out.'} />
+        </p>
+      )}
+    </section>
+  );
+}
+
+function Recorded({ collector, evidence, choices, reveal }: SubjectProps & { evidence: SubjectEvidence }): VNode {
+  const steps = stepsOf(collector);
+  const deciding = decidingStep(steps, evidence);
+  const step = steps.find(({ id }) => id === choices.step) ?? deciding;
+  return (
+    <div class={collector.stale.length > 0 ? 'recorded stale' : 'recorded'}>
+      <Staleness collector={collector} />
+      <Why collector={collector} evidence={evidence} />
+      <div class="panes">
+        <LiveDelta step={step?.kind === 'source' ? deciding : step}>
+          <StepBar collector={collector} steps={steps} chosen={step?.id} />
+          {step && <StepDetail collectorKey={collector.key} step={step} open={choices.stepOpen} reveal={reveal} />}
+        </LiveDelta>
+        <div class="pane">
+          <Artifacts collector={collector} evidence={evidence} />
+          <WouldHaveWritten evidence={evidence} />
+        </div>
+      </div>
+      <Circumstances collector={collector} evidence={evidence} />
+    </div>
+  );
+}
+
+interface EvidenceProps {
+  readonly collector: CollectorView;
+  readonly evidence: SubjectEvidence;
+}
+
+function Staleness({ collector: { stale } }: { readonly collector: CollectorView }): VNode | null {
+  if (stale.length === 0) return null;
+  return (
+    <Notice tone="undecided" icon="history" title="This evidence no longer holds. Probe again.">
+      <ul>
+        {stale.map(({ message }) => (
+          <li>{visible(message)}</li>
+        ))}
+      </ul>
+    </Notice>
+  );
+}
+
+function Why({ collector, evidence }: EvidenceProps): VNode {
+  const { explanations } = usePage();
+  const gate = gateOf(collector);
+  const settled = evidence.reason === 'guard-held';
+  const remedy =
+    gate && gate.outcome !== 'passed'
+      ? explanations?.run[gate.reason]?.remedy
+      : !settled && explanations?.probe[evidence.reason]?.remedy;
+  return (
+    <div class="why">
+      <p>
+        <Prose text={evidence.detail} /> {gate && <Prose text={gate.detail} />}
+      </p>
+      {remedy && collector.stale.length === 0 && (
+        <p class="muted">
+          <strong>What to do:</strong> <Prose text={remedy} />
+        </p>
+      )}
+    </div>
+  );
+}
+
+function Circumstances({ collector: { earlierGate }, evidence }: EvidenceProps): VNode {
+  const { pathOf } = usePage();
+  const { interpreter, mode, notes } = evidence;
+  return (
+    <dl class="facts circumstances">
+      <Fact name="Recorded">
+        {moment(evidence.recordedAt)} by gateproof {visible(evidence.gateVersion)}
+        {earlierGate && `; the gate ran ${moment(earlierGate.recordedAt)}`}
+      </Fact>
+      <Fact name="Mode">
+        {mode}
+        {mode === 'sentinel' && ': no sandbox, so the control never runs and a write by another route is not held back'}
+      </Fact>
+      {interpreter && (
+        <Fact name="Interpreter">
+          <code>{commandLine(interpreter.command.map(pathOf))}</code> (from {SOURCES[interpreter.source]})
+        </Fact>
+      )}
+      {notes.map((note) => (
+        <Fact name="Note">
+          <Prose text={note} />
+        </Fact>
+      ))}
+    </dl>
+  );
+}
+
+const SOURCES: Readonly<Record<NonNullable<SubjectEvidence['interpreter']>['source'], string>> = {
+  setting: 'the setting',
+  'project-file': 'the project file',
+  editor: "the editor's Python selection",
+  venv: "the project's virtual environment",
+  shebang: 'the shebang',
+  path: 'PATH',
+};
+
+/** Leaves the page alone while the card starts in view, so that the summary and the matrix stay there too. */
+function showCard(card: HTMLElement | null): void {
+  const top = card?.getBoundingClientRect().top ?? 0;
+  if (top < 0 || top > window.innerHeight * 0.7) document.getElementById('matrix')?.scrollIntoView({ block: 'start' });
+}

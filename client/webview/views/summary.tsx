@@ -1,0 +1,124 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { CollectorView, EvidenceView, ReceiptView } from '../../../server/src/protocol/panel';
+import { count, number, visible } from '../model/format';
+import type { Mark } from '../model/mark';
+import { STANDING_MARKS, standingOf, STANDINGS, type Standing } from '../model/standing';
+import { changedPaths, stepsOf } from '../model/steps';
+import { usePage } from '../page-context';
+import { Link } from '../parts/button';
+import { Icon } from '../parts/icon';
+
+const ALWAYS_COUNTED: readonly Standing[] = ['admitted', 'refused'];
+const TILES = [...new Set([...ALWAYS_COUNTED, ...STANDINGS])];
+const NAMES_SHOWN = 3;
+
+/** What a reviewer reads first: how many were admitted and refused, and whether live data was touched. */
+export function Summary({ view, chosen }: { readonly view: EvidenceView; readonly chosen?: Standing }): VNode {
+  const { collectors, receipts } = view;
+  const live = useMemo(() => collectors.length > 0 && <LiveData collectors={collectors} />, [collectors]);
+  const signed = useMemo(() => receipts.length > 0 && <Signatures receipts={receipts} />, [receipts]);
+  return (
+    <section class="summary" aria-label="Summary">
+      {collectors.length > 0 && <Tiles collectors={collectors} chosen={chosen} />}
+      <div class="assurances">
+        {live}
+        {signed}
+      </div>
+    </section>
+  );
+}
+
+function Tiles({ collectors, chosen }: { collectors: readonly CollectorView[]; chosen?: Standing }): VNode {
+  const { choose } = usePage();
+  const standings = collectors.map(standingOf);
+  return (
+    <div class="tiles" role="group" aria-label="Collectors by outcome">
+      {TILES.map((standing) => {
+        const total = standings.filter((other) => other === standing).length;
+        if (total === 0 && standing !== chosen && !ALWAYS_COUNTED.includes(standing)) return null;
+        const { tone, icon, word } = STANDING_MARKS[standing];
+        return (
+          <button
+            key={standing}
+            type="button"
+            class={`tile ${total > 0 ? tone : 'quiet'}`}
+            aria-pressed={standing === chosen}
+            title={standing === chosen ? 'Show every collector' : 'Show only these in the matrix'}
+            onClick={() => choose({ standing: standing === chosen ? undefined : standing })}
+          >
+            <Icon name={icon} />
+            <b>{number(total)}</b> {word}
+          </button>
+        );
+      })}
+    </div>
+  );
+}
+
+function LiveData({ collectors }: { readonly collectors: readonly CollectorView[] }): VNode {
+  const { pathOf, dispatch } = usePage();
+  const runs = collectors.flatMap((collector) =>
+    stepsOf(collector).flatMap((step) => (step.kind === 'source' ? [] : [{ collector, step }])),
+  );
+  const changed = runs.filter(({ step }) => changedPaths(step).length > 0);
+  const few = (files: readonly string[]): string => {
+    const distinct = [...new Set(files)];
+    return distinct.length > NAMES_SHOWN ? count(distinct.length, 'file') : distinct.map(pathOf).join(', ');
+  };
+  const [first] = changed;
+  if (first) {
+    const show = (): void => dispatch({ type: 'openStep', key: first.collector.key, step: first.step.id });
+    return (
+      <Assurance tone="bad" icon="warning" word="Live data changed">
+        {few(changed.flatMap(({ step }) => changedPaths(step)))} changed during {number(changed.length)} of{' '}
+        {count(runs.length, 'run')}, first under <Link onClick={show}>{visible(first.collector.name)}</Link>
+      </Assurance>
+    );
+  }
+  if (runs.length === 0) {
+    return (
+      <Assurance tone="quiet" icon="shield" word="No readings yet">
+        No collector has been run.
+      </Assurance>
+    );
+  }
+  const current = runs.some(({ collector }) => collector.stale.length === 0);
+  return (
+    <Assurance tone={current ? 'good' : 'quiet'} icon="shield" word="Live data untouched">
+      {few(runs.flatMap(({ collector }) => collector.evidence?.livePath ?? []))} read the same before and after{' '}
+      {runs.length === 1 ? 'the one run' : `all ${count(runs.length, 'run')}`}
+      {current ? '' : ', on evidence that is now stale'}
+    </Assurance>
+  );
+}
+
+function Signatures({ receipts }: { readonly receipts: readonly ReceiptView[] }): VNode {
+  const total = (holds: (receipt: ReceiptView) => boolean): number => receipts.filter(holds).length;
+  const failed = total(({ signature }) => signature.state === 'failed');
+  const unchecked = total(({ signature }) => signature.state === 'unchecked');
+  const retracted = total(({ quarantined }) => quarantined);
+  const mark: Mark =
+    failed > 0
+      ? { tone: 'bad', icon: 'warning', word: `${count(failed, 'receipt')} failed verification` }
+      : unchecked > 0
+        ? { tone: 'undecided', icon: 'unverified', word: `${count(unchecked, 'signature')} not checked` }
+        : { tone: 'good', icon: 'verified', word: 'Every signature is valid' };
+  return (
+    <Assurance {...mark}>
+      <Link onClick={() => document.getElementById('verdicts')?.focus()}>{count(receipts.length, 'receipt')}</Link>
+      {retracted > 0 && `, ${number(retracted)} retracted by a regrade`}
+    </Assurance>
+  );
+}
+
+function Assurance({ tone, icon, word, children }: Mark & { readonly children: ComponentChildren }): VNode {
+  return (
+    <p class={`assurance ${tone}`}>
+      <Icon name={icon} />
+      <span>
+        <strong>{word}.</strong> {children}
+      </span>
+    </p>
+  );
+}
