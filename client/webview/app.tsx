@@ -30,18 +30,20 @@ export function App({ host }: { readonly host: Host }): VNode {
   );
   return (
     <PageContext.Provider value={page}>
-      <Header state={state} />
-      <main>
-        <Progress running={state.running} />
-        {state.error !== undefined && <Failure message={state.error} dismissible={view !== undefined} />}
-        <Content state={state} />
-      </main>
-      {view && (
-        <footer>
-          {host.send ? 'Read' : 'Exported'} {moment(view.readAt)} by gateproof {view.gateVersion}.
-          {!host.send && ' Staleness and signatures were checked then. Icons: Codicons by Microsoft, CC BY 4.0.'}
-        </footer>
-      )}
+      <div class="page">
+        <Header state={state} />
+        <main>
+          <Progress running={state.running} />
+          {state.error !== undefined && <Failure message={state.error} dismissible={view !== undefined} />}
+          <Content state={state} />
+        </main>
+        {view && (
+          <footer>
+            {host.send ? 'Read' : 'Exported'} {moment(view.readAt)} by gateproof {view.gateVersion}.
+            {!host.send && ' Staleness and signatures were checked then. Icons: Codicons by Microsoft, CC BY 4.0.'}
+          </footer>
+        )}
+      </div>
     </PageContext.Provider>
   );
 }

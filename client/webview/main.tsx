@@ -9,5 +9,4 @@ import './styles/matrix.css';
 import './styles/subject.css';
 import './styles/verdicts.css';
 
-const root = document.getElementById('root');
-if (root) render(<App host={connectHost()} />, root);
+render(<App host={connectHost()} />, document.getElementById('root') ?? document.body);

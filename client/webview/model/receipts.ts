@@ -13,7 +13,8 @@ export type ReceiptGroup = keyof typeof RECEIPT_GROUPS;
 
 export const SIGNATURE_MARKS: Readonly<Record<SignatureState['state'], Mark>> = {
   verified: { tone: 'good', icon: 'verified', word: 'valid' },
-  unchecked: { tone: 'undecided', icon: 'unverified', word: 'unchecked' },
+  unchecked: { tone: 'undecided', icon: 'unverified', word: 'untrusted key' },
+  unsigned: { tone: 'quiet', icon: 'circle', word: 'unsigned' },
   failed: { tone: 'bad', icon: 'warning', word: 'invalid' },
 };
 

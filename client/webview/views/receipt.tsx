@@ -40,7 +40,9 @@ export function ReceiptRows({ receipt, receipts, open, reveal, onToggle }: Recei
             <Icon name="chevronRight" />
             <span>
               {visible(receipt.subject)}
-              <small>{[receipt.kind, recordedAt && moment(recordedAt)].filter(Boolean).join(' · ')}</small>
+              <small>
+                {receipt.kind} · {moment(recordedAt)}
+              </small>
             </span>
           </button>
         </th>
@@ -74,9 +76,12 @@ function ReceiptFacts({ receipt, receipts }: ReceiptProps): VNode {
     (receipt.kind === 'fix' ? explanations?.fix : probeReasons)?.[gateReason] ?? explanations?.run[gateReason];
   return (
     <dl class="facts">
+      <Fact name="Detail">
+        <Prose text={receipt.detail} />
+      </Fact>
       {explanation?.meaning && (
         <Fact name="Reason">
-          <Prose text={explanation.meaning} /> {receipt.stage && `The ${receipt.stage} run decided.`}
+          <Prose text={explanation.meaning} />
         </Fact>
       )}
       <Fact name="Signature">
@@ -90,7 +95,7 @@ function ReceiptFacts({ receipt, receipts }: ReceiptProps): VNode {
       </Fact>
       {regrade && <Regrade receipt={receipt} receipts={receipts} change={regrade} />}
       {receipt.runs.map((run) => (
-        <Run run={run} />
+        <Run run={run} decided={run.name === receipt.stage} />
       ))}
       <Fact name="File">
         <Link title="Open the receipt" onClick={send && (() => send({ type: 'openReceipt', key }))}>
@@ -120,10 +125,11 @@ function Regrade({ receipt, receipts, change }: ReceiptProps & { readonly change
   );
 }
 
-function Run({ run }: { readonly run: ReceiptRun }): VNode {
+function Run({ run, decided }: { readonly run: ReceiptRun; readonly decided: boolean }): VNode {
   const judged = run.passed === null ? 'cannot be judged' : run.passed ? 'tests passed' : 'tests failed';
   return (
     <Fact name={/^\d/.test(run.name) ? `Run ${run.name}` : `${run.name} run`}>
+      {decided && <strong>Decided: </strong>}
       {judged}, <code class="reason">{run.reason}</code>, exit {run.exitCode}, log{' '}
       <Digest sha256={run.logSha256} of="the log" />
       {run.lines.length > 0 && <LogLines lines={run.lines} />}

@@ -31,6 +31,7 @@ export function Subject(props: SubjectProps): VNode {
   const { key, evidence } = collector;
   const standing = standingOf(collector);
   const mark = STANDING_MARKS[standing];
+  const vanished = collector.stale.some(({ what, change }) => what === 'collector' && change === 'vanished');
   const card = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     if (reveal?.target === 'subject') showCard(card.current);
@@ -41,7 +42,7 @@ export function Subject(props: SubjectProps): VNode {
         <h2 id="subject">{visible(collector.name)}</h2>
         {!running && <Status mark={mark} pill />}
         {!running && evidence && <code class="reason">{reasonOf(collector)}</code>}
-        {run && (
+        {run && !vanished && (
           <div class="actions">
             <Button icon="play" disabled={busy} onClick={() => run({ type: 'probe', key })}>
               {evidence ? 'Probe Again' : 'Probe'}

@@ -102,7 +102,7 @@ function Signatures({ receipts }: { readonly receipts: readonly ReceiptView[] })
     failed > 0
       ? { tone: 'bad', icon: 'warning', word: `${count(failed, 'receipt')} failed verification` }
       : unchecked > 0
-        ? { tone: 'undecided', icon: 'unverified', word: `${count(unchecked, 'signature')} not checked` }
+        ? { tone: 'undecided', icon: 'unverified', word: `${count(unchecked, 'receipt')} signed by an untrusted key` }
         : { tone: 'good', icon: 'verified', word: 'Every signature is valid' };
   return (
     <Assurance {...mark}>

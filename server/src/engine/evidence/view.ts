@@ -56,16 +56,18 @@ export interface ReceiptView {
   /** The receipt file's absolute path. */
   readonly key: string;
   readonly id: string;
-  /** `unknown` when the file cannot be decoded. */
-  readonly kind: 'fix' | 'probe' | 'gate' | 'unknown';
+  /** A `record` is another pipeline's verdict, which a regrade retracted. */
+  readonly kind: 'fix' | 'probe' | 'gate' | 'record';
   /** What was judged: a collector, a range of revisions, or another pipeline's record. */
   readonly subject: string;
   /** As the receipt words them. They are only claims unless `signature` is `verified`. */
   readonly verdict: string;
   readonly gateReason: string;
-  /** The run that decided a fix. */
-  readonly stage?: 'parent' | 'patched';
-  readonly recordedAt?: string;
+  /** One sentence on what happened. */
+  readonly detail: string;
+  /** The name of the run that decided. */
+  readonly stage?: string;
+  readonly recordedAt: string;
   readonly signature: SignatureState;
   readonly runs: readonly ReceiptRun[];
   /** Whether a regrade moved it into quarantine. */
@@ -74,10 +76,10 @@ export interface ReceiptView {
   readonly regrade?: RegradeChange;
 }
 
-/** `unchecked` means that no trusted key is at hand; `failed` covers a wrong key, an edit and an altered log. */
+/** `unchecked` is a signature by a key that is not trusted; `failed`, an edited or stripped one; `unsigned`, a record. */
 export type SignatureState =
   | { readonly state: 'verified'; readonly keyId: string }
-  | { readonly state: 'unchecked' | 'failed'; readonly problem: string };
+  | { readonly state: 'unchecked' | 'failed' | 'unsigned'; readonly problem: string };
 
 export interface ReceiptRun {
   /** `parent`, `patched`, or the number of a gate run. */
