@@ -1,0 +1,32 @@
+import { setFlagsFromString } from 'node:v8';
+import type { PythonParser } from '../engine/syntax/python/parser';
+import { assetPath } from './assets';
+
+const PARSE_DEADLINE_MS = 10_000;
+
+let loading: Promise<PythonParser> | undefined;
+
+/** Loads the parser on first use. A failed load is tried again by the next caller. */
+export function loadPythonParser(): Promise<PythonParser> {
+  loading ??= load().catch((error: unknown) => {
+    loading = undefined;
+    throw error;
+  });
+  return loading;
+}
+
+async function load(): Promise<PythonParser> {
+  // Otherwise a short process waits half a second at exit for V8 to optimise the WebAssembly.
+  setFlagsFromString('--liftoff-only');
+  const [{ Language, Parser }, { createPythonParser }] = await Promise.all([
+    import('web-tree-sitter'),
+    import('../engine/syntax/python/parser'),
+  ]);
+  await Parser.init({ locateFile: assetPath });
+  const parser = new Parser();
+  parser.setLanguage(await Language.load(assetPath('tree-sitter-python.wasm')));
+  return createPythonParser(parser, () => {
+    const deadline = performance.now() + PARSE_DEADLINE_MS;
+    return () => performance.now() > deadline;
+  });
+}
