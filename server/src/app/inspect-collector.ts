@@ -1,0 +1,115 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { assignmentsIn, assignmentsInPlainText, type Assignment } from '../engine/collector/assignments';
+import { workOutLivePath } from '../engine/collector/live-path';
+import { missingMarkers, type CollectorLanguage } from '../engine/collector/markers';
+import type { Surroundings } from '../engine/collector/run';
+import type { CollectorSettings } from '../engine/config/collector-settings';
+import { kindOf } from '../engine/document/kind';
+import { scriptSource } from '../engine/syntax/shell/source';
+import { gapIn, type Subject } from '../engine/syntax/subject';
+import { applyEdits } from '../engine/text/edits';
+import { lastAtOrBefore, type Span } from '../engine/text/span';
+import { resolveLinks, statIfPresent } from '../host/files';
+import { loadPythonParser } from '../host/python-parser';
+
+export interface InspectionRequest {
+  readonly file: string;
+  /** Without a byte order mark, and with line ends as they are in the file. */
+  readonly text: string;
+  readonly settings: CollectorSettings;
+  /** What a relative `file` is relative to. */
+  readonly cwd?: string;
+}
+
+/** What a collector's source shows. Spans index the request's text. */
+export interface CollectorInspection {
+  readonly language: CollectorLanguage;
+  /** By plain text search, which a comment satisfies. */
+  readonly missingMarkers: readonly string[];
+  /** True for a language that gateproof does not parse. */
+  readonly parses: boolean;
+  /** Every assignment of the destination constant, in source order. */
+  readonly assignments: readonly Span[];
+  /** The assignment that decides the live path. Absent only when there is none. */
+  readonly destination: Span | undefined;
+  /** Worked out from the source alone: `settings.live` plays no part. */
+  readonly livePath: LivePath;
+  /** The text with every assignment pointing at `sentinel`. In language `other` the text stays as it is. */
+  withSentinel(sentinel: string): string;
+}
+
+/** `path` is absolute. `why` can follow "The live path cannot be worked out: ". */
+export type LivePath =
+  { readonly kind: 'known'; readonly path: string } | { readonly kind: 'unknown'; readonly why: string };
+
+/** Reads a collector without running or importing it. */
+export async function inspectCollector(request: InspectionRequest): Promise<CollectorInspection> {
+  const { text, settings } = request;
+  const file = path.resolve(request.cwd ?? '.', request.file);
+  const language = languageOf(file, text);
+  const common = { language, missingMarkers: missingMarkers(text, language, settings) };
+  if (language === 'other') {
+    const assignments = assignmentsInPlainText(text, settings.constant);
+    const livePath = { kind: 'unknown', why: 'gateproof reads only Python and shell' } as const;
+    return { ...common, parses: true, assignments, destination: assignments[0], livePath, withSentinel: () => text };
+  }
+
+  const { plain, restore } = withLineFeeds(text);
+  const subject: Subject = language === 'python' ? (await loadPythonParser()).parse(plain) : scriptSource(plain);
+  const assignments = assignmentsIn(subject, settings.constant);
+  const live = workOutLivePath(subject, settings, surroundingsOf(file));
+  const destination: Assignment | undefined =
+    assignments.find(({ span }) => span.start === live.assignedAt) ?? assignments[0];
+  return {
+    ...common,
+    parses: gapIn(subject) === undefined,
+    assignments: assignments.map(({ span }) => restore(span)),
+    destination: destination && restore(destination.span),
+    livePath:
+      live.kind === 'known'
+        ? { kind: 'known', path: absolute(path.dirname(file), live.path) }
+        : { kind: 'unknown', why: live.why },
+    withSentinel: (sentinel) =>
+      applyEdits(
+        text,
+        assignments.flatMap(({ redirect }) => redirect(sentinel)).map((edit) => ({ ...edit, ...restore(edit) })),
+      ),
+  };
+}
+
+function languageOf(file: string, text: string): CollectorLanguage {
+  const language = kindOf(file, text)?.language;
+  return language === 'python' || language === 'shell' ? language : 'other';
+}
+
+function surroundingsOf(file: string): Surroundings {
+  const slashed = (name: string): string => name.replaceAll(path.sep, '/');
+  return {
+    file: slashed(file),
+    home: slashed(homedir()),
+    environment: process.env,
+    resolve: (name) => slashed(resolveLinks(absolute(path.dirname(file), name))),
+    entryAt(name) {
+      const stats = statIfPresent(absolute(path.dirname(file), name));
+      if (!stats) return 'absent';
+      return stats.isDirectory() ? 'folder' : 'file';
+    },
+  };
+}
+
+/** `..` after a symbolic link leads to the parent of the link's target, which `path.resolve` does not know. */
+function absolute(folder: string, name: string): string {
+  const [first = '', ...rest] = name.split(/(?<=^|\/)\.\.(?:\/+|$)/);
+  return rest.reduce((reached, next) => path.resolve(resolveLinks(reached), '..', next), path.resolve(folder, first));
+}
+
+/** The text with LF line ends, and the way from its spans back to the original's. */
+function withLineFeeds(text: string): { plain: string; restore: (span: Span) => Span } {
+  const removedAt = Array.from(text.matchAll(/\r\n/g), (match, earlier) => match.index - earlier);
+  const original = (offset: number): number => offset + lastAtOrBefore(removedAt, offset - 1) + 1;
+  return {
+    plain: text.replaceAll('\r\n', '\n'),
+    restore: ({ start, end }) => ({ start: original(start), end: original(end) }),
+  };
+}
