@@ -21,6 +21,8 @@ export interface ProcessRequest {
   readonly statusPipe?: boolean;
   /** Waits for what the command leaves behind, in its group or holding its pipes, which is otherwise ended. */
   readonly waitForGroup?: boolean;
+  /** With `waitForGroup`, what still lives this long after the command is ended, and that is no time-out. */
+  readonly graceMs?: number;
   /** A temporary folder of this run. A process that works in there belongs to the run, even if it left the group. */
   readonly privateFolder?: string;
 }
@@ -86,8 +88,10 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
       resolve(missing ? 127 : 126);
     });
   });
+  const graceEnds = performance.now() + (request.graceMs ?? Infinity);
   while (request.waitForGroup && !ended && (pipesOpen || livingTree(tree).length > 0)) {
     await (pipesOpen ? Promise.race([closed, sleep(POLL_MS)]) : sleep(POLL_MS));
+    if (performance.now() > graceEnds) end();
   }
   clearTimeout(timer);
   killGroup(child.pid);

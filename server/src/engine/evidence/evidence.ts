@@ -43,6 +43,10 @@ export interface SubjectEvidence {
   /** One sentence on what happened. */
   readonly detail: string;
   readonly mode: ProbeMode;
+  /** In sandbox mode, whether overlay mounts were used. Absent when no sandbox came up. */
+  readonly overlay?: boolean;
+  /** With `sandbox-failed`: nothing ran, and sentinel mode would once the user agrees to it. */
+  readonly needsConsent?: true;
   readonly digest: Digest;
   /** Of the project file's entry, so that a changed entry makes the evidence stale. */
   readonly settingsSha256: string;
@@ -85,6 +89,8 @@ export interface LegEvidence {
   readonly stderrTail: string;
   /** Whether the stand-in was written. Its readings afterwards are what was written. */
   readonly wrote: boolean;
+  /** The line of its output that shows a failure which is not the collector's own decision. */
+  readonly environmentError?: string;
   readonly standIn: Delta;
   readonly live: Delta;
   /** A bounded unified diff of the stand-in, for a forbidden write of text. */

@@ -2,6 +2,7 @@ import { homedir, tmpdir } from 'node:os';
 import path from 'node:path';
 import { ancestors, isInside, statIfPresent } from '../files';
 import { lstatIfPresent, traceLinks } from '../links';
+import { isTopOfProject } from '../project-top';
 import type { GuardedFile } from './layout';
 
 export interface PlacesRequest {
@@ -50,14 +51,17 @@ export function findPlaces(request: PlacesRequest): Places {
   const files = (request.files ?? []).map(reach);
   const guarded = request.guarded === undefined ? undefined : reach(request.guarded);
   const guardedFolders = [request.guarded, guarded].flatMap((file) => (file ? [open(path.dirname(file))] : []));
-  const focus = [...request.folders.map(open), ...files.map((file) => path.dirname(file)), ...guardedFolders];
+  const holders = [...files.map((file) => path.dirname(file)), ...guardedFolders];
+  const focus = [...request.folders.map(open), ...holders];
   const home = open(homedir());
   const temporary = [tmpdir(), ...(process.platform === 'win32' ? [] : ['/tmp'])].map(open);
   const emptied = [...temporary, ...(process.platform === 'linux' ? [open('/run')] : [])];
 
   const isBroad = (folder: string): boolean =>
     [...ancestors(folder)].length <= 2 || [home, ...emptied].some((inner) => isInside(folder, inner));
-  const near = [...focus, ...focus.map((folder) => path.dirname(folder)).filter((parent) => !isBroad(parent))];
+  // Scripts in `bin` and data in `data` have their settings and libraries one folder up.
+  const parents = holders.filter((folder) => !isTopOfProject(folder)).map((folder) => path.dirname(folder));
+  const near = [...focus, ...parents.filter((parent) => !isBroad(parent))];
   // Of a folder such as the home folder, only the entries themselves are near.
   const [shallow, deep] = [near.filter(isBroad), near.filter((folder) => !isBroad(folder))];
   const visible = visiblePaths(request.visible ?? [], emptied);

@@ -1,10 +1,10 @@
 import { accessSync, constants, readdirSync, readlinkSync, type BigIntStats } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { breather } from '../breather';
 import { isInside } from '../files';
 import { lstatIfPresent, traceLinks } from '../links';
 import { TEMPORARY_PREFIX } from '../temporary';
+import { takingTurns } from '../turns';
 import { Layout, type Entry, type Isolation } from './layout';
 import type { Places } from './places';
 
@@ -34,12 +34,12 @@ export async function planLayout(
   signal: AbortSignal | undefined,
 ): Promise<Layout> {
   const planner = new Planner(places, isolation, pathInside);
-  const breathe = breather(signal);
+  const takeTurn = takingTurns(signal);
   for (const folder of places.spine) {
     const allowance = planner.allowanceFor(folder);
     for (const file of listing(folder)) {
       planner.place(file, allowance);
-      await breathe();
+      await takeTurn();
     }
   }
   return planner.layout;

@@ -3,10 +3,10 @@ import { symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
 import path from 'node:path';
 import { CancelledError, UndecidedError } from '../../engine/errors';
-import { breather } from '../breather';
 import { causeOf, errorCode, statIfPresent } from '../files';
 import { lstatIfPresent, stampOf } from '../links';
 import { removeTree } from '../temporary';
+import { takingTurns } from '../turns';
 import type { Entry, Layout } from './layout';
 
 /** Old enough that no "skip while fresh" logic takes the stand-in for recent. */
@@ -21,14 +21,14 @@ export function stagedPath(root: string, file: string): string {
 /** A layout on disk. Restoring it remakes only what a command changed, so nothing large is copied twice. */
 export class Stage {
   private readonly stamps = new Map<string, string>();
-  private readonly breathe: () => Promise<void>;
+  private readonly takeTurn: () => Promise<void>;
 
   constructor(
     private readonly root: string,
     private readonly layout: Layout,
     signal: AbortSignal | undefined,
   ) {
-    this.breathe = breather(signal);
+    this.takeTurn = takingTurns(signal);
   }
 
   async restore(): Promise<void> {
@@ -50,7 +50,7 @@ export class Stage {
       if (entry.kind === 'folder') await this.restoreFolder(file);
       else if ((disturbed || (entry.kind !== 'link' && entry.kind !== 'mount')) && !this.isIntact(file)) {
         await this.create(file, entry);
-        await this.breathe();
+        await this.takeTurn();
       }
     }
     if (disturbed) this.finish(folder, statIfPresent(folder)?.mtime ?? LONG_AGO);

@@ -1,0 +1,48 @@
+import { createHash } from 'node:crypto';
+import { createReadStream, readFileSync } from 'node:fs';
+import type { ArtifactEvidence, DeployedCopy } from '../../engine/evidence/evidence';
+import { secretRedactor } from '../../engine/evidence/redact';
+import type { Digest } from '../../engine/text/digest';
+import { statIfPresent } from '../../host/files';
+import { SMALL_FILE_BYTES } from '../../host/readings';
+import type { Subject } from './subject';
+
+/** The collector, the suite's script and the configured artifacts, each once and beside its deployed copy. */
+export async function artifactsOf(subject: Subject, suiteScript?: string): Promise<ArtifactEvidence[]> {
+  const { artifacts } = subject.settings;
+  const files = new Set([subject.file, ...(suiteScript ? [suiteScript] : []), ...artifacts.map(({ path }) => path)]);
+  const describe = async (file: string): Promise<ArtifactEvidence> => {
+    const role = file === subject.file ? 'collector' : file === suiteScript ? 'suite' : 'artifact';
+    const digest = role === 'collector' ? subject.digest : await digestOfFile(file);
+    const deployed = artifacts.find(({ path }) => path === file)?.deployed;
+    return { role, path: file, digest, ...(deployed && { deployed: await compare(deployed, file, digest) }) };
+  };
+  return Promise.all([...files].map(describe));
+}
+
+async function compare(deployed: string, candidate: string, candidateDigest: Digest | null): Promise<DeployedCopy> {
+  const digest = await digestOfFile(deployed);
+  const copy = { path: deployed, digest, identical: digest !== null && digest.sha256 === candidateDigest?.sha256 };
+  if (copy.identical) return { ...copy, linesAdded: 0, linesRemoved: 0 };
+  if (!digest || !candidateDigest || Math.max(digest.bytes, candidateDigest.bytes) > SMALL_FILE_BYTES) return copy;
+  const { diffTexts } = await import('../../engine/evidence/text-diff');
+  return { ...copy, ...diffTexts(readFileSync(deployed), readFileSync(candidate), secretRedactor(process.env)) };
+}
+
+/** An artifact may be a build product of any size, so it is streamed. */
+async function digestOfFile(file: string): Promise<Digest | null> {
+  if (!statIfPresent(file)?.isFile()) return null;
+  const hash = createHash('sha256');
+  let [bytes, feeds, unfinished] = [0, 0, 0];
+  try {
+    for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
+      hash.update(chunk);
+      bytes += chunk.length;
+      for (let feed = chunk.indexOf('\n'); feed >= 0; feed = chunk.indexOf('\n', feed + 1)) feeds++;
+      unfinished = chunk.lastIndexOf('\n') === chunk.length - 1 ? 0 : 1;
+    }
+  } catch {
+    return null;
+  }
+  return { sha256: hash.digest('hex'), bytes, lines: feeds + unfinished };
+}

@@ -1,0 +1,11 @@
+import type { SubjectEvidence } from '../../engine/evidence/evidence';
+import { mapEvidencePaths } from '../../engine/evidence/paths';
+import { displayPath } from '../../host/files';
+
+export type ShownEvidence = SubjectEvidence & { readonly receipt?: string };
+
+/** With paths relative to the working folder, where they lie inside it. */
+export function forOutput(evidence: SubjectEvidence, cwd: string, receipt?: string): ShownEvidence {
+  const relative = (file: string): string => displayPath(file, cwd);
+  return { ...mapEvidencePaths(evidence, relative), ...(receipt && { receipt: relative(receipt) }) };
+}

@@ -1,0 +1,34 @@
+import { CancelledError, messageOf } from '../../engine/errors';
+import type { SubjectEvidence } from '../../engine/evidence/evidence';
+import type { KeyPair } from '../ledger/keys';
+import type { Ledger } from '../ledger/locate';
+import { recordEvidence, type LogSource } from '../ledger/record';
+
+/** Where evidence is kept. With a key it is also signed. */
+export interface Recording {
+  readonly ledger: Ledger;
+  readonly key?: KeyPair;
+}
+
+export interface Recorded {
+  readonly evidence: SubjectEvidence;
+  /** The receipt's path. */
+  readonly receipt?: string;
+  /** Why the ledger could not be written. The evidence stands all the same. */
+  readonly recordingFailure?: string;
+}
+
+export async function record(
+  evidence: SubjectEvidence,
+  recording: Recording | undefined,
+  logs: readonly LogSource[] = [],
+): Promise<Recorded> {
+  if (!recording) return { evidence };
+  try {
+    const { receipt } = await recordEvidence(recording.ledger, evidence, { logs, key: recording.key });
+    return { evidence, ...(receipt && { receipt: receipt.file }) };
+  } catch (error) {
+    if (error instanceof CancelledError) throw error;
+    return { evidence, recordingFailure: messageOf(error) };
+  }
+}

@@ -1,0 +1,83 @@
+import { accessSync, constants, readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import type { CollectorSettings } from '../../engine/config/collector-settings';
+import { MAX_SCRIPT_BYTES, TOO_LARGE } from '../../engine/document/limits';
+import { UndecidedError, UsageError } from '../../engine/errors';
+import { digestOf, type Digest } from '../../engine/text/digest';
+import type { DecodedText } from '../../engine/text/encoding';
+import { causeOf, displayPath, errorCode } from '../../host/files';
+import { projectPath } from '../../host/project';
+import { sourceOf } from '../../host/source-file';
+import { settingsFor } from '../collector-settings';
+import { inspectCollector, type CollectorInspection } from '../inspect-collector';
+import { LivePathUnknownError, type ProbeRequest } from './request';
+
+/** A collector as it was read, with the request's choices laid over the project file's. */
+export interface Subject extends DecodedText {
+  readonly file: string;
+  /** For messages. */
+  readonly name: string;
+  readonly bytes: Uint8Array;
+  readonly digest: Digest;
+  readonly settings: CollectorSettings;
+  readonly settingsSha256: string;
+  readonly projectRoot: string | undefined;
+  readonly inspection: CollectorInspection;
+}
+
+export async function readSubject(request: ProbeRequest): Promise<Subject> {
+  const file = path.resolve(request.cwd, request.file);
+  const name = displayPath(file, request.cwd);
+  const fault = faultOfFile(file);
+  if (fault) throw new UsageError(`Cannot read the collector ${name}: ${fault.cause}.`);
+  if (statSync(file).size > MAX_SCRIPT_BYTES) throw new UndecidedError(`Cannot probe ${name}: ${TOO_LARGE}.`);
+  const bytes = readFileSync(file);
+  const source = sourceOf(bytes);
+  if (source.kind !== 'text') throw new UndecidedError(`Cannot probe ${name}: it is a binary file.`);
+
+  const { settings: configured, settingsSha256, project } = await settingsFor(file);
+  const settings: CollectorSettings = {
+    ...configured,
+    live: request.live === undefined ? configured.live : projectPath(request.cwd, request.live),
+    timeoutSeconds: request.timeoutSeconds ?? configured.timeoutSeconds,
+    args: request.args ?? configured.args,
+  };
+  const { text, encoding } = source;
+  const inspection = await inspectCollector({ file, text, settings });
+  const digest = digestOf(bytes);
+  return {
+    file,
+    name,
+    bytes,
+    text,
+    encoding,
+    digest,
+    settings,
+    settingsSha256,
+    projectRoot: project?.root,
+    inspection,
+  };
+}
+
+/** The live file may be absent, as before a first run, but not unreadable or anything other than a file. */
+export function livePathOf({ name, settings, inspection }: Subject, cwd: string): string {
+  const live = settings.live === undefined ? inspection.livePath : ({ kind: 'known', path: settings.live } as const);
+  if (live.kind === 'unknown') throw new LivePathUnknownError(name, live.why);
+  const fault = faultOfFile(live.path);
+  if (fault && !fault.absent) {
+    throw new UsageError(`Cannot read the live file ${displayPath(live.path, cwd)}: ${fault.cause}.`);
+  }
+  return live.path;
+}
+
+function faultOfFile(file: string): { readonly cause: string; readonly absent?: boolean } | undefined {
+  try {
+    const stats = statSync(file);
+    if (!stats.isFile())
+      return { cause: stats.isDirectory() ? 'it is a folder, not a file' : 'it is not a plain file' };
+    accessSync(file, constants.R_OK);
+    return undefined;
+  } catch (error) {
+    return { cause: causeOf(error), absent: errorCode(error) === 'ENOENT' };
+  }
+}

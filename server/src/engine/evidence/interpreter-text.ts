@@ -1,0 +1,14 @@
+import type { Interpreter } from './evidence';
+
+export const INTERPRETER_SOURCES: Readonly<Record<Interpreter['source'], string>> = {
+  setting: 'your setting',
+  'project-file': 'the project file',
+  editor: "the editor's selection",
+  venv: "the project's .venv",
+  shebang: 'the shebang',
+  path: 'PATH',
+};
+
+export function interpreterText({ command, source }: Interpreter): string {
+  return `${command.join(' ')} (from ${INTERPRETER_SOURCES[source]})`;
+}
