@@ -1,0 +1,56 @@
+import type { Command } from 'commander';
+import { describeFailure } from '../../app/errors';
+import { probeCollector } from '../../app/probe/probe-collector';
+import { record } from '../../app/probe/record';
+import { evidenceMarkdown } from '../../report/evidence/markdown';
+import { probeText } from '../../report/evidence/text';
+import { printable } from '../../report/terminal';
+import { EXIT, worstExit, type ExitCode } from '../exit-codes';
+import { interruptSignal } from '../interrupt';
+import { paintFor, printJson, printNote, printText } from '../output';
+import { probeRequest, recordingFor, settle, showProgress, withProbeOptions } from '../probing';
+import type { ProbeOptions, Shown } from '../probing';
+
+export function register(program: Command): void {
+  const command = program
+    .command('probe')
+    .description('run collectors against a stand-in, to see whether they write the live file unasked')
+    .argument('<collector...>', 'the scripts to probe');
+  withProbeOptions(command).action(probe);
+}
+
+async function probe(files: readonly string[], options: ProbeOptions): Promise<void> {
+  const signal = interruptSignal();
+  const recording = await recordingFor(options);
+  const subjects: Shown['subject'][] = [];
+  const skipped: { path: string; why: string }[] = [];
+  const codes: ExitCode[] = [];
+  for (const file of new Set(files)) {
+    try {
+      const evidence = await probeCollector({
+        ...probeRequest(file, options, signal),
+        onProgress: (progress) => showProgress(progress.kind === 'leg-started' ? `${file}: ${progress.name}` : ''),
+      }).finally(() => showProgress(''));
+      const { subject, exitCode } = settle(await record(evidence, recording), options);
+      subjects.push(subject);
+      codes.push(exitCode);
+    } catch (error) {
+      const { kind, message } = describeFailure(error);
+      if (kind === 'cancelled' || files.length === 1) throw error;
+      printNote(`gateproof: ${printable(message)}`);
+      skipped.push({ path: file, why: message });
+      codes.push(EXIT[kind]);
+    }
+  }
+
+  if (options.format === 'json') printJson({ subjects, skipped });
+  else if (options.format === 'markdown')
+    printText(
+      evidenceMarkdown(
+        subjects,
+        skipped.map(({ why }) => why),
+      ),
+    );
+  else if (subjects.length > 0) printText(probeText(subjects, paintFor('stdout')));
+  process.exitCode = [EXIT.fault, EXIT.usage].find((code) => codes.includes(code)) ?? worstExit(codes);
+}

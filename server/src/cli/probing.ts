@@ -1,0 +1,88 @@
+import { Option, type Command } from 'commander';
+import { describeFailure, UsageError } from '../app/errors';
+import { locateLedger } from '../app/ledger/locate';
+import { forOutput, type ShownEvidence } from '../app/probe/for-output';
+import type { Recorded, Recording } from '../app/probe/record';
+import type { ProbeRequest } from '../app/probe/request';
+import { printable } from '../report/terminal';
+import { EXIT, worstExit, type ExitCode } from './exit-codes';
+import { collect, formatOption, keyOption, ledgerOption, positiveNumber } from './options';
+import { printNote } from './output';
+
+/** The flags that `probe` and `gate` share. */
+export interface ProbeOptions {
+  readonly live?: string;
+  readonly timeout?: number;
+  readonly mode: 'auto' | 'sandbox' | 'sentinel';
+  readonly arg?: readonly string[];
+  readonly interpreter?: string;
+  readonly record: boolean;
+  readonly receipt?: boolean;
+  readonly key?: string;
+  readonly ledger?: string;
+  readonly format: 'text' | 'json' | 'markdown';
+}
+
+export function withProbeOptions(command: Command): Command {
+  const mode = new Option('--mode <mode>', 'sentinel agrees to a run without a sandbox, with your rights and network');
+  return command
+    .option('--live <file>', "the live file (default: the project file's, or worked out from the source)")
+    .option('--timeout <seconds>', 'the time limit of each leg (default: 180)', positiveNumber)
+    .addOption(mode.choices(['auto', 'sandbox', 'sentinel']).default('auto'))
+    .option('--arg <arg>', 'an extra argument for every leg (repeatable)', collect)
+    .option('--interpreter <program>', "what runs the collector (default: the project's .venv, the shebang or PATH)")
+    .option('--no-record', 'do not record the evidence in the ledger')
+    .option('--receipt', 'also sign the evidence')
+    .addOption(keyOption())
+    .addOption(ledgerOption())
+    .addOption(formatOption('markdown'));
+}
+
+export function probeRequest(file: string, options: ProbeOptions, signal: AbortSignal): ProbeRequest {
+  const { live, timeout: timeoutSeconds, mode, arg: args, interpreter: runWith } = options;
+  const sentinelConsent = mode === 'sentinel';
+  return { file, cwd: process.cwd(), live, timeoutSeconds, mode, sentinelConsent, args, runWith, signal };
+}
+
+/** A missing key stops the command before anything runs. An unusable ledger does so only if a receipt is asked for. */
+export async function recordingFor(options: ProbeOptions): Promise<Recording | undefined> {
+  if (options.receipt && !options.record)
+    throw new UsageError('--receipt needs the ledger, so --no-record cannot go with it.');
+  if (!options.record) return undefined;
+  if (options.receipt) {
+    const { openSigningKey } = await import('../app/ledger/keys');
+    return {
+      ledger: locateLedger(process.cwd(), options.ledger),
+      key: await openSigningKey(process.cwd(), options.key),
+    };
+  }
+  try {
+    return { ledger: locateLedger(process.cwd(), options.ledger) };
+  } catch (error) {
+    printNote(`gateproof: The evidence will not be recorded. ${printable(describeFailure(error).message)}`);
+    return undefined;
+  }
+}
+
+export interface Shown {
+  readonly subject: ShownEvidence;
+  readonly exitCode: ExitCode;
+}
+
+/** Says what became of the record. A receipt that was asked for and not written is no success. */
+export function settle({ evidence, receipt, recordingFailure }: Recorded, options: ProbeOptions): Shown {
+  if (recordingFailure) printNote(`gateproof: The evidence was not recorded. ${printable(recordingFailure)}`);
+  if (receipt) printNote(`Receipt: ${printable(receipt)}`);
+  const codes = [
+    { admitted: EXIT.ok, refused: EXIT.refused, indeterminate: EXIT.undecided }[evidence.verdict],
+    { passed: EXIT.ok, failed: EXIT.failed, undecided: EXIT.undecided }[evidence.gate?.outcome ?? 'passed'],
+    options.receipt && !receipt ? EXIT.undecided : EXIT.ok,
+  ];
+  return { subject: forOutput(evidence, process.cwd(), receipt), exitCode: worstExit(codes) };
+}
+
+/** One line that the next replaces. It is shown only on a terminal, and an empty text clears it. */
+export function showProgress(text: string): void {
+  const { isTTY, columns } = process.stderr;
+  if (isTTY && process.env['TERM'] !== 'dumb') process.stderr.write(`\r\x1b[K${printable(text).slice(0, columns - 1)}`);
+}

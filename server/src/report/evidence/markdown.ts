@@ -1,0 +1,82 @@
+import { readingText } from '../../engine/evidence/delta';
+import type { Delta, GateEvidence, SubjectEvidence } from '../../engine/evidence/evidence';
+import { interpreterText } from '../../engine/evidence/interpreter-text';
+import { markdownBlock, markdownCode, markdownMessage } from '../../engine/text/markdown';
+import { probeMarkdown } from '../../engine/verdict/probe-explanation';
+import { artifactsTable, findingsOf, legsTable, matrixTable, runsTable, type Cell, type Table } from './tables';
+
+/** A report for a pull request. `unprobed` holds one message for each subject that could not be probed. */
+export function evidenceMarkdown(subjects: readonly SubjectEvidence[], unprobed: readonly string[] = []): string {
+  return [
+    '## Gateproof evidence',
+    ...subjects.flatMap(({ gate }) => (gate ? [gateVerdict(gate)] : [])),
+    ...(subjects.length > 0 ? [table(matrixTable(subjects)), 'A dash is a leg that was not reached.'] : []),
+    ...unprobed.map((message) => `**Not probed:** ${markdownMessage(message)}`),
+    ...subjects.flatMap(subjectBlocks),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function subjectBlocks(evidence: SubjectEvidence): string[] {
+  const { legs, gate, artifacts, interpreter } = evidence;
+  const deciding = legs.find(({ name }) => name === evidence.decidingLeg);
+  const [first, last] = [legs[0], legs.at(-1)];
+  return [
+    `### ${markdownCode(evidence.path)}`,
+    probeMarkdown(evidence),
+    interpreter ? `Interpreter: ${markdownCode(interpreterText(interpreter))}` : '',
+    ...(first && last ? [table(legsTable(evidence)), readings([{ ...first.live, after: last.live.after }])] : []),
+    folded('What it would have written', deciding?.diff, 'diff'),
+    folded('What the deciding leg printed', deciding && deciding.stdoutTail + deciding.stderrTail),
+    ...(gate ? gateBlocks(gate) : []),
+    '#### Artifacts',
+    table(artifactsTable(artifacts)),
+    findingsOf(evidence)
+      .map((finding) => `- ${markdownMessage(finding)}`)
+      .join('\n'),
+    ...artifacts.map(({ deployed }) => folded('From the deployed copy to the candidate', deployed?.diff, 'diff')),
+    `Recorded at ${evidence.recordedAt} by gateproof ${evidence.gateVersion}.`,
+  ];
+}
+
+function gateVerdict({ outcome, reason, detail }: GateEvidence): string {
+  const word = outcome === 'undecided' ? 'indeterminate' : outcome;
+  return `**Gate ${word}** (${markdownCode(reason)}): ${markdownMessage(detail)}`;
+}
+
+function gateBlocks(gate: GateEvidence): string[] {
+  const last = gate.runs.at(-1);
+  return [
+    '#### Suite',
+    markdownCode(gate.suite.join(' ')),
+    table(runsTable(gate)),
+    ...(last ? ['Around the last run:', readings([last.live, ...last.watched])] : []),
+    folded('What the last run printed', last?.outputTail),
+  ];
+}
+
+function readings(deltas: readonly Delta[]): string {
+  const rows = deltas.map(({ path, before, after }) =>
+    [path, readingText(before), readingText(after)].map((text) => ({ text, literal: true })),
+  );
+  return table({ headings: ['path', 'before', 'after'], rows });
+}
+
+function folded(summary: string, text: string | undefined, language?: string): string {
+  return text ? `<details><summary>${summary}</summary>\n\n${markdownBlock(text, language)}\n\n</details>` : '';
+}
+
+function table({ headings, rows }: Table): string {
+  const line = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
+  return [headings, headings.map(() => '---'), ...rows.map((row) => row.map(cell))].map(line).join('\n');
+}
+
+/** Only a literal holds users' text. A bar ends a cell even inside code, unless it is escaped. */
+function cell({ text, tone, literal }: Cell): string {
+  if (literal)
+    return markdownCode(text)
+      .replace(/\\(?=\|)/g, '\\ ')
+      .replaceAll('|', '\\|');
+  return tone === 'bad' ? `**${text}**` : text;
+}
