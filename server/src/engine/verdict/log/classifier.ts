@@ -6,30 +6,49 @@ import { LineCleaner } from './line-cleaner';
 import { LineSplitter } from './line-splitter';
 import { ownRuns } from './own-runs';
 import type { Reader } from './reader';
-import { NO_TESTS } from './run';
+import { LONGEST_READ, NO_TESTS } from './run';
+import { CargoReader } from './runners/cargo';
+import { GoReader } from './runners/go';
 import { HomeMadeReader } from './runners/home-made';
+import { JestReader } from './runners/jest';
+import { JUnitReport } from './runners/junit';
+import { MochaReader } from './runners/mocha';
+import { NodeSpecReader } from './runners/node-spec';
+import { NodeTapReader } from './runners/node-tap';
 import { PytestReader } from './runners/pytest';
+import { UnittestReader } from './runners/unittest';
+import { VitestReader } from './runners/vitest';
 
 export interface ClassifierOptions {
   /** Lists every test that the log names, so memory grows with their number. */
   readonly nameTests?: boolean | undefined;
 }
 
-const READERS = [PytestReader, HomeMadeReader];
-
-/** Readers see no more of a line than this. */
-const LONGEST_READ = 4096;
+const READERS = [
+  PytestReader,
+  UnittestReader,
+  JestReader,
+  VitestReader,
+  NodeTapReader,
+  NodeSpecReader,
+  MochaReader,
+  GoReader,
+  CargoReader,
+  HomeMadeReader,
+];
 
 /** Classifies one log: `write` its bytes in chunks of any size, then `finish`. */
 export class LogClassifier {
   private readonly nameTests: boolean;
   private readonly readers: readonly Reader[];
+  private readonly junit: JUnitReport;
   private readonly hints = new Hints();
   private readonly cleaner = new LineCleaner();
   private readonly splitter = new LineSplitter((text, number) => this.read(text, number));
 
   constructor({ nameTests = false }: ClassifierOptions = {}) {
     this.nameTests = nameTests;
+    this.junit = new JUnitReport(nameTests);
     this.readers = READERS.map((RunnerReader) => new RunnerReader(nameTests));
   }
 
@@ -39,10 +58,14 @@ export class LogClassifier {
 
   async finish(exitCode: number): Promise<Classification> {
     this.splitter.end();
-    const runs = ownRuns(this.readers.flatMap((reader) => reader.finish(exitCode)));
-    const { runner, summary, signs, tests } = combine(runs, this.hints, this.nameTests);
+    const report = await this.junit.finish();
+    const runs = ownRuns([
+      ...this.readers.flatMap((reader) => reader.finish(exitCode)),
+      ...(report?.run ? [report.run] : []),
+    ]);
+    const { runner, summary, signs, tests } = combine(runs, this.hints, exitCode, this.nameTests);
     const { passed, reason, shownBy } = decide({ exitCode, counts: summary?.counts, signs });
-    const note = this.splitter.isBinary ? 'The log is a binary file.' : undefined;
+    const note = this.splitter.isBinary ? 'The log is a binary file.' : report?.refusal;
     return {
       passed,
       reason,
@@ -58,6 +81,7 @@ export class LogClassifier {
   private read(raw: string, number: number): void {
     const text = this.cleaner.clean(raw);
     if (text === '') return;
+    this.junit.read({ line: number, text });
     const line = { line: number, text: text.length > LONGEST_READ ? text.slice(0, LONGEST_READ) : text };
     for (const reader of this.readers) reader.read(line);
     this.hints.read(line);

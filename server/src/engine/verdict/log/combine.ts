@@ -11,14 +11,18 @@ const EXCUSES: readonly FailureCause[] = [
 ];
 
 /** Takes a log's runs together, as one run. */
-export function combine(runs: readonly Run[], hints: Hints, nameTests: boolean): Run {
+export function combine(runs: readonly Run[], hints: Hints, exitCode: number, nameTests: boolean): Run {
   const runner = [...new Set(runs.map((run) => run.runner))].join('+') || 'unknown';
   const whole = new Run(runner, runs[0]?.opening ?? { line: 1, text: '' }, nameTests);
   for (const run of runs) {
     if (run.summary) reconcile(run, hints);
     whole.absorb(run);
   }
-  if (runs.length === 0) adopt(whole, hints, ['run-usage-error', 'run-timeout', 'run-crashed']);
+  if (runs.length === 0) {
+    adopt(whole, hints, ['run-usage-error', 'run-timeout', 'run-crashed']);
+    if (exitCode !== 0) adopt(whole, hints, ['missing-dependency', 'collection-error']);
+    if (hints.danglingProgress) whole.mark('run-crashed', hints.danglingProgress);
+  }
   if (runs.some((run) => !run.summary)) adopt(whole, hints, ['run-timeout', 'run-crashed']);
   // A coverage tool reports when the tests are over. Earlier, it is a test that prints the line.
   const { coverage } = hints;

@@ -1,7 +1,5 @@
 import type { FailureCause, LogLine } from '../classification';
-
-/** Where an error was raised, as the cause that it has unless it shows a more telling one. */
-export type Phase = Extract<FailureCause, 'clean' | 'collection-error' | 'setup-error'>;
+import type { Phase } from './run';
 
 // Separate distributions share these packages, so a missing part of one is a missing dependency.
 const NAMESPACES = /^(?:google|azure|zope|ruamel|jaraco|backports|sphinxcontrib|opentelemetry|mpl_toolkits|oslo)\./;

@@ -3,10 +3,13 @@ import { shorten } from '../../text/printable';
 import type { FailureCause, LogLine, TestCounts, TestResult } from '../classification';
 
 /** A reason that ends a whole run, whatever its tests did. */
-export type Halt = 'usage-error' | 'timeout' | 'crashed';
+type Halt = 'usage-error' | 'timeout' | 'crashed';
 
 /** What a log shows besides counts. A `stray-error` belongs to no test, such as an unhandled rejection. */
 export type Sign = FailureCause | `run-${Halt}` | 'coverage' | 'stray-error';
+
+/** Where an error was raised, as the cause that it has unless it shows a more telling one. */
+export type Phase = Extract<FailureCause, 'clean' | 'collection-error' | 'setup-error'>;
 
 export interface Summary {
   readonly counts: TestCounts;
@@ -14,6 +17,9 @@ export interface Summary {
 }
 
 export const NO_TESTS: TestCounts = { passed: 0, failed: 0, errors: 0, skipped: 0 };
+
+/** Readers see no more of a line than this. */
+export const LONGEST_READ = 4096;
 
 /** Without `nameTests`, no more tests than this are remembered. */
 export const MOST_REMEMBERED = 200;
@@ -52,6 +58,12 @@ export class Run {
     };
   }
 
+  /** The runner gave up without a summary, and said why. */
+  abort(sign: Sign, line: LogLine): void {
+    this.mark(sign, line);
+    this.addToSummary({ errors: this.summary?.counts.errors ? 0 : 1 });
+  }
+
   mark(sign: Sign, line: LogLine): void {
     const lines = this.signs.get(sign) ?? [];
     if (lines.length < MOST_LINES && lines.at(-1)?.line !== line.line) this.signs.set(sign, [...lines, quote(line)]);
@@ -61,9 +73,9 @@ export class Run {
     if (this.nameTests) this.record({ id, outcome });
   }
 
-  fail(id: string | undefined, cause: FailureCause, line: LogLine): void {
+  fail(id: string, cause: FailureCause, line: LogLine): void {
     this.mark(cause, line);
-    if (id !== undefined) this.record({ id, outcome: 'failed', cause });
+    this.record({ id, outcome: 'failed', cause });
   }
 
   /** Of two results under one id the worse stands, so that a namesake cannot hide a failure. */

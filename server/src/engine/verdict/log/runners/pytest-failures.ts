@@ -1,6 +1,6 @@
 import type { FailureCause, LogLine } from '../../classification';
-import { isUnittestFixture, pythonCause, Traceback, type Phase } from '../python-errors';
-import { detach, quote, type Run } from '../run';
+import { isUnittestFixture, pythonCause, Traceback } from '../python-errors';
+import { detach, quote, type Phase, type Run } from '../run';
 
 interface Judged {
   readonly cause: FailureCause;

@@ -71,8 +71,7 @@ export class PytestReader extends Reader {
     session.failures.settle();
     if (session.conftest) {
       const { cause, line } = session.conftest.judge();
-      run.mark(cause, line);
-      run.conclude({ errors: 1 }, run.opening);
+      run.abort(cause, line);
     }
     const { marks, ending } = session;
     if (!run.summary && !run.announced && ending) {
