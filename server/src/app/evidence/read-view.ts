@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import type { CollectorView, EvidenceView, Explanation, ReceiptView } from '../../engine/evidence/view';
+import { PROBE_REASONS, WATCHED_PATH_CHANGED } from '../../engine/verdict/probe-reasons';
 import type { ReasonDoc } from '../../engine/verdict/reason-doc';
 import { RUN_REASONS } from '../../engine/verdict/run-reasons';
 import { GATE_VERSION } from '../../engine/version';
@@ -24,6 +25,7 @@ export async function readEvidenceView(request: ViewRequest): Promise<EvidenceVi
   const readAt = new Date().toISOString();
   const reader = new CollectorReader(request);
   const survey = request.survey ?? (await surveyFolders(folders, signal));
+  // A broken project file is a problem even where no collector is left to show it.
   for (const projectFile of survey.projectFiles) await reader.settings(projectFile);
   const ledgers = await reader.usable(ledgersNear([...survey.collectors, ...survey.projectFiles], request));
 
@@ -39,7 +41,7 @@ export async function readEvidenceView(request: ViewRequest): Promise<EvidenceVi
     collectors: collectors.sort((one, other) => (one.name < other.name ? -1 : 1)),
     receipts: await readReceipts(ledgers, reader.problems, request),
     problems: reader.problems.all,
-    explanations: { probe: {}, run: explain(RUN_REASONS), fix: {} },
+    explanations: { probe: explain(PROBE_REASONS), run: explain({ ...RUN_REASONS, WATCHED_PATH_CHANGED }), fix: {} },
     readAt,
     gateVersion: GATE_VERSION,
   };
