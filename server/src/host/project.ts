@@ -34,12 +34,20 @@ export async function loadProject(folder: string): Promise<Project | undefined> 
 
 /** Throws a UsageError that names the line of the first problem. */
 export async function readProject(file: string): Promise<Project> {
-  const { text } = decodeText(readNamedFile(file, 'the project file'));
+  const text = readProjectText(file);
   const parsed = await parseProjectText(text);
   if (!parsed.ok) throw new UsageError(describeProblems(file, text, parsed.problems));
+  return projectOf(file, parsed.config);
+}
+
+export function readProjectText(file: string): string {
+  return decodeText(readNamedFile(file, 'the project file')).text;
+}
+
+export async function projectOf(file: string, config: ProjectConfig): Promise<Project> {
   const root = path.dirname(file);
   const { globMatcher } = await import('./globs');
-  return { file, root, config: parsed.config, matches: globMatcher(root, (glob) => projectPath(root, glob)) };
+  return { file, root, config, matches: globMatcher(root, (glob) => projectPath(root, glob)) };
 }
 
 export async function parseProjectText(text: string): Promise<ParsedConfig> {

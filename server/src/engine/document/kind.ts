@@ -64,7 +64,7 @@ const BY_INTERPRETER = new Map(
 
 const NEVER_SCRIPTS = new Set(
   `a bin bz2 c cc class cpp cs css csv dll dockerignore exe gif go gz h hpp html ico jar java jpeg jpg js json jsx
-   lock log map md mjs mp3 mp4 o orig patch pdf php png po pyc rb rej rs rst so sql svg tar tgz toml ts tsx ttf txt
+   lock log map md mjs mp3 mp4 o orig patch pdf php png po pyc rb rej rs rst so sql svg tar tgz tmp toml ts tsx ttf txt
    wasm webp woff woff2 xml xz zip`.split(/\s+/),
 );
 
@@ -95,7 +95,7 @@ export function kindOfInterpreter(program: string): DocumentKind | undefined {
 }
 
 function shebangInterpreter(text: string): string | undefined {
-  const words = /^#![ \t]*([^\r\n]{1,256})/.exec(text)?.[1]?.split(/[ \t]+/) ?? [];
+  const words = /^\uFEFF?#![ \t]{0,64}([^\r\n]{1,256})/.exec(text)?.[1]?.split(/[ \t]+/) ?? [];
   return words.find((word) => !/(^|\/)(env|busybox)$|^-|=/.test(word));
 }
 
