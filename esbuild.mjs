@@ -1,12 +1,19 @@
-import { chmodSync, copyFileSync, existsSync, mkdirSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { build } from 'esbuild';
+import { loadSource } from './scripts/load-source.mjs';
+import { thirdPartyNotices } from './scripts/notices.mjs';
 
 const debug = process.argv.includes('--debug');
 const common = { bundle: true, minify: !debug, sourcemap: debug, metafile: true, logLevel: 'warning', outdir: 'dist' };
 const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
+const WASM = [
+  'node_modules/web-tree-sitter/web-tree-sitter.wasm',
+  'node_modules/tree-sitter-python/tree-sitter-python.wasm',
+];
 
 mkdirSync('dist', { recursive: true });
-await Promise.all([
+const builds = await Promise.all([
   build({
     ...common,
     entryPoints: present({
@@ -32,7 +39,15 @@ await Promise.all([
     loader: { '.svg': 'text' },
   }),
 ]);
-
-copyFileSync('node_modules/web-tree-sitter/web-tree-sitter.wasm', 'dist/web-tree-sitter.wasm');
-copyFileSync('node_modules/tree-sitter-python/tree-sitter-python.wasm', 'dist/tree-sitter-python.wasm');
 chmodSync('dist/cli.js', 0o755);
+for (const file of WASM) copyFileSync(file, path.join('dist', path.basename(file)));
+
+const { jsonSchema } = await loadSource(`
+  import { projectJsonSchema } from './server/src/engine/config/schema';
+  import { RULES } from './server/src/engine/rules/catalogue';
+  export const jsonSchema = projectJsonSchema(RULES);
+`);
+writeFileSync('dist/gateproof.schema.json', `${JSON.stringify(jsonSchema, undefined, 2)}\n`);
+
+const metafiles = builds.map(({ metafile }) => metafile);
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', `${thirdPartyNotices(metafiles, WASM)}\n`);

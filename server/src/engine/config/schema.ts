@@ -11,7 +11,6 @@ export interface ProjectConfig {
 export type CollectorEntry = z.infer<typeof collectorEntry>;
 export type RuleLevel = z.infer<typeof ruleLevel>;
 
-/** Validates the project file, and feeds the editor's completion. */
 export function projectSchema(rules: readonly RuleDoc[]): z.ZodMiniType<ProjectConfig> {
   const levels = Object.fromEntries(rules.map((rule) => [rule.id, optional(ruleLevel, rule.summary)]));
   return z.strictObject({
@@ -20,6 +19,12 @@ export function projectSchema(rules: readonly RuleDoc[]): z.ZodMiniType<ProjectC
     rules: optional(z.strictObject(levels), 'The severity of each rule, or "off".'),
     exclude: optional(z.array(filled), 'Globs of files and folders that are not checked.'),
   });
+}
+
+/** For the editor's completion. The two extra keys tell VS Code what the file may hold beyond JSON. */
+export function projectJsonSchema(rules: readonly RuleDoc[]): object {
+  const schema = z.toJSONSchema(projectSchema(rules), { target: 'draft-7' });
+  return { ...schema, title: 'gateproof project file', allowComments: true, allowTrailingCommas: true };
 }
 
 const filled = z.string().check(z.minLength(1, 'must not be empty'));
