@@ -38,7 +38,9 @@ export function reasonOf(collector: CollectorView): string {
   if (!evidence) return '';
   if (collector.stale.length > 0) return `was ${evidence.verdict}`;
   const gate = gateOf(collector);
-  return evidence.verdict === 'admitted' && gate && gate.outcome !== 'passed' ? gate.reason : evidence.reason;
+  if (evidence.verdict !== 'admitted' || !gate || gate.outcome === 'passed') return evidence.reason;
+  // Alone, the id of a clean failure would read as good news.
+  return gate.reason === 'clean' ? 'a test failed' : gate.reason;
 }
 
 export function gateOf({ evidence, earlierGate }: CollectorView): GateEvidence | undefined {

@@ -146,11 +146,13 @@ function gapWord(id: ColumnId, evidence: SubjectEvidence | undefined): string {
 }
 
 function sourceMark({ outcome }: SourceCheck): Mark {
-  return outcomeMark(outcome, { passed: 'found', failed: 'missing', undecided: 'unclear' }[outcome]);
+  return outcomeMark(outcome, { passed: 'found', failed: 'missing', undecided: 'error' }[outcome]);
 }
 
-function legMark({ name, outcome }: Pick<LegEvidence, 'name' | 'outcome'>): Mark {
-  if (outcome === 'undecided') return outcomeMark(outcome, 'unclear');
-  if (name === 'control') return outcomeMark(outcome, outcome === 'passed' ? 'wrote' : 'no write');
-  return outcomeMark(outcome, outcome === 'passed' ? 'held' : 'wrote');
+function legMark(leg: Pick<LegEvidence, 'name' | 'outcome'> & Partial<LegEvidence>): Mark {
+  const { name, outcome, timedOut, environmentError } = leg;
+  if (outcome === 'failed') return outcomeMark(outcome, 'wrote');
+  if (outcome === 'passed') return outcomeMark(outcome, name === 'control' ? 'wrote' : 'held');
+  if (timedOut) return outcomeMark(outcome, 'timeout');
+  return outcomeMark(outcome, name === 'control' && environmentError === undefined ? 'no write' : 'error');
 }

@@ -1,11 +1,17 @@
 import type { VNode } from 'preact';
-import type { ArtifactEvidence, CollectorView, DeployedCopy } from '../../../server/src/protocol/panel';
-import type { SubjectEvidence } from '../../../server/src/protocol/panel';
+import type {
+  ArtifactEvidence,
+  CollectorView,
+  DeployedCopy,
+  SubjectEvidence,
+} from '../../../server/src/protocol/panel';
 import { moment, number } from '../model/format';
 import { outcomeMark, type Mark } from '../model/mark';
+import { gateOf } from '../model/standing';
 import { usePage } from '../page-context';
 import { Button, Link } from '../parts/button';
 import { Digest } from '../parts/digest';
+import { Icon } from '../parts/icon';
 import { Status } from '../parts/status';
 import { Diff } from '../parts/text';
 
@@ -60,7 +66,10 @@ function Artifact({ collector: { key, stale }, artifact, index }: ArtifactProps)
           <td colSpan={3} class="comparison">
             {deployed.diff && (
               <details>
-                <summary>From deployed to candidate</summary>
+                <summary class="disclosure">
+                  <Icon name="chevronRight" />
+                  From deployed to candidate
+                </summary>
                 <Diff label="From the deployed copy to the candidate" text={deployed.diff} />
               </details>
             )}
@@ -122,9 +131,9 @@ function comparisonMark({ digest, identical, linesAdded, linesRemoved = 0 }: Dep
 }
 
 function Pairs({ collector }: { readonly collector: CollectorView }): VNode | null {
-  const { pairs, evidence, earlierGate, stale } = collector;
+  const { pairs, stale } = collector;
   if (pairs.length === 0) return null;
-  const holds = stale.length === 0 && (evidence?.gate ?? earlierGate?.gate)?.outcome === 'passed';
+  const holds = stale.length === 0 && gateOf(collector)?.outcome === 'passed';
   const latest: Mark = holds
     ? outcomeMark('passed', 'current')
     : { tone: 'quiet', icon: 'history', word: 'last to pass' };
@@ -143,7 +152,7 @@ function Pairs({ collector }: { readonly collector: CollectorView }): VNode | nu
           {pairs.map((pair, index) => (
             <tr>
               <th scope="row">
-                <Status mark={index === 0 ? latest : superseded} />{' '}
+                <Status mark={index === 0 ? latest : superseded} />
                 <small>
                   {moment(pair.recordedAt)}, {number(pair.runs)}&nbsp;green
                 </small>

@@ -88,7 +88,10 @@ export function Problems({ problems }: { readonly problems: readonly LedgerProbl
       {list(problems.slice(0, PROBLEMS_SHOWN))}
       {problems.length > PROBLEMS_SHOWN && (
         <details>
-          <summary>{number(problems.length - PROBLEMS_SHOWN)} more</summary>
+          <summary class="disclosure">
+            <Icon name="chevronRight" />
+            {number(problems.length - PROBLEMS_SHOWN)} more
+          </summary>
           {list(problems.slice(PROBLEMS_SHOWN))}
         </details>
       )}
