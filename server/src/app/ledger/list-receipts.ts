@@ -2,12 +2,13 @@ import type { DamagedFile, DecodedReceipt, ReceiptListing, ReceiptSummary } from
 import { parseExplanation, type Explanation } from '../../engine/ledger/explanation';
 import { storedJson } from '../../engine/ledger/json';
 import type { PublicKey } from '../../engine/receipt/keys';
-import { inspectReceipt, verifyReceipt } from '../../engine/receipt/read';
+import { inspectReceipt } from '../../engine/receipt/read';
 import { statIfPresent } from '../../host/files';
 import { quarantineEntries, receiptFiles, type QuarantineEntry } from '../../host/ledger/entries';
 import { checkFormat } from '../../host/ledger/format';
 import type { Ledger } from '../../host/ledger/layout';
 import { mapInTurns, readBounded } from '../../host/ledger/read';
+import { readVerified } from './verify-receipts';
 
 type Entry = ReceiptSummary | DamagedFile;
 type Remembered = Map<string, { readonly stamp: string; readonly entry: Entry }>;
@@ -43,8 +44,7 @@ export async function listReceipts(
 
 /** The payload of one receipt, only if a trusted key signed it. */
 export function decodeReceipt(file: string, trusted: readonly PublicKey[]): DecodedReceipt {
-  const content = readBounded(file);
-  const receipt = typeof content === 'string' ? content : verifyReceipt(content, trusted);
+  const receipt = readVerified(file, trusted);
   if (typeof receipt === 'string') return { verified: false, why: receipt };
   return { verified: true, id: receipt.id, payload: storedJson(receipt.statement) };
 }

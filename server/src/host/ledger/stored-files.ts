@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import type { StoredFile } from '../../engine/receipt/statement';
+import { causeOf, errorCode } from '../files';
 import { storedFilePath, type Ledger } from './layout';
 import { publish, withDraft, writeFlushed } from './write';
 
@@ -26,4 +27,14 @@ export async function sha256OfFile(file: string): Promise<string> {
 /** Opens the file only when it is first read, so that an error always has a listener. */
 export async function* chunksOf(file: string): AsyncGenerator<Uint8Array> {
   yield* createReadStream(file) as AsyncIterable<Uint8Array>;
+}
+
+/** Words that say what is wrong with a stored file, or nothing when it still has its digest. */
+export async function storedFileFault(file: string, expectedSha256: string): Promise<string | undefined> {
+  try {
+    if (!statSync(file).isFile()) return 'is not a plain file';
+    return (await sha256OfFile(file)) === expectedSha256 ? undefined : 'was altered: it no longer matches its digest';
+  } catch (error) {
+    return errorCode(error) === 'ENOENT' ? 'is missing' : `cannot be read: ${causeOf(error)}`;
+  }
 }

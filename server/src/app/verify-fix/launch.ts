@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { isRecord } from '../../engine/ledger/json';
+import { askForNames } from '../../engine/verdict/fix/ask-for-names';
+import { readPackageJson } from '../../host/checkout/fingerprint';
+import { environmentWithoutRepository } from '../../host/checkout/git';
+import { isInside } from '../../host/files';
+import type { Plan } from './plan';
+
+/** How a command starts in a checkout. */
+export interface Launch {
+  readonly command: readonly string[];
+  readonly cwd: string;
+  readonly env: NodeJS.ProcessEnv;
+}
+
+const PATH_VARIABLES = ['PATH', 'PYTHONPATH', 'NODE_PATH', 'VIRTUAL_ENV', 'UV_PROJECT_ENVIRONMENT'];
+
+/** The user's command and environment, with every way into the work tree turned to the checkout. */
+export function launchIn(plan: Plan, checkout: string): Launch {
+  const { request, repository } = plan;
+  const cwd = path.join(checkout, repository.folder);
+  const move = (text: string): string => intoCheckout(text, plan, checkout);
+  const env: NodeJS.ProcessEnv = {
+    ...environmentWithoutRepository(),
+    PWD: cwd,
+    GATEPROOF_WORK_TREE: repository.root,
+    // Linked packages would get their bytecode written into the user's own folders.
+    PYTHONDONTWRITEBYTECODE: '1',
+    // Under this, `node --test` reports to a parent runner and prints no results.
+    NODE_TEST_CONTEXT: undefined,
+  };
+  for (const name of PATH_VARIABLES) {
+    const entries = env[name]?.split(path.delimiter);
+    if (entries)
+      env[name] = entries.map((entry) => (existsSync(move(entry)) ? move(entry) : entry)).join(path.delimiter);
+  }
+
+  const { scripts } = readPackageJson(cwd);
+  const [program = '', ...args] = request.command;
+  const outside = path.resolve(request.cwd, program);
+  const leavesRepository = program.startsWith('..') && !isInside(repository.root, outside);
+  const own = [leavesRepository ? outside : program, ...args].map(move);
+  const { command, pytestOptions } = askForNames(own, isRecord(scripts) ? scripts : {});
+  if (pytestOptions) env['PYTEST_ADDOPTS'] = `${env['PYTEST_ADDOPTS'] ?? ''} ${pytestOptions}`.trim();
+  return { command, cwd, env };
+}
+
+/** A path into a folder that no checkout has, such as an ignored tool's, stays as it is. */
+function intoCheckout(text: string, { repository: { root }, topNames }: Plan, checkout: string): string {
+  const isCheckedOut = (rest: string): boolean => {
+    const top = /^[\\/]([^\\/]*)/.exec(rest)?.[1];
+    if (top === undefined) return !/^[\w.-]/.test(rest);
+    return top === '' || topNames.has(top) || topNames.has(top.split(/[\s:;'"]/)[0] ?? '');
+  };
+  const [first = '', ...others] = text.split(root);
+  // Where the root is only the end of a longer path, as /app is of /opt/app, another folder is meant.
+  return others.reduce(
+    (done, rest) => done + (!/[\w.]$/.test(done) && isCheckedOut(rest) ? checkout : root) + rest,
+    first,
+  );
+}

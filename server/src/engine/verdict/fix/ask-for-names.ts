@@ -1,0 +1,80 @@
+export interface NamingCommand {
+  readonly command: readonly string[];
+  /** Set when pytest may be started out of sight, by `make` or a script. */
+  readonly pytestOptions?: string;
+}
+
+// Passed, failed, errored and rerun tests in the closing summary.
+const PYTEST_SUMMARY = '-rpfER';
+const PACKAGE_MANAGERS = ['npm', 'pnpm', 'yarn'];
+const LAUNCHERS = new Set([
+  ...PACKAGE_MANAGERS,
+  ...'npx node env exec run uv poetry pdm pipenv coverage cross-env c8 nyc'.split(' '),
+]);
+
+/**
+ * Makes a runner name every test, by flags that change only what it prints or that keep it from stopping early.
+ * A command that is not understood stays as it is. `scripts` are those of the working folder's package.json.
+ */
+export function askForNames(command: readonly string[], scripts: Readonly<Record<string, unknown>>): NamingCommand {
+  const at = runnerIndex(command);
+  const runner = programName(command[at] ?? '');
+  const rest = command.slice(at + 1);
+  if (runner === 'pytest' || runner === 'py.test') return { command: addFlags(command, at, [PYTEST_SUMMARY]) };
+  if (runner === 'unittest' && command[at - 1] === '-m') return { command: addFlags(command, at, ['-v']) };
+  if (runner === 'manage.py' && rest[0] === 'test') return { command: addFlags(command, at, ['--verbosity=2']) };
+  if (runner === 'go' && rest[0] === 'test') return { command: command.toSpliced(at + 2, 0, '-v', '-count=1') };
+  if (runner === 'cargo' && rest[0] === 'test') {
+    const flags = rest.slice(1).filter((word) => !['-q', '--quiet', '--no-fail-fast'].includes(word));
+    return { command: [...command.slice(0, at + 2), '--no-fail-fast', ...flags] };
+  }
+  const flags = javaScriptFlags(runner, rest);
+  if (flags.length > 0) return { command: [...command, ...flags] };
+  // A later -r replaces ours, so a line for each test is asked for as well.
+  return { command: throughScript(command, scripts), pytestOptions: `${PYTEST_SUMMARY} -o verbosity_test_cases=1` };
+}
+
+export function programName(word: string): string {
+  return (word.split(/[\\/]/).at(-1) ?? '').replace(/\.(exe|cmd|[cm]?js)$/, '');
+}
+
+export function isPython(word: string): boolean {
+  return /^(python|pypy)[\d.]{0,8}t?$/.test(programName(word));
+}
+
+/** The first word that is not a launcher, one of its flags, or a variable's assignment. */
+function runnerIndex(words: readonly string[]): number {
+  const module = words.indexOf('-m');
+  const launches = (word: string): boolean => isPython(word) || LAUNCHERS.has(programName(word));
+  const first = words.findIndex((word) => !launches(word) && !/^(-|\w{1,100}=)/.test(word));
+  // The value of a launcher's flag, as in `python -W error -m pytest`, is not the runner.
+  return module > 0 && first > 0 && first < module && words[first - 1]?.startsWith('-') && words[first - 1] !== '-m'
+    ? module + 1
+    : first;
+}
+
+function javaScriptFlags(runner: string, args: readonly string[]): string[] {
+  if (args.includes('--') || args.some((word) => word.startsWith('--reporter') || word === '--verbose')) return [];
+  if (runner === 'jest') return ['--verbose'];
+  return runner === 'vitest' ? ['--reporter=verbose'] : [];
+}
+
+/** Arguments reach the end of a package script, so only its last command counts. */
+function throughScript(command: readonly string[], scripts: Readonly<Record<string, unknown>>): readonly string[] {
+  const [program = '', verb = '', named = ''] = command.filter((word) => !word.startsWith('-'));
+  if (!PACKAGE_MANAGERS.includes(programName(program))) return command;
+  const script = scripts[['run', 'run-script'].includes(verb) ? named : verb === 't' ? 'test' : verb];
+  const last = typeof script === 'string' ? (script.split('&&').at(-1) ?? '') : '';
+  if (/[|;<>&#`]/.test(last)) return command;
+  const words = [...last.trim().split(/\s+/), ...command.slice(1).filter((word) => word !== '--')];
+  const at = runnerIndex(words);
+  const flags = javaScriptFlags(programName(words[at] ?? ''), words.slice(at + 1));
+  const needsDashes = flags.length > 0 && programName(program) === 'npm' && !command.includes('--');
+  return [...command, ...(needsDashes ? ['--'] : []), ...flags];
+}
+
+/** Last among the flags, so that they win over the user's own. */
+function addFlags(command: readonly string[], runnerAt: number, flags: readonly string[]): string[] {
+  const dashes = command.indexOf('--', runnerAt);
+  return command.toSpliced(dashes < 0 ? command.length : dashes, 0, ...flags);
+}

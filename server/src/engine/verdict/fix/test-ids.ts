@@ -1,0 +1,46 @@
+import { printable, shorten } from '../../text/printable';
+
+const SEPARATOR = /::| > | › |[./]/;
+// No runner's id is near this long, and the bound keeps matching linear.
+const MOST_PARTS = 64;
+
+/**
+ * Whether a name that the user gave means this test. It may be the whole id, or whole parts of it in a row,
+ * so a file, a class or a bare function name will do, with any runner's separators.
+ */
+export function namesTest(name: string, id: string): boolean {
+  if (name === id) return true;
+  const wanted = partsOf(name);
+  const spellings = [partsOf(id), partsOf(withoutParameters(id))];
+  return (
+    wanted.length > 0 &&
+    spellings.some((parts) => parts.some((_, start) => wanted.every((part, index) => parts[start + index] === part)))
+  );
+}
+
+/** What stays the same when a test moves to another file or its parameters change. */
+export function ownName(id: string): string {
+  return (
+    withoutParameters(id)
+      .split(/::| > | › /)
+      .at(-1) ?? id
+  );
+}
+
+/** The first few, for a sentence. */
+export function listed(names: readonly string[]): string {
+  const shown = names.slice(0, 3).map((name) => printable(shorten(name, 160)));
+  return names.length > shown.length ? `${shown.join(', ')} and ${names.length - shown.length} more` : shown.join(', ');
+}
+
+function withoutParameters(id: string): string {
+  return id.endsWith(']') && id.indexOf('[') > 0 ? id.slice(0, id.indexOf('[')) : id;
+}
+
+/** pytest spells a module as a file, and unittest and JUnit spell it with dots. */
+function partsOf(id: string): string[] {
+  return id
+    .replace(/\.py(?=::|$)/, '')
+    .split(SEPARATOR, MOST_PARTS)
+    .filter((part) => part !== '');
+}

@@ -1,0 +1,89 @@
+import { constants, existsSync, type Dirent } from 'node:fs';
+import { copyFile, mkdir, readdir, readFile, stat, symlink, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { throwIfCancelled } from '../../engine/errors';
+import { isInside, resolveLinks, statIfPresent } from '../files';
+
+export interface Loan {
+  readonly workTree: string;
+  readonly checkout: string;
+  /** From the work tree's root. */
+  readonly folders: readonly string[];
+  /** Copies every package, for a command that may install. Otherwise packages are linked, which is far quicker. */
+  readonly copy: boolean;
+  readonly signal?: AbortSignal;
+}
+
+const USUAL_NAMES = ['node_modules', '.venv', 'venv', '__pypackages__', 'vendor', 'bower_components'];
+// Runners write to these, and a checkout starts without them.
+const CACHES = /^(\.cache|\.vite|\.vite-temp|\.vitest|\.tmp|__pycache__)$/;
+// The folders that lead to packages. They are always made anew, so that what is added to them stays in the checkout.
+const SCAFFOLD = /^(@[^/]+|\.bin|bin|Scripts|[Ll]ib(64)?(\/(python|pypy)[^/]+)?(\/site-packages)?)$/;
+// Where a virtual environment spells out its own path or the work tree's.
+const HOLDS_PATHS = /^(bin|Scripts)\/[^/]+$|site-packages\/([^/]+\.(pth|egg-link)|_[^/]*(editable|impl)[^/]*\.py)$/;
+const SMALL_BYTES = 1024 * 1024;
+
+export function isDependencyFolder(folder: string): boolean {
+  const known = USUAL_NAMES.includes(path.basename(folder)) || existsSync(path.join(folder, 'pyvenv.cfg'));
+  return known && statIfPresent(folder)?.isDirectory() === true;
+}
+
+/** Gives the checkout its own view of the dependency folders. Whatever led into the work tree leads into it. */
+export async function lendDependencies(loan: Loan): Promise<void> {
+  for (const folder of loan.folders) {
+    const target = path.join(loan.checkout, folder);
+    if (existsSync(path.dirname(target)) && !existsSync(target)) await mirror(loan, folder, '');
+  }
+}
+
+async function mirror(loan: Loan, folder: string, inner: string): Promise<void> {
+  throwIfCancelled(loan.signal);
+  await mkdir(path.join(loan.checkout, folder, inner));
+  const entries = await readdir(path.join(loan.workTree, folder, inner), { withFileTypes: true });
+  const isTop = inner === '' || SCAFFOLD.test(inner);
+  const wanted = entries.filter((entry) => !(isTop && CACHES.test(entry.name)));
+  // Every entry settles first, so that nothing still writes while a failed checkout is removed.
+  const results = await Promise.allSettled(
+    wanted.map((entry) => mirrorEntry(loan, folder, path.posix.join(inner, entry.name), entry)),
+  );
+  for (const result of results) if (result.status === 'rejected') throw result.reason;
+}
+
+async function mirrorEntry(loan: Loan, folder: string, inner: string, entry: Dirent): Promise<void> {
+  const source = path.join(loan.workTree, folder, inner);
+  const target = path.join(loan.checkout, folder, inner);
+  if (entry.isSymbolicLink()) return link(redirected(loan, folder, source), target);
+  if (entry.isDirectory())
+    return loan.copy || SCAFFOLD.test(inner) ? mirror(loan, folder, inner) : link(source, target);
+  if (!entry.isFile()) return;
+  const { size, mode } = await stat(source);
+  if (size > SMALL_BYTES && !loan.copy) return link(source, target);
+  const content = size <= SMALL_BYTES && HOLDS_PATHS.test(inner) ? await readFile(source) : undefined;
+  if (!content || content.includes(0)) return copyFile(source, target, constants.COPYFILE_FICLONE);
+  return writeFile(target, relocated(content, loan), { mode });
+}
+
+/** A link to a workspace package, or to another dependency, is turned to the checkout's own. */
+function redirected({ workTree, checkout, folders }: Loan, folder: string, source: string): string {
+  const real = resolveLinks(source);
+  const realFolder = resolveLinks(path.join(workTree, folder));
+  if (isInside(realFolder, real)) return path.join(checkout, folder, path.relative(realFolder, real));
+  if (!isInside(workTree, real)) return real;
+  const moved = path.join(checkout, path.relative(workTree, real));
+  // An interpreter may live in an ignored folder, and it is not code under test.
+  const isInterpreter = path.basename(path.dirname(source)) === 'bin' && !existsSync(moved);
+  return isInterpreter && !folders.some((lent) => isInside(path.join(workTree, lent), real)) ? real : moved;
+}
+
+/** Latin-1 gives every byte back as it was. */
+function relocated(content: Buffer, { workTree, checkout }: Loan): Buffer {
+  const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
+  const [from, to] = [asBytes(workTree), asBytes(checkout)];
+  const [first = '', ...others] = content.toString('latin1').split(from);
+  return Buffer.from(first + others.map((rest) => (/^[\w.-]/.test(rest) ? from : to) + rest).join(''), 'latin1');
+}
+
+/** Windows makes a junction without special rights. The type means nothing elsewhere. */
+function link(destination: string, target: string): Promise<void> {
+  return symlink(destination, target, statIfPresent(destination)?.isFile() ? 'file' : 'junction');
+}
