@@ -36,7 +36,12 @@ export const LAST_COMMIT = ['verify-fix', '--parent', 'HEAD~1', '--patched', 'HE
 export function verifyLastCommit(cwd: string, command: string[], flags: string[] = [], env = {}) {
   const run = gateproof([...LAST_COMMIT, '--format', 'json', ...flags, '--', ...command], { cwd, env });
   const signed = payloadOf(path.resolve(cwd, run.json.receipt)).predicate;
-  return { status: run.status, json: run.json, signed, outcome: `${signed.verdict} ${signed.gate_reason} ${signed.stage}` };
+  return {
+    status: run.status,
+    json: run.json,
+    signed,
+    outcome: `${signed.verdict} ${signed.gate_reason} ${signed.stage}`,
+  };
 }
 
 export function payloadOf(receipt: string) {

@@ -160,7 +160,9 @@ describe('with pytest only', () => {
 
   test('a target that the patch deselects through the configuration did not run', (context) => {
     const repository = history(broken, { 'pytest.ini': '[pytest]\naddopts = -k "not total"\n' });
-    expect(verifyLastCommit(repository, PYTEST.command(context), ONCE).outcome).toBe('indeterminate target-not-run patched');
+    expect(verifyLastCommit(repository, PYTEST.command(context), ONCE).outcome).toBe(
+      'indeterminate target-not-run patched',
+    );
   });
 
   test('a target that passes only on a retry is flaky', (context) => {

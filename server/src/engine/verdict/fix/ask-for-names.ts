@@ -4,8 +4,8 @@ export interface NamingCommand {
   readonly pytestOptions?: string;
 }
 
-// Passed, failed, errored and rerun tests in the closing summary.
-const PYTEST_SUMMARY = '-rpfER';
+// The closing summary names what passed and failed. From pytest 8 on, a line for each test adds skips and retries.
+const PYTEST_FLAGS = ['-rpfER', '-o', 'verbosity_test_cases=1'];
 const PACKAGE_MANAGERS = ['npm', 'pnpm', 'yarn'];
 const LAUNCHERS = new Set([
   ...PACKAGE_MANAGERS,
@@ -20,7 +20,7 @@ export function askForNames(command: readonly string[], scripts: Readonly<Record
   const at = runnerIndex(command);
   const runner = programName(command[at] ?? '');
   const rest = command.slice(at + 1);
-  if (runner === 'pytest' || runner === 'py.test') return { command: addFlags(command, at, [PYTEST_SUMMARY]) };
+  if (runner === 'pytest' || runner === 'py.test') return { command: addFlags(command, at, PYTEST_FLAGS) };
   if (runner === 'unittest' && command[at - 1] === '-m') return { command: addFlags(command, at, ['-v']) };
   if (runner === 'manage.py' && rest[0] === 'test') return { command: addFlags(command, at, ['--verbosity=2']) };
   if (runner === 'go' && rest[0] === 'test') return { command: command.toSpliced(at + 2, 0, '-v', '-count=1') };
@@ -30,8 +30,7 @@ export function askForNames(command: readonly string[], scripts: Readonly<Record
   }
   const flags = javaScriptFlags(runner, rest);
   if (flags.length > 0) return { command: [...command, ...flags] };
-  // A later -r replaces ours, so a line for each test is asked for as well.
-  return { command: throughScript(command, scripts), pytestOptions: `${PYTEST_SUMMARY} -o verbosity_test_cases=1` };
+  return { command: throughScript(command, scripts), pytestOptions: PYTEST_FLAGS.join(' ') };
 }
 
 export function programName(word: string): string {
