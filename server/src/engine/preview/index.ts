@@ -1,0 +1,2 @@
+export { liveSpans } from './live-spans';
+export { previewHeredocAt } from './preview';

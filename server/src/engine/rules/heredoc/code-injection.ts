@@ -1,0 +1,67 @@
+import { lastAtOrBefore } from '../../text/span';
+import type { Problem, Rule } from '../rule';
+import { isComment } from './context/commands';
+import { problemAt } from './context/escape';
+import { originOfTemplate, OutsideValues } from './context/outside-values';
+import type { Script } from './context/script';
+import type { Site } from './context/site';
+import { quote, readerOf } from './context/wording';
+
+export const codeInjection: Rule<Script> = {
+  id: 'heredoc/code-injection',
+  severity: 'warning',
+  summary: "An outside value is pasted into an interpreter's source text.",
+  happens:
+    'The value becomes part of the program before Python, Node, the SQL client or the inner shell parses it. A quote in the value ends the string that the author put around it.',
+  why: "A name such as `O'Brien` breaks the program, and a crafted value runs as code.",
+  remedy:
+    'Quote the delimiter and pass the value as data: an argument (`python3 - "$name" <<\'PY\'`), an environment variable, or a parameter of the SQL client (`psql -v name="$name"`). For a shell, `${name@Q}` quotes it. In a workflow, put the expression under `env:`.',
+  limits:
+    'Values are traced within one script: from its arguments, `read`, file names, and commands that fetch text. A value that is checked with `=~` or `case`, or escaped, is trusted. So is the environment, apart from names such as `PR_TITLE`.',
+  examples: [
+    {
+      fileName: 'greet.sh',
+      bad: "name=$1\npython3 - <<PY\nprint('Hello, $name')\nPY\n",
+      good: "name=$1\npython3 - \"$name\" <<'PY'\nimport sys\nprint('Hello,', sys.argv[1])\nPY\n",
+    },
+  ],
+  check(script) {
+    const values = new OutsideValues(script);
+    const starts = script.source.templates.map(({ start }) => start);
+    return script.sites.flatMap((site) => [...pastedByShell(site, values), ...pastedByWorkflow(site, starts)]);
+  },
+};
+
+function pastedByShell(site: Site, values: OutsideValues): Problem[] {
+  if (site.expansions.length === 0 || !runsBody(site)) return [];
+  return site.expansions.flatMap((expansion) => {
+    const origin = values.originOf(expansion, site.heredoc.setting.functionName);
+    if (origin === undefined || isComment(site.around(expansion))) return [];
+    return problemAt(site, expansion, describe(site.textOf(expansion), origin, readerOf(site)));
+  });
+}
+
+/** A workflow pastes its expressions before the shell starts, so a quoted delimiter does not protect code. */
+function pastedByWorkflow(site: Site, starts: readonly number[]): Problem[] {
+  const { body, delimiter } = site.heredoc;
+  const inBody = site.script.source.templates.slice(
+    lastAtOrBefore(starts, body.start - 1) + 1,
+    lastAtOrBefore(starts, body.end - 1) + 1,
+  );
+  if (inBody.length === 0 || !site.isDelimited) return [];
+  const asCode = runsBody(site);
+  if (!asCode && delimiter.quoted) return [];
+  return inBody.flatMap((template) => {
+    const origin = originOfTemplate(template, asCode);
+    const written = `\${{ ${template.expression.trim()} }}`;
+    return origin ? problemAt(site, template, describe(written, origin, asCode ? readerOf(site) : 'the shell')) : [];
+  });
+}
+
+function runsBody({ receiver }: Site): boolean {
+  return receiver.kind === 'interpreter' || receiver.kind === 'shell';
+}
+
+function describe(written: string, origin: string, reader: string): string {
+  return `${quote(written)} comes from ${origin} and is pasted into the source text, so ${reader} parses the value as code.`;
+}

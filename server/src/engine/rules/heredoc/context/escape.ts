@@ -1,0 +1,40 @@
+import type { TextEdit } from '../../../text/edits';
+import type { Span } from '../../../text/span';
+import type { Fix, Problem } from '../../rule';
+import type { Site } from './site';
+
+const ACTIVE = /\\[^]|`|\$(?:\{?([A-Za-z_]\w*|\d)|(?=[{([@*#?$!-]))/g;
+
+/** A problem with one span of a body. */
+export function problemAt(site: Site, { start, end }: Span, message: string, fix?: Fix): Problem {
+  return { span: { start, end }, message, opener: site.heredoc.opener.start, fixes: fix ? [fix] : [] };
+}
+
+/** Makes a span arrive as typed, apart from the variables in it that `keeps` names. */
+export function escapeFix(
+  site: Site,
+  span: Span,
+  safety: Fix['safety'],
+  keeps?: (name: string) => boolean,
+): Fix | undefined {
+  if (site.heredoc.setting.inBackticks) return undefined;
+  // One more character shows whether a final dollar would join the text after the span.
+  const text = site.textOf({ start: span.start, end: span.end + 1 });
+  const edits: TextEdit[] = [];
+  for (const { 0: active, 1: name, index } of text.matchAll(ACTIVE)) {
+    const start = span.start + index;
+    if (start >= span.end || (name !== undefined && keeps?.(name))) continue;
+    if (active === '\\\\') edits.push(insertion(start, '\\\\'));
+    else if (active === '\\\n' || !active.startsWith('\\')) edits.push(insertion(start, '\\'));
+  }
+  return { title: 'Escape it, so that it stays text', safety, edits };
+}
+
+/** For `escapeFix`: the script's own variables, which the author meant to have filled in. */
+export function setByScript(site: Site): (name: string) => boolean {
+  return (name) => !/^\d/.test(name) && site.script.sets(name);
+}
+
+export function insertion(offset: number, text: string): TextEdit {
+  return { start: offset, end: offset, text };
+}

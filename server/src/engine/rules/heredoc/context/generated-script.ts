@@ -1,0 +1,45 @@
+import type { Substitution } from '../../../syntax/shell/heredocs/heredoc';
+import { isComment, namesIn, programOf } from './commands';
+import { isAmbient } from './environment';
+import { isParameter } from './script';
+import type { Site } from './site';
+import { words } from './words';
+
+/** What these print is stale by the time that a generated script runs. */
+const PRINTS_THE_MOMENT = words('date mktemp uptime df du free ps pgrep pidof who ls find wc tail');
+const RECORDS_THE_WRITING = /generat|creat|built|build|install|written|deployed|release|version|revision/i;
+const CONDITION = /(?:^|[;&|]|\bif|\belif|\bwhile|\buntil)\s*(?:\[\[?|test|case|kill) /;
+
+/** Whether a substitution in a script that is being written out should run when that script does. */
+export function isMeantForGeneratedScript(site: Site, substitution: Substitution): boolean {
+  const { format, script, receiver } = site;
+  if (receiver.kind === 'shell' || !['shell', 'crontab', 'dockerfile', 'systemd'].includes(format)) return false;
+  const { code } = substitution;
+  const around = site.around(substitution);
+  const program = programOf(code);
+  if (isComment(around) || script.hasFunction(program)) return false;
+
+  const names = namesIn(code);
+  const isTheBodys = (name: string): boolean =>
+    site.defines(name) && !isAmbient(name, script.source.dialect) && !script.knows(name);
+  if (names.some(isTheBodys) || /\\\$/.test(code)) return true;
+  if (/\beval "?$/.test(around.before)) return true;
+  // An author who escapes other substitutions knows the difference.
+  const escaped = [...site.escapedDollars].slice(0, 100);
+  if (escaped.some((after) => after.startsWith('(')))
+    return CONDITION.test(around.before) && !around.before.includes('\\$');
+
+  if (names.includes('0') || names.includes('BASH_SOURCE')) {
+    const makesAbsolute = /\b(?:pwd|realpath|readlink)\b/.test(code);
+    return !(makesAbsolute && escaped.length > 0) && !RECORDS_THE_WRITING.test(around.before);
+  }
+  if (names.some(isParameter) && format === 'shell' && escaped.length === 0) {
+    const { used, mostPassed } = script.argumentsOf(site.heredoc.setting.functionName);
+    if (!mostPassed && !names.some((name) => used.has(name))) return true;
+  }
+  if (format === 'shell' && CONDITION.test(around.before)) return !around.before.includes('\\$');
+  if (format === 'dockerfile')
+    return /^\s*RUN /.test(around.before) && /^(?:nproc|uname|lsb_release|dpkg)$/.test(program);
+  const readsPid = program === 'cat' && /\.pid\b/.test(code);
+  return (PRINTS_THE_MOMENT.has(program) || readsPid) && !RECORDS_THE_WRITING.test(around.before);
+}

@@ -1,0 +1,135 @@
+import { expansionsIn } from '../../../syntax/shell/heredocs/expansions';
+import type { Binding } from '../../../syntax/shell/heredocs/facts';
+import type { Expansion } from '../../../syntax/shell/heredocs/heredoc';
+import type { Template } from '../../../syntax/shell/source';
+import { contains } from '../../../text/span';
+import { namesIn, programOf } from './commands';
+import type { Script } from './script';
+import { quote } from './wording';
+import { words } from './words';
+
+const LONGEST_CHAIN = 8;
+const FETCHES_TEXT = words(
+  'cat curl wget jq yq head tail ls find grep sed awk cut gh xclip pbpaste dialog whiptail zenity',
+);
+const GIT_TEXT =
+  /^\s*git (?:-C \S+ )?(?:log|show|branch|config|tag|symbolic-ref|rev-parse --abbrev-ref)\b(?!.*%[hH]\b)/;
+/** Code that counts, encodes or escapes what goes through it. */
+const MAKES_HARMLESS =
+  /printf (?:-- )?["']?%[qd]|\b(?:wc|base64|sha\d+sum|md5sum|length)\b|@(?:json|sh|uri|base64)|json\.dumps|tojson|\bjq (?:-\w+ )*-\w*R|\btr -\w*(?:cd|dc)|\bgrep -\w*c|\bsed .{0,8}s.\\?["'[]|\/dev\/u?random|^\s*\w*(?:quote|escape|sanitiz)/;
+const FREE_TEXT_NAME =
+  /(?:^|_)(?:TITLE|BODY|MESSAGE|MSG|SUBJECT|COMMENT|DESCRIPTION|AUTHOR|HEAD_REF|QUERY_STRING|INPUT)$/;
+const VALIDATION =
+  /\$\{?(\w{1,80})\}?"? {1,4}(?:=~|-(?:eq|ne|gt|ge|lt|le) )|\bcase "?\$\{?(\w{1,80})\}?"? in\s{1,40}[^\s-]/g;
+const STRANGERS_TEXT =
+  /\bgithub\.head_ref\b|\bgithub\.event\.[\w.*[\]]{0,100}\b(?:title|body|message|name|email|label|head\.ref|head_branch|page_name)\b/;
+const CALLERS_TEXT = /\b(?:github\.event\.|inputs\.|github\.ref_name\b)/;
+const HARMLESS_FIELD = /\.(?:number|id|sha|before|after|\w+_(?:id|sha|at|count))\s*$/;
+
+/** Traces values back to see whether someone other than the script's author chooses them. */
+export class OutsideValues {
+  private readonly origins = new Map<string, string | undefined>();
+  private validated?: ReadonlySet<string>;
+
+  constructor(private readonly script: Script) {}
+
+  /** Where the value comes from, such as "the script's arguments"; `undefined` if not from outside. */
+  originOf(expansion: Expansion, functionName: string | undefined, depth = 0): string | undefined {
+    if (expansion.kind === 'command') return this.originOfCode(expansion.code, functionName, depth);
+    if (expansion.kind !== 'variable' || /^(?:length|\/\/|@|:?\+)$/.test(expansion.operator)) return undefined;
+    return this.originOfName(expansion.name, functionName, depth);
+  }
+
+  private originOfName(name: string, functionName: string | undefined, depth: number): string | undefined {
+    const key = `${functionName ?? ''} ${name}`;
+    if (this.origins.has(key) || depth > LONGEST_CHAIN) return this.origins.get(key);
+    this.origins.set(key, undefined);
+    const origin = this.isValidated(name) ? undefined : this.trace(name, functionName, depth + 1);
+    this.origins.set(key, origin);
+    return origin;
+  }
+
+  private trace(name: string, functionName: string | undefined, depth: number): string | undefined {
+    const { facts } = this.script;
+    if (/^(?:[1-9]|[@*])$/.test(name)) {
+      if (functionName === undefined) return "the script's arguments";
+      return firstOf(facts.calls.get(functionName) ?? [], ({ command, setting }) => {
+        const passed = command().words.slice(1);
+        const word = /\d/.test(name)
+          ? (passed[Number(name) - 1] ?? passed.find((given) => given === '$@'))
+          : passed.join(' ');
+        return this.originOfText(word ?? '', setting.functionName, depth);
+      });
+    }
+    if (name === 'OPTARG') return "the script's arguments";
+    const all = facts.bindings.get(name);
+    if (!all) {
+      if (name === 'REPLY' && facts.calls.has('read')) return 'input that the script reads';
+      return FREE_TEXT_NAME.test(name) ? 'the environment' : undefined;
+    }
+    const local = all.filter((binding) => binding.functionName === functionName);
+    const bindings = local.length > 0 ? local : all;
+    if (bindings.some(({ kind, value }) => kind === 'number' || isCleanedCopy(name, value))) return undefined;
+    return firstOf(bindings, (binding) => this.originOfBinding(binding, depth));
+  }
+
+  private originOfBinding({ kind, value, functionName, offset }: Binding, depth: number): string | undefined {
+    if (kind === 'read') {
+      const hereString = value.indexOf('<<<');
+      if (hereString >= 0) return this.originOfText(value.slice(hereString + 3), functionName, depth);
+      return value.startsWith('getopts') ? undefined : 'input that the script reads';
+    }
+    if (/^'[^']*'$/.test(value)) return undefined;
+    if (kind === 'loop' && /^[^$`]*\*|\/\*/.test(value)) return 'file names';
+    const line = { start: offset, end: offset + value.length + 100 };
+    const pasted = value.includes('___') && this.script.source.templates.find(({ start }) => contains(line, start));
+    return (pasted && originOfTemplate(pasted, true)) || this.originOfText(value, functionName, depth);
+  }
+
+  private originOfText(text: string, functionName: string | undefined, depth: number): string | undefined {
+    return firstOf(expansionsIn(text), (expansion) => this.originOf(expansion, functionName, depth));
+  }
+
+  private originOfCode(whole: string, functionName: string | undefined, depth: number): string | undefined {
+    const code = whole.slice(0, 400);
+    if (MAKES_HARMLESS.test(code) || code.includes('<<EOF')) return undefined;
+    const program = programOf(code);
+    if (/^(?:echo|printf|basename|dirname|realpath|readlink|tr)$/.test(program) || code.includes('<<<')) {
+      return firstOf(namesIn(code), (name) => this.originOfName(name, functionName, depth));
+    }
+    if (program.startsWith('<')) return 'a file';
+    return FETCHES_TEXT.has(program) || GIT_TEXT.test(code) ? `the output of ${quote(program)}` : undefined;
+  }
+
+  private isValidated(name: string): boolean {
+    this.validated ??= new Set(
+      Array.from(this.script.code.matchAll(VALIDATION), (match) => match[1] ?? match[2] ?? ''),
+    );
+    return !/^\d$/.test(name) && this.validated.has(name);
+  }
+}
+
+/** Whoever starts a workflow is trusted with its text, but not with `asCode`. Strangers are trusted with neither. */
+export function originOfTemplate({ expression }: Template, asCode: boolean): string | undefined {
+  const text = expression.slice(0, 400);
+  if (/[=!]=|\b(?:contains|startsWith|endsWith)\(/.test(text) || HARMLESS_FIELD.test(text)) return undefined;
+  const byStranger = STRANGERS_TEXT.test(text) && !text.includes('event.repository.');
+  return byStranger || (asCode && CALLERS_TEXT.test(text)) ? 'whoever triggers the workflow' : undefined;
+}
+
+/** As in `name=${name//\'/\'\'}`. */
+function isCleanedCopy(name: string, value: string): boolean {
+  const head = value.slice(0, 400);
+  return (
+    head.includes(`\${${name}//`) ||
+    (namesIn(head).includes(name) && (MAKES_HARMLESS.test(head) || head.includes('$((')))
+  );
+}
+
+function firstOf<Item>(items: readonly Item[], pick: (item: Item) => string | undefined): string | undefined {
+  for (const item of items) {
+    const picked = pick(item);
+    if (picked !== undefined) return picked;
+  }
+  return undefined;
+}

@@ -1,0 +1,104 @@
+import type { Heredoc, SimpleCommand } from '../../../syntax/shell/heredocs/heredoc';
+import type { Format } from './format';
+import { invocationOf, type Elsewhere, type Invocation } from './invocation';
+import { words } from './words';
+
+/** What becomes of a body. */
+export interface Receiver {
+  /** `shell` and `interpreter` run it, `nobody` is the `: <<END` block comment, `reader` takes it as data. */
+  readonly kind: 'shell' | 'interpreter' | 'nobody' | 'reader';
+  readonly program: string;
+  readonly language?: Format;
+  /** The file that it is written to. */
+  readonly file?: string;
+  readonly elsewhere?: Elsewhere;
+  /** Whether the code arrives as an argument, which leaves standard input free. */
+  readonly asArgument?: boolean;
+}
+
+const INTERPRETERS: readonly (readonly [RegExp, Format])[] = [
+  [/^(?:python[\d.]*|pypy3?|\$\{?PY(?:THON)?3?(?:_BIN)?\}?)$/i, 'python'],
+  [/^(?:node|nodejs|deno|bun|mongosh|mongo)$/, 'javascript'],
+  [/^perl$/, 'perl'],
+  [/^ruby$/, 'ruby'],
+  [/^php[\d.]*$/, 'php'],
+  [/^(?:pwsh|powershell(?:\.exe)?)$/, 'powershell'],
+  [/^(?:expect|tclsh)$/, 'tcl'],
+  [/^(?:lua[\d.]*|luajit|osascript|Rscript|R|julia|gnuplot)$/, 'program'],
+];
+const SQL_CLIENT =
+  /^(?:psql|mysql|mariadb|sqlite3?|sqlplus|sqlcmd|duckdb|clickhouse-client|cqlsh|\$\{?(?:psql|mysql)\b.*)$/i;
+const READERS_OF = new Map<string, Format>(
+  Object.entries({ crontab: 'crontab', make: 'make', kubectl: 'yaml', gh: 'markdown', glab: 'markdown' }),
+);
+const SCHEDULERS = words('at batch sbatch qsub');
+const OWN_INPUT = /^(?:-|\/dev\/stdin|\/dev\/fd\/\d)$/;
+
+export function receiverOf(heredoc: Heredoc): Receiver {
+  const { command, setting, compound, feedsStdin } = heredoc;
+  if (compound) return { kind: 'reader', program: '' };
+  let receiver = receiverFor(command, feedsStdin);
+  const onlyPassesOn = (): boolean => receiver.file === undefined && /^(?:cat|sed|envsubst)$/.test(receiver.program);
+  for (const next of setting.downstream?.() ?? []) if (onlyPassesOn()) receiver = receiverFor(next, true);
+  const outer = onlyPassesOn() ? setting.capturedBy?.() : undefined;
+  return (outer && receiverOfArgument(outer)) ?? receiver;
+}
+
+function receiverFor(command: SimpleCommand, feedsStdin: boolean): Receiver {
+  const invocation = invocationOf(command.words);
+  const { program, args, elsewhere } = invocation;
+  const [first] = command.words;
+  if (first === ':' || first === 'true' || (first === undefined && command.redirects.length === 1)) {
+    return { kind: 'nobody', program };
+  }
+  const source = args.find((word) => word === '-' || !word.startsWith('-'));
+  const readsCode = source === undefined ? feedsStdin : OWN_INPUT.test(source);
+  if (program === 'sh') {
+    const fromInput = args.some((word) => /^-[a-z]*s[a-z]*$/.test(word)) || /^(?:pipefail|errexit)$/.test(source ?? '');
+    if (readsCode || fromInput) return { kind: 'shell', program, language: 'shell', elsewhere };
+  }
+  if (SCHEDULERS.has(program)) return { kind: 'reader', program, language: 'shell' };
+  if (SQL_CLIENT.test(program)) {
+    const isData = args.some((word) => /^(?:-[ce]|--command|--execute)$/.test(word));
+    if (!isData) return { kind: 'interpreter', program, language: 'sql', elsewhere };
+  }
+  const language = languageOf(program);
+  const takesOperands = /^(?:mongo|deno|bun)/.test(program) || source?.endsWith('manage.py');
+  if (language && (readsCode || takesOperands)) return { kind: 'interpreter', program, language, elsewhere };
+  if (/^(?:[gm]?awk|jq)$/.test(program) && args.includes('-f') && OWN_INPUT.test(args[args.indexOf('-f') + 1] ?? '')) {
+    return { kind: 'interpreter', program, language: program === 'jq' ? 'program' : 'awk', elsewhere };
+  }
+  const builds = /^(?:docker|podman|buildah)$/.test(program) && args.includes('build');
+  const file = fileWritten(command, invocation);
+  return { kind: 'reader', program, language: builds ? 'dockerfile' : READERS_OF.get(program), file };
+}
+
+/** For `outer "$(cat <<EOF ...)"`. */
+function receiverOfArgument(outer: SimpleCommand): Receiver | undefined {
+  const position = outer.words.findIndex((word) => word.startsWith('$(') && word.includes('<<'));
+  if (position < 1) return undefined;
+  const leading = outer.words.slice(0, position);
+  const isCode = /^-[a-z]*[cer]$/.test(leading.at(-1) ?? '');
+  const { program, args, elsewhere } = invocationOf(isCode ? leading.slice(0, -1) : leading);
+  if (program === 'eval' || (program === 'sh' && args.length === 0 && (isCode || elsewhere === 'host'))) {
+    return { kind: 'shell', program, language: 'shell', elsewhere, asArgument: true };
+  }
+  const language = SQL_CLIENT.test(program) ? 'sql' : languageOf(program);
+  if (language && isCode) return { kind: 'interpreter', program, language, elsewhere, asArgument: true };
+  return { kind: 'reader', program, language: READERS_OF.get(program) };
+}
+
+function languageOf(program: string): Format | undefined {
+  return INTERPRETERS.find(([pattern]) => pattern.test(program))?.[1];
+}
+
+function fileWritten({ redirects }: SimpleCommand, { program, args }: Invocation): string | undefined {
+  if (/^(?:tee|sponge|install|COPY|ADD|write_\w+)$/i.test(program)) {
+    return args.findLast((word) => !/^-|^>|^\/dev\//.test(word));
+  }
+  if (program === 'dd') return args.find((word) => word.startsWith('of='))?.slice(3);
+  const remote = args.findIndex((word) => word === '>' || word === '>>');
+  if (remote >= 0) return args[remote + 1];
+  const file = redirects.findLast(({ operator, descriptor }) => descriptor === 1 && /^(?:>[>|]?|&>>?)$/.test(operator));
+  return file?.target.startsWith('/dev/') ? undefined : file?.target;
+}

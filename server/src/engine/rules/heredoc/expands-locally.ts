@@ -1,0 +1,140 @@
+import type { Expansion, Substitution, Variable } from '../../syntax/shell/heredocs/heredoc';
+import type { Fix, Problem, Rule } from '../rule';
+import { isComment, namesIn, namesInArithmetic, programOf } from './context/commands';
+import { hasDefault, isAmbient, isUpperCase } from './context/environment';
+import { escapeFix, problemAt, setByScript } from './context/escape';
+import { belongsToReader, readersMeaning } from './context/foreign-variables';
+import type { Script } from './context/script';
+import type { Site } from './context/site';
+import { outcome, quote, readerOf } from './context/wording';
+import { words } from './context/words';
+
+export const expandsLocally: Rule<Script> = {
+  id: 'heredoc/expands-locally',
+  severity: 'warning',
+  summary: 'Something in a script for another shell is evaluated by this one.',
+  happens:
+    'The body is expanded before `ssh`, `sudo`, `docker exec` or `bash` starts. `$(hostname)`, `$HOME` and `$?` get the values of the calling shell, and a variable that the body sets is still empty.',
+  why: 'The other shell acts on the wrong machine\'s facts, or on an empty string, as in `rm -rf "$dir"/*`.',
+  remedy:
+    'Escape what the other shell should evaluate, as in `\\$(hostname)`. Or quote the delimiter and pass values as arguments: `ssh host bash -s -- "$version" <<\'EOF\'`.',
+  limits:
+    'Variables that the script sets, and commands that usually supply a local value (`date`, `git rev-parse`, `cat` of a relative path), count as deliberate. A wrapper function around `ssh` is not followed.',
+  examples: [
+    {
+      fileName: 'remote.sh',
+      bad: 'ssh web1 <<EOF\necho "kernel: $(uname -r)"\nEOF\n',
+      good: 'ssh web1 <<EOF\necho "kernel: \\$(uname -r)"\nEOF\n',
+    },
+  ],
+  check: (script) =>
+    script.sites.flatMap((site) =>
+      site.expansions.flatMap((span) => (site.receiver.kind === 'shell' ? (judge(site, span) ?? []) : [])),
+    ),
+};
+
+const OF_THE_USER = words('HOME USER LOGNAME UID EUID SHELL whoami id groups');
+const OF_THE_MACHINE = words(
+  'HOSTNAME PATH PWD OSTYPE hostname uname nproc arch lsb_release dpkg uptime df free getconf',
+);
+const SUPPLIES_A_VALUE = words(
+  'date printf echo basename dirname declare typeset openssl uuidgen base64 seq pwgen envsubst',
+);
+const READS_THE_FOLDER = words('pwd ls find du wc cat readlink realpath');
+/** "deployed by $USER" and "chown $USER" are about the caller. */
+const ABOUT_THE_CALLER =
+  /\b(?:by|from)[ :=]+["']?(?:\S+@)?$|local|caller|deployer|origin|_(?:by|from)=|\b(?:chown|usermod|adduser|gpasswd|setfacl)\b/i;
+const CHANGES_FOLDER = /(?:^|[;&] ?)[ \t]{0,40}(?:cd|pushd) /m;
+
+function judge(site: Site, expansion: Expansion): Problem | undefined {
+  if (isComment(site.around(expansion))) return undefined;
+  const written = quote(site.textOf(expansion).replace(/^`([^]*)`$/, '$($1)'));
+  const report = (message: string, safety: Fix['safety']): Problem => {
+    const keeps = expansion.kind === 'variable' ? undefined : setByScript(site);
+    return problemAt(site, expansion, message, escapeFix(site, expansion, safety, keeps));
+  };
+  const local = `${written} is evaluated by this shell, so ${readerOf(site)} gets the value from here and not its own.`;
+
+  if (expansion.kind === 'variable') {
+    if (isEmptyHere(site, expansion)) {
+      const safety = site.defines(expansion.name) ? 'safe' : 'unsafe';
+      return report(`${written} is expanded here, where it is empty, so ${outcome(site, expansion)}.`, safety);
+    }
+    if (/^[?!]$/.test(expansion.name) || isSetAgainThere(site, expansion.name)) return report(local, 'safe');
+    return describesThisShell(site, expansion) ? report(local, 'unsafe') : undefined;
+  }
+  if (expansion.kind === 'malformed') return undefined;
+  const names = expansion.kind === 'command' ? namesIn(expansion.code) : namesInArithmetic(site.textOf(expansion));
+  if (names.some((name) => isOnlyTheBodys(site, name))) return report(local, 'safe');
+  return expansion.kind === 'command' && asksAboutThere(site, expansion) ? report(local, 'unsafe') : undefined;
+}
+
+function isOnlyTheBodys(site: Site, name: string): boolean {
+  return site.defines(name) && !isAmbient(name, site.script.source.dialect) && !site.script.knows(name);
+}
+
+function isEmptyHere(site: Site, variable: Variable): boolean {
+  const { name, operator } = variable;
+  const { script, heredoc } = site;
+  if (/^[\d@*#]/.test(name)) {
+    if (readersMeaning(site, variable) !== undefined) return true;
+    // `bash -s -- a b` gives the inner shell arguments of its own.
+    const given = /(?:^| )-[a-z]*s(?: --)? [^\s-]/.test(heredoc.command.words.join(' '));
+    return given && name !== '0';
+  }
+  if (!/^\w/.test(name) || isAmbient(name, script.source.dialect)) return false;
+  if (isOnlyTheBodys(site, name)) return true;
+  if (hasDefault(operator)) return false;
+  const isPassedIn = heredoc.command.words.some((word) => word.includes(`${name}=`));
+  if (isPassedIn && !script.facts.bindings.has(name) && !script.facts.uses.has(name)) return true;
+  return (belongsToReader(site, variable) || !(isUpperCase(name) || script.importsNames)) && !script.knows(name);
+}
+
+/** The body loops over the name or computes it, whatever the script does with its own. */
+function isSetAgainThere(site: Site, name: string): boolean {
+  return site.definitionOf(name) === 'computed' && !site.escapedDollars.has(name);
+}
+
+function describesThisShell(site: Site, variable: Variable): boolean {
+  const { name } = variable;
+  const { before, after } = site.around(variable);
+  if (name === '$') return !/[\w.-]$/.test(before) && !/^[\w.]/.test(after);
+  if (name === 'PWD' && site.firstMatch(CHANGES_FOLDER) < variable.start - before.length) return true;
+  if (name === 'PWD' && /\bcd "?$/.test(before)) return false;
+  return differsThere(site, name) && !isAboutTheCaller(site, variable, name) && !site.script.sets(name);
+}
+
+function asksAboutThere(site: Site, substitution: Substitution): boolean {
+  const { code } = substitution;
+  const { elsewhere } = site.receiver;
+  const program = programOf(code);
+  if (SUPPLIES_A_VALUE.has(program) || site.script.hasFunction(program)) return false;
+  if (OF_THE_USER.has(program) || OF_THE_MACHINE.has(program)) {
+    return differsThere(site, program) && !isAboutTheCaller(site, substitution, `(${program}`);
+  }
+  const { before } = site.around(substitution);
+  if (program === 'cat' || program.startsWith('<')) {
+    return elsewhere !== undefined && /[\s<"]\/(?:etc|proc|sys|var|run|srv|opt|root)\//.test(code);
+  }
+  const afterChange = site.firstMatch(CHANGES_FOLDER) < substitution.start - before.length;
+  if (afterChange && READS_THE_FOLDER.has(program)) return true;
+  if (program === 'git') return afterChange && elsewhere !== undefined && /^\s*echo /.test(before);
+  if (elsewhere === undefined || (/^(?:pwd|which|command|realpath|readlink)$/.test(program) && elsewhere === 'user'))
+    return false;
+  return (
+    !ABOUT_THE_CALLER.test(before) && ![...site.escapedDollars].slice(0, 100).some((after) => after.startsWith('('))
+  );
+}
+
+function differsThere({ receiver: { elsewhere } }: Site, nameOrProgram: string): boolean {
+  if (elsewhere === undefined) return false;
+  return OF_THE_USER.has(nameOrProgram) || (elsewhere !== 'user' && OF_THE_MACHINE.has(nameOrProgram));
+}
+
+/** An author who also writes the escaped form wants both values. */
+function isAboutTheCaller(site: Site, expansion: Expansion, escapedForm: string): boolean {
+  return (
+    site.escapedDollars.has(escapedForm) ||
+    ABOUT_THE_CALLER.test(site.around(expansion).before.replace(/\/local\b|\.local\b/g, ''))
+  );
+}

@@ -1,0 +1,88 @@
+import type { Span } from '../../text/span';
+import type { Problem, Rule } from '../rule';
+import { insertion, problemAt } from './context/escape';
+import { isProse, type Format } from './context/format';
+import type { Script } from './context/script';
+import type { Site } from './context/site';
+import { outcome, readerOf } from './context/wording';
+
+export const lostBackslash: Rule<Script> = {
+  id: 'heredoc/lost-backslash',
+  severity: 'warning',
+  summary: 'An unquoted heredoc halves `\\\\`, or joins two lines, in text that is not shell.',
+  happens:
+    'The shell turns `\\\\` into `\\`, and removes a backslash at the end of a line together with the line break.',
+  why: 'JSON with a Windows path stops being valid, a regular expression changes its meaning, and a drawing or an example loses a line.',
+  remedy: "Double each backslash that should arrive, or write `<<'EOF'` if nothing in the body should expand.",
+  limits:
+    'A doubled backslash counts as deliberate at the end of a line, and in a body whose other escapes show that the author knows the rule. A joined line is reported only where the break matters.',
+  examples: [
+    {
+      fileName: 'settings.sh',
+      bad: 'cat > settings.json <<EOF\n{ "folder": "C:\\\\Tools" }\nEOF\n',
+      good: 'cat > settings.json <<\'EOF\'\n{ "folder": "C:\\\\Tools" }\nEOF\n',
+    },
+  ],
+  check: (script) =>
+    script.source.host === 'dockerfile-copy'
+      ? []
+      : script.sites.flatMap((site) => site.heredoc.escapes.flatMap((escape) => judge(site, escape) ?? [])),
+};
+
+/** These need `\\` in a string to mean one backslash. */
+const WITH_STRING_ESCAPES: readonly Format[] = [
+  'json',
+  'javascript',
+  'python',
+  'php',
+  'ruby',
+  'c',
+  'terraform',
+  'program',
+];
+const SHELL_LIKE: readonly Format[] = ['shell', 'dockerfile', 'make', 'crontab'];
+const KNOWING_ESCAPE = /(?<!\\)\\[$`]|\\{3}/;
+const DRAWING = /[/|_()<>^~=*.'-]{2}\s*$|[/|_]\s*$|^\s*$/;
+
+function judge(site: Site, escape: Span): Problem | undefined {
+  const pair = site.textOf(escape);
+  if (!site.isDelimited || !/^\\[\\\n]$/.test(pair)) return undefined;
+  if (site.receiver.kind === 'nobody' || SHELL_LIKE.includes(site.format)) return undefined;
+  const joins = pair === '\\\n';
+  const backslash = { start: escape.start, end: escape.start + 1 };
+  if (!(joins ? breakMatters(site, backslash) : pairMatters(site, escape))) return undefined;
+  const message = joins
+    ? `The shell removes this backslash and the line break, so ${readerOf(site)} gets this line and the next as one.`
+    : `The shell halves \`\\\\\`, so ${outcome(site, escape, '\\')}.`;
+  const edits = [insertion(escape.start, joins ? '\\' : '\\\\')];
+  // Elsewhere one backslash may be just what the author wanted.
+  const safety = joins || site.format === 'json' || site.format === 'tex' ? 'safe' : 'unsafe';
+  const fix = { title: 'Double the backslashes, so that they arrive', safety, edits } as const;
+  return problemAt(site, joins ? backslash : escape, message, site.heredoc.setting.inBackticks ? undefined : fix);
+}
+
+function pairMatters(site: Site, pair: Span): boolean {
+  const { before, after } = site.around(pair);
+  const { format } = site;
+  if (before.endsWith('\\') || /^[\\$`]/.test(after)) return false;
+  if (format === 'tex') return !/^[A-Za-z]/.test(after);
+  if (after.trim() === '') return false;
+  if (WITH_STRING_ESCAPES.includes(format)) {
+    if (/\b[A-Za-z]:(?:\\\\[^\\"']*)*$/.test(before)) return true;
+    // Halved, these are the escapes that the author most likely wanted.
+    if (/^[nrt"'0]|^[ux][\da-f]{2}/i.test(after)) return false;
+    if (format === 'json') return true;
+  }
+  return !site.holds(KNOWING_ESCAPE) && !/^[nt"]\b/.test(after);
+}
+
+function breakMatters(site: Site, backslash: Span): boolean {
+  const { before } = site.around(backslash);
+  const { after: next } = site.around({ start: backslash.end + 1, end: backslash.end + 1 });
+  if (/\b[A-Za-z]:(?:\\[^\\]*)*$|\\\w[\w .-]*\w$/.test(before) && !/\\[nrt]$/.test(before)) return true;
+  if (!isProse(site.format) && site.format !== 'config') return false;
+  if (before.trim() === '') return before !== '';
+  if (DRAWING.test(before) && !/\w{3}/.test(before)) return true;
+  // An example command whose continuation the reader should see.
+  return isProse(site.format) && before.endsWith(' ') && /^\s+-{1,2}\w/.test(next) && site.receiver.program === 'cat';
+}

@@ -1,0 +1,101 @@
+import type { Expansion, Variable } from '../../syntax/shell/heredocs/heredoc';
+import type { Problem, Rule } from '../rule';
+import { namesInArithmetic } from './context/commands';
+import { hasDefault, isAmbient, isUpperCase } from './context/environment';
+import { escapeFix, problemAt, setByScript } from './context/escape';
+import { belongsToReader, readersMeaning, standsInExample } from './context/foreign-variables';
+import { isParameter, type Script } from './context/script';
+import type { Site } from './context/site';
+import { outcome, quote } from './context/wording';
+
+export const lostVariable: Rule<Script> = {
+  id: 'heredoc/lost-variable',
+  severity: 'warning',
+  summary: 'A `$name` that is meant for the reader is expanded, and vanishes.',
+  happens:
+    'The shell replaces `$name`, `$1` and `$@` with its own values, which are usually empty, and `$$` with its process id. Quotes in the body do not stop it.',
+  why: 'nginx, awk, PHP, make and generated scripts have variables of their own. The file is written without any error, and fails later or does something else.',
+  remedy:
+    "Write `\\$name`, or `<<'EOF'` if nothing in the body should expand. If the value comes from the environment, say so with `${name:?}`.",
+  limits:
+    'A name that the script sets, uses elsewhere or gives a default is never reported. Upper-case names, and any name in a script that sources another file, are reported only when the body shows that they are its own.',
+  examples: [
+    {
+      fileName: 'site.sh',
+      bad: 'cat > site.conf <<EOF\nproxy_set_header Host $host;\nEOF\n',
+      good: 'cat > site.conf <<EOF\nproxy_set_header Host \\$host;\nEOF\n',
+    },
+  ],
+  check: (script) => script.sites.flatMap((site) => site.expansions.flatMap((span) => judge(site, span) ?? [])),
+};
+
+function judge(site: Site, expansion: Expansion): Problem | undefined {
+  if (expansion.kind === 'command' || site.receiver.kind === 'nobody' || site.receiver.kind === 'shell')
+    return undefined;
+  if (expansion.kind === 'arithmetic') return judgeArithmetic(site, expansion);
+  if (expansion.kind !== 'variable') return undefined;
+  return /^[A-Za-z_]/.test(expansion.name) ? judgeName(site, expansion) : judgeSpecial(site, expansion);
+}
+
+function judgeName(site: Site, variable: Variable): Problem | undefined {
+  const { name } = variable;
+  const { script } = site;
+  const { dialect, host, variables } = script.source;
+  if (hasDefault(variable.operator) || isAmbient(name, dialect)) return undefined;
+  if (variables.has(name) || script.spellsAssignment(name)) return undefined;
+  const isCertain = belongsToReader(site, variable) || standsInExample(site, variable);
+  // A base image often sets such names for its language.
+  const isUnsetInImage = host === 'dockerfile-copy' && !/_(?:VERSION|HOME)$/.test(name);
+  if (!isCertain && !isUnsetInImage && (isUpperCase(name) || mayBeSetElsewhere(site, name))) return undefined;
+  if (script.knows(name)) return undefined;
+  const message = `${quote(site.textOf(variable))} is empty here, so ${outcome(site, variable)}.`;
+  return problemAt(site, variable, message, escapeFix(site, variable, isCertain ? 'safe' : 'unsafe'));
+}
+
+function mayBeSetElsewhere(site: Site, name: string): boolean {
+  const { source, importsNames } = site.script;
+  const isLibrary = source.host === 'script' && !source.text.startsWith('#!') && site.heredoc.setting.functionName;
+  return importsNames || Boolean(isLibrary) || (site.definitionOf(name) === 'copied' && site.format === 'env');
+}
+
+function judgeSpecial(site: Site, variable: Variable): Problem | undefined {
+  const { name } = variable;
+  const written = quote(site.textOf(variable));
+  const meaning = readersMeaning(site, variable);
+  if (meaning === undefined && !isNeverPassed(site, variable)) return undefined;
+  const [value, shown] = name === '$' ? ["this shell's process id", '4242'] : (STAND_INS[name] ?? ['empty', '']);
+  const subject = meaning === undefined ? written : `${written} reads as ${meaning}, but it`;
+  const here =
+    isParameter(name) && meaning !== undefined ? "this script's argument, empty if there is none" : `${value} here`;
+  const message = `${subject} is ${here}, so ${outcome(site, variable, shown)}.`;
+  return problemAt(site, variable, message, escapeFix(site, variable, meaning === undefined ? 'unsafe' : 'safe'));
+}
+
+const STAND_INS: Readonly<Record<string, readonly [string, string]>> = {
+  '0': ["this script's name", './script'],
+  '?': ['the last exit status', '0'],
+  '#': ['the number of arguments', '0'],
+};
+
+function isNeverPassed(site: Site, variable: Variable): boolean {
+  const { name, operator } = variable;
+  if (!isParameter(name) || hasDefault(operator)) return false;
+  const { script, heredoc } = site;
+  if (script.source.host === 'dockerfile-copy') return true;
+  if (heredoc.setting.functionName === undefined) return false;
+  const { used, mostPassed } = script.argumentsOf(heredoc.setting.functionName);
+  // A function such as `usage` often takes a message that no caller gives yet.
+  const { before, after } = site.around(variable);
+  return mostPassed === 0 && used.size === 0 && (before + after).trim() !== '';
+}
+
+function judgeArithmetic(site: Site, expansion: Expansion): Problem | undefined {
+  const { script } = site;
+  const text = site.textOf(expansion);
+  const lost = namesInArithmetic(text).find(
+    (name) => !isAmbient(name, script.source.dialect) && site.defines(name) && !script.knows(name),
+  );
+  if (lost === undefined) return undefined;
+  const message = `${quote(text)} is worked out here, where ${quote(lost)} counts as 0, so ${outcome(site, expansion, '<a fixed number>')}.`;
+  return problemAt(site, expansion, message, escapeFix(site, expansion, 'safe', setByScript(site)));
+}

@@ -1,0 +1,111 @@
+import { factsOfCode, type Call, type Facts } from '../../syntax/shell/heredocs/facts';
+import { frameOf, sliceFrame } from '../../syntax/shell/heredocs/frame';
+import type { SimpleCommand } from '../../syntax/shell/heredocs/heredoc';
+import type { Fix, Problem, Rule } from '../rule';
+import { insertion, problemAt } from './context/escape';
+import type { Format } from './context/format';
+import type { Script } from './context/script';
+import type { Site } from './context/site';
+import { appetiteOf, type Appetite } from './context/stdin-readers';
+import { quote } from './context/wording';
+
+export const stdinClash: Rule<Script> = {
+  id: 'heredoc/stdin-clash',
+  severity: 'error',
+  summary: 'A heredoc and something else both need standard input.',
+  happens:
+    'A command has one standard input. A heredoc replaces a pipe, and of two redirections the last wins. When the body is a script for a shell, a command in it that reads input, such as `read` or `ssh`, takes the rest of that script.',
+  why: 'The data never arrives, or the remaining commands never run, and the exit status is usually 0.',
+  remedy:
+    "Send the program another way, as in `python3 /dev/fd/3 3<<'PY'`. Inside a script, give the command its own input: `</dev/null`, `</dev/tty` or `ssh -n`.",
+  limits:
+    'zsh joins several inputs, so only the swallowed script is reported there. Commands that read input are known by name; functions of the body are not followed.',
+  examples: [
+    {
+      fileName: 'count.sh',
+      bad: "ls | python3 - <<'PY'\nimport sys\nprint(len(sys.stdin.readlines()))\nPY\n",
+      good: "ls | python3 /dev/fd/3 3<<'PY'\nimport sys\nprint(len(sys.stdin.readlines()))\nPY\n",
+    },
+  ],
+  check: (script) =>
+    script.sites.flatMap((site) => {
+      if (!site.heredoc.feedsStdin || !site.isDelimited || script.source.host === 'dockerfile-copy') return [];
+      const clash = clashAtOpener(site);
+      return clash === undefined
+        ? [...swallowedScript(site), ...swallowedList(site)]
+        : problemAt(site, site.heredoc.opener, clash);
+    }),
+};
+
+const READS_INPUT: Partial<Record<Format, RegExp>> = {
+  python: /^[^#\n]{0,200}(?:\bsys\.stdin\b(?!\.isatty| ?=)|(?<![\w.])input\()/m,
+  javascript: /readFileSync\((?:0|["']\/dev\/stdin)/,
+};
+const MENTIONS_INPUT = /stdin|input\(|readFileSync/;
+const REOPENS_INPUT = /\/dev\/tty|sys\.stdin ?=/;
+
+function clashAtOpener(site: Site): string | undefined {
+  const { command, setting, opener } = site.heredoc;
+  if (site.script.source.dialect === 'zsh') return undefined;
+  // `3<&0` keeps the earlier input within reach.
+  if (command.redirects.some(({ operator, target }) => operator === '<&' && target === '0')) return undefined;
+  const inputs = command.redirects.filter(({ descriptor }) => descriptor === 0);
+  const last = inputs.at(-1);
+  if (last && last.start >= opener.end) {
+    return `The later ${quote(site.textOf(last))} replaces this heredoc as standard input, so the body is never read.`;
+  }
+  const earlier = inputs.find(
+    ({ end, operator, target }) => end <= opener.start && !/^<<-?$/.test(operator) && target !== '/dev/null',
+  );
+  if (earlier) return `This heredoc replaces ${quote(site.textOf(earlier))} as standard input, so that is never read.`;
+  if (setting.upstream) {
+    return `This heredoc replaces the pipe as standard input, so the output of ${quote(site.textOf(setting.upstream))} is never read.`;
+  }
+  if (!site.holds(MENTIONS_INPUT) || site.receiver.kind !== 'interpreter' || site.receiver.asArgument) return undefined;
+  const reading = READS_INPUT[site.format];
+  if (!reading || !site.holds(reading) || site.holds(REOPENS_INPUT)) return undefined;
+  return `The program arrives on standard input, so when it reads from there it gets nothing.`;
+}
+
+function swallowedScript(site: Site): Problem[] {
+  if (site.receiver.kind !== 'shell' || site.receiver.asArgument) return [];
+  const codeEnd =
+    site.heredoc.body.start +
+    site.body.replace(/^[ \t]*(?:#.*|exit(?: 0)?)$/gm, (line) => ' '.repeat(line.length)).trimEnd().length;
+  return readersIn(site.bodyFacts).flatMap(({ call, command, appetite }) => {
+    const restOfLine = site.around({ start: call.statementEnd, end: call.statementEnd }).after;
+    if (call.statementEnd + restOfLine.length >= codeEnd) return [];
+    const taken =
+      appetite === 'asks' ? 'takes the next line of the script as its answer' : 'swallows the rest of the script';
+    const message = `The script arrives on standard input, so ${quote(site.textOf(command))} ${taken}, which then never runs.`;
+    return problemAt(site, command, message, ownInput(site, command, appetite));
+  });
+}
+
+/** `while read host; do ssh "$host" ...; done <<EOF` stops after the first host. */
+function swallowedList(site: Site): Problem[] {
+  const { compound } = site.heredoc;
+  if (!compound || !/^while [^]*\b(?:ssh|ffmpeg|docker|kubectl)\b/.test(site.textOf(compound))) return [];
+  const loop = factsOfCode(sliceFrame(frameOf(site.script.source.text), compound.start, compound.end));
+  return readersIn(loop).flatMap(({ command, appetite }) => {
+    if (appetite !== 'forwards') return [];
+    const message = `${quote(site.textOf(command))} reads the heredoc that feeds this loop, so the loop ends after one line.`;
+    return { ...problemAt(site, command, message, ownInput(site, command, appetite)), opener: command.start };
+  });
+}
+
+function readersIn(facts: Facts): { call: Call; command: SimpleCommand; appetite: Appetite }[] {
+  return [...facts.calls.values()].flat().flatMap((call) => {
+    if (call.setting.inputReplaced || call.setting.functionName !== undefined) return [];
+    const command = call.command();
+    const appetite = appetiteOf(command);
+    return appetite && !facts.functions.has(command.words[0] ?? '') ? [{ call, command, appetite }] : [];
+  });
+}
+
+function ownInput(site: Site, command: SimpleCommand, appetite: Appetite): Fix | undefined {
+  if (appetite === 'filters' || site.heredoc.setting.inBackticks) return undefined;
+  const device = appetite === 'asks' ? '/dev/tty' : '/dev/null';
+  const edits = [insertion(command.end, ` <${device}`)];
+  return { title: `Give it ${device} as its input`, safety: appetite === 'asks' ? 'unsafe' : 'safe', edits };
+}

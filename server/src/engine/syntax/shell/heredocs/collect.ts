@@ -1,0 +1,171 @@
+import type { Command, HereDoc, ParsedScript, ParseError, Redirected, SyntaxNode } from 'unbash';
+import { lastAtOrBefore, lineAround, type Span } from '../../../text/span';
+import type { ShellSource } from '../source';
+import { endingOf, strayTerminator, type ReadBody } from './ending';
+import { bodyParts, copiedVariables, escapesOf, expansionsOf } from './expansions';
+import { sliceFrame, sourceSpan, type Frame } from './frame';
+import type { Ending, Expansion, Heredoc, SimpleCommand } from './heredoc';
+import { descriptorOf, simpleCommand, walk, type Place, type Visitor } from './walk';
+
+/** A level of heredocs inside heredocs reads the inner text again, so it counts for many levels of the tree. */
+const BODY_DEPTH = 20;
+
+/** What one parse shows. */
+export interface Pass {
+  /** In the order of their `<<`. */
+  readonly heredocs: readonly Heredoc[];
+  readonly errors: readonly { readonly offset: number; readonly message: string }[];
+  /** The first body that the parser took to end elsewhere than we do. What it read after that is void. */
+  readonly derailed?: { readonly bodyStart: number; readonly resumeAt: number };
+  readonly tooDeepAt?: number;
+}
+
+export function collectHeredocs(tree: ParsedScript, root: Frame, source: ShellSource): Pass {
+  const heredocs: Heredoc[] = [];
+  const errors: Pass['errors'][number][] = [];
+  const arrows = new Map<Frame, number[]>();
+  let derailed: Pass['derailed'];
+  let tooDeepAt: number | undefined;
+  let bodiesEntered = 0;
+
+  const holdsArrows = (node: SyntaxNode, frame: Frame): boolean => {
+    let offsets = arrows.get(frame);
+    if (!offsets) arrows.set(frame, (offsets = [...frame.text.matchAll(/<</g)].map((match) => match.index)));
+    return (offsets[lastAtOrBefore(offsets, node.end - 1)] ?? -1) >= node.pos;
+  };
+
+  const add = (node: HereDoc, owner: Command | Redirected, command: SimpleCommand, place: Place, depth: number) => {
+    const { frame, setting } = place;
+    if (!node.delimiter || (node.delimiter.value === '' && !node.delimiter.quoted)) return;
+    const { value: word, quoted } = node.delimiter;
+    const { read, unread } = readBody(node, word, place);
+    const ending = node.closing || unread || !read.terminator ? endingOf(read) : endingAtParenthesis(read, source);
+    const end = ending.kind === 'missed' ? (ending.nearMiss?.start ?? read.body.end) : read.body.end;
+    const body = sliceFrame(frame, read.body.start, end);
+
+    let expansions: Expansion[] = [];
+    if (!quoted && source.host === 'dockerfile-copy') expansions = copiedVariables(body);
+    else if (!quoted) {
+      const parsed = bodyParts(body, node.operator === '<<-');
+      expansions = expansionsOf(parsed, source.dialect);
+      if (body.text.includes('<<') && (ending.kind !== 'missed' || ending.nearMiss)) {
+        const inner = { frame: parsed.frame, setting: { functionName: setting.functionName } };
+        bodiesEntered++;
+        for (const part of parsed.parts) if (part.text.startsWith('$')) walk(part, inner, visitor, depth + BODY_DEPTH);
+        bodiesEntered--;
+      }
+    }
+
+    const heredoc: Heredoc = {
+      opener: sourceSpan(frame, { pos: node.descriptor?.end ?? node.pos, end: node.delimiter.end }),
+      delimiter: { ...sourceSpan(frame, node.delimiter), word, quoted },
+      stripsTabs: read.stripsTabs,
+      feedsStdin: descriptorOf(node) === 0,
+      body: sourceSpan(frame, { pos: read.body.start, end }),
+      ending: endingInSource(ending, frame),
+      expansions,
+      escapes: quoted ? [] : escapesOf(body, expansions),
+      command,
+      compound: owner.type === 'Redirected' ? sourceSpan(frame, owner.command) : undefined,
+      setting,
+    };
+    heredocs.push(heredoc);
+    if (bodiesEntered === 0 && (unread || ending.kind !== 'terminated')) {
+      derailed ??= { bodyStart: heredoc.body.start, resumeAt: lastLineEnd(heredoc.ending) + 1 };
+    }
+  };
+
+  const visitor: Visitor = {
+    enter(node, place, depth) {
+      if (node.type === 'Script' && bodiesEntered === 0) errors.push(...errorsOf(node, place.frame));
+      // A block that is never closed has no reliable end.
+      if ((errors.length === 0 || node.type === 'Word') && !holdsArrows(node, place.frame)) return false;
+      if (derailed && place.frame.toSource(node.pos) >= derailed.bodyStart && bodiesEntered === 0) return false;
+      if (node.type === 'Command' || node.type === 'Redirected') {
+        let command: SimpleCommand | undefined;
+        for (const redirect of node.redirects) {
+          if (redirect.type === 'HereDoc')
+            add(redirect, node, (command ??= simpleCommand(node, place.frame)), place, depth);
+        }
+      }
+      return true;
+    },
+    tooDeep: (offset) => void (tooDeepAt ??= offset),
+  };
+
+  walk(tree, { frame: root, setting: {} }, visitor);
+  heredocs.sort((first, second) => first.opener.start - second.opener.start);
+  errors.sort((first, second) => first.offset - second.offset);
+  return { heredocs, errors, derailed, tooDeepAt };
+}
+
+/** Where the author's heredoc stops, whether or not the shell agrees. */
+export function lastLineEnd(ending: Ending): number {
+  if (ending.kind === 'missed') return ending.nearMiss?.end ?? ending.reach;
+  return ending.kind === 'early' ? ending.intended.end : ending.terminator.end;
+}
+
+function errorsOf({ errors = [] }: { readonly errors?: readonly ParseError[] }, frame: Frame): Pass['errors'] {
+  return errors.slice(0, 100).map(({ pos, message }) => ({ offset: frame.toSource(pos), message }));
+}
+
+/** `unread` marks a body that the parser skipped, because the `$(...)` closed on the opening line. */
+function readBody(node: HereDoc, word: string, { frame: { text } }: Place): { read: ReadBody; unread: boolean } {
+  const stripsTabs = node.operator === '<<-';
+  const { pos, end } = node.body;
+  const known = { text, word, stripsTabs };
+  if (text[pos - 1] === '\n' && pos > node.end) {
+    const line = lineAround(text, end);
+    // In a substitution, the `)` or backtick on the terminator's line leaves `closing` unset.
+    const start = end + (stripsTabs ? text.slice(end, line.end).search(/[^\t]|$/) : 0);
+    const bare = text.startsWith(word, start) && end < text.length ? { start, end: start + word.length } : undefined;
+    const terminator = node.closing ? { start: node.closing.pos, end: node.closing.end } : bare;
+    return { read: { ...known, body: { start: pos, end }, terminator }, unread: false };
+  }
+  const start = Math.min(lineAround(text, node.end).end + 1, text.length);
+  for (let line = lineAround(text, start); line.start >= start && line.start < text.length;) {
+    const content = text.slice(line.start, line.end);
+    if ((stripsTabs ? content.replace(/^\t+/, '') : content) === word) {
+      const terminator = { start: line.end - word.length, end: line.end };
+      return { read: { ...known, body: { start, end: line.start }, terminator }, unread: true };
+    }
+    if (line.end === text.length) break;
+    line = lineAround(text, line.end + 1);
+  }
+  return { read: { ...known, body: { start, end: text.length }, terminator: undefined }, unread: true };
+}
+
+/** In `$(...)`, bash also ends a body at a line that starts with the word and holds a `)`. */
+function endingAtParenthesis(read: ReadBody, { dialect }: ShellSource): Ending {
+  const line = lineAround(read.text, read.body.end);
+  const rest = read.text.slice(read.terminator?.end, line.end);
+  if (!/^\s*[)`]/.test(rest)) {
+    const intended = strayTerminator(read, line.end);
+    return intended ? { kind: 'early', terminator: line, intended } : endingOf(read);
+  }
+  if (rest.startsWith('`') || !['sh', 'dash', 'zsh'].includes(dialect)) return endingOf(read);
+  return { kind: 'missed', nearMiss: { ...line, flaw: 'trailing-code' }, reach: read.text.length };
+}
+
+function endingInSource(ending: Ending, frame: Frame): Ending {
+  const mapped = <Line extends Span>(line: Line): Line => ({
+    ...line,
+    start: frame.toSource(line.start),
+    end: frame.toSource(line.end),
+  });
+  switch (ending.kind) {
+    case 'terminated':
+      return { kind: 'terminated', terminator: mapped(ending.terminator) };
+    case 'early':
+      return { kind: 'early', terminator: mapped(ending.terminator), intended: mapped(ending.intended) };
+    case 'missed': {
+      const { nearMiss, closedBy, reach } = ending;
+      return {
+        kind: 'missed',
+        nearMiss: nearMiss && mapped(nearMiss),
+        closedBy: closedBy && mapped(closedBy),
+        reach: frame.toSource(reach),
+      };
+    }
+  }
+}

@@ -1,0 +1,161 @@
+import { parse, type Assignment, type Command, type SyntaxNode } from 'unbash';
+import type { Span } from '../../../text/span';
+import { sourceSpan, type Frame } from './frame';
+import type { Setting, SimpleCommand } from './heredoc';
+import type { Stretch } from './read';
+import { simpleCommand, walk, type Place } from './walk';
+
+const NAME = /^[A-Za-z_]\w*$/;
+const DECLARERS = new Set(['local', 'declare', 'typeset', 'readonly', 'export', 'integer']);
+const READERS = new Set(['read', 'mapfile', 'readarray', 'getopts', 'vared']);
+
+/** What shell code does with names, outside its heredocs' bodies. */
+export interface Facts {
+  readonly bindings: ReadonlyMap<string, readonly Binding[]>;
+  readonly uses: ReadonlyMap<string, readonly Use[]>;
+  readonly exported: ReadonlySet<string>;
+  readonly functions: ReadonlyMap<string, Span>;
+  /** By the command's first word. */
+  readonly calls: ReadonlyMap<string, readonly Call[]>;
+}
+
+export interface Binding {
+  /** `prefix` is `NAME=value command`; `declared` is `local name` with no value. */
+  readonly kind: 'assigned' | 'prefix' | 'declared' | 'number' | 'loop' | 'read';
+  readonly offset: number;
+  /** As written: the value, the loop's list or the reading command. */
+  readonly value: string;
+  readonly functionName: string | undefined;
+}
+
+export interface Use {
+  readonly offset: number;
+  readonly functionName: string | undefined;
+}
+
+export interface Call {
+  readonly command: () => SimpleCommand;
+  readonly setting: Setting;
+  /** The end of the top-level statement, which a shell reads whole before it runs any of it. */
+  readonly statementEnd: number;
+}
+
+export function factsOfCode(frame: Frame): Facts {
+  return factsOf([{ tree: parse(frame.text), frame, end: Infinity }]);
+}
+
+export function factsOf(stretches: readonly Stretch[]): Facts {
+  const collector = new FactCollector();
+  for (const { tree, frame, end } of stretches) {
+    for (const statement of tree.commands) {
+      collector.statementEnd = frame.toSource(statement.end);
+      const enter = (node: SyntaxNode, place: Place): boolean =>
+        place.frame.toSource(node.pos) < end && collector.enter(node, place);
+      walk(statement, { frame, setting: {} }, { enter });
+    }
+  }
+  return collector;
+}
+
+class FactCollector implements Facts {
+  readonly bindings = new Map<string, Binding[]>();
+  readonly uses = new Map<string, Use[]>();
+  readonly exported = new Set<string>();
+  readonly functions = new Map<string, Span>();
+  readonly calls = new Map<string, Call[]>();
+  statementEnd = 0;
+
+  enter(node: SyntaxNode, place: Place): boolean {
+    switch (node.type) {
+      case 'Word':
+        return /[$`(]/.test(node.text);
+      case 'Function':
+        this.functions.set(node.name.text, sourceSpan(place.frame, node));
+        break;
+      case 'Command':
+        this.command(node, place);
+        break;
+      case 'For':
+      case 'Select':
+        this.bind(node.name.text, 'loop', node.wordlist?.map((word) => word.text).join(' ') ?? '"$@"', node, place);
+        break;
+      case 'SimpleExpansion':
+        this.use(node.text.slice(1), node, place);
+        break;
+      case 'ParameterExpansion':
+        this.use(node.parameter, node, place);
+        if (node.index && NAME.test(node.index.text)) this.use(node.index.text, node, place);
+        if (node.operation?.type === 'Default' && node.operation.operator.endsWith('=')) {
+          this.bind(node.parameter, 'assigned', node.operation.operand.text, node, place);
+        }
+        break;
+      case 'ArithmeticWord':
+        if (NAME.test(node.value)) this.use(node.value, node, place);
+        break;
+      case 'ArithmeticBinary':
+        if (node.operator === '=' && node.left.type === 'ArithmeticWord') {
+          this.bind(node.left.value, 'number', '', node, place);
+        }
+        break;
+      case 'FileDescriptorVariable':
+        this.bind(node.name, 'number', '', node, place);
+        break;
+      default:
+    }
+    return true;
+  }
+
+  private command(node: Command, place: Place): void {
+    const program = node.name?.text;
+    for (const item of node.prefix) {
+      if (item.type === 'Assignment') this.assign(item, program === undefined ? 'assigned' : 'prefix', place);
+    }
+    if (program === undefined) return;
+    const { frame, setting } = place;
+    append(this.calls, program, {
+      command: () => simpleCommand(node, frame),
+      setting,
+      statementEnd: this.statementEnd,
+    });
+    if (DECLARERS.has(program)) this.declare(node, program, place);
+    else if (READERS.has(program)) {
+      const written = frame.text.slice(node.pos, node.end);
+      node.args.forEach(({ text }, index) => {
+        const isOptionValue = /^-[a-z]*[pdnNtu]$/.test(node.args[index - 1]?.text ?? '') && program === 'read';
+        const name = text.replace(/^["']|["']$|\?.*/g, '');
+        if (NAME.test(name) && !isOptionValue) this.bind(name, 'read', written, node, place);
+      });
+    } else if (program === 'printf' && node.args[0]?.text === '-v') {
+      const [, name, ...rest] = simpleCommand(node, frame).words.slice(1);
+      if (name) this.bind(name, 'assigned', `$(printf ${rest.join(' ')})`, node, place);
+    }
+  }
+
+  private declare(node: Command, program: string, place: Place): void {
+    const options = node.args.flatMap(({ text }) => (text.startsWith('-') ? [text] : [])).join('');
+    for (const argument of node.args) {
+      const name = argument.type === 'Assignment' ? argument.name : argument.text;
+      if (program === 'export' || options.includes('x')) this.exported.add(name);
+      if (argument.type === 'Assignment') this.assign(argument, options.includes('i') ? 'number' : 'assigned', place);
+      else if (NAME.test(name)) this.bind(name, 'declared', '', argument, place);
+    }
+  }
+
+  private assign(node: Assignment, kind: Binding['kind'], place: Place): void {
+    this.bind(node.name, kind, place.frame.text.slice(node.value.pos, node.value.end), node, place);
+  }
+
+  private bind(name: string, kind: Binding['kind'], value: string, node: SyntaxNode, { frame, setting }: Place): void {
+    append(this.bindings, name, { kind, value, offset: frame.toSource(node.pos), functionName: setting.functionName });
+  }
+
+  private use(name: string, node: SyntaxNode, { frame, setting }: Place): void {
+    append(this.uses, name, { offset: frame.toSource(node.pos), functionName: setting.functionName });
+  }
+}
+
+function append<Value>(map: Map<string, Value[]>, key: string, value: Value): void {
+  const values = map.get(key);
+  if (values) values.push(value);
+  else map.set(key, [value]);
+}

@@ -1,0 +1,125 @@
+import { parse, type ParsedScript } from 'unbash';
+import { lineAround, type Span } from '../../../text/span';
+import { SpanSet } from '../../../text/span-set';
+import type { ShellSource } from '../source';
+import { treeOf } from '../tree';
+import { collectHeredocs, lastLineEnd, type Pass } from './collect';
+import { frameOf, sliceFrame, type Frame } from './frame';
+import type { Heredoc } from './heredoc';
+import { walk } from './walk';
+
+/** Starting again after faults may parse this many times the text's length, plus a floor for small texts. */
+const REPARSE_FACTOR = 20;
+const REPARSE_FLOOR = 2_000_000;
+const LIKELY_OPENER = /(?<!<)<<-?[ \t]{0,8}["'\\]?[\p{L}_]/gu;
+
+export interface Reading {
+  readonly heredocs: readonly Heredoc[];
+  /** The parses that the heredocs come from: one, unless reading had to start again after a fault. */
+  readonly stretches: readonly Stretch[];
+  readonly incomplete?: { readonly offset: number; readonly why: string };
+}
+
+export interface Stretch {
+  readonly tree: ParsedScript;
+  readonly frame: Frame;
+  /** The tree is void from this source offset on. */
+  readonly end: number;
+}
+
+const readings = new WeakMap<ShellSource, Reading>();
+
+/** Every heredoc of a source, including those behind a wrong terminator or a line that does not parse. */
+export function readHeredocs(source: ShellSource): Reading {
+  let reading = readings.get(source);
+  if (!reading) readings.set(source, (reading = read(source)));
+  return reading;
+}
+
+/** From the first line of the body to the end of the line that was meant to close it. */
+export function extentOf(heredoc: Heredoc): Span {
+  return { start: heredoc.body.start, end: lastLineEnd(heredoc.ending) };
+}
+
+function read(source: ShellSource): Reading {
+  const { text } = source;
+  const heredocs: Heredoc[] = [];
+  const stretches: Stretch[] = [];
+  let incomplete: Reading['incomplete'];
+  let budget = REPARSE_FLOOR + REPARSE_FACTOR * text.length;
+  // Errors prove nothing in a dialect that the parser does not know, or in a stretch that starts inside a block.
+  let errorsAreReal = ['sh', 'bash', 'dash'].includes(source.dialect);
+
+  for (let from = 0; from < text.length;) {
+    const frame = sliceFrame(frameOf(text), from);
+    const tree = from === 0 ? treeOf(source) : parse(frame.text);
+    const pass = collectHeredocs(tree, frame, source);
+    const { derailed, tooDeepAt } = pass;
+    if (tooDeepAt !== undefined) incomplete ??= { offset: tooDeepAt, why: 'the script is nested too deeply' };
+
+    const fault = hidingFault(pass, tree, frame, text);
+    if (fault && (errorsAreReal || /^(?:unterminated \w+ quote|maximum)/.test(fault.message))) {
+      incomplete ??= { offset: fault.offset, why: `a syntax error may hide heredocs: ${fault.message}` };
+    }
+    const [end, next] = fault
+      ? restartAround(fault.offset, from, pass, text)
+      : [derailed?.bodyStart ?? text.length, derailed?.resumeAt ?? text.length];
+    for (const heredoc of pass.heredocs) if (heredoc.opener.start < (fault ? end : next)) heredocs.push(heredoc);
+    stretches.push({ tree, frame, end });
+
+    budget -= frame.text.length;
+    if (budget < 0 && text.includes('<<', next)) {
+      incomplete ??= { offset: next, why: 'there are too many faults above this line to read on' };
+      break;
+    }
+    errorsAreReal = false;
+    from = Math.max(next, from + 1);
+  }
+  return { heredocs, stretches, incomplete };
+}
+
+/** The first syntax error, if something after it looks like a heredoc that the parser did not see. */
+function hidingFault(pass: Pass, tree: ParsedScript, frame: Frame, text: string): Pass['errors'][number] | undefined {
+  const [first] = pass.errors;
+  if (!first) return undefined;
+  const limit = pass.derailed?.bodyStart ?? text.length;
+  const flipped = pass.errors.some(({ message }) => message.endsWith('quote')) ? flippedQuote(tree, frame) : undefined;
+  const fault =
+    flipped !== undefined && flipped < first.offset ? { offset: flipped, message: 'unclosed quote' } : first;
+  const start = lineAround(text, fault.offset).start;
+  const seen = new SpanSet(pass.heredocs.flatMap((heredoc) => [heredoc.opener, extentOf(heredoc)]));
+  for (const { index } of text.slice(start, limit).matchAll(LIKELY_OPENER)) {
+    const offset = start + index;
+    const lead = text.slice(Math.max(0, offset - 200), offset);
+    if (!seen.has(offset) && !/^\s*#|\(\([^)]*$/.test(lead.slice(lead.lastIndexOf('\n') + 1))) return fault;
+  }
+  return undefined;
+}
+
+/** A quote left open pairs with the next opening quote, so the parser's error lies far below the cause. */
+function flippedQuote(tree: ParsedScript, root: Frame): number | undefined {
+  let found: number | undefined;
+  walk(
+    tree,
+    { frame: root, setting: {} },
+    {
+      enter(node, { frame }) {
+        if (found !== undefined) return false;
+        if (node.type !== 'DoubleQuoted' && node.type !== 'SingleQuoted') {
+          return node.type !== 'Word' || node.text.includes('\n');
+        }
+        if (node.text.includes('\n') && /[\w$/.%-]/.test(frame.text[node.end] ?? '')) found = frame.toSource(node.pos);
+        return false;
+      },
+    },
+  );
+  return found;
+}
+
+/** Where this parse stops counting and where the next begins: at the faulty line, or past it if that was tried. */
+function restartAround(offset: number, from: number, { heredocs }: Pass, text: string): [number, number] {
+  const line = lineAround(text, offset);
+  const covering = heredocs.findLast((heredoc) => heredoc.opener.start <= line.end && extentOf(heredoc).end > line.end);
+  if (covering?.ending.kind === 'terminated') return [line.end, covering.ending.terminator.end + 1];
+  return line.start > from ? [line.start, line.start] : [from, line.end + 1];
+}
