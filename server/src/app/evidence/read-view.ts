@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import type { CollectorView, EvidenceView, Explanation, ReceiptView } from '../../engine/evidence/view';
+import { FIX_REASONS } from '../../engine/verdict/fix-reasons';
 import { PROBE_REASONS, WATCHED_PATH_CHANGED } from '../../engine/verdict/probe-reasons';
 import type { ReasonDoc } from '../../engine/verdict/reason-doc';
 import { RUN_REASONS } from '../../engine/verdict/run-reasons';
@@ -41,7 +42,11 @@ export async function readEvidenceView(request: ViewRequest): Promise<EvidenceVi
     collectors: collectors.sort((one, other) => (one.name < other.name ? -1 : 1)),
     receipts: await readReceipts(ledgers, reader.problems, request),
     problems: reader.problems.all,
-    explanations: { probe: explain(PROBE_REASONS), run: explain({ ...RUN_REASONS, WATCHED_PATH_CHANGED }), fix: {} },
+    explanations: {
+      probe: explain(PROBE_REASONS),
+      run: explain({ ...RUN_REASONS, WATCHED_PATH_CHANGED }),
+      fix: explain(FIX_REASONS),
+    },
     readAt,
     gateVersion: GATE_VERSION,
   };

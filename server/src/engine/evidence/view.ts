@@ -111,7 +111,7 @@ export interface LedgerProblem {
   readonly message: string;
 }
 
-/** One id can mean two things, as `coverage-gate` does for a run and for a fix, so each kind has its own table. */
+/** By reason id. A gate or a fix can also end with the reason of one of its runs. */
 export interface Explanations {
   readonly probe: Readonly<Partial<Record<ProbeReason, Explanation>>>;
   readonly run: Readonly<Partial<Record<string, Explanation>>>;

@@ -1,0 +1,151 @@
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, test, type TestContext } from 'vitest';
+import { readEvidenceView } from '../../../server/src/app/evidence/read-view';
+import { openSigningKey } from '../../../server/src/app/ledger/keys';
+import { COLLECTOR, record } from '../../app/evidence/recorded';
+import { ROOT, scratch } from '../../support/folders';
+import { cellWords, matrixRow, rowNames, select, sharedBrowser, soon, subject } from './page';
+
+const newPage = sharedBrowser();
+const built = (name: string) => pathToFileURL(path.join(ROOT, 'dist', name)).href;
+
+/** The panel's bundle in a browser, with the test in the extension's place. */
+async function openPanel(context: TestContext) {
+  const page = await newPage(context, { reducedMotion: 'no-preference' });
+  const folder = scratch({
+    'panel.html': `<!doctype html><meta charset="utf-8"><link rel="stylesheet" href="${built('webview.css')}"><body><script src="${built('webview.js')}"></script>`,
+    'gateproof.json': JSON.stringify({ collectors: [{ files: ['a-collect.py'], suite: ['true'] }] }),
+    'a-collect.py': COLLECTOR,
+    'b-collect.py': COLLECTOR,
+    'deployed.py': 'older',
+  });
+  await page.addInitScript(() => {
+    window.sent = [];
+    window.acquireVsCodeApi = () => ({
+      postMessage: (message) => window.sent.push(message),
+      getState: () => JSON.parse(window.name || 'null') ?? undefined,
+      setState: (state) => (window.name = JSON.stringify(state)),
+    });
+  });
+  await page.goto(pathToFileURL(path.join(folder, 'panel.html')).href);
+  const post = (message: object) => page.evaluate((data) => window.postMessage(data, '*'), message);
+  const read = () => readEvidenceView({ folders: [folder] });
+  return {
+    page,
+    folder,
+    post,
+    read,
+    key: (name: string) => path.join(folder, name),
+    sent: () => page.evaluate(() => window.sent.splice(0)),
+    show: async (trusted = true) => post({ type: 'view', view: await read(), trusted }),
+    button: (name: string) => page.getByRole('button', { name, exact: true }),
+  };
+}
+
+test('it says that it is ready, and then what to do while it waits, fails or has nothing', async (context) => {
+  const { page, post, read, sent, button } = await openPanel(context);
+  await page.getByText('Reading the ledger').waitFor();
+  await post({ type: 'error', message: 'The <b>server</b> has stopped.' });
+  expect(await page.getByRole('alert').textContent()).toContain('The <b>server</b> has stopped.');
+  await button('Try Again').click();
+  expect(await sent()).toEqual([{ type: 'ready' }, { type: 'refresh' }]);
+  await post({ type: 'view', view: { ...(await read()), collectors: [] }, trusted: true });
+  await page.getByText('Gateproof: Probe This Collector').waitFor();
+  expect(await page.getByRole('alert').count()).toBe(0);
+});
+
+test('each button sends its message, by key', async (context) => {
+  const { page, folder, key, show, sent, button } = await openPanel(context);
+  const signing = { deployed: 'deployed.py', key: await openSigningKey(folder) };
+  const { evidence, receipt } = await record(folder, 'a-collect.py', signing);
+  await show();
+  await sent();
+  for (const name of ['Probe All', 'Export as HTML', 'Probe Again', 'Run Gate', 'Compare']) await button(name).click();
+  await matrixRow(page, 'a-collect').locator('th button').click();
+  await page.locator('.artifacts .link').click();
+  await button('Copy the sha256 of a-collect.py').click();
+  await page.locator('.receipt').click();
+  await page.getByTitle('Open the receipt').click();
+  const a = key('a-collect.py');
+  expect(await sent()).toEqual([
+    { type: 'probeAll' },
+    { type: 'export' },
+    { type: 'probe', key: a },
+    { type: 'runGate', key: a },
+    { type: 'openDiff', key: a, artifact: 0 },
+    { type: 'openSource', key: a },
+    { type: 'openArtifact', key: a, artifact: 0 },
+    { type: 'copy', sha256: evidence.digest.sha256 },
+    { type: 'openReceipt', key: receipt.file },
+  ]);
+});
+
+test('in Restricted Mode it offers nothing that runs', async (context) => {
+  const { page, show } = await openPanel(context);
+  await show(false);
+  await page.getByText('Restricted Mode').waitFor();
+  expect(await page.getByRole('button', { name: /^(Probe|Run Gate)/ }).count()).toBe(0);
+});
+
+test('rows fill in and keep their places while work runs, which can be cancelled', async (context) => {
+  const { page, folder, key, show, post, read, sent, button } = await openPanel(context);
+  await show();
+  const queued = ['a-collect.py', 'unlisted.py'].map((name) => ({ key: key(name), phase: 'queued', legs: [] }));
+  const legs = [{ name: 'bare', outcome: 'passed' }];
+  const probing = { key: key('b-collect.py'), phase: 'probe', legs, currentLeg: 'explicit-live' };
+  await post({ type: 'running', running: [probing, ...queued] });
+  await soon(() => cellWords(page, 'b-collect')).toEqual(['found', 'held', 'running', 'waiting']);
+  expect(await cellWords(page, 'unlisted')).toEqual(['waiting']);
+  expect(await page.getByRole('status').textContent()).toContain('Probing b-collect.py');
+  expect(await button('Probe All').isDisabled()).toBe(true);
+
+  await record(folder, 'b-collect.py', { fields: { verdict: 'refused', reason: 'wrote-bare' } });
+  await post({ type: 'collector', collector: (await read()).collectors[1] });
+  await post({ type: 'running', running: queued });
+  await matrixRow(page, 'b-collect').getByText('refused').waitFor();
+  expect(await rowNames(page)).toEqual(['a-collect.py', 'b-collect.py', 'unlisted.py']);
+  await button('Cancel').click();
+  expect((await sent()).at(-1)).toEqual({ type: 'cancel' });
+  await post({ type: 'running', running: [] });
+  await soon(() => rowNames(page)).toEqual(['b-collect.py', 'a-collect.py']);
+});
+
+test('the spinner stands still when the editor or the system asks for less motion', async (context) => {
+  const { page } = await openPanel(context);
+  const moving = () => page.evaluate(() => document.getAnimations().length);
+  await soon(moving).toBe(1);
+  await page.emulateMedia({ reducedMotion: 'reduce' });
+  await soon(moving).toBe(0);
+  await page.emulateMedia({ reducedMotion: 'no-preference' });
+  await page.evaluate(() => document.body.classList.add('vscode-reduce-motion'));
+  await soon(moving).toBe(0);
+});
+
+test('choices survive a reload, and a selection from the editor gets past a filter', async (context) => {
+  const { page, folder, key, show, post } = await openPanel(context);
+  await record(folder, 'a-collect.py');
+  await show();
+  await page.getByRole('searchbox').fill('b-coll');
+  await select(page, 'b-collect');
+  await soon(() => page.evaluate('name')).toContain('b-coll');
+  await page.reload();
+  await show();
+  await soon(() => rowNames(page)).toEqual(['b-collect.py']);
+  await post({ type: 'select', key: key('a-collect.py'), leg: 'bare' });
+  await subject(page).getByText('needs --deploy').waitFor();
+});
+
+test('a change to live data and an unreadable record are the first things said', async (context) => {
+  const { page, folder, show } = await openPanel(context);
+  const [leg] = (await record(folder, 'a-collect.py')).evidence.legs;
+  await record(folder, 'a-collect.py', { fields: { legs: [{ ...leg, live: { ...leg.live, changed: ['event'] } }] } });
+  writeFileSync((await record(folder, 'b-collect.py')).file, '');
+  await show();
+  expect(await page.locator('.assurance').textContent()).toMatch(
+    /^Live data changed\. live\.json changed during 1 of 1/,
+  );
+  expect(await page.locator('.notice').textContent()).toContain('Some evidence may be missing');
+  expect(await page.locator('.readings .remark').textContent()).toBe('The watch saw a write that left no trace.');
+});
