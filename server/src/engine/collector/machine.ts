@@ -47,6 +47,7 @@ export class Machine<Value> {
   private readonly assigned: Assigned[] = [];
   private readonly writes: Write[] = [];
   private readonly mentions: Mention[] = [];
+  private arrived = false;
   private depth = 0;
   private repeating = 0;
   private repeatedSteps = 0;
@@ -126,11 +127,15 @@ export class Machine<Value> {
   }
 
   /** Wraps each statement and expression. */
-  step<Result>(action: () => Result): Result {
+  step<Result>(node: Span, action: () => Result): Result {
     if (this.repeating > 0) this.repeatedSteps++;
     this.depth++;
     const result = action();
     this.depth--;
+    if (node === this.run.until && this.running) {
+      this.arrived = this.destination !== undefined;
+      this.flow = 'halt';
+    }
     return result;
   }
 
@@ -216,14 +221,15 @@ export class Machine<Value> {
   }
 
   trace(): Trace {
-    const { assigned, writes, mentions, flagTested } = this;
+    const { assigned, writes, mentions, flagTested, arrived } = this;
+    const seen = { assigned, writes, mentions, flagTested, arrived };
     const cell = this.cells.get(DESTINATION);
-    if (cell?.at === undefined) return { assigned, writes, mentions, flagTested };
+    if (cell?.at === undefined) return seen;
     const text = this.values.textOf(cell.value);
     // After a change of folder, a relative path names one file or another depending on when it is used.
     const isSteady = text !== undefined && (isAbsolute(text) || cell.folder === this.folder);
     const destination = { at: cell.at, path: isSteady ? this.absolute(text) : undefined };
-    return { destination, assigned, writes, mentions, flagTested };
+    return { ...seen, destination };
   }
 
   private store(key: string, cell: Cell<Value> | undefined): void {

@@ -29,6 +29,11 @@ export function occurrencesOf(marker: string, text: string, settings: CollectorS
   return found.sort((first, second) => first.start - second.start);
 }
 
+/** The name that an argument parser gives a flag, such as `go_live` for `--go-live`. */
+export function flagIdentifier(flag: string): string {
+  return flag.replace(/^-+/, '').replace(/\W/g, '_');
+}
+
 function spellingsOf(marker: string, { constant }: CollectorSettings): string[] {
   return marker === `${constant}.resolve()` ? [marker, `os.path.realpath(${constant})`] : [marker];
 }

@@ -26,6 +26,8 @@ export interface Run {
   readonly args: readonly string[];
   readonly settings: CollectorSettings;
   readonly surroundings: Surroundings;
+  /** A statement after which the run ends. */
+  readonly until?: Span;
 }
 
 export interface Trace {
@@ -38,6 +40,8 @@ export interface Trace {
   readonly mentions: readonly Mention[];
   /** Whether any condition looked at the deploy flag. */
   readonly flagTested: boolean;
+  /** Whether the run got past `until` with the destination assigned. */
+  readonly arrived: boolean;
 }
 
 export interface Assigned {

@@ -1,4 +1,5 @@
 import type { Span } from '../../text/span';
+import { flagIdentifier } from '../markers';
 import type { Interpreter } from './interpreter';
 import { callFunction, callTextMethod, environmentKey } from './library';
 import { isFlag, list, NONE, text, textOf, UNKNOWN, type Arguments, type Value } from './values';
@@ -12,7 +13,7 @@ const PARSER: Value = { kind: 'external', name: 'parser' };
 
 /** The deploy flag as an identifier, such as `deploy`. */
 export function flagName({ machine }: Interpreter): string {
-  return machine.run.settings.deployFlag.replace(/^-+/, '').replaceAll('-', '_').toLowerCase();
+  return flagIdentifier(machine.run.settings.deployFlag).toLowerCase();
 }
 
 /** Calls something imported or built in. */

@@ -14,7 +14,7 @@ const MUTATORS = /^(append|extend|insert|add|update|pop|remove|clear|setdefault|
 export function evaluate(python: Interpreter, node: Expression): Value {
   const { machine } = python;
   if (!machine.running) return UNKNOWN;
-  const value = machine.step(() => compute(python, node));
+  const value = machine.step(node, () => compute(python, node));
   const isLocalCall =
     node.kind === 'call' && node.callee.kind === 'name' && python.read(node.callee.name).kind === 'function';
   const isReference = isLocalCall || node.kind === 'name' || node.kind === 'attribute' || node.kind === 'subscript';

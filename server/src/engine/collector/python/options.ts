@@ -1,5 +1,6 @@
 import type { Span } from '../../text/span';
 import type { Machine } from '../machine';
+import { flagIdentifier } from '../markers';
 import {
   allTexts,
   constant,
@@ -30,7 +31,7 @@ export class Options {
     const names = (allTexts(args) ?? []).flatMap((name) => name.split('/'));
     const chosen =
       names.find((name) => !name.startsWith('-')) ?? names.find((name) => name.startsWith('--')) ?? names[0];
-    const field = textOf(keywords.get('dest')) ?? chosen?.replace(/^--?/, '').replaceAll('-', '_');
+    const field = textOf(keywords.get('dest')) ?? (chosen && flagIdentifier(chosen));
     if (field === undefined) return;
     const value = this.valueOf(names, keywords);
     const type = keywords.get('type');

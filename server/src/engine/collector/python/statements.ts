@@ -23,7 +23,7 @@ export function simulatePython(module: PythonModule, run: Run): Trace {
 function execute(python: Interpreter, block: Block): void {
   for (const statement of block) {
     if (!python.machine.running) return;
-    python.machine.step(() => executeStatement(python, statement));
+    python.machine.step(statement, () => executeStatement(python, statement));
   }
 }
 

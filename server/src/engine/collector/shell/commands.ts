@@ -24,7 +24,7 @@ function execute(shell: Interpreter, block: Block): Status {
   let status: Status = true;
   for (const command of block) {
     if (!shell.machine.running) return undefined;
-    status = shell.machine.step(() => executeCommand(shell, command));
+    status = shell.machine.step(command, () => executeCommand(shell, command));
   }
   return status;
 }

@@ -7,7 +7,7 @@ import { matchesPattern } from './patterns';
 /** A word as one string, as in an assignment. */
 export function expand(shell: Interpreter, word: Word | undefined): Value {
   if (!word) return '';
-  const values = shell.machine.step(() => word.parts.map((part, index) => expandPart(shell, part, index === 0)));
+  const values = shell.machine.step(word, () => word.parts.map((part, index) => expandPart(shell, part, index === 0)));
   // `$UNSET/snapshot.json` is a variable that this environment lacks, and no path under the root.
   const lacksVariable = values[0] === undefined && values[1]?.startsWith('/');
   const joined = lacksVariable || values.includes(null) ? undefined : values.join('');

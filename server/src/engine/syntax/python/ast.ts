@@ -1,4 +1,5 @@
 import type { Span } from '../../text/span';
+import type { Gap } from '../gap';
 
 /** A Python file as plain values. What no rule tells apart is `other`. */
 export interface PythonModule {
@@ -9,7 +10,7 @@ export interface PythonModule {
   /** String literals that run over several lines, in order. */
   readonly longStrings: readonly Span[];
   /** Set after a syntax error, or when the file is past the limit on nesting or time. */
-  readonly gap?: { readonly offset: number; readonly why: string };
+  readonly gap?: Gap;
 }
 
 export type Node = Statement | Expression;

@@ -22,7 +22,7 @@ export function createPythonParser(parser: Parser, startDeadline: StartDeadline)
       if (!tree) {
         // The next parse would otherwise resume this one.
         parser.reset();
-        const gap = { offset: 0, why: 'parsing it as Python takes too long' };
+        const gap = { offset: 0, why: 'parsing it as Python takes too long', isLimit: true } as const;
         return { text, statements: [], comments: [], longStrings: [], gap };
       }
       const cursor = tree.walk();
@@ -58,7 +58,8 @@ function readTree(text: string, cursor: TreeCursor, hasError: boolean): PythonMo
       if (type === 'string' && source.includes('\n') && start >= (longStrings.at(-1)?.end ?? 0)) {
         longStrings.push({ start, end });
       }
-      if (depth >= MAX_DEPTH) gap ??= { offset: start, why: `it is nested more than ${MAX_DEPTH} levels deep` };
+      if (depth >= MAX_DEPTH)
+        gap ??= { offset: start, why: `it is nested more than ${MAX_DEPTH} levels deep`, isLimit: true };
       const isLeaf = depth >= MAX_DEPTH || type === 'identifier';
       children.push({ type, field, start, end, source, children: isLeaf ? [] : readChildren(depth + 1) });
     } while (cursor.gotoNextSibling());

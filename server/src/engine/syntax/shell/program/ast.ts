@@ -1,10 +1,11 @@
 import type { Span } from '../../../text/span';
+import type { Gap } from '../../gap';
 
 /** A script's commands as plain values. */
 export interface Program {
   readonly commands: Block;
   /** Set after a syntax error, or when the script is past the limit on nesting. */
-  readonly gap?: { readonly offset: number; readonly why: string };
+  readonly gap?: Gap;
 }
 
 export type Block = readonly Command[];

@@ -42,7 +42,11 @@ class Lowering {
 
   private nested<Result>(node: Located, lower: () => Result, tooDeep: Result): Result {
     if (this.depth >= MAX_DEPTH) {
-      this.gap ??= { offset: this.span(node).start, why: `it is nested more than ${MAX_DEPTH} levels deep` };
+      this.gap ??= {
+        offset: this.span(node).start,
+        why: `it is nested more than ${MAX_DEPTH} levels deep`,
+        isLimit: true,
+      };
       return tooDeep;
     }
     this.depth++;
