@@ -1,0 +1,214 @@
+import type { Block, Expression, NodeOf, PythonModule, Statement } from '../../syntax/python/ast';
+import { childrenOf, dottedName, findAll, lastName, walk } from '../../syntax/python/walk';
+import type { GateUse } from '../use';
+import { claimsVerdict, makesVerdict, namesRetry, namesVerdict, type Effect } from '../verdict-words';
+import { effectsOf, EXITS, labelOf } from './effects';
+import { combine, decisionOf, evaluate, keep, preferTests, readsOutput } from './expressions';
+import { Reader } from './reader';
+import { OUTPUT, type Decision, type Value } from './values';
+
+const CAUGHT = /^(CalledProcessError|SubprocessError|Exception|BaseException)$/;
+
+const passedOn = new WeakMap<Block, ReadonlySet<string>>();
+
+export function pythonGateUse(module: PythonModule): GateUse {
+  const reader: Reader = new Reader(module, (block) => read(reader, block));
+  read(reader, module.statements);
+  for (const definition of reader.definitions) {
+    const parameters = definition.parameters.map(
+      ({ name, fallback }) => [name, fallback && evaluate(reader, fallback)] as const,
+    );
+    reader.enter(definition, new Map(parameters));
+  }
+  return reader.uses.all;
+}
+
+function read(reader: Reader, block: Block): void {
+  for (const statement of block) {
+    if (reader.isFollowing) reader.followed++;
+    readStatement(reader, statement);
+  }
+}
+
+function readStatement(reader: Reader, node: Statement): void {
+  switch (node.kind) {
+    case 'expression':
+      return void evaluate(reader, node.value);
+    case 'assign': {
+      const value = evaluate(reader, node.value);
+      for (const target of node.targets) {
+        bind(reader, target, node.operator ? combine(reader, node.operator, evaluate(reader, target), value) : value);
+      }
+      return;
+    }
+    case 'return':
+      return readReturn(reader, node.value && evaluate(reader, node.value));
+    case 'raise':
+      if (node.value) evaluate(reader, node.value);
+      return;
+    case 'assert':
+      return void evaluate(reader, node.test);
+    case 'if':
+      return readIf(reader, node);
+    case 'match': {
+      const decision = decisionOf(evaluate(reader, node.subject), node.subject);
+      const bodies = node.branches.map(({ body }) => body);
+      if (decision) judge(reader, decision, bodies, [node.subject]);
+      return read(reader, bodies.flat());
+    }
+    case 'loop': {
+      const items = evaluate(reader, node.subject);
+      if (node.target) bind(reader, node.target, items?.kind === 'list' ? preferTests(items.items) : undefined);
+      return read(reader, [...node.body, ...node.otherwise]);
+    }
+    case 'with':
+      for (const { value, target } of node.items) {
+        const opened = evaluate(reader, value);
+        if (target) bind(reader, target, opened);
+      }
+      return read(reader, node.body);
+    case 'try':
+      return readTry(reader, node);
+    case 'class':
+      return read(reader, node.body);
+    default:
+      return;
+  }
+}
+
+function bind(reader: Reader, target: Expression, value: Value | undefined): void {
+  if (target.kind === 'sequence') {
+    // The tuple of another library's helper is told apart by the names that it is given.
+    const partOf = (item: Expression): Value | undefined =>
+      value?.kind === 'process' && /^(rc|ret|\w*code|status)$/.test(lastName(item))
+        ? { kind: 'code', run: value.run }
+        : OUTPUT;
+    return target.items.forEach((item, index) =>
+      bind(
+        reader,
+        item,
+        value?.kind === 'list' ? value.items[index] : value?.kind === 'process' ? partOf(item) : undefined,
+      ),
+    );
+  }
+  const name = labelOf(target);
+  // A local flag such as `ok` may only steer an exit, so it is reported where it is used for more.
+  const isKept = target.kind !== 'name' || claimsVerdict(name) || (namesVerdict(name) && !steersOnly(reader, name));
+  if (isKept) keep(reader, value, name);
+  reader.set(dottedName(target) ?? '', namesRetry(name) && value?.kind === 'decision' ? undefined : value);
+}
+
+/** Whether a name is used, and only in the arguments of an exit or in conditions that abort or retry. */
+function steersOnly(reader: Reader, name: string): boolean {
+  let [steering, other] = [0, 0];
+  const count = (node: Expression): number => findAll([node], 'name').filter((use) => use.name === name).length;
+  walk(reader.frame.body, (node) => {
+    if (node.kind === 'assign') other -= node.targets.reduce((sum, target) => sum + count(target), 0);
+    if (node.kind === 'name' && node.name === name) other++;
+    if (node.kind === 'assert') steering += count(node.test);
+    if (node.kind === 'loop') steering += count(node.subject);
+    if (node.kind === 'call' && EXITS.test(lastName(node.callee))) steering += count(node);
+    if (node.kind === 'return' && node.value?.kind === 'conditional') steering += count(node.value.test);
+    if (node.kind !== 'if') return;
+    const leaves = childrenOf(node).some((child) => child.kind === 'break' || child.kind === 'continue');
+    if (leaves || effects(reader, [node]).includes('aborts'))
+      steering += node.branches.reduce((sum, { test }) => sum + count(test), 0);
+  });
+  return steering > 0 && steering >= other;
+}
+
+function readReturn(reader: Reader, value: Value | undefined): void {
+  const { frame } = reader;
+  if (value?.kind === 'code') reader.uses.addStatusUse(value.run);
+  // What `main` returns is the process's exit code.
+  if (frame.name !== 'main')
+    for (const item of value?.kind === 'list' ? value.items : [value])
+      keep(reader, item, namesVerdict(frame.name) ? frame.name : '');
+  if (!frame.returned || frame.returned.kind === 'text' || value?.kind === 'process' || value?.kind === 'code')
+    frame.returned = value ?? frame.returned;
+  else if (frame.returned.kind === 'list' && value?.kind === 'list') {
+    frame.returned = {
+      kind: 'list',
+      items: frame.returned.items.map(
+        (item, index) => (item?.kind === 'text' ? undefined : item) ?? value.items[index],
+      ),
+    };
+  }
+}
+
+function readIf(reader: Reader, { branches, otherwise }: NodeOf<'if'>): void {
+  const tests = branches.map(({ test }) => test);
+  const values = tests.map((test) => evaluate(reader, test));
+  const decisions = tests.flatMap((test, index) => decisionOf(values[index], test) ?? []);
+  const decision = decisions.find(({ form }) => form === 'verdict') ?? decisions[0];
+  const bodies = [...branches.map(({ body }) => body), otherwise];
+  const usesOutput =
+    values.includes(OUTPUT) ||
+    tests.some((test, index) => !decisionOf(values[index], test) && readsOutput(reader, test));
+  if (decision) reader.uses.addStatusUse(decision.run);
+  if (decision && !usesOutput && !reader.frame.hasReadOutput) judge(reader, decision, bodies, tests);
+  // After `if "ImportError" in output: return None`, the code no longer decides alone.
+  if (
+    usesOutput &&
+    bodies.some((body) => body.some(({ kind }) => kind === 'return' || kind === 'continue' || kind === 'raise'))
+  ) {
+    reader.frame.hasReadOutput = true;
+  }
+  read(reader, bodies.flat());
+}
+
+function readTry(reader: Reader, { body, handlers, otherwise, cleanup }: NodeOf<'try'>): void {
+  const outer = reader.raising;
+  reader.raising = undefined;
+  read(reader, body);
+  const run = takeRaising(reader, outer);
+  for (const handler of handlers) {
+    const { caught } = handler;
+    const types = caught?.value.kind === 'sequence' ? caught.value.items : caught ? [caught.value] : [];
+    if (run && (!caught || types.some((type) => CAUGHT.test(lastName(type))))) {
+      if (caught?.target) bind(reader, caught.target, { kind: 'process', run });
+      const at = { start: handler.start, end: caught?.value.end ?? handler.start + 'except'.length };
+      const success = [...body.filter(({ start }) => start > run.span.start), ...otherwise];
+      judge(reader, { kind: 'decision', run, at, form: 'verdict' }, [success, handler.body], []);
+      reader.raising = outer;
+    }
+    read(reader, handler.body);
+  }
+  read(reader, [...otherwise, ...cleanup]);
+}
+
+/** The run that a `try` body raises for. Unless a handler catches it, it goes on to the enclosing `try`. */
+function takeRaising(reader: Reader, outer: Reader['raising']): Reader['raising'] {
+  const run = reader.raising;
+  reader.raising = run ?? outer;
+  return run;
+}
+
+function judge(reader: Reader, { at, run }: Decision, bodies: readonly Block[], tests: readonly Expression[]): void {
+  const exited = passedOnIn(reader.frame.body);
+  const isPassedOn = [...findAll(tests, 'name'), ...findAll(tests, 'attribute')].some(
+    (node) => exited.has(dottedName(node) ?? '') && evaluate(reader, node)?.kind === 'code',
+  );
+  if (
+    makesVerdict(
+      bodies.map((body) => effects(reader, body)),
+      isPassedOn,
+    )
+  )
+    reader.uses.addVerdict(at, run);
+}
+
+function effects(reader: Reader, block: Block): Effect[] {
+  return effectsOf(block, (name) => reader.get(name) === OUTPUT);
+}
+
+/** The names that a function returns or exits with. */
+function passedOnIn(body: Block): ReadonlySet<string> {
+  let names = passedOn.get(body);
+  if (!names) {
+    const exits = findAll(body, 'call').flatMap(({ callee, args }) => (EXITS.test(lastName(callee)) ? args : []));
+    const returns = findAll(body, 'return').flatMap(({ value }) => value ?? []);
+    passedOn.set(body, (names = new Set([...exits, ...returns].flatMap((node) => dottedName(node) ?? []))));
+  }
+  return names;
+}

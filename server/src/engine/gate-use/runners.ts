@@ -1,0 +1,144 @@
+/** Stands for text that the source does not fix, in a word or a command line. */
+export const HOLE = '\uFFFC';
+
+// A runner's name, or `test` soon after a tool that has such a subcommand. A bare `test` is the shell's `[`.
+const MENTION =
+  /py\.?test|unittest|\b(?:jest|vitest|mocha|tox|nox|nose2|nosetests|nextest|gotestsum|rspec|phpunit|ctest)\b|--test\b|\btest_?(?:cmd|command)|\b(?:npm|yarn|pnpm|bun|deno|go|cargo|g?make|just|dotnet|mvnw?|gradlew?|playwright|hatch|pdm|poe|manage\.py|setup\.py)\b[^\n]{0,80}?\b(?:test|check\b|t\b)|["'](?:npm|yarn|pnpm|go|cargo|make)["'],\s{0,80}["']/i;
+
+const RUNNERS = /^(py\.?test(-3)?|unittest|jest|vitest|_?mocha|nose2|nosetests|gotestsum|rspec|phpunit|ctest)$/;
+const WITH_TEST_COMMAND = /^(go|cargo|deno|bun|dotnet|playwright|manage\.py|setup\.py|django)$/;
+const TASK_RUNNERS = /^(g?make|just|mvnw?|gradlew?|poe)$/;
+const PACKAGE_MANAGERS = /^(npm|yarn|pnpm|bun)$/;
+const PROJECT_TOOLS = /^(uv|poetry|pipenv|pdm|hatch|rye|pixi|pipx|conda|mamba|micromamba|coverage|bundle)$/;
+const PREFIXES =
+  /^(env|time|timeout|gtimeout|nice|nohup|sudo|exec|command|stdbuf|unbuffer|xvfb-run|retry|npx|bunx|uvx|nyc|c8|cross-env)$/;
+const TEST_TASK =
+  /^((unit|integration|e2e)[-_:]?)?tests?([-_:](?!.*(lint|type|format|build|setup|clean|deps|install|data|image|compile))[\w:-]+)?$/;
+const NOT_A_RUN =
+  /^(--version|--help|-h|--co|--collect-?only|--?list|--list-?[tT]ests|--listenvs|--no-run|--showConfig|--fixtures|--markers|--notest|--dry-run|--init|--clearCache)(=|$)/;
+/** Options of wrappers and build tools whose value is the next word. */
+const TAKES_VALUE =
+  /^(-[CXWfkspunw]|--(with|with-requirements|python|extra|group|project|directory|package|prefix|cwd|dir|filter|workspace|name|signal|kill-after|source|rcfile|data-file|from|env-file|reporter|manifest-path))$/;
+const MAX_WORDS = 200;
+
+/** A cheap filter: when it is false, no gate rule can report anything in the text. */
+export function mayRunTests(text: string): boolean {
+  return MENTION.test(text);
+}
+
+/** Whether a variable's name says that it holds a test command, for one whose value the file does not show. */
+export function namesTestCommand(name: string): boolean {
+  return /^(\w{1,20}_)?(py)?test_?(cmd|command)$|^pytest(_bin)?$/i.test(name);
+}
+
+/** Stands for the value of such a variable. */
+export const SOME_TEST_COMMAND = `${HOLE}tests`;
+
+/** The test runner that a command line starts, through any wrappers. */
+export function runnerOf(words: readonly string[]): string | undefined {
+  return words.some((word) => NOT_A_RUN.test(word)) ? undefined : findRunner(words.slice(0, MAX_WORDS));
+}
+
+/** The script in `bash -c SCRIPT`, with whether those options turn `pipefail` on. */
+export function inlineScript(
+  words: readonly string[],
+): { script: string; pipefail: boolean; errexit: boolean } | undefined {
+  const shell = words.findIndex((word) => /^(ba|da|z)?sh$/.test(programName(word)));
+  const option = words.findIndex((word, index) => index > shell && /^-[a-z]{0,6}c$/.test(word));
+  const script = words[option + 1];
+  if (shell < 0 || option < 0 || script === undefined) return undefined;
+  const options = words.slice(shell + 1, option + 1);
+  return {
+    script,
+    pipefail: options.includes('pipefail'),
+    errexit: options.some((word) => /^-[a-z]{0,6}e/.test(word)),
+  };
+}
+
+export function programName(word: string): string {
+  return word.slice(word.lastIndexOf('/') + 1).replace(/\.(exe|cmd|js)$|(?<=.)@[\w.^~]{1,20}$/, '');
+}
+
+function findRunner([first, ...args]: readonly string[]): string | undefined {
+  if (first === undefined) return undefined;
+  if (first === SOME_TEST_COMMAND) return 'the test command';
+  const name = programName(first);
+  const rest = withoutOptions(args);
+  const [subcommand = ''] = rest;
+  if (RUNNERS.test(name)) return name === 'vitest' && /^(list|bench|init)$/.test(subcommand) ? undefined : name;
+  if (name === 'tox' || name === 'nox') return args.some(isOtherSession) ? undefined : name;
+  if (name === 'node' && args.includes('--test')) return 'node --test';
+  if (name === 'cargo' && subcommand === 'nextest') return rest[1] === 'run' ? 'cargo nextest' : undefined;
+  if (WITH_TEST_COMMAND.test(name) && subcommand === 'test')
+    return name === 'go' && args.includes('-c') ? undefined : `${name} test`;
+  if (TASK_RUNNERS.test(name)) {
+    const isTask = (word: string, index: number): boolean =>
+      (TEST_TASK.test(word) || (word === 'check' && name.endsWith('make'))) &&
+      !TAKES_VALUE.test(args[index - 1]?.replace(/^-[ks]$/, '') ?? '');
+    const task = args.find(isTask);
+    return task && !args.includes('-n') && !args.includes('-x') ? `${name} ${task}` : undefined;
+  }
+  if (PACKAGE_MANAGERS.test(name)) return packageScript(name, withoutOptions(args.filter((word) => word !== '-s')));
+  if (PROJECT_TOOLS.test(name)) {
+    const command = /^(run|exec)$/.test(subcommand) ? withoutOptions(rest.slice(1)) : [];
+    const task = subcommand === 'test' ? subcommand : command[0];
+    return task && /^(hatch|pdm|pixi|rye)$/.test(name) && TEST_TASK.test(task)
+      ? `${name} ${task}`
+      : findRunner(command);
+  }
+  if (PREFIXES.test(name)) return findRunner(rest);
+  if (/^(docker|podman|docker-compose|kubectl)$/.test(name)) return inContainer(args);
+  if (/^(python|pypy|py|node)[\d.]*$/.test(name) || name.includes(HOLE)) {
+    const module = args.indexOf('-m');
+    const isModule = module >= 0 && module < args.length - rest.length;
+    if (isModule) return findRunner(args.slice(module + 1));
+    return /(manage|setup)\.py$|node_modules/.test(subcommand) && !args.includes('-c') ? findRunner(rest) : undefined;
+  }
+  return undefined;
+}
+
+function packageScript(name: string, [subcommand = '', ...rest]: readonly string[]): string | undefined {
+  if (/^(exec|dlx|x)$/.test(subcommand)) return findRunner(withoutOptions(rest));
+  if (subcommand === 'workspace') return packageScript(name, rest.slice(1));
+  const script = /^run(-script)?$/.test(subcommand) ? (withoutOptions(rest)[0] ?? '') : subcommand;
+  if (TEST_TASK.test(script) || subcommand === 't') return `${name} test`;
+  return RUNNERS.test(script) ? script : undefined;
+}
+
+/** The options and the image vary too much to parse, so the command is taken to start at the first program known. */
+function inContainer(args: readonly string[]): string | undefined {
+  const start = args.findIndex((word) => word === 'run' || word === 'exec');
+  const known = [
+    RUNNERS,
+    WITH_TEST_COMMAND,
+    TASK_RUNNERS,
+    PACKAGE_MANAGERS,
+    PROJECT_TOOLS,
+    /^(python[\d.]*|npx|tox|pip3?|which)$/,
+  ];
+  const command = args.findIndex(
+    (word, index) => index > start + 1 && args[index - 1] !== '--name' && known.some((names) => names.test(word)),
+  );
+  return start < 0 || command < 0 ? undefined : findRunner(args.slice(command));
+}
+
+/** Skips what a wrapper takes before its command: options, durations and variables. */
+function withoutOptions(words: readonly string[]): readonly string[] {
+  const isOwn = (word: string): boolean => /^[-+]|^[\d.]+[smhd]?$|^\w+=/.test(word) || /^\uFFFC[smh]?$/.test(word);
+  const start = words.findIndex(
+    (word, index) => !isOwn(word) && (!TAKES_VALUE.test(words[index - 1] ?? '') || isFlagBefore(words, index)),
+  );
+  return start < 0 ? [] : words.slice(start);
+}
+
+/** `time -p pytest` has a flag where `npx -p pkg` has an option with a value. */
+function isFlagBefore(words: readonly string[], index: number): boolean {
+  return /^-.$/.test(words[index - 1] ?? '') && RUNNERS.test(words[index] ?? '') && words[index + 1] !== words[index];
+}
+
+function isOtherSession(word: string): boolean {
+  return (
+    !word.includes('test') &&
+    /lint|docs?\b|flake8|mypy|typ(e|ing)|format|style|pep8|black|ruff|build|package|^(-l|list)$/.test(word)
+  );
+}

@@ -1,0 +1,46 @@
+import type { GateUse } from '../../gate-use/use';
+import type { Rule } from '../rule';
+
+export const exitCodeVerdict: Rule<GateUse> = {
+  id: 'gate/exit-code-verdict',
+  severity: 'warning',
+  summary: "A test runner's exit code alone becomes a stored or printed verdict.",
+  happens:
+    'A missed coverage bar, a missing dependency or a mistyped flag is recorded as failing tests, and with several runners a run that found no tests is recorded as a pass.',
+  why: 'The exit code says that something went wrong. Only the output says whether a test failed.',
+  remedy:
+    'Keep the output and ask the gate: `gateproof classify --exit-code N LOG`. It exits 0 when the tests passed, 1 when they failed and 3 when the run cannot be judged, and `--format json` gives `passed` and `reason`. Record all three outcomes.',
+  limits:
+    'The runner and the verdict must be in one file or workflow step, and a verdict is known by its words, such as `pass`, `failed` or `ok`. Passing the code on, logging it, aborting, retrying and deciding with the output as well are not reported.',
+  examples: [
+    {
+      fileName: 'verify.py',
+      bad: `import subprocess
+
+run = subprocess.run(["pytest"], capture_output=True, text=True)
+tests_passed = run.returncode == 0
+`,
+      good: `import json
+import subprocess
+
+run = subprocess.run(["pytest"], capture_output=True, text=True)
+gate = subprocess.run(
+    ["gateproof", "classify", "--format", "json", "--exit-code", str(run.returncode), "-"],
+    input=run.stdout + run.stderr, capture_output=True, text=True,
+)
+tests_passed = json.loads(gate.stdout)["passed"]  # True, False or None
+`,
+    },
+    {
+      fileName: 'record.sh',
+      bad: 'if pytest > run.log 2>&1; then result=pass; else result=fail; fi\necho "$result" > result.txt\n',
+      good: 'pytest > run.log 2>&1\ngateproof classify --format json --exit-code $? run.log > result.json\n',
+    },
+  ],
+  check: ({ verdicts }) =>
+    verdicts.map(({ span, run }) => ({
+      span,
+      message: `The exit code of \`${run.runner}\` alone becomes a verdict here, so a missed coverage bar or a missing dependency reads as failing tests.`,
+      related: [{ span: run.span, message: 'The tests run here.' }],
+    })),
+};

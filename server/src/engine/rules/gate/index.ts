@@ -1,0 +1,21 @@
+import { pythonGateUse } from '../../gate-use/python/statements';
+import { shellGateUse } from '../../gate-use/shell/commands';
+import type { GateUse } from '../../gate-use/use';
+import { gapIn, isPython, type Subject } from '../../syntax/subject';
+import { runRules, type CheckOutcome, type Rule, type RuleDoc } from '../rule';
+import { exitCodeVerdict } from './exit-code-verdict';
+import { maskedExitCode } from './masked-exit-code';
+
+export { mayRunTests } from '../../gate-use/runners';
+
+const RULES: readonly Rule<GateUse>[] = [exitCodeVerdict, maskedExitCode];
+
+export const gateRules: readonly RuleDoc[] = RULES;
+
+export function checkGateUse(subject: Subject): CheckOutcome {
+  const use = isPython(subject) ? pythonGateUse(subject) : shellGateUse(subject);
+  // A shell script's syntax errors are reported with its heredocs, which every script is checked for.
+  const gap = gapIn(subject);
+  const incomplete = gap && (isPython(subject) || gap.isLimit) ? gap : undefined;
+  return { findings: runRules(RULES, use), ...(incomplete && { incomplete }) };
+}
