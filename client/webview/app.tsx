@@ -57,6 +57,7 @@ function Header({ state: { view, running } }: { readonly state: State }): VNode 
       <h1>
         <span class="brand">Gateproof</span> Evidence
       </h1>
+      {!send && <span class="muted">{view?.folders.map(visible).join(', ')}</span>}
       <div class="actions">
         {run && hasCollectors && (
           <Button icon="runAll" primary disabled={running.length > 0} onClick={() => run({ type: 'probeAll' })}>

@@ -10,7 +10,7 @@ export interface State {
   readonly running: readonly RunningCollector[];
   readonly error?: string;
   readonly choices: Choices;
-  /** What to scroll to. Each request is a new object, so that asking twice scrolls twice. */
+  /** What to scroll to, until the reader's next choice. Each request is a new object, so that asking twice scrolls twice. */
   readonly reveal?: { readonly target: 'subject' | 'step' | 'receipt' };
 }
 
@@ -48,7 +48,7 @@ export function initialState(saved: Partial<Choices>): State {
 }
 
 export function reduce(state: State, action: Action): State {
-  const choose = (choices: Partial<Choices>, reveal = state.reveal): State => ({
+  const choose = (choices: Partial<Choices>, reveal?: State['reveal']): State => ({
     ...state,
     choices: { ...state.choices, ...choices },
     reveal,

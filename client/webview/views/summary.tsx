@@ -12,16 +12,24 @@ import { Icon } from '../parts/icon';
 const ALWAYS_COUNTED: readonly Standing[] = ['admitted', 'refused'];
 const TILES = [...new Set([...ALWAYS_COUNTED, ...STANDINGS])];
 const NAMES_SHOWN = 3;
+const REFUSALS = {
+  'wrote-bare': 'wrote with no flag',
+  'wrote-via-out': 'wrote through the output flag',
+  'no-assignment': 'never set a destination',
+  'markers-missing': 'lacked a marker',
+};
 
-/** What a reviewer reads first: how many were admitted and refused, and whether live data was touched. */
+/** What a reviewer reads first: how many were admitted and refused, why, and whether live data was touched. */
 export function Summary({ view, chosen }: { readonly view: EvidenceView; readonly chosen?: Standing }): VNode {
   const { collectors, receipts } = view;
+  const refusals = useMemo(() => <Refusals collectors={collectors} />, [collectors]);
   const live = useMemo(() => collectors.length > 0 && <LiveData collectors={collectors} />, [collectors]);
   const signed = useMemo(() => receipts.length > 0 && <Signatures receipts={receipts} />, [receipts]);
   return (
     <section class="summary" aria-label="Summary">
       {collectors.length > 0 && <Tiles collectors={collectors} chosen={chosen} />}
       <div class="assurances">
+        {refusals}
         {live}
         {signed}
       </div>
@@ -53,6 +61,20 @@ function Tiles({ collectors, chosen }: { collectors: readonly CollectorView[]; c
         );
       })}
     </div>
+  );
+}
+
+function Refusals({ collectors }: { readonly collectors: readonly CollectorView[] }): VNode | null {
+  const refused = collectors.filter((collector) => standingOf(collector) === 'refused');
+  const causes = Object.entries(REFUSALS).flatMap(([reason, words]) => {
+    const total = refused.filter(({ evidence }) => evidence?.reason === reason).length;
+    return total > 0 ? [`${number(total)} ${words}`] : [];
+  });
+  if (causes.length === 0) return null;
+  return (
+    <Assurance tone="bad" icon="error" word="Refused">
+      {causes.join(', ')}
+    </Assurance>
   );
 }
 
@@ -117,7 +139,7 @@ function Assurance({ tone, icon, word, children }: Mark & { readonly children: C
     <p class={`assurance ${tone}`}>
       <Icon name={icon} />
       <span>
-        <strong>{word}.</strong> {children}
+        <strong>{word}:</strong> {children}
       </span>
     </p>
   );

@@ -49,8 +49,9 @@ describe('what it shows', () => {
       '1 not probed',
     ]);
     expect(await texts(page.locator('.assurance'))).toEqual([
-      'Live data untouched. data/snapshot.json read the same before and after all 37 runs',
-      expect.stringMatching(/^Every signature is valid\./),
+      'Refused: 2 wrote with no flag, 1 wrote through the output flag, 1 lacked a marker',
+      'Live data untouched: data/snapshot.json read the same before and after all 37 runs',
+      expect.stringMatching(/^Every signature is valid:/),
     ]);
   });
 

@@ -144,7 +144,7 @@ test('a change to live data and an unreadable record are the first things said',
   writeFileSync((await record(folder, 'b-collect.py')).file, '');
   await show();
   expect(await page.locator('.assurance').textContent()).toMatch(
-    /^Live data changed\. live\.json changed during 1 of 1/,
+    /^Live data changed: live\.json changed during 1 of 1/,
   );
   expect(await page.locator('.notice').textContent()).toContain('Some evidence may be missing');
   expect(await page.locator('.readings .remark').textContent()).toBe('The watch saw a write that left no trace.');
