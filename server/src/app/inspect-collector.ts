@@ -9,7 +9,8 @@ import { kindOf } from '../engine/document/kind';
 import { scriptSource } from '../engine/syntax/shell/source';
 import { gapIn, type Subject } from '../engine/syntax/subject';
 import { applyEdits } from '../engine/text/edits';
-import { lastAtOrBefore, type Span } from '../engine/text/span';
+import { withLineFeeds } from '../engine/text/line-ends';
+import type { Span } from '../engine/text/span';
 import { resolveLinks, statIfPresent } from '../host/files';
 import { loadPythonParser } from '../host/python-parser';
 
@@ -55,8 +56,9 @@ export async function inspectCollector(request: InspectionRequest): Promise<Coll
     return { ...common, parses: true, assignments, destination: assignments[0], livePath, withSentinel: () => text };
   }
 
-  const { plain, restore } = withLineFeeds(text);
-  const subject: Subject = language === 'python' ? (await loadPythonParser()).parse(plain) : scriptSource(plain);
+  const plain = withLineFeeds(text);
+  const subject: Subject =
+    language === 'python' ? (await loadPythonParser()).parse(plain.text) : scriptSource(plain.text);
   const assignments = assignmentsIn(subject, settings.constant);
   const live = workOutLivePath(subject, settings, surroundingsOf(file));
   const destination: Assignment | undefined =
@@ -64,8 +66,8 @@ export async function inspectCollector(request: InspectionRequest): Promise<Coll
   return {
     ...common,
     parses: gapIn(subject) === undefined,
-    assignments: assignments.map(({ span }) => restore(span)),
-    destination: destination && restore(destination.span),
+    assignments: assignments.map(({ span }) => plain.toHost(span)),
+    destination: destination && plain.toHost(destination.span),
     livePath:
       live.kind === 'known'
         ? { kind: 'known', path: absolute(path.dirname(file), live.path) }
@@ -73,7 +75,7 @@ export async function inspectCollector(request: InspectionRequest): Promise<Coll
     withSentinel: (sentinel) =>
       applyEdits(
         text,
-        assignments.flatMap(({ redirect }) => redirect(sentinel)).map((edit) => ({ ...edit, ...restore(edit) })),
+        assignments.flatMap(({ redirect }) => redirect(sentinel)).map((edit) => ({ ...edit, ...plain.toHost(edit) })),
       ),
   };
 }
@@ -102,14 +104,4 @@ function surroundingsOf(file: string): Surroundings {
 function absolute(folder: string, name: string): string {
   const [first = '', ...rest] = name.split(/(?<=^|\/)\.\.(?:\/+|$)/);
   return rest.reduce((reached, next) => path.resolve(resolveLinks(reached), '..', next), path.resolve(folder, first));
-}
-
-/** The text with LF line ends, and the way from its spans back to the original's. */
-function withLineFeeds(text: string): { plain: string; restore: (span: Span) => Span } {
-  const removedAt = Array.from(text.matchAll(/\r\n/g), (match, earlier) => match.index - earlier);
-  const original = (offset: number): number => offset + lastAtOrBefore(removedAt, offset - 1) + 1;
-  return {
-    plain: text.replaceAll('\r\n', '\n'),
-    restore: ({ start, end }) => ({ start: original(start), end: original(end) }),
-  };
 }

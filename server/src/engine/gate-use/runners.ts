@@ -86,7 +86,7 @@ function findRunner([first, ...args]: readonly string[]): string | undefined {
       ? `${name} ${task}`
       : findRunner(command);
   }
-  if (PREFIXES.test(name)) return findRunner(rest);
+  if (PREFIXES.test(name)) return name === 'command' && /^-[vV]$/.test(args[0] ?? '') ? undefined : findRunner(rest);
   if (/^(docker|podman|docker-compose|kubectl)$/.test(name)) return inContainer(args);
   if (/^(python|pypy|py|node)[\d.]*$/.test(name) || name.includes(HOLE)) {
     const module = args.indexOf('-m');

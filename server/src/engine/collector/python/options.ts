@@ -16,15 +16,33 @@ import {
 } from './values';
 import { opening } from './writes';
 
+interface Declaration {
+  readonly names: readonly string[];
+  readonly keywords: Arguments['keywords'];
+  readonly span: Span;
+}
+
 /** The command-line options that a collector declares with argparse, optparse or click, as this run sets them. */
 export class Options {
-  private readonly fields = new Map<string, Value>();
-  private readonly openedOnParsing: { target: Value; mode: Value | undefined; span: Span }[] = [];
+  /** Undefined for a field that several options or `set_defaults` may set. */
+  private readonly fields = new Map<string, Declaration | undefined>();
+  private readonly names = new Set<string>();
 
   constructor(private readonly machine: Machine<Value>) {}
 
-  get(name: string): Value | undefined {
-    return this.fields.get(name);
+  get(field: string): Value | undefined {
+    const declaration = this.fields.get(field);
+    if (!declaration) return this.fields.has(field) ? UNKNOWN : undefined;
+    const value = this.valueOf(declaration);
+    const type = declaration.keywords.get('type');
+    if (!type || value.kind !== 'text') return value;
+    // `FileType` evaluates to a record that holds its mode, and opens the file as the arguments are read.
+    for (const { effect } of opening(value, type.kind === 'record' ? type.fields.get('mode') : undefined)) {
+      this.machine.noteWrite(value.text, declaration.span, effect);
+    }
+    const converter = type.kind === 'external' ? type.name : '';
+    if (converter === 'str') return value;
+    return converter === 'pathlib.Path' ? path(value.text) : UNKNOWN;
   }
 
   declare({ args, keywords }: Arguments, span: Span): void {
@@ -33,33 +51,26 @@ export class Options {
       names.find((name) => !name.startsWith('-')) ?? names.find((name) => name.startsWith('--')) ?? names[0];
     const field = textOf(keywords.get('dest')) ?? (chosen && flagIdentifier(chosen));
     if (field === undefined) return;
-    const value = this.valueOf(names, keywords);
-    const type = keywords.get('type');
-    // `FileType` evaluates to a record that holds its mode.
-    if (type?.kind === 'record') this.openedOnParsing.push({ target: value, mode: type.fields.get('mode'), span });
-    const isPlainType = !type || (type.kind === 'external' && /^(str|pathlib\.Path)$/.test(type.name));
-    const converted = type?.kind === 'external' && type.name === 'pathlib.Path' ? path(textOf(value)) : value;
-    const typed = isPlainType ? converted : UNKNOWN;
-    const result = value.kind === 'text' ? typed : value;
-    // Of two options that share a field, neither is modelled.
-    this.fields.set(field, this.fields.has(field) ? UNKNOWN : result);
+    const isShared = this.fields.has(field) && this.fields.get(field)?.span !== span;
+    this.fields.set(field, isShared ? undefined : { names, keywords, span });
+    for (const name of names) this.names.add(name);
   }
 
   setDefaults({ keywords }: Arguments): void {
-    for (const field of keywords.keys()) this.fields.set(field, UNKNOWN);
+    for (const field of keywords.keys()) this.fields.set(field, undefined);
   }
 
   parse(): Value {
-    for (const { target, mode, span } of this.openedOnParsing) {
-      for (const { effect } of opening(target, mode)) this.machine.noteWrite(textOf(target), span, effect);
-    }
-    return { kind: 'record', fields: new Map(this.fields), isOptions: true };
+    const fields = new Map(Array.from(this.fields.keys(), (field) => [field, this.get(field) ?? UNKNOWN]));
+    return { kind: 'record', fields, isOptions: true };
   }
 
-  private valueOf(names: readonly string[], keywords: Arguments['keywords']): Value {
+  private valueOf({ names, keywords }: Declaration): Value {
     const { args, settings, purpose } = this.machine.run;
     if (purpose === 'survey' || args.some((arg) => names.some((name) => arg.startsWith(`${name}=`)))) return UNKNOWN;
-    const position = args.findIndex((arg) => names.includes(arg));
+    const abbreviates = (arg: string): boolean =>
+      /^--./.test(arg) && !this.names.has(arg) && names.some((name) => name.startsWith(arg));
+    const position = args.findIndex((arg) => names.includes(arg) || abbreviates(arg));
     const action = keywords.get('action');
     const fallback = keywords.get('default');
     const actionName = keywords.has('is_flag') ? 'store_true' : textOf(action);

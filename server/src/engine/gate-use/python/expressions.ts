@@ -72,10 +72,10 @@ function compute(reader: Reader, node: Expression): Value | undefined {
       return value;
     }
     default:
-      // In a comprehension, the first operand is the element.
+      // A comprehension is a decision when its element or its filter is one.
       return operandsOf(node)
         .map(inner)
-        .slice(0, 1)
+
         .find((value) => value?.kind === 'decision');
   }
 }

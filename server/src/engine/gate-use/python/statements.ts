@@ -1,15 +1,14 @@
 import type { Block, Expression, NodeOf, PythonModule, Statement } from '../../syntax/python/ast';
-import { childrenOf, dottedName, findAll, lastName, walk } from '../../syntax/python/walk';
+import { dottedName, findAll, lastName } from '../../syntax/python/walk';
 import type { GateUse } from '../use';
 import { claimsVerdict, makesVerdict, namesRetry, namesVerdict, type Effect } from '../verdict-words';
-import { effectsOf, EXITS, labelOf } from './effects';
+import { effectsOf, labelOf } from './effects';
 import { combine, decisionOf, evaluate, keep, preferTests, readsOutput } from './expressions';
+import { nameUseIn } from './name-use';
 import { Reader } from './reader';
 import { OUTPUT, type Decision, type Value } from './values';
 
 const CAUGHT = /^(CalledProcessError|SubprocessError|Exception|BaseException)$/;
-
-const passedOn = new WeakMap<Block, ReadonlySet<string>>();
 
 export function pythonGateUse(module: PythonModule): GateUse {
   const reader: Reader = new Reader(module, (block) => read(reader, block));
@@ -93,28 +92,10 @@ function bind(reader: Reader, target: Expression, value: Value | undefined): voi
   }
   const name = labelOf(target);
   // A local flag such as `ok` may only steer an exit, so it is reported where it is used for more.
-  const isKept = target.kind !== 'name' || claimsVerdict(name) || (namesVerdict(name) && !steersOnly(reader, name));
-  if (isKept) keep(reader, value, name);
+  const onlySteers = (): boolean =>
+    target.kind === 'name' && !claimsVerdict(name) && nameUseIn(reader.frame.body).steering.has(name);
+  if (value?.kind === 'decision' && !onlySteers()) keep(reader, value, name);
   reader.set(dottedName(target) ?? '', namesRetry(name) && value?.kind === 'decision' ? undefined : value);
-}
-
-/** Whether a name is used, and only in the arguments of an exit or in conditions that abort or retry. */
-function steersOnly(reader: Reader, name: string): boolean {
-  let [steering, other] = [0, 0];
-  const count = (node: Expression): number => findAll([node], 'name').filter((use) => use.name === name).length;
-  walk(reader.frame.body, (node) => {
-    if (node.kind === 'assign') other -= node.targets.reduce((sum, target) => sum + count(target), 0);
-    if (node.kind === 'name' && node.name === name) other++;
-    if (node.kind === 'assert') steering += count(node.test);
-    if (node.kind === 'loop') steering += count(node.subject);
-    if (node.kind === 'call' && EXITS.test(lastName(node.callee))) steering += count(node);
-    if (node.kind === 'return' && node.value?.kind === 'conditional') steering += count(node.value.test);
-    if (node.kind !== 'if') return;
-    const leaves = childrenOf(node).some((child) => child.kind === 'break' || child.kind === 'continue');
-    if (leaves || effects(reader, [node]).includes('aborts'))
-      steering += node.branches.reduce((sum, { test }) => sum + count(test), 0);
-  });
-  return steering > 0 && steering >= other;
 }
 
 function readReturn(reader: Reader, value: Value | undefined): void {
@@ -185,7 +166,7 @@ function takeRaising(reader: Reader, outer: Reader['raising']): Reader['raising'
 }
 
 function judge(reader: Reader, { at, run }: Decision, bodies: readonly Block[], tests: readonly Expression[]): void {
-  const exited = passedOnIn(reader.frame.body);
+  const exited = nameUseIn(reader.frame.body).passedOn;
   const isPassedOn = [...findAll(tests, 'name'), ...findAll(tests, 'attribute')].some(
     (node) => exited.has(dottedName(node) ?? '') && evaluate(reader, node)?.kind === 'code',
   );
@@ -200,15 +181,4 @@ function judge(reader: Reader, { at, run }: Decision, bodies: readonly Block[], 
 
 function effects(reader: Reader, block: Block): Effect[] {
   return effectsOf(block, (name) => reader.get(name) === OUTPUT);
-}
-
-/** The names that a function returns or exits with. */
-function passedOnIn(body: Block): ReadonlySet<string> {
-  let names = passedOn.get(body);
-  if (!names) {
-    const exits = findAll(body, 'call').flatMap(({ callee, args }) => (EXITS.test(lastName(callee)) ? args : []));
-    const returns = findAll(body, 'return').flatMap(({ value }) => value ?? []);
-    passedOn.set(body, (names = new Set([...exits, ...returns].flatMap((node) => dottedName(node) ?? []))));
-  }
-  return names;
 }

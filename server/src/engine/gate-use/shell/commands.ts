@@ -169,7 +169,7 @@ class Reader {
       else if (!state.last) state.codes.delete(name);
       state.texts.set(name, [...(append ? (state.texts.get(name) ?? []) : []), ...state.expand(values)].slice(0, 200));
     }
-    if (command.words.length === 0) return substituted;
+    if (command.words.length === 0) return demand === 'explicit' ? substituted : undefined;
     const [program = '', ...args] = state.expand(command.words);
     const body = state.functions.get(program);
     if (body) return this.call(body, args, demand, command);
