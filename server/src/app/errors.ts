@@ -1,6 +1,6 @@
 import { CancelledError, messageOf, UndecidedError, UsageError } from '../engine/errors';
 
-export { UsageError };
+export { UndecidedError, UsageError };
 
 export interface Failure {
   readonly kind: 'usage' | 'undecided' | 'cancelled' | 'fault';

@@ -3,6 +3,8 @@ import type { MappedTextBuilder } from '../text/mapped-text';
 import { lineAround } from '../text/span';
 
 const ESCAPE_LENGTHS: Readonly<Record<string, number>> = { x: 4, u: 6, U: 10 };
+const BLANK = /^[ \t\r\n]/;
+const QUOTED_BLANK = /^(?:\\?[ \t\r\n]|\\[tnr]|\\(?:x|u00)(?:20|0[9aAdD]))/;
 
 /** Adds a scalar's value to `builder`. For a `|` block, which can be edited as shell, returns its indentation. */
 export function liftScalar(host: string, scalar: Scalar<string>, builder: MappedTextBuilder): string | undefined {
@@ -39,31 +41,22 @@ function liftLiteral(host: string, value: string, bodyStart: number, builder: Ma
 
 /** Walks the value and its spelling together. Folding changes only blanks, so all else lands exactly. */
 function align(host: string, scalar: Scalar<string>, start: number, end: number, builder: MappedTextBuilder): void {
+  const { value } = scalar;
   const escapes = scalar.type === 'QUOTE_DOUBLE';
+  const blankAt = (at: number): number =>
+    (escapes ? QUOTED_BLANK : BLANK).exec(host.slice(at, at + 6))?.[0].length ?? 0;
   let at = start;
-  for (const character of scalar.value) {
-    const blank = isBlank(character);
-    for (; at < end; at++) {
-      if (escapes && host[at] === '\\' && (host[at + 1] === '\n' || host[at + 1] === '\r'))
-        at = blanksEnd(host, at + 1) - 1;
-      else if (blank || !isBlank(host[at])) break;
+  for (let index = 0; index < value.length; index++) {
+    let character = value.charAt(index);
+    let length = blankAt(at);
+    if (!BLANK.test(character)) {
+      for (; length > 0 && at < end; length = blankAt(at)) at += length;
+      if (escapes && host[at] === '\\') length = ESCAPE_LENGTHS[host[at + 1] ?? ''] ?? 2;
+      else length = scalar.type === 'QUOTE_SINGLE' && character === "'" ? 2 : 1;
+      if (length === ESCAPE_LENGTHS['U'] && !host.startsWith('0000', at + 2)) character += value.charAt(++index);
     }
-    let length = character.length;
-    if (escapes && host[at] === '\\') length = ESCAPE_LENGTHS[host[at + 1] ?? ''] ?? 2;
-    else if (scalar.type === 'QUOTE_SINGLE' && character === "'") length = 2;
-    else if (blank && !isBlank(host[at])) length = 0;
     const next = Math.min(end, at + length);
     builder.append(at, next, character);
     at = next;
   }
-}
-
-function isBlank(character: string | undefined): boolean {
-  return character === ' ' || character === '\t' || character === '\n' || character === '\r';
-}
-
-function blanksEnd(host: string, start: number): number {
-  let end = start;
-  while (isBlank(host[end])) end++;
-  return end;
 }

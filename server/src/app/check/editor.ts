@@ -1,0 +1,44 @@
+import { RULES } from '../../engine/rules/catalogue';
+import type { RuleDoc } from '../../engine/rules/rule';
+import { statIfPresent } from '../../host/files';
+import { readSourceFile } from '../../host/source-file';
+import { takingTurns } from '../../host/turns';
+import { walk } from '../../host/walk';
+import { unchecked, type CheckedText, type Checker } from './checker';
+
+export { NOT_ANALYSED } from '../../engine/document/notices';
+export { liveSpansIn, previewAt } from '../../engine/document/surfaces';
+
+export interface CheckedFile {
+  readonly text: string;
+  readonly checked: CheckedText;
+}
+
+export function ruleById(id: string): RuleDoc | undefined {
+  return RULES.find((rule) => rule.id === id);
+}
+
+/** The files that `check` would open below these folders. It leaves the server time to answer meanwhile. */
+export async function* filesBelow(
+  folders: readonly string[],
+  checker: Checker,
+  signal: AbortSignal,
+): AsyncGenerator<string> {
+  const takeTurn = takingTurns(signal);
+  const seen = new Set<string>();
+  for (const folder of folders) {
+    for await (const entry of walk(folder, checker.projects, seen)) {
+      await takeTurn();
+      if (entry.kind === 'file') yield entry.path;
+    }
+  }
+}
+
+/** `undefined` for a file of another language. */
+export async function checkOnDisk(file: string, checker: Checker): Promise<CheckedFile | undefined> {
+  const source = readSourceFile(file, false);
+  if (source.kind === 'other') return undefined;
+  if (source.kind === 'unusable') return statIfPresent(file) && { text: '', checked: unchecked(source.why) };
+  const checked = await checker.check({ file, text: source.text });
+  return checked && { text: source.text, checked };
+}

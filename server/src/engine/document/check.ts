@@ -1,0 +1,92 @@
+import type { CollectorSettings } from '../config/collector-settings';
+import type { ProjectConfig } from '../config/schema';
+import { suppressionComment } from '../config/suppressions';
+import type { ShellBlock } from '../embedded/block';
+import { checkCollector } from '../rules/collector';
+import { checkGateUse, mayRunTests } from '../rules/gate';
+import { checkHeredocs } from '../rules/heredoc';
+import { crlfLineEnds } from '../rules/meta/crlf-line-ends';
+import { runRules, type CheckOutcome, type Finding } from '../rules/rule';
+import type { TextEdit } from '../text/edits';
+import { lineAround, textOf } from '../text/span';
+import type { Document } from './document';
+import { locateInBlock, locateInDocument, moveFinding, type Located } from './located';
+import { suppress } from './suppress';
+
+export interface CheckOptions {
+  /** Present when the file gets the collector rules. */
+  readonly collector?: CollectorSettings;
+  readonly levels?: ProjectConfig['rules'];
+  readonly honourSuppressions: boolean;
+}
+
+/** Its offsets index the text as it was given, line ends and all. */
+export interface DocumentFinding extends Finding {
+  /** The edit that suppresses it with this reason, where a comment can go. */
+  readonly suppression: (reason: string) => TextEdit | undefined;
+}
+
+export interface DocumentOutcome extends CheckOutcome {
+  readonly findings: readonly DocumentFinding[];
+}
+
+/** Runs every rule that applies. The editor and the command both come through here. */
+export function checkDocument(document: Document, options: CheckOptions): DocumentOutcome {
+  const { plain, script, python } = document;
+  const found: Located[] = [];
+  let { incomplete } = document;
+  const add = (outcome: CheckOutcome, block?: ShellBlock): void => {
+    for (const finding of outcome.findings) {
+      found.push(block ? locateInBlock(document, block, finding) : locateInDocument(document, finding));
+    }
+    incomplete ??= outcome.incomplete && moveGap(outcome.incomplete, block?.map);
+  };
+
+  for (const block of document.blocks) {
+    add(checkHeredocs(block.source), block);
+    if (mayRunTests(block.source.text)) add(checkGateUse(block.source), block);
+  }
+  if (python && mayRunTests(python.text)) add(checkGateUse(python));
+  const whole = script?.source ?? python;
+  if (whole && options.collector) add(checkCollector(whole, options.collector), script);
+  add({ findings: runRules([crlfLineEnds], { text: plain.text, isCrlfScript: document.isCrlf && !!script }) });
+
+  const levelOf = (rule: string) => options.levels?.[rule];
+  const hasRun = (rule: string): boolean => !incomplete && levelOf(rule) !== 'off';
+  const hasDirectives = options.honourSuppressions && plain.text.includes('gateproof:');
+  const findings = (hasDirectives ? suppress(document, found, hasRun) : found).flatMap((finding) => {
+    const level = levelOf(finding.rule);
+    if (level === 'off') return [];
+    // A rule's own `info` marks a case that looks deliberate, which no setting should turn into a failure.
+    const looksDeliberate = finding.severity === 'info' && !finding.rule.startsWith('meta/');
+    return [asGiven(document, { ...finding, severity: looksDeliberate ? 'info' : (level ?? finding.severity) })];
+  });
+  return {
+    findings: findings.sort((first, second) => first.span.start - second.span.start),
+    incomplete: incomplete && moveGap(incomplete, plain),
+  };
+}
+
+function asGiven({ plain, isCrlf }: Document, finding: Located): DocumentFinding {
+  const moveEdit = (edit: TextEdit): TextEdit => ({
+    ...plain.toHost(edit),
+    text: isCrlf ? edit.text.replaceAll('\n', '\r\n') : edit.text,
+  });
+  const suppression = (reason: string): TextEdit | undefined => {
+    const lineStart = finding.rule.startsWith('meta/') ? undefined : finding.commentLine();
+    if (lineStart === undefined) return undefined;
+    const line = lineAround(plain.text, lineStart);
+    const content = textOf(plain.text, line);
+    const comment = suppressionComment(finding.rule, reason);
+    if (content.startsWith('#!')) return moveEdit({ start: line.end, end: line.end, text: `\n${comment}` });
+    const indent = content.slice(0, content.length - content.trimStart().length);
+    return moveEdit({ start: lineStart, end: lineStart, text: `${indent}${comment}\n` });
+  };
+  return { ...moveFinding(finding, (span) => plain.toHost(span), moveEdit), suppression };
+}
+
+type Gap = NonNullable<CheckOutcome['incomplete']>;
+
+function moveGap({ offset, why }: Gap, map: ShellBlock['map'] | undefined): Gap {
+  return { offset: map?.toHost({ start: offset, end: offset }).start ?? offset, why };
+}

@@ -1,0 +1,61 @@
+import type { ShellBlock } from '../embedded/block';
+import { editInHost } from '../embedded/host-edits';
+import type { Finding } from '../rules/rule';
+import { commentLineStart } from '../syntax/python/comment-line';
+import { commentLineFor } from '../syntax/shell/comments';
+import type { TextEdit } from '../text/edits';
+import { lineAround, type Span } from '../text/span';
+import type { Document } from './document';
+
+/** A finding at its place in the document. */
+export interface Located extends Finding {
+  /** Offsets on the lines from which a suppression reaches it. */
+  readonly anchors: () => readonly number[];
+  /** The start of the line above which a new suppression goes: never in a body, a string or a continued line. */
+  readonly commentLine: () => number | undefined;
+}
+
+export function locateInBlock(document: Document, block: ShellBlock, finding: Finding): Located {
+  const host = document.plain.text;
+  const { opener = finding.span.start } = finding;
+  const toHost = (offset: number): number => block.map.toHost({ start: offset, end: offset }).start;
+  const holder = block.holderOf(opener);
+  const commentLine = (): number | undefined => {
+    if (holder?.commentsAbove) return lineAround(host, holder.offset).start;
+    const line = commentLineFor(block.source, opener);
+    return line === undefined ? undefined : lineAround(host, toHost(line)).start;
+  };
+  const anchors = (): number[] =>
+    [toHost(finding.span.start), toHost(opener), holder?.offset, commentLine()].filter((at) => at !== undefined);
+  const moved = moveFinding(
+    finding,
+    (span) => block.map.toHost(span),
+    (edit) => editInHost(host, block, edit),
+  );
+  return { ...moved, anchors, commentLine };
+}
+
+export function locateInDocument({ python }: Document, finding: Finding): Located {
+  const { start } = finding.span;
+  const commentLine = (): number | undefined => python && commentLineStart(python, start);
+  return { ...finding, anchors: () => [start, commentLine() ?? start], commentLine };
+}
+
+/** A fix is dropped when one of its edits cannot be moved. */
+export function moveFinding(
+  finding: Finding,
+  moveSpan: (span: Span) => Span,
+  moveEdit: (edit: TextEdit) => TextEdit | undefined,
+): Finding {
+  return {
+    rule: finding.rule,
+    severity: finding.severity,
+    message: finding.message,
+    span: moveSpan(finding.span),
+    related: finding.related?.map((related) => ({ ...related, span: moveSpan(related.span) })),
+    fixes: finding.fixes?.flatMap((fix) => {
+      const edits = fix.edits.map(moveEdit);
+      return edits.every((edit) => edit !== undefined) ? [{ ...fix, edits }] : [];
+    }),
+  };
+}

@@ -1,0 +1,30 @@
+import type { TextEdit } from '../text/edits';
+import { lineAround, overlaps, textOf } from '../text/span';
+import type { ShellBlock } from './block';
+
+/** An edit of a block as an edit of its host, or `undefined` where the host's quoting or folding forbids it. */
+export function editInHost(host: string, block: ShellBlock, edit: TextEdit): TextEdit | undefined {
+  const holder = block.holderOf(edit.start);
+  const span = block.map.toHost(edit);
+  if (!holder) return { ...span, text: edit.text };
+
+  const { text, templates } = block.source;
+  const { indent } = holder;
+  if (indent === undefined || block.holderOf(Math.max(edit.start, edit.end - 1))?.offset !== holder.offset)
+    return undefined;
+  if (templates.some((template) => overlaps(template, edit))) return undefined;
+  if (!edit.text.includes('\n') && !textOf(text, edit).includes('\n')) return { ...span, text: edit.text };
+
+  // Work from the start of the host's line, so that no line gains or loses indentation.
+  const startsLine = (offset: number): boolean => offset === 0 || text[offset - 1] === '\n';
+  const fromLineStart = startsLine(edit.start);
+  const start = fromLineStart ? lineAround(host, span.start).start : span.start;
+  const end = startsLine(edit.end) ? lineAround(host, span.end).start : span.end;
+  const lines = edit.text.split('\n');
+  const indented = lines.map((line, index) => {
+    const isLineStart = index > 0 || fromLineStart;
+    const keepsHostIndent = index === lines.length - 1 && line === '' && startsLine(edit.end);
+    return isLineStart && !keepsHostIndent ? indent + line : line;
+  });
+  return { start, end, text: indented.join('\n') };
+}
