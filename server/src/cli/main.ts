@@ -2,22 +2,46 @@
 import { Command, CommanderError } from 'commander';
 import { describeFailure } from '../app/errors';
 import { GATE_VERSION } from '../app/version';
-import { printable } from '../report/terminal';
+import { printable, printableLines } from '../report/terminal';
 import { EXIT } from './exit-codes';
 import { printNote } from './output';
 
-interface CommandModule {
-  readonly register: (program: Command) => void;
-}
+type LoadCommand = () => Promise<{ register(program: Command): void }>;
+
+// Only the command that is asked for is loaded: a hook runs before each of an agent's commands.
+const COMMANDS = new Map<string, LoadCommand>([
+  ['check', () => import('./commands/check')],
+  ['hook', () => import('./commands/hook')],
+  ['probe', () => import('./commands/probe')],
+  ['gate', () => import('./commands/gate')],
+  ['classify', () => import('./commands/classify')],
+  ['verify-fix', () => import('./commands/verify-fix')],
+  ['receipts', () => import('./commands/receipts')],
+  ['wiring', () => import('./commands/wiring')],
+  ['report', () => import('./commands/report')],
+  ['explain', () => import('./commands/explain')],
+  ['init', () => import('./commands/init')],
+  ['doctor', () => import('./commands/doctor')],
+  ['lsp', () => import('./commands/lsp')],
+]);
+
+const EXIT_CODES = `
+Exit codes: 0 passed, 1 findings or failure, 2 refused, 3 could not decide,
+64 bad usage or configuration, 70 a fault in gateproof.`;
 
 async function main(): Promise<void> {
-  const program = new Command('gateproof').version(GATE_VERSION).exitOverride();
-  const module = (await import(`./commands/${process.argv[2]}.ts`)) as CommandModule;
-  module.register(program);
+  const program = new Command('gateproof')
+    .description('Shows whether a safety gate really holds.')
+    .version(GATE_VERSION)
+    .addHelpText('after', EXIT_CODES)
+    .configureOutput({ writeErr: (text) => printNote(printableLines(text).join('\n')) })
+    .exitOverride();
+  const asked = COMMANDS.get(process.argv[2] ?? '');
+  for (const load of asked ? [asked] : COMMANDS.values()) (await load()).register(program);
   await program.parseAsync();
 }
 
-main().catch((error: unknown) => {
+function fail(error: unknown): void {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
     return;
@@ -26,4 +50,12 @@ main().catch((error: unknown) => {
   printNote(`gateproof: ${printable(failure.message)}`);
   if (process.env['GATEPROOF_DEBUG']) console.error(error);
   process.exitCode = EXIT[failure.kind];
+}
+
+// Node's own exit code for an uncaught error is 1, which would read as a finding.
+process.on('uncaughtException', (error) => {
+  fail(error);
+  process.exit();
 });
+
+main().catch(fail);
