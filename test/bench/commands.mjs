@@ -1,0 +1,89 @@
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, copyFileSync, cpSync, mkdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { atMost, gateproof, medians, ms, peakMegabytes, timed } from './measure.mjs';
+
+const TREE_SIZE = 8000;
+const SMALL_SCRIPT = '#!/bin/sh\nname=$1\ncat <<EOF\nHello $name. Run `tool sync` first.\nEOF\n';
+const bareNode = () => timed([process.execPath, '-e', '0']);
+const ratio = (work, ours, theirs, limit) => atMost(work, `${ms(ours)} / ${ms(theirs)}`, ours / theirs, limit);
+
+export function tree({ scripts, shfmt }, cwd) {
+  let bytes = 0;
+  for (let index = 0; index < TREE_SIZE; index++) {
+    const script = scripts[index % scripts.length];
+    const folder = path.join(cwd, String(Math.floor(index / 100)));
+    mkdirSync(folder, { recursive: true });
+    copyFileSync(script, path.join(folder, `${index}.sh`));
+    bytes += statSync(script).size;
+  }
+  const [ours, theirs] = medians(3, [
+    () => timed(gateproof('check'), { cwd, exits: [0, 1] }),
+    () => timed([shfmt, '-l', '.'], { cwd, exits: [0, 1] }),
+  ]);
+  return [
+    ratio(
+      `\`check\` over shfmt, ${TREE_SIZE} copies of ${scripts.length} scripts (${(bytes / 1e6).toFixed(0)} MB)`,
+      ours,
+      theirs,
+      1.5,
+    ),
+    atMost('Peak memory of that `check`', '', peakMegabytes(gateproof('check'), cwd), 300, ' MB'),
+  ];
+}
+
+export function startUp(_peers, cwd) {
+  writeFileSync(path.join(cwd, 'small.sh'), SMALL_SCRIPT);
+  const project = path.join(cwd, 'project');
+  mkdirSync(project);
+  writeFileSync(path.join(project, 'small.sh'), SMALL_SCRIPT);
+  copyFileSync('examples/gateproof.json', path.join(project, 'gateproof.json'));
+  const input = JSON.stringify({ tool_input: { command: SMALL_SCRIPT } });
+  const [node, check, hook, configured] = medians(41, [
+    bareNode,
+    () => timed(gateproof('check', 'small.sh'), { cwd, exits: [1] }),
+    () => timed(gateproof('hook'), { cwd, input, exits: [2] }),
+    () => timed(gateproof('check', 'small.sh'), { cwd: project, exits: [1] }),
+  ]);
+  return [
+    ratio('`check` of a small script over `node -e 0`', check, node, 2.5),
+    ratio('The same under a project file', configured, node, 2.5),
+    ratio('`hook` over `node -e 0`', hook, node, 2.5),
+  ];
+}
+
+export function probe(_peers, cwd) {
+  cpSync('examples', cwd, { recursive: true });
+  // A version manager's shim would add its own time to both sides, and flatter the ratio.
+  const python = execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).trim();
+  const env = { ...process.env, PATH: `${path.dirname(python)}${path.delimiter}${process.env.PATH}` };
+  const [collector, live] = ['bin/collect-guarded.py', 'live/snapshot.json'];
+  symlinkSync(live, path.join(cwd, 'link.json'));
+  const legs = [
+    [],
+    ...[live, 'link.json', `live/../${live}`, 'elsewhere.json'].map((out) => ['--out', out]),
+    ['--deploy'],
+  ];
+  const [ours, plain] = medians(15, [
+    () => timed(gateproof('probe', '--mode', 'sandbox', collector), { cwd, env }),
+    () => legs.reduce((sum, args) => sum + timed([python, collector, ...args], { cwd, exits: [0, 2] }), bareNode()),
+  ]);
+  return [ratio("`probe` over Node's start and six plain legs", ours, plain, 2.5)];
+}
+
+export function classify(_peers, cwd) {
+  const log = path.join(cwd, 'large.log');
+  writeFileSync(log, '=== test session starts ===\n');
+  let tests = 0;
+  while (statSync(log).size < 200e6) {
+    appendFileSync(
+      log,
+      Array.from({ length: 50_000 }, () => `tests/test_orders.py::test_total[${tests++}] PASSED [ 50%]\n`).join(''),
+    );
+  }
+  appendFileSync(log, `=== ${tests} passed in 91.20s ===\n`);
+  const command = gateproof('classify', '--exit-code', '0', log);
+  return [
+    atMost('Peak memory of `classify` on a 200 MB log', ms(timed(command)), peakMegabytes(command, cwd), 200, ' MB'),
+  ];
+}

@@ -1,0 +1,35 @@
+// Measures gateproof and its peers in one run, and prints the table of docs/performance.md. Names pick groups.
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import path from 'node:path';
+import { classify, probe, startUp, tree } from './commands.mjs';
+import { editing } from './editing.mjs';
+import { installPeers } from './peers.mjs';
+import { scaling } from './scaling.mjs';
+
+const GROUPS = { editing, tree, startUp, probe, classify, scaling };
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS);
+const unknown = chosen.find((name) => !(name in GROUPS));
+if (unknown) throw new Error(`There is no group "${unknown}". Choose from ${Object.keys(GROUPS).join(', ')}.`);
+
+const peers = installPeers();
+const scratch = mkdtempSync(path.join(tmpdir(), 'gateproof-bench-'));
+process.env.HOME = path.join(scratch, 'home');
+delete process.env.XDG_CONFIG_HOME;
+mkdirSync(process.env.HOME);
+
+console.log(`Node ${process.version}, ${cpus().length} cores, ${cpus()[0].model}\n`);
+console.log('| Work | Measured | Result | Target |\n| --- | --- | --- | --- |');
+try {
+  for (const name of chosen) {
+    const folder = path.join(scratch, name);
+    mkdirSync(folder);
+    for (const { work, detail, value, unit, target, met } of await GROUPS[name](peers, folder)) {
+      console.log(
+        `| ${work} | ${detail} | ${value.toFixed(value < 20 ? 2 : 0)}${unit} | ${target}${met ? '' : ' (missed)'} |`,
+      );
+    }
+  }
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}
