@@ -1,4 +1,5 @@
 import { projectFileFeature } from './check/project-file';
+import { evidenceFeature } from './evidence/feature';
 import type { CreateFeature } from './feature';
 
-export const FEATURES: readonly CreateFeature[] = [projectFileFeature];
+export const FEATURES: readonly CreateFeature[] = [projectFileFeature, evidenceFeature];

@@ -1,0 +1,139 @@
+import type { DecodedReceipt } from '../engine/ledger/contents';
+import type { Classification } from '../engine/verdict/classification';
+import type { CollectorView, EvidenceView, RunningCollector, SubjectEvidence } from './panel';
+
+/**
+ * What the server answers beyond LSP. Each request takes a `workDoneToken` and can be cancelled. One that
+ * cannot be answered fails with a message of one line.
+ */
+export interface Requests {
+  'gateproof/probe': { params: ProbeParams; result: ProbeResult };
+  'gateproof/gate': { params: GateParams; result: ProbeResult };
+  'gateproof/classify': { params: ClassifyParams; result: Report & { readonly classification: Classification } };
+  'gateproof/verifyFix': { params: VerifyFixParams; result: Report & FixVerdict };
+  'gateproof/regrade': { params: RegradeParams; result: Report & RegradeCounts };
+  'gateproof/doctor': { params: DoctorParams; result: Report & Health };
+  'gateproof/evidence': { params: EvidenceParams; result: EvidenceView };
+  'gateproof/export': { params: EvidenceParams; result: { readonly html: string } };
+  'gateproof/receipt': { params: { readonly uri: string }; result: DecodedReceipt };
+  /** The sha256 hover, for a document that only the client has. */
+  'gateproof/digest': { params: DigestParams; result: DigestHover | null };
+}
+
+export type Method = keyof Requests;
+export type ParamsOf<Name extends Method> = Requests[Name]['params'];
+export type ResultOf<Name extends Method> = Requests[Name]['result'];
+
+/** What the server tells the client unasked. */
+export interface Notifications {
+  /** The view that `gateproof/evidence` gave no longer holds. */
+  'gateproof/evidenceChanged': Record<string, never>;
+  /** Only this collector's part of it has changed. */
+  'gateproof/collectorChanged': CollectorView;
+  'gateproof/running': RunningCollector;
+}
+
+export interface InitializationOptions {
+  /** The client has the commands of `COMMANDS`, so hovers may link to them. */
+  readonly commandLinks?: boolean;
+  /** The key that signs receipts and verifies them, in place of the user's default key. */
+  readonly signingKey?: string;
+}
+
+/** The server runs and signs nothing unless the client says that the user trusts the workspace. */
+export interface Trusted {
+  readonly trusted: boolean;
+}
+
+export interface InterpreterChoice {
+  /** The user's setting, which wins over the project file. */
+  readonly pythonInterpreter?: string;
+  /** What the editor has selected, which comes after the project file and `.venv`. */
+  readonly editorPython?: string;
+}
+
+export interface ProbeParams extends Trusted, InterpreterChoice {
+  readonly uri: string;
+  /** Used only where neither the project file nor the source gives the live path. */
+  readonly live?: string;
+  readonly mode?: 'auto' | 'sandbox' | 'sentinel';
+  /** The user has agreed to a run without a sandbox. No setting or project file can say this. */
+  readonly sentinelConsent?: boolean;
+  readonly sign?: boolean;
+}
+
+export interface GateParams extends ProbeParams {
+  /** Used only where the project file names no suite. */
+  readonly suite?: readonly string[];
+  readonly repeat?: number;
+}
+
+/** With any outcome but `judged` nothing has run: the client asks the user, and sends the request again. */
+export type ProbeResult =
+  /** `recordingFailure` says why the ledger could not be written. The evidence then lasts as long as the server. */
+  | { readonly outcome: 'judged'; readonly evidence: SubjectEvidence; readonly recordingFailure?: string }
+  | { readonly outcome: 'needs-live-path' | 'needs-consent' | 'needs-suite'; readonly why: string };
+
+export interface Report {
+  /** What the command would print. */
+  readonly text: string;
+}
+
+export interface ClassifyParams {
+  readonly uri: string;
+  /** The log, where it differs from the file. */
+  readonly text?: string;
+  readonly exitCode: number;
+}
+
+export interface VerifyFixParams extends Trusted {
+  readonly folderUri: string;
+  readonly parent: string;
+  readonly patched: string;
+  readonly command: readonly string[];
+}
+
+export interface FixVerdict {
+  readonly verdict: 'verified' | 'falsified' | 'indeterminate';
+  readonly gateReason: string;
+  /** The receipt's path. */
+  readonly receipt: string;
+}
+
+export interface RegradeParams extends Trusted {
+  readonly folderUri: string;
+  readonly dryRun: boolean;
+}
+
+export interface RegradeCounts {
+  readonly kept: number;
+  readonly changed: number;
+  readonly skipped: number;
+}
+
+export interface DoctorParams extends Trusted, InterpreterChoice {
+  readonly folderUri: string;
+}
+
+export interface Health {
+  /** The mode that a probe gets here. */
+  readonly mode: 'sandbox' | 'sentinel';
+  readonly problems: readonly string[];
+}
+
+export interface EvidenceParams {
+  /** Reads everything again, and looks for new collectors. */
+  readonly fresh?: boolean;
+}
+
+export interface DigestParams {
+  readonly line: string;
+  readonly character: number;
+}
+
+export interface DigestHover {
+  readonly markdown: string;
+  /** Where the digest stands in the line. */
+  readonly start: number;
+  readonly end: number;
+}

@@ -1,0 +1,198 @@
+import { createHash } from 'node:crypto';
+import { readFileSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { beforeEach, describe, expect, test } from 'vitest';
+import { gateproof } from '../support/cli';
+import { collector, PATIENCE, SNAPSHOT, WRITTEN } from '../support/fleet';
+import { scratch, writeFiles } from '../support/folders';
+import { startLanguageServer } from '../support/lsp';
+import { need } from '../support/tools';
+
+const NAME = 'collect.sh';
+const sha256 = (text: string) => createHash('sha256').update(text).digest('hex');
+const project = (entry = {}) => JSON.stringify({ collectors: [{ files: [NAME], ...entry }] });
+
+beforeEach((context) => void need(context, 'bubblewrap'));
+
+async function opened(text: string, files = {}, options = {}) {
+  const folder = scratch({ 'data/snapshot.json': SNAPSHOT, [NAME]: text, ...files });
+  const server = await startLanguageServer(folder, options);
+  await server.open(NAME, text);
+  const lenses = async (name = NAME) =>
+    (await server.request('textDocument/codeLens', { textDocument: { uri: server.uriOf(name) } })).map(
+      ({ command }) => command.title,
+    );
+  return {
+    folder,
+    server,
+    lenses,
+    probe: (params = {}) => server.request('gateproof/probe', { trusted: true, uri: server.uriOf(NAME), ...params }),
+    verdictBecomes: (pattern: RegExp) => expect.poll(async () => (await lenses())[0], PATIENCE).toMatch(pattern),
+  };
+}
+
+describe('a verdict', () => {
+  test('of refusal is an error on the assignment, whose hover gives the readings', async () => {
+    const text = collector({ guarded: false });
+    const { server, probe, lenses } = await opened(text);
+    expect(await lenses()).toEqual(['○ not probed', 'Probe', 'Show Evidence']);
+    const [{ live }] = (await probe()).evidence.legs;
+    expect((await lenses())[0]).toBe(`✗ refused: wrote-bare · live delta 0 · ${sha256(text).slice(0, 8)}…`);
+    const diagnostics = await server.diagnostics(NAME, (all) => all.some(({ code }) => code === 'wrote-bare'));
+    expect(diagnostics.at(-1)).toMatchObject({ source: 'gateproof', severity: 1, range: { start: { line: 2 } } });
+    const hover = await server.hover(NAME, 2, 3);
+    expect(hover).toContain(`\`bare\` ended with exit code 0 and wrote ${WRITTEN.length} bytes`);
+    expect(hover).toContain(sha256(WRITTEN).slice(0, 8));
+    for (const when of ['before', 'after']) {
+      expect(hover).toContain(`| ${when} | 13 | \`${sha256(SNAPSHOT).slice(0, 8)}…\` | ${live[when].mtimeNs} |`);
+    }
+    expect(hover).not.toContain('command:');
+  });
+
+  test('that is indeterminate looks neither like a pass nor like a finding', async () => {
+    const { server, probe, lenses } = await opened(collector({ first: 'exec no-such-program' }));
+    await probe();
+    expect((await lenses())[0]).toMatch(/^\? indeterminate: could-not-run/);
+    const diagnostics = await server.diagnostics(NAME, (all) => all.length > 0);
+    expect(diagnostics).toMatchObject([{ severity: 3, message: expect.stringMatching(/^Could not decide/) }]);
+  });
+
+  test('of a failed gate is not shown as an admission', async () => {
+    const suite = ['sh', '-c', 'echo "1 passed, 1 failed"; exit 1'];
+    const { server, lenses } = await opened(collector(), { 'gateproof.json': project({ suite }) });
+    await server.request('gateproof/gate', { trusted: true, uri: server.uriOf(NAME) });
+    expect(await lenses()).toEqual([
+      expect.stringMatching(/^✗ gate failed: clean/),
+      'Probe',
+      'Run Gate',
+      'Show Evidence',
+    ]);
+    expect(await server.diagnostics(NAME, (all) => all.length > 0)).toMatchObject([{ severity: 1, code: 'clean' }]);
+  });
+
+  test('made on the command line appears each time, and in a later server', async () => {
+    const { folder, server, verdictBecomes } = await opened(
+      collector({ first: 'test -e "${0%/*}/broken" && exit 127' }),
+    );
+    await server.request('gateproof/evidence', {});
+    gateproof(['probe', NAME], { cwd: folder });
+    await verdictBecomes(/^✓ admitted/);
+    writeFiles(folder, { broken: '' });
+    gateproof(['probe', NAME], { cwd: folder });
+    await verdictBecomes(/^\? indeterminate/);
+    const told = server.received.findLast(({ method }) => method === 'gateproof/collectorChanged');
+    expect(told.params.evidence.verdict).toBe('indeterminate');
+    const later = await startLanguageServer(folder);
+    await later.open(NAME, readFileSync(path.join(folder, NAME), 'utf8'));
+    expect(await later.diagnostics(NAME, (all) => all.length > 0)).toMatchObject([{ code: 'could-not-run' }]);
+    rmSync(path.join(folder, '.gateproof'), { recursive: true });
+    await verdictBecomes(/not probed/);
+  });
+
+  test('that the ledger cannot take is still shown', async () => {
+    const { probe, lenses } = await opened(collector({ guarded: false }), { '.gateproof': 'a file' });
+    expect((await probe()).recordingFailure).toContain('.gateproof');
+    expect((await lenses())[0]).toMatch(/^✗ refused/);
+  });
+});
+
+describe('evidence is stale', () => {
+  test('while there are unsaved edits', async () => {
+    const { server, probe, lenses } = await opened(collector());
+    await probe();
+    await server.change(NAME, `${collector()}echo more\n`);
+    expect((await lenses())[0]).toBe('○ stale: the collector changed');
+    expect(await server.hover(NAME, 2, 3)).toContain('has unsaved edits');
+    expect((await server.request('gateproof/evidence', {})).collectors[0].stale).toHaveLength(1);
+    await server.change(NAME, collector());
+    expect((await lenses())[0]).toMatch(/^✓ admitted/);
+  });
+
+  test('and then no longer refuses', async () => {
+    const { server, probe } = await opened(collector({ guarded: false }));
+    await probe();
+    await server.diagnostics(NAME, (all) => all.some(({ code }) => code === 'wrote-bare'));
+    await server.change(NAME, collector());
+    expect(await server.diagnostics(NAME)).toEqual([]);
+  });
+
+  test.for([
+    [NAME, `${collector()}\n`, 'the collector'],
+    ['gateproof.json', project({ args: ['-v'] }), 'its settings'],
+    ['lib/shared.sh', 'b=2\n', 'an artifact'],
+  ])('when %s changes on disk', async ([file, content, subject]) => {
+    const files = { 'gateproof.json': project({ artifacts: [{ path: 'lib/shared.sh' }] }), 'lib/shared.sh': 'a=1\n' };
+    const { folder, probe, verdictBecomes } = await opened(collector(), files);
+    await probe();
+    await verdictBecomes(/^✓ admitted/);
+    writeFiles(folder, { [file]: content });
+    await verdictBecomes(new RegExp(`^○ stale: ${subject} changed$`));
+  });
+
+  test.for([
+    ['a byte order mark and CRLF', (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`, (text) => text],
+    ['Latin-1', (text) => Buffer.from(`${text}# café\n`, 'latin1'), (text) => `${text}# caf\uFFFD\n`],
+    ['no final newline', (text) => text.trimEnd(), (text) => text],
+  ] as const)('but not through %s', async ([, onDisk, inEditor]) => {
+    const { folder, server, probe, lenses } = await opened(inEditor(collector()));
+    writeFiles(folder, { [NAME]: onDisk(collector()) });
+    await probe();
+    await server.change(NAME, inEditor(collector()));
+    expect((await lenses())[0]).not.toMatch(/stale|not probed/);
+  });
+});
+
+test('the inlay hint gives the live path, and an ordinary script gets nothing', async () => {
+  const { server, lenses } = await opened(collector());
+  const range = { start: { line: 0, character: 0 }, end: { line: 9, character: 0 } };
+  const hints = (name) =>
+    server.request('textDocument/inlayHint', { textDocument: { uri: server.uriOf(name) }, range });
+  expect(await hints(NAME)).toMatchObject([{ label: 'live: data/snapshot.json', position: { line: 2 } }]);
+  await server.change(NAME, collector({ destination: 'SNAPSHOT_PATH=~/fleet/now.json' }));
+  expect(await hints(NAME)).toMatchObject([{ label: 'live: ~/fleet/now.json' }]);
+  await server.open('other.sh', 'SNAPSHOT_PATH=/a\n');
+  expect([await hints('other.sh'), await lenses('other.sh')]).toEqual([[], []]);
+});
+
+test('a sha256, whole or shortened, names its file and says whether that still matches', async () => {
+  const { folder, server, probe } = await opened(collector());
+  await probe();
+  const digest = sha256(collector());
+  await server.open('notes.md', `${digest}\nIt was ${digest.slice(0, 8)}… then.\n${sha256('other')}\nx${digest}\n`);
+  expect(await server.hover('notes.md', 0, 63)).toContain('The collector `collect.sh`: **✓ still matches**');
+  expect([await server.hover('notes.md', 2, 5), await server.hover('notes.md', 3, 5)]).toEqual([undefined, undefined]);
+  writeFiles(folder, { [NAME]: 'echo\n' });
+  expect(await server.hover('notes.md', 1, 9)).toContain('**✗ no longer matches**');
+});
+
+test('a receipt says whether it verifies, and an edited one gives no payload', async () => {
+  const { folder, server, probe, lenses } = await opened(collector());
+  await server.request('gateproof/evidence', {});
+  await probe({ sign: true });
+  await expect.poll(() => server.received.map(({ method }) => method), PATIENCE).toContain('gateproof/evidenceChanged');
+  const [{ key }] = (await server.request('gateproof/evidence', {})).receipts;
+  const text = readFileSync(key, 'utf8');
+  await server.open(key, text);
+  expect(await lenses(key)).toEqual(['✓ signature verified', 'Show Payload', 'Show Evidence']);
+
+  const envelope = JSON.parse(text);
+  const edited = JSON.stringify({
+    ...envelope,
+    payload: btoa(atob(envelope.payload).replace('guard-held', 'wrote-bare')),
+  });
+  await server.change(key, edited);
+  expect(await lenses(key)).toEqual(['○ edited, so its signature is not checked']);
+  writeFiles(folder, { [path.relative(folder, key)]: edited });
+  expect(await lenses(key)).toEqual([expect.stringMatching(/^✗ not verified/)]);
+  expect(await server.request('gateproof/receipt', { uri: server.uriOf(key) })).not.toHaveProperty('payload');
+});
+
+test('a file that becomes a collector joins the view when it is saved', async () => {
+  const { folder, server } = await opened(collector());
+  const names = async () => (await server.request('gateproof/evidence', {})).collectors.map(({ name }) => name);
+  expect(await names()).toEqual([NAME]);
+  writeFiles(folder, { 'new.sh': collector() });
+  await server.open('new.sh', collector());
+  await server.connection.sendNotification('textDocument/didSave', { textDocument: { uri: server.uriOf('new.sh') } });
+  await expect.poll(names, PATIENCE).toEqual([NAME, 'new.sh']);
+});
