@@ -93,7 +93,9 @@ export async function startCodeServer({ prefix, home, trusted, settings, env }: 
 /** Packs what the last build left in dist/, unless the package is newer than all that goes into it. */
 async function packagedExtension() {
   const { files } = JSON.parse(readFileSync(path.join(ROOT, 'package.json'), 'utf8'));
-  const inputs = ['package.json', ...files].map((entry) => path.join(ROOT, entry)).filter(existsSync);
+  const inputs = ['package.json', ...files]
+    .map((entry) => path.join(ROOT, entry.replace(/\/[[*].*/, '')))
+    .filter(existsSync);
   if (!existsSync(VSIX) || statSync(VSIX).mtimeMs < Math.max(...inputs.map(lastChange))) {
     const vsce = path.join(ROOT, 'node_modules/@vscode/vsce/vsce');
     const flags = ['--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links'];

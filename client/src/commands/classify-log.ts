@@ -1,0 +1,38 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { currentEditor, currentFolder, uriFrom } from '../documents';
+import { withProgress } from '../notices';
+import { answered, ask } from '../prompts';
+import type { Services } from '../services';
+
+const LOG_LANGUAGES = ['log', 'gateproof-log', 'plaintext', 'xml'];
+
+/** Reads the log in the editor, or asks for a file. It runs nothing, so it needs no trust. */
+export async function classifyLog({ server, reports }: Services, argument: unknown): Promise<void> {
+  const log = await chooseLog(uriFrom(argument));
+  const name = path.basename(log.uri.path);
+  const exitCode = await ask({
+    title: `Classify ${name}`,
+    prompt: 'With which exit code did the test run end?',
+    value: '1',
+    validateInput: (text) => (/^\s*-?\d{1,10}\s*$/.test(text) ? undefined : 'An exit code is a whole number.'),
+  });
+  const params = { uri: log.uri.toString(), text: log.text, exitCode: Number(exitCode) };
+  const { text } = await withProgress(`Classifying ${name}`, (work) =>
+    server.request('gateproof/classify', params, work),
+  );
+  await reports.show(`Verdict on ${name}`, text);
+}
+
+async function chooseLog(named: vscode.Uri | undefined): Promise<{ uri: vscode.Uri; text?: string }> {
+  if (named) return { uri: named };
+  const document = currentEditor()?.document;
+  if (
+    document &&
+    (document.isUntitled || (document.uri.scheme === 'file' && LOG_LANGUAGES.includes(document.languageId)))
+  ) {
+    return { uri: document.uri, text: document.isDirty || document.isUntitled ? document.getText() : undefined };
+  }
+  const options = { title: 'Classify Test Log', openLabel: 'Classify', defaultUri: currentFolder() };
+  return { uri: answered((await vscode.window.showOpenDialog(options))?.[0]) };
+}
