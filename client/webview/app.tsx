@@ -33,7 +33,6 @@ export function App({ host }: { readonly host: Host }): VNode {
       <div class="page">
         <Header state={state} />
         <main>
-          <Progress running={state.running} />
           {state.error !== undefined && <Failure message={state.error} dismissible={view !== undefined} />}
           <Content state={state} />
         </main>
@@ -50,19 +49,28 @@ export function App({ host }: { readonly host: Host }): VNode {
 
 function Header({ state: { view, running } }: { readonly state: State }): VNode {
   const { send, run } = usePage();
+  const busy = running.length > 0;
   const hasCollectors = view !== undefined && view.collectors.length > 0;
   const hasEvidence = view !== undefined && (view.receipts.length > 0 || view.collectors.some((one) => one.evidence));
   return (
-    <header class="masthead">
-      <h1>
+    <header class={busy ? 'masthead working' : 'masthead'}>
+      <h1 class={busy ? 'unseen' : undefined}>
         <span class="brand">Gateproof</span> Evidence
       </h1>
       {!send && <span class="muted">{view?.folders.map(visible).join(', ')}</span>}
+      <Progress running={running} />
       <div class="actions">
-        {run && hasCollectors && (
-          <Button icon="runAll" primary disabled={running.length > 0} onClick={() => run({ type: 'probeAll' })}>
-            Probe All
+        {send && busy ? (
+          <Button icon="stop" onClick={() => send({ type: 'cancel' })}>
+            Cancel
           </Button>
+        ) : (
+          run &&
+          hasCollectors && (
+            <Button icon="runAll" primary onClick={() => run({ type: 'probeAll' })}>
+              Probe All
+            </Button>
+          )
         )}
         {send && hasEvidence && (
           <Button icon="export" label="Export as HTML" onClick={() => send({ type: 'export' })} />

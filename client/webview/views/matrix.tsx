@@ -9,7 +9,10 @@ import { usePage } from '../page-context';
 import { moveFocus } from '../parts/arrow-keys';
 import { Link } from '../parts/button';
 import { Icon } from '../parts/icon';
+import { Pager } from '../parts/pager';
 import { MatrixRow } from './matrix-row';
+
+const PAGE_SIZE = 50;
 
 interface MatrixProps {
   readonly rows: readonly CollectorView[];
@@ -24,10 +27,20 @@ export function Matrix({ rows, total, activity, selected, state: { choices, reve
   const frame = useRef<HTMLDivElement>(null);
   const body = useRef<HTMLTableSectionElement>(null);
   useLayoutEffect(() => showSelectedRow(frame.current), [selected, reveal, choices.sort, activity.size > 0]);
+  // The page is the one that holds the selected row, so turning it selects.
+  const page = Math.floor(
+    Math.max(
+      rows.findIndex(({ key }) => key === selected),
+      0,
+    ) / PAGE_SIZE,
+  );
+  const shown = rows.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE);
+  const select = (collector: CollectorView | undefined): void => {
+    if (collector && collector.key !== selected) choose({ selected: collector.key, step: undefined, stepOpen: false });
+  };
   const onKeyDown = (event: KeyboardEvent): void => {
     const row = moveFocus(event, [...(body.current?.rows ?? [])])?.closest('tr');
-    const key = row ? rows[row.sectionRowIndex]?.key : undefined;
-    if (key !== undefined && key !== selected) choose({ selected: key, step: undefined, stepOpen: false });
+    if (row) select(shown[row.sectionRowIndex]);
   };
   const openStep = choices.stepOpen && selected === choices.selected ? choices.step : undefined;
   return (
@@ -59,7 +72,7 @@ export function Matrix({ rows, total, activity, selected, state: { choices, reve
             </tr>
           </thead>
           <tbody ref={body} onKeyDown={onKeyDown}>
-            {rows.map((collector) => (
+            {shown.map((collector) => (
               <MatrixRow
                 key={collector.key}
                 collector={collector}
@@ -76,9 +89,18 @@ export function Matrix({ rows, total, activity, selected, state: { choices, reve
           </p>
         )}
       </div>
-      <p id="matrix-legend" class="legend">
-        Legs run against a stand-in for the live file. Only the control may write it.
-      </p>
+      <div class="matrix-foot">
+        <p id="matrix-legend" class="legend">
+          Legs run against a stand-in for the live file. Only the control may write it.
+        </p>
+        <Pager
+          of="collectors"
+          total={rows.length}
+          size={PAGE_SIZE}
+          page={page}
+          onTurn={(to) => select(rows[to * PAGE_SIZE])}
+        />
+      </div>
     </section>
   );
 }
@@ -91,7 +113,7 @@ function SortHeader({ by, label, sort }: { by: Sort['by']; label: string; sort: 
       <button
         type="button"
         title={`Sort by ${by}`}
-        onClick={() => choose({ sort: { by, descending: active && !sort.descending } })}
+        onClick={() => choose({ sort: { by, descending: active && !sort.descending }, selected: undefined })}
       >
         {label}
         {active && <Icon name={sort.descending ? 'arrowUp' : 'arrowDown'} />}

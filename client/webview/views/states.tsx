@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
 import type { LedgerProblem, RunningCollector } from '../../../server/src/protocol/panel';
-import { count, number } from '../model/format';
+import { baseName, number, visible } from '../model/format';
 import { usePage } from '../page-context';
-import { Button } from '../parts/button';
 import { Icon } from '../parts/icon';
 import { Notice } from '../parts/notice';
 import { Prose } from '../parts/text';
@@ -41,26 +40,19 @@ export function Empty(): VNode {
 
 /** The live region is always there, since a screen reader misses one that appears with its text. */
 export function Progress({ running }: { readonly running: readonly RunningCollector[] }): VNode {
-  const { send, pathOf } = usePage();
   const active = running.find(({ phase }) => phase !== 'queued');
   const waiting = running.filter(({ phase }) => phase === 'queued').length;
-  const facts = [active && activityOf(active), waiting > 0 && `${count(waiting, 'collector')} waiting`];
-  const cancel = send && (
-    <Button icon="stop" onClick={() => send({ type: 'cancel' })}>
-      Cancel
-    </Button>
-  );
+  const facts = [active && activityOf(active), waiting > 0 && `${number(waiting)} waiting`];
   return (
     <div class="progress" role="status">
       {running.length > 0 && (
-        <Notice
-          tone="busy"
-          icon="loading"
-          title={active ? `Probing ${pathOf(active.key)}` : 'Starting'}
-          action={cancel}
-        >
-          {facts.filter(Boolean).join(' · ')}
-        </Notice>
+        <>
+          <Icon name="loading" />
+          <span>
+            <strong>{active ? `Probing ${visible(baseName(active.key))}` : 'Starting'}</strong>{' '}
+            <span class="muted">{facts.filter(Boolean).join(' · ')}</span>
+          </span>
+        </>
       )}
     </div>
   );

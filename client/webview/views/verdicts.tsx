@@ -5,7 +5,8 @@ import { count, number } from '../model/format';
 import { filterReceipts, RECEIPT_GROUPS, type ReceiptGroup } from '../model/receipts';
 import type { Choices, State } from '../model/state';
 import { usePage } from '../page-context';
-import { Button, Link } from '../parts/button';
+import { Link } from '../parts/button';
+import { Pager } from '../parts/pager';
 import { Prose } from '../parts/text';
 import { ReceiptRows } from './receipt';
 
@@ -46,8 +47,7 @@ function ReceiptList({ receipts, choices, reveal }: VerdictsProps): VNode {
   const lastPage = Math.max(Math.ceil(matching.length / PAGE_SIZE) - 1, 0);
   const wanted = receiptPage ?? Math.floor(matching.findIndex(({ key }) => key === openReceipt) / PAGE_SIZE);
   const page = Math.min(Math.max(wanted, 0), lastPage);
-  const first = page * PAGE_SIZE;
-  const shown = matching.slice(first, first + PAGE_SIZE);
+  const shown = matching.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE);
   return (
     <>
       <div class="section-head">
@@ -109,25 +109,13 @@ function ReceiptList({ receipts, choices, reveal }: VerdictsProps): VNode {
           </p>
         )}
       </div>
-      {lastPage > 0 && (
-        <nav class="pager" aria-label="Pages of receipts">
-          <span class="muted" aria-live="polite">
-            {number(first + 1)}–{number(first + shown.length)} of {number(matching.length)}
-          </span>
-          <Button
-            icon="chevronLeft"
-            label="Newer"
-            disabled={page === 0}
-            onClick={() => choose({ receiptPage: page - 1 })}
-          />
-          <Button
-            icon="chevronRight"
-            label="Older"
-            disabled={page === lastPage}
-            onClick={() => choose({ receiptPage: page + 1 })}
-          />
-        </nav>
-      )}
+      <Pager
+        of="receipts"
+        total={matching.length}
+        size={PAGE_SIZE}
+        page={page}
+        onTurn={(to) => choose({ receiptPage: to })}
+      />
     </>
   );
 }

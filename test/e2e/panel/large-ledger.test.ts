@@ -30,16 +30,18 @@ test('500 collectors and 10,000 receipts can be searched, and a step redraws onl
     'Wrote page.html: 500 collectors, 10000 receipts.\n',
   );
   await page.goto(pathToFileURL(path.join(folder, 'page.html')).href);
-  await soon(() => matrixRows(page).count()).toBe(500);
+  await soon(() => matrixRows(page).count()).toBe(50);
 
   const receipts = () =>
     page.locator('.receipt button > span').evaluateAll((all) => all.map((one) => one.firstChild.textContent));
   expect(await receipts()).toHaveLength(25);
-  await page.locator('.pager [aria-label="Older"]').click();
+  await page.getByRole('button', { name: 'Next receipts' }).click();
   await soon(async () => (await receipts())[0]).toBe('job-9975.py');
   await page.locator('.filters input').fill('job-17.py');
   await soon(receipts).toEqual(['job-17.py']);
 
+  await page.getByRole('button', { name: 'Next collectors' }).click();
+  await page.getByText('51–100 of 500').waitFor();
   await matrixRows(page).first().locator('th button').focus();
   await page.evaluate(() => {
     const touched = (window.touched = new Set());
@@ -51,7 +53,7 @@ test('500 collectors and 10,000 receipts can be searched, and a step redraws onl
     );
   });
   await page.keyboard.press('Control+End');
-  await soon(() => subject(page).locator('h2').textContent()).toBe('collect-500.py');
+  await soon(() => subject(page).locator('h2').textContent()).toBe('collect-100.py');
   expect(await page.evaluate('touched.size')).toBe(2);
   await page.locator('[aria-label^="Filter collectors"]').fill('collect-250');
   await soon(() => rowNames(page)).toEqual(['collect-250.py']);

@@ -99,7 +99,7 @@ test('rows fill in and keep their places while work runs, which can be cancelled
   await soon(() => cellWords(page, 'b-collect')).toEqual(['found', 'held', 'running', 'waiting']);
   expect(await cellWords(page, 'unlisted')).toEqual(['waiting']);
   expect(await page.getByRole('status').textContent()).toContain('Probing b-collect.py');
-  expect(await button('Probe All').isDisabled()).toBe(true);
+  expect(await button('Probe').isDisabled()).toBe(true);
 
   await record(folder, 'b-collect.py', { fields: { verdict: 'refused', reason: 'wrote-bare' } });
   await post({ type: 'collector', collector: (await read()).collectors[1] });
