@@ -9,7 +9,7 @@ import { kindOf } from '../engine/document/kind';
 import { scriptSource } from '../engine/syntax/shell/source';
 import { gapIn, type Subject } from '../engine/syntax/subject';
 import { applyEdits } from '../engine/text/edits';
-import { withLineFeeds } from '../engine/text/line-ends';
+import { plainText } from '../engine/text/line-ends';
 import type { Span } from '../engine/text/span';
 import { resolveLinks, statIfPresent } from '../host/files';
 import { loadPythonParser } from '../host/python-parser';
@@ -56,7 +56,7 @@ export async function inspectCollector(request: InspectionRequest): Promise<Coll
     return { ...common, parses: true, assignments, destination: assignments[0], livePath, withSentinel: () => text };
   }
 
-  const plain = withLineFeeds(text);
+  const { plain } = plainText(text);
   const subject: Subject =
     language === 'python' ? (await loadPythonParser()).parse(plain.text) : scriptSource(plain.text);
   const assignments = assignmentsIn(subject, settings.constant);
