@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import {
+  CancellationToken,
   ErrorCodes,
   LanguageClient,
   ResponseError,
@@ -69,7 +70,9 @@ export class Server {
         if (message) work.report(message);
       });
     try {
-      return await this.client.sendRequest<Result>(method, { ...params, workDoneToken }, work?.token);
+      // An undefined token would be sent as a second parameter.
+      const token = work?.token ?? CancellationToken.None;
+      return await this.client.sendRequest<Result>(method, { ...params, workDoneToken }, token);
     } catch (error) {
       if (work?.token.isCancellationRequested) throw new vscode.CancellationError();
       if (this.state === 'running' && !wasCutOff(error)) throw error;

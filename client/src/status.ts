@@ -9,6 +9,7 @@ import { interpreterChoice, setting } from './settings';
 import { requireTrust } from './trust';
 
 const { Information, Warning, Error: Failure } = vscode.LanguageStatusSeverity;
+const MOST_DETAIL = 90;
 const DOCTOR = { title: 'Doctor', command: COMMANDS.doctor };
 
 /** The one language status item: the probe mode, and what Doctor found. */
@@ -37,9 +38,9 @@ export class Status {
     const health = await this.server.request('gateproof/doctor', params, work);
     const chosen = setting('probeMode', folder);
     const [first, ...others] = health.problems;
-    const more = others.length > 0 ? ` And ${others.length} more.` : '';
+    const count = others.length > 0 ? `${others.length + 1} problems: ` : '';
     const mode = chosen === 'auto' ? health.mode : chosen;
-    this.show(`${mode} mode`, first ? first + more : 'no problems', first ? Warning : Information, DOCTOR);
+    this.show(`${mode} mode`, first ? count + first : 'no problems', first ? Warning : Information, DOCTOR);
     return health;
   }
 
@@ -62,6 +63,8 @@ export class Status {
   }
 
   private show(text: string, detail: string, severity: vscode.LanguageStatusSeverity, command?: vscode.Command): void {
-    Object.assign(this.item, { text: `Gateproof: ${text}`, detail: plainLine(detail), severity, command });
+    // The popup never wraps, and a long line pushes its link out of the window.
+    const short = detail.length > MOST_DETAIL ? `${detail.slice(0, MOST_DETAIL)}…` : detail;
+    Object.assign(this.item, { text: `Gateproof: ${text}`, detail: plainLine(short), severity, command });
   }
 }

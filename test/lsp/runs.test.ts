@@ -43,7 +43,8 @@ describe('requests are checked', () => {
     await expect(run('gate', { repeat: 0, suite: [] })).rejects.toThrow(/suite must name a program; repeat is/);
     await expect(run('classify', { exitCode: '1' })).rejects.toThrow('exitCode');
     await expect(run('probe')).rejects.toThrow('Cannot read the collector collect.sh: it does not exist.');
-    await expect(server.request('gateproof/receipt', [])).rejects.toThrow('Bad parameters');
+    await expect(server.connection.sendRequest('gateproof/receipt', 'a', 'b')).rejects.toThrow('Bad parameters');
+    expect(await server.connection.sendRequest('gateproof/evidence')).toMatchObject({ collectors: [] });
   });
 });
 

@@ -35,26 +35,26 @@ export class Responder {
   constructor(private readonly connection: Connection) {}
 
   answer<Name extends Method>(method: Name, handler: Handler<Name>): void {
-    this.connection.onRequest<unknown, void>(
-      method,
-      async (sent: WorkDoneProgressParams | undefined, token: CancellationToken) => {
-        const controller = new AbortController();
-        const cancellation = token.onCancellationRequested(() => controller.abort());
-        if (token.isCancellationRequested) controller.abort();
-        const answering = this.run(method, sent, handler, controller.signal);
-        this.underWay.set(controller, answering);
-        try {
-          return await answering;
-        } catch (error) {
-          const { kind, message } = describeFailure(error);
-          if (kind === 'fault' && error instanceof Error) this.connection.console.error(error.stack ?? message);
-          return new ResponseError(ERROR_CODES[kind], message);
-        } finally {
-          this.underWay.delete(controller);
-          cancellation.dispose();
-        }
-      },
-    );
+    this.connection.onRequest<unknown, void>(method, async (...received: unknown[]) => {
+      // The token comes last, however many parameters the client sent.
+      const token = received.pop() as CancellationToken;
+      const sent = (received.length > 1 ? received : received[0]) as WorkDoneProgressParams | undefined;
+      const controller = new AbortController();
+      const cancellation = token.onCancellationRequested(() => controller.abort());
+      if (token.isCancellationRequested) controller.abort();
+      const answering = this.run(method, sent, handler, controller.signal);
+      this.underWay.set(controller, answering);
+      try {
+        return await answering;
+      } catch (error) {
+        const { kind, message } = describeFailure(error);
+        if (kind === 'fault' && error instanceof Error) this.connection.console.error(error.stack ?? message);
+        return new ResponseError(ERROR_CODES[kind], message);
+      } finally {
+        this.underWay.delete(controller);
+        cancellation.dispose();
+      }
+    });
   }
 
   tell<Name extends keyof Notifications>(method: Name, params: Notifications[Name]): void {
