@@ -1,6 +1,6 @@
 import type { Substitution } from '../../syntax/shell/heredocs/heredoc';
 import type { Fix, Problem, Rule } from '../rule';
-import { isComment, isTalkedAbout, printsValue, programOf } from './context/commands';
+import { isComment, isTalkedAbout, isUsedAsName, printsValue, programOf } from './context/commands';
 import { escapeFix, insertion, problemAt, setByScript } from './context/escape';
 import { isProse } from './context/format';
 import { isMeantForGeneratedScript } from './context/generated-script';
@@ -81,7 +81,7 @@ function looksDeliberate(site: Site, span: Substitution): boolean {
   const { code } = span;
   const around = site.around(span);
   if (site.receiver.kind === 'nobody' || code.trim() === '' || site.textOf(span).startsWith('``')) return false;
-  if (isTalkedAbout(code, around) || isOwnSyntax(site, code, around)) return false;
+  if (isTalkedAbout(code, around) || isUsedAsName(code, around) || isOwnSyntax(site, code, around)) return false;
   if (isMeantForGeneratedScript(site, span)) return false;
   if (printsValue(code)) return true;
   if (site.script.hasFunction(programOf(code))) {

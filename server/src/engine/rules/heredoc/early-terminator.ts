@@ -13,7 +13,7 @@ export const earlyTerminator: Rule<Script> = {
   why: 'The generated script is cut short, and its remaining lines run here and now.',
   remedy: 'Give the outer heredoc a word of its own.',
   limits:
-    'It is reported when a stray terminator within the next 50,000 characters shows where the body was meant to end.',
+    'It is reported when a stray terminator, at most about ten heredocs further on, shows where the body was meant to end.',
   examples: [
     {
       fileName: 'installer.sh',
@@ -25,7 +25,7 @@ export const earlyTerminator: Rule<Script> = {
     script.sites.flatMap((site): Problem[] => {
       const { ending, opener, delimiter } = site.heredoc;
       if (ending.kind !== 'early') return [];
-      const message = `This line ends the outer ${quote(delimiter.word)} heredoc, so ${readerOf(site)} gets only the lines above, and those below run as commands.`;
+      const message = `This line ends the ${quote(delimiter.word)} heredoc early, so ${readerOf(site)} gets only the lines above, and those below run as commands.`;
       const related = [
         { span: opener, message: 'The outer heredoc opens here.' },
         { span: ending.intended, message: 'It was meant to end here.' },

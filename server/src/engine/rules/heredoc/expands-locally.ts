@@ -48,6 +48,7 @@ const CHANGES_FOLDER = /(?:^|[;&] ?)[ \t]{0,40}(?:cd|pushd) /m;
 
 function judge(site: Site, expansion: Expansion): Problem | undefined {
   if (isComment(site.around(expansion))) return undefined;
+  const isMeantHere = /\blocal(?:ly)?\b/.test(site.commentAbove(expansion).replaceAll('/local', ''));
   const written = quote(site.textOf(expansion).replace(/^`([^]*)`$/, '$($1)'));
   const report = (message: string, safety: Fix['safety']): Problem => {
     const keeps = expansion.kind === 'variable' ? undefined : setByScript(site);
@@ -61,12 +62,12 @@ function judge(site: Site, expansion: Expansion): Problem | undefined {
       return report(`${written} is expanded here, where it is empty, so ${outcome(site, expansion)}.`, safety);
     }
     if (/^[?!]$/.test(expansion.name) || isSetAgainThere(site, expansion.name)) return report(local, 'safe');
-    return describesThisShell(site, expansion) ? report(local, 'unsafe') : undefined;
+    return !isMeantHere && describesThisShell(site, expansion) ? report(local, 'unsafe') : undefined;
   }
   if (expansion.kind === 'malformed') return undefined;
   const names = expansion.kind === 'command' ? namesIn(expansion.code) : namesInArithmetic(site.textOf(expansion));
   if (names.some((name) => isOnlyTheBodys(site, name))) return report(local, 'safe');
-  return expansion.kind === 'command' && asksAboutThere(site, expansion) ? report(local, 'unsafe') : undefined;
+  return expansion.kind === 'command' && !isMeantHere && asksAboutThere(site, expansion) ? report(local, 'unsafe') : undefined;
 }
 
 function isOnlyTheBodys(site: Site, name: string): boolean {

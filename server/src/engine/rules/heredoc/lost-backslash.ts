@@ -37,11 +37,11 @@ const WITH_STRING_ESCAPES: readonly Format[] = [
   'php',
   'ruby',
   'c',
-  'terraform',
-  'program',
+  'terraform', 'program', 'perl', 'awk', 'sql',
 ];
 const SHELL_LIKE: readonly Format[] = ['shell', 'dockerfile', 'make', 'crontab'];
 const KNOWING_ESCAPE = /(?<!\\)\\[$`]|\\{3}/;
+const LONE_BACKSLASH = /(?<!\\)\\[^\\$`\n]/;
 const DRAWING = /[/|_()<>^~=*.'-]{2}\s*$|[/|_]\s*$|^\s*$/;
 
 function judge(site: Site, escape: Span): Problem | undefined {
@@ -69,11 +69,17 @@ function pairMatters(site: Site, pair: Span): boolean {
   if (after.trim() === '') return false;
   if (WITH_STRING_ESCAPES.includes(format)) {
     if (/\b[A-Za-z]:(?:\\\\[^\\"']*)*$/.test(before)) return true;
+    if (/["']$/.test(before) && after.startsWith(before.slice(-1))) return true;
+    if (/\br["'][^"']*$/.test(before)) return false;
     // Halved, these are the escapes that the author most likely wanted.
     if (/^[nrt"'0]|^[ux][\da-f]{2}/i.test(after)) return false;
-    if (format === 'json') return true;
+    return format === 'json' || !site.holds(KNOWING_ESCAPE);
   }
-  return !site.holds(KNOWING_ESCAPE) && !/^[nt"]\b/.test(after);
+  if (/(?:^|[\s="'])$/.test(before) && /^[\w.$-]+\\\w/.test(after)) return true;
+  if (site.holds(KNOWING_ESCAPE) || /^[nt"]\b/.test(after)) return false;
+  const inString = (before.match(/"/g)?.length ?? 0) % 2 === 1;
+  // An author who leaves other backslashes single expects these to arrive as typed too.
+  return inString || site.holds(LONE_BACKSLASH) || !/[A-Za-z\d]/.test(before + after);
 }
 
 function breakMatters(site: Site, backslash: Span): boolean {

@@ -28,7 +28,7 @@ export const needlessEscape: Rule<Script> = {
 const TAKES_BACKTICKS_AS_TEXT: readonly Format[] = ['text', 'markdown', 'config', 'html', 'json', 'yaml'];
 /** Here backticks are syntax, and an escaped one is right only inside a pair of plain ones. */
 const QUOTES_WITH_BACKTICKS: readonly Format[] = ['javascript', 'sql'];
-const ESCAPED_SPAN = /(?<!\\)(?:(?:\\`){3}|\\`[^`\n]{1,300}\\`)/g;
+const ESCAPED_SPAN = /(?<!\\)(?:(?:\\`){3}|\\`[^`\n]{1,300}\\`|\\`[^`'\n]{1,100}')/g;
 const PLAIN_BACKTICK = /(?<!\\)`/;
 const SHELL_STRING = /(?:\b(?:echo|printf)\b[^"]*|=)"[^"]*$/;
 const INNER_HEREDOC = /<<-? ?[A-Z]/;

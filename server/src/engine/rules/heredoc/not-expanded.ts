@@ -54,6 +54,8 @@ function judge(site: Site, unused: UnusedNames): Problem[] {
 function isProvided(site: Site, name: string): boolean {
   const { receiver, script } = site;
   if (site.definitionOf(name) !== undefined && site.definitionOf(name) !== 'copied') return true;
+  // A function from another file sees the script's variables, whatever it does with the text.
+  if (receiver.kind === 'reader' && /_|^$/.test(receiver.program) && !script.hasFunction(receiver.program)) return true;
   const leavesEnvironment =
     receiver.kind === 'shell' && (receiver.elsewhere === 'host' || receiver.elsewhere === 'container');
   return script.facts.exported.has(name) && !leavesEnvironment;

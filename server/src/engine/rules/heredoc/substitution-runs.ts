@@ -79,7 +79,7 @@ function isQuotedInProse(site: Site, span: Substitution): boolean {
   if (/\beval "?$/.test(around.before)) return true;
   if (isTalkedAbout(code, around)) return !printsValue(code) || /^ (?:to|for|in|instead|when|if)\b/.test(around.after);
   // What is left is a command line shown to the reader. Values that help to type it, such as an address, are fine.
-  if (printsValue(code) && !/^(?:pgrep|pidof)$/.test(programOf(code))) return false;
+  if (printsValue(code) && !/^(?:pgrep|pidof) |\.pid\b/.test(code)) return false;
   const isCommandLine =
     /(?:^\s*(?:\$ )?|\b(?:run|use|try|with):? )(?:export \w+=|cd |source |kill |docker |sudo )[^#]*$/i.test(
       around.before,

@@ -7,12 +7,13 @@ const PRINTS_WITH_ARGUMENTS =
   words(`basename dirname cat echo printf expr seq readlink realpath which stat getconf getent
   lsb_release tput sed awk grep egrep cut tr head tail sort uniq wc jq yq find base64 md5sum sha1sum sha256sum shasum
   cksum od xxd paste fold fmt column bc pkg-config pwgen pgrep pidof dig`);
+const PRINTS_LINES = words('ls df du free ps who env printenv cal locale find');
 const PRINTING_CALL =
   /^(?:git (?:-C \S+ )?(?:rev-parse|rev-list|describe|log|show|symbolic-ref|hash-object|config (?:--get|user\.\w+$)|branch --show)|command -v|type -[pP]|openssl rand|dpkg --print|sysctl -n|(?:for|if|while|cd \S+ &&) |\S+ (?:--version|-dump\w+)\b|<)/;
 const INVITATION =
   /\b(?:run|runs|running|rerun|use|uses|using|try|call|calls|type|see|execute|invoke|enter|via|like|e\.g\.,?|such as|instead of|output of|(?:check|verify|confirm|find|list|view|show|inspect|get|start|stop)\b[^`.:]{0,40} (?:with|by)):? ["'(]?$/i;
 const NAMED_AS_CODE =
-  /^["')]? (?:command|subcommand|utility|tool|function|builtin|helper|program|binary|flag|option|column|field|keyword|prints|returns|shows|reports)s?\b/i;
+  /^["')]? (?:command|subcommand|utility|tool|function|builtin|helper|program|binary|flag|option|column|field|keyword|file|key|setting|variable|parameter|argument|output|prints|returns|shows|reports)s?\b/i;
 
 export function programOf(code: string): string {
   return baseName(/^[\s(]*(?:[A-Z_]+=\S* ){0,3}([^\s;|&)]*)/.exec(code.slice(0, 200))?.[1] ?? '');
@@ -32,6 +33,13 @@ export function printsValue(code: string): boolean {
 export function isTalkedAbout(code: string, { before, after }: Surroundings): boolean {
   if (namesThisScript(code)) return false;
   return INVITATION.test(before.slice(-80)) || (/\b(?:the|a|an) ["'(]?$/i.test(before) && NAMED_AS_CODE.test(after));
+}
+
+/** Whether the span is a word that names something, such as `id` at the head of a table row or `ls` in a sentence. */
+export function isUsedAsName(code: string, { before, after }: Surroundings): boolean {
+  const inSentence = /\w $/.test(before) && /^[ ,.]/.test(after) && !/\d|\|/.test(code);
+  if (inSentence && PRINTS_LINES.has(programOf(code))) return true;
+  return /^\w+$/.test(code) && /^\s*[-*|] $/.test(before) && /^(?::| [|—-]) \S/.test(after);
 }
 
 export function namesThisScript(code: string): boolean {

@@ -4,7 +4,7 @@ import type { Format } from './format';
 export type Definition = 'fixed' | 'computed' | 'copied';
 
 const ASSIGNMENT =
-  /(?:^[ \t]{0,40}|[;&|({] ?|\b(?:export|local|readonly|then|do|else|if|while|ENV|ARG|declare -\w{1,4}) |^Environment="?)([A-Za-z_]\w{0,80})\+?=(?=([^\n;]{0,200}))/gm;
+  /(?:^Environment="?|^[ \t]{0,40}|[;&|({] ?|\b(?:export|local|readonly|then|do|else|if|while|ENV|ARG|declare -\w{1,4}) )([A-Za-z_]\w{0,80})\+?=(?=([^\n;]{0,200}))/gm;
 const SHELL_BINDING =
   /\b(?:for|select|getopts \S{1,40}) (\w{1,80})|\bfor ?\(\( ?(\w{1,80})|\b(?:read|mapfile) ([^\n;<|&]{1,200})/g;
 const WITH_ASSIGNMENTS: readonly Format[] = ['shell', 'env', 'dockerfile', 'systemd', 'crontab', 'make', 'yaml'];

@@ -8,7 +8,7 @@ import type { Site, Surroundings } from './site';
 const OWN_NAMES: Partial<Record<Format, RegExp>> = {
   systemd:
     /^(?:MAINPID|SERVICE_RESULT|EXIT_(?:CODE|STATUS)|INVOCATION_ID|(?:CREDENTIALS|RUNTIME|STATE|LOGS|CACHE)_DIRECTORY)$/,
-  apache: /^APACHE_(?:LOG|RUN|LOCK)_DIR$/,
+  
   php: /^(?:_[A-Z]+|GLOBALS)$/,
   perl: /^(?:_|ARGV|ENV|SIG|INC)$/,
   powershell: /^(?:_|LASTEXITCODE|PROFILE|PID)$/,
@@ -24,6 +24,8 @@ const NGINX_NAME =
 const OTHERS_NAME =
   /^(?:releasever|basearch|schema|ref|defs|myhostname|mydomain|myorigin|mydestination|mail_name|local_fs|remote_fs|syslog|ModLoad|IncludeConfig)$/;
 const ENVIRONMENT_FILE = /^[ \t]*EnvironmentFile=/m;
+const SQL_WITH_PARAMETERS = /\b(?:PREPARE|FUNCTION|PROCEDURE)\b|\\bind\b/i;
+const FIRST_ARGUMENT = /\$\{?1(?![\d.])/;
 const CI_FILE = /\.github\/workflows\/|\.gitlab-ci\.yml$/;
 const PRICE_BEFORE =
   /\b(?:costs?|prices?d?|pay|paid|fee|charged?|only|worth|save|budget|total|balance|refund|US)\b[^$]{0,24}$/i;
@@ -35,6 +37,7 @@ export function belongsToReader(site: Site, variable: Variable): boolean {
   const { name } = variable;
   const { format } = site;
   if (site.defines(name) || OWN_NAMES[format]?.test(name) || OTHERS_NAME.test(name)) return true;
+  if (format === 'apache' && /^\$\{APACHE_(?:LOG|RUN|LOCK)_DIR\}$/.test(site.textOf(variable))) return true;
   if (format === 'nginx' && NGINX_NAME.test(name)) return true;
   const around = site.around(variable);
   const { before, after } = around;
@@ -83,7 +86,11 @@ export function readersMeaning(site: Site, variable: Variable): string | undefin
     if (/\([^()]{0,60}[.*+\]][^()]{0,60}\)/.test(before) && !isProse(format)) return 'a captured group';
     if (format === 'sql' && site.holds(SQL_WITH_PARAMETERS)) return 'a query parameter';
   }
-  const isCalledWith = (script.argumentsOf(heredoc.setting.functionName).mostPassed ?? 0) >= Number(name);
+  const { used, mostPassed = 0 } = script.argumentsOf(heredoc.setting.functionName);
+  const isCalledWith = name !== '0' && mostPassed >= Number(name);
+  // Nobody reads a fifth argument without a first.
+  const skipsArguments = /^[3-9]$/.test(name) && used.size === 0 && !site.holds(FIRST_ARGUMENT) && !isCalledWith;
+  if (skipsArguments && format !== 'shell') return isProse(format) ? 'a price' : 'text';
   if (WITH_SIGILS.includes(format) && /^[1-9!@]$/.test(name) && !isCalledWith) return 'one of its own variables';
   if (format !== 'shell' || site.receiver.kind === 'shell' || isComment(around)) return undefined;
   if (/^[?!]$/.test(name)) return 'a result of the generated script';
@@ -94,7 +101,7 @@ export function readersMeaning(site: Site, variable: Variable): string | undefin
   return name === '-' ? undefined : "the generated script's arguments";
 }
 
-const SQL_WITH_PARAMETERS = /\b(?:PREPARE|FUNCTION|PROCEDURE)\b|\\bind\b/i;
+
 
 /** Whether the code around the heredoc reads this same parameter, and so expects it to have a value. */
 function isSupplied(site: Site, name: string): boolean {

@@ -6,8 +6,10 @@ import type { Site } from './site';
 import { words } from './words';
 
 /** What these print is stale by the time that a generated script runs. */
-const PRINTS_THE_MOMENT = words('date mktemp uptime df du free ps pgrep pidof who ls find wc tail');
-const RECORDS_THE_WRITING = /generat|creat|built|build|install|written|deployed|release|version|revision/i;
+const PRINTS_THE_MOMENT = words('date mktemp uptime df du free ps pgrep pidof who ls find wc tail curl docker systemctl');
+const READS_THE_MOMENT = /^\s*(?:git (?:diff|status|ls-files|branch)\b|cat \S*(?:\.pid\b|\/proc\/|\/sys\/))/;
+const SPEAKS_OF_RUNNING = /\b(?:run ?time|whi(?:ch|le)ever|wherever|whenever|(?:each|every) (?:run|time|login|boot|night|start)|(?:it|this|script|job) (?:runs|is run))\b/i;
+const RECORDS_THE_WRITING = /generat|creat|built|build|install|written|deployed|release|version|revision|baked|frozen|fixed|pinned/i;
 const CONDITION = /(?:^|[;&|]|\bif|\belif|\bwhile|\buntil)\s*(?:\[\[?|test|case|kill) /;
 
 /** Whether a substitution in a script that is being written out should run when that script does. */
@@ -24,6 +26,8 @@ export function isMeantForGeneratedScript(site: Site, substitution: Substitution
     site.defines(name) && !isAmbient(name, script.source.dialect) && !script.knows(name);
   if (names.some(isTheBodys) || /\\\$/.test(code)) return true;
   if (/\beval "?$/.test(around.before)) return true;
+  const comment = site.commentAbove(substitution);
+  if (SPEAKS_OF_RUNNING.test(comment) && !/\b(?:not|now|once|instead)\b/.test(comment)) return true;
   // An author who escapes other substitutions knows the difference.
   const escaped = [...site.escapedDollars].slice(0, 100);
   if (escaped.some((after) => after.startsWith('(')))
@@ -40,6 +44,7 @@ export function isMeantForGeneratedScript(site: Site, substitution: Substitution
   if (format === 'shell' && CONDITION.test(around.before)) return !around.before.includes('\\$');
   if (format === 'dockerfile')
     return /^\s*RUN /.test(around.before) && /^(?:nproc|uname|lsb_release|dpkg)$/.test(program);
-  const readsPid = program === 'cat' && /\.pid\b/.test(code);
-  return (PRINTS_THE_MOMENT.has(program) || readsPid) && !RECORDS_THE_WRITING.test(around.before);
+  const isOfTheMoment = PRINTS_THE_MOMENT.has(program) || READS_THE_MOMENT.test(code.slice(0, 200));
+  const isRecord = RECORDS_THE_WRITING.test(around.before) || /\b(?:baked?|frozen|freeze|pin|record)/i.test(comment);
+  return isOfTheMoment && !isRecord;
 }

@@ -31,7 +31,8 @@ export class OutsideValues {
   private readonly origins = new Map<string, string | undefined>();
   private validated?: ReadonlySet<string>;
 
-  constructor(private readonly script: Script) {}
+  /** Scripts routinely hand a shell what local tools print, so `trustsLocalTools` leaves that out. */
+  constructor(private readonly script: Script, private readonly trustsLocalTools: boolean) {}
 
   /** Where the value comes from, such as "the script's arguments"; `undefined` if not from outside. */
   originOf(expansion: Expansion, functionName: string | undefined, depth = 0): string | undefined {
@@ -97,6 +98,7 @@ export class OutsideValues {
     if (/^(?:echo|printf|basename|dirname|realpath|readlink|tr)$/.test(program) || code.includes('<<<')) {
       return firstOf(namesIn(code), (name) => this.originOfName(name, functionName, depth));
     }
+    if (this.trustsLocalTools && !/^(?:curl|wget|gh|git)$/.test(program)) return undefined;
     if (program.startsWith('<')) return 'a file';
     return FETCHES_TEXT.has(program) || GIT_TEXT.test(code) ? `the output of ${quote(program)}` : undefined;
   }

@@ -97,6 +97,12 @@ export class Site {
     return { before: before.slice(before.lastIndexOf('\n') + 1), after: after.split('\n', 1)[0] ?? '' };
   }
 
+  /** The comment on the line above a span, in which an author often says what is meant. */
+  commentAbove(span: Span): string {
+    const line = this.leadUpTo(span).split('\n').at(-2) ?? '';
+    return /^\s*#(?!!)/.test(line) ? line : '';
+  }
+
   /** The few lines of the body that lead up to a span. */
   leadUpTo({ start }: Span): string {
     return this.textOf({ start: Math.max(this.heredoc.body.start, start - 2 * REACH), end: start });

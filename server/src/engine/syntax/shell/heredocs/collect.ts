@@ -1,5 +1,5 @@
 import type { Command, HereDoc, ParsedScript, ParseError, Redirected, SyntaxNode } from 'unbash';
-import { lastAtOrBefore, lineAround, type Span } from '../../../text/span';
+import { lastAtOrBefore, lineAround, textOf, type Span } from '../../../text/span';
 import type { ShellSource } from '../source';
 import { endingOf, strayTerminator, type ReadBody } from './ending';
 import { bodyParts, copiedVariables, escapesOf, expansionsOf } from './expansions';
@@ -113,7 +113,8 @@ function errorsOf({ errors = [] }: { readonly errors?: readonly ParseError[] }, 
 function readBody(node: HereDoc, word: string, { frame: { text } }: Place): { read: ReadBody; unread: boolean } {
   const stripsTabs = node.operator === '<<-';
   const { pos, end } = node.body;
-  const known = { text, word, stripsTabs };
+  const nextOpener = text.indexOf('<<', node.end);
+  const known = { text, word, stripsTabs, sharesLine: nextOpener >= 0 && nextOpener < pos };
   if (text[pos - 1] === '\n' && pos > node.end) {
     const line = lineAround(text, end);
     // In a substitution, the `)` or backtick on the terminator's line leaves `closing` unset.
@@ -123,14 +124,16 @@ function readBody(node: HereDoc, word: string, { frame: { text } }: Place): { re
     return { read: { ...known, body: { start: pos, end }, terminator }, unread: false };
   }
   const start = Math.min(lineAround(text, node.end).end + 1, text.length);
-  for (let line = lineAround(text, start); line.start >= start && line.start < text.length;) {
-    const content = text.slice(line.start, line.end);
-    if ((stripsTabs ? content.replace(/^\t+/, '') : content) === word) {
+  let joined = false;
+  for (let next = start; next < text.length; ) {
+    const line = lineAround(text, next);
+    const content = textOf(text, line);
+    if (!joined && (stripsTabs ? content.replace(/^\t+/, '') : content) === word) {
       const terminator = { start: line.end - word.length, end: line.end };
       return { read: { ...known, body: { start, end: line.start }, terminator }, unread: true };
     }
-    if (line.end === text.length) break;
-    line = lineAround(text, line.end + 1);
+    joined = !node.delimiter?.quoted && content.replaceAll('\\\\', '').endsWith('\\');
+    next = line.end + 1;
   }
   return { read: { ...known, body: { start, end: text.length }, terminator: undefined }, unread: true };
 }

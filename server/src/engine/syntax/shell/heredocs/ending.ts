@@ -3,6 +3,7 @@ import type { Ending, NearMiss } from './heredoc';
 
 /** How far past an inner terminator the outer one is sought, in characters. */
 const LOOKAHEAD = 50_000;
+const LOOKAHEAD_MENTIONS = 24;
 const LONGEST_LINE = 1000;
 const INVISIBLE = /[\s\u00ad\u200b-\u200f\u2060]/g;
 const INNER_OPENER = /<<<?[-~]?[ \t]{0,8}\\?["']?([^\s"';|&<>(),]{1,100})/g;
@@ -15,6 +16,9 @@ export interface ReadBody {
   readonly text: string;
   readonly word: string;
   readonly stripsTabs: boolean;
+  
+  /** Whether another heredoc's body may come straight after this one. */
+  readonly sharesLine: boolean;
   readonly body: Span;
   /** Absent when the body runs to the end of the text. */
   readonly terminator: Span | undefined;
@@ -27,7 +31,11 @@ export function endingOf(read: ReadBody): Ending {
   if (!terminator) {
     return { kind: 'missed', nearMiss: nearMiss ?? looseMiss(read, body.end), reach: body.end };
   }
-  if (!unclosedOpener) return { kind: 'terminated', terminator };
+  if (!unclosedOpener) {
+    const nextOpener = text.indexOf('<<', terminator.end);
+    const intended = !read.sharesLine && strayTerminator(read, terminator.end, nextOpener < 0 ? text.length : nextOpener);
+    return intended ? { kind: 'early', terminator, intended } : { kind: 'terminated', terminator };
+  }
   const closedLate = { kind: 'missed', closedBy: terminator, reach: terminator.end } as const;
   if (nearMiss && nearMiss.start < unclosedOpener.start) return { ...closedLate, nearMiss };
   const intended = strayTerminator(read, terminator.end);
@@ -39,11 +47,13 @@ export function endingOf(read: ReadBody): Ending {
 }
 
 /** The next line after `from` that holds only the word and belongs to no later heredoc. */
-export function strayTerminator(read: ReadBody, from: number): Span | undefined {
+export function strayTerminator(read: ReadBody, from: number, end = from + LOOKAHEAD): Span | undefined {
   let open = 0;
-  for (const { line, span } of linesWith(read.word, read.text, { start: from, end: from + LOOKAHEAD })) {
-    if (opens(line, read.word)) open++;
-    else if (line.trim() === read.word && open-- === 0) return span;
+ let linesSeen = 0;
+  for (const { line, span } of linesWith(read.word, read.text, { start: from, end })) {
+    if (++linesSeen > LOOKAHEAD_MENTIONS) break;
+ if (opens(line, read.word)) open++;
+    else if (line.replace(/^\t+/, '') === read.word && open-- === 0) return span;
   }
   return undefined;
 }

@@ -81,7 +81,7 @@ function read(source: ShellSource): Reading {
 /** The first syntax error, if something after it looks like a heredoc that the parser did not see. */
 function hidingFault(pass: Pass, tree: ParsedScript, frame: Frame, text: string): Pass['errors'][number] | undefined {
   const [first] = pass.errors;
-  if (!first) return undefined;
+  if (!first || endsBefore(tree, frame, first.offset)) return undefined;
   const limit = pass.derailed?.bodyStart ?? text.length;
   const flipped = pass.errors.some(({ message }) => message.endsWith('quote')) ? flippedQuote(tree, frame) : undefined;
   const fault =
@@ -94,6 +94,14 @@ function hidingFault(pass: Pass, tree: ParsedScript, frame: Frame, text: string)
     if (!seen.has(offset) && !/^\s*#|\(\([^)]*$/.test(lead.slice(lead.lastIndexOf('\n') + 1))) return fault;
   }
   return undefined;
+}
+
+/** After `exit` or `exec wish "$0"` the shell reads no further: what follows is a payload or another language. */
+function endsBefore({ commands }: ParsedScript, frame: Frame, offset: number): boolean {
+  return commands.some(({ command, pos, end }) => {
+    if (command.type !== 'Command' || frame.toSource(end) > offset || !/\n ?$/.test(frame.text.slice(Math.max(0, pos - 2), pos))) return false;
+    return command.name?.text === 'exit' || (command.name?.text === 'exec' && command.args.length > 0);
+  });
 }
 
 /** A quote left open pairs with the next opening quote, so the parser's error lies far below the cause. */
