@@ -30,7 +30,8 @@ export const backtickRuns: Rule<Script> = {
 };
 
 const EXAMPLE_LABEL =
-  /\b(?:examples?|usage|commands?|fix|hint|tip|next|note|syntax|then|step \d+|to \w+[^:]{0,30})\W{0,3}:\W{0,3}$/i;
+  /\b(?:examples?|usage|commands?|run|use|try|see|fix|hint|tip|next|note|warning|help|syntax|then|steps?(?: \d+)?|to \w+[^:]{0,30})\W{0,3}:\W{0,3}$/i;
+const ORDER_ABOVE = /\b(?:run|type|try|execute):[ \t]*\n\s{0,20}$/i;
 
 /** To the shell a Markdown fence is three spans that touch; to its author it is one. */
 function backtickSpans(site: Site): Substitution[] {
@@ -69,8 +70,9 @@ function judge(site: Site, span: Substitution): Problem {
   else if (site.receiver.kind === 'nobody') message += ', although the block reads as a comment.';
   else message += `, so ${outcome(site, span)} with its output in the gap.`;
 
+  const safety = isMeantForGeneratedScript(site, span) ? 'unsafe' : 'safe';
   const keeps = (name: string): boolean => (name === '0' ? isProse(site.format) : setByScript(site)(name));
-  const problem = problemAt(site, span, message, escapeFix(site, span, 'safe', keeps));
+  const problem = problemAt(site, span, message, escapeFix(site, span, safety, keeps));
   const isQuotation = !isFence && /^[^\n`]+$/.test(code) && (site.format === 'text' || isComment(site.around(span)));
   return isQuotation && !/[$\\]/.test(code)
     ? { ...problem, fixes: [...(problem.fixes ?? []), plainQuotes(span)] }
@@ -82,7 +84,7 @@ function looksDeliberate(site: Site, span: Substitution): boolean {
   const around = site.around(span);
   if (site.receiver.kind === 'nobody' || code.trim() === '' || site.textOf(span).startsWith('``')) return false;
   if (isTalkedAbout(code, around) || isUsedAsName(code, around) || isOwnSyntax(site, code, around)) return false;
-  if (isMeantForGeneratedScript(site, span)) return false;
+  if (isMeantForGeneratedScript(site, span) || ORDER_ABOVE.test(site.leadUpTo(span))) return false;
   if (printsValue(code)) return true;
   if (site.script.hasFunction(programOf(code))) {
     // A name that heads a list entry or a comment is being described.

@@ -28,13 +28,16 @@ export const codeInjection: Rule<Script> = {
   check(script) {
     const [forShells, forOthers] = [new OutsideValues(script, true), new OutsideValues(script, false)];
     const starts = script.source.templates.map(({ start }) => start);
-    return script.sites.flatMap((site) => [...pastedByShell(site, forShells, forOthers), ...pastedByWorkflow(site, starts)]);
+    return script.sites.flatMap((site) => [
+      ...pastedByShell(site, forShells, forOthers),
+      ...pastedByWorkflow(site, starts),
+    ]);
   },
 };
 
 function pastedByShell(site: Site, forShells: OutsideValues, forOthers: OutsideValues): Problem[] {
- if (site.expansions.length === 0 || !runsBody(site)) return [];
- const values = site.receiver.kind === 'shell' ? forShells : forOthers;
+  if (site.expansions.length === 0 || !runsBody(site)) return [];
+  const values = site.receiver.kind === 'shell' ? forShells : forOthers;
   return site.expansions.flatMap((expansion) => {
     const origin = values.originOf(expansion, site.heredoc.setting.functionName);
     if (origin === undefined || isComment(site.around(expansion))) return [];

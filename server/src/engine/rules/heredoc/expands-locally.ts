@@ -3,7 +3,8 @@ import type { Fix, Problem, Rule } from '../rule';
 import { isComment, namesIn, namesInArithmetic, programOf } from './context/commands';
 import { hasDefault, isAmbient, isUpperCase } from './context/environment';
 import { escapeFix, problemAt, setByScript } from './context/escape';
-import { belongsToReader, readersMeaning } from './context/foreign-variables';
+import { readersMeaning } from './context/foreign-parameters';
+import { belongsToReader } from './context/foreign-variables';
 import type { Script } from './context/script';
 import type { Site } from './context/site';
 import { outcome, quote, readerOf } from './context/wording';
@@ -38,12 +39,12 @@ const OF_THE_MACHINE = words(
   'HOSTNAME PATH PWD OSTYPE hostname uname nproc arch lsb_release dpkg uptime df free getconf',
 );
 const SUPPLIES_A_VALUE = words(
-  'date printf echo basename dirname declare typeset openssl uuidgen base64 seq pwgen envsubst',
+  'printf echo basename dirname declare typeset openssl uuidgen base64 seq pwgen envsubst',
 );
 const READS_THE_FOLDER = words('pwd ls find du wc cat readlink realpath');
 /** "deployed by $USER" and "chown $USER" are about the caller. */
 const ABOUT_THE_CALLER =
-  /\b(?:by|from)[ :=]+["']?(?:\S+@)?$|local|caller|deployer|origin|_(?:by|from)=|\b(?:chown|usermod|adduser|gpasswd|setfacl)\b/i;
+  /\b(?:deploy|push|sent|upload|trigger|request|launch|start|buil|copi|sync|connect|initiat|install|releas|provision)[^;]{0,60}(?:by|from)[ :=]+["']?(?:\S+@)?$|local|caller|deployer|origin|\b(?:chown|usermod|adduser|gpasswd|setfacl)\b/i;
 const CHANGES_FOLDER = /(?:^|[;&] ?)[ \t]{0,40}(?:cd|pushd) /m;
 
 function judge(site: Site, expansion: Expansion): Problem | undefined {
@@ -67,7 +68,9 @@ function judge(site: Site, expansion: Expansion): Problem | undefined {
   if (expansion.kind === 'malformed') return undefined;
   const names = expansion.kind === 'command' ? namesIn(expansion.code) : namesInArithmetic(site.textOf(expansion));
   if (names.some((name) => isOnlyTheBodys(site, name))) return report(local, 'safe');
-  return expansion.kind === 'command' && !isMeantHere && asksAboutThere(site, expansion) ? report(local, 'unsafe') : undefined;
+  return expansion.kind === 'command' && !isMeantHere && asksAboutThere(site, expansion)
+    ? report(local, 'unsafe')
+    : undefined;
 }
 
 function isOnlyTheBodys(site: Site, name: string): boolean {
@@ -109,11 +112,14 @@ function asksAboutThere(site: Site, substitution: Substitution): boolean {
   const { code } = substitution;
   const { elsewhere } = site.receiver;
   const program = programOf(code);
+  const { before } = site.around(substitution);
+  if (program === 'date') return elsewhere === 'host' && /\b(?:remote|server)(?:'s)? (?:time|date|clock)/i.test(before);
   if (SUPPLIES_A_VALUE.has(program) || site.script.hasFunction(program)) return false;
   if (OF_THE_USER.has(program) || OF_THE_MACHINE.has(program)) {
     return differsThere(site, program) && !isAboutTheCaller(site, substitution, `(${program}`);
   }
-  const { before } = site.around(substitution);
+  const file = /[^\s<]{1,200}$/.exec(code.slice(-200))?.[0];
+  if (file !== undefined && site.leadUpTo(substitution).includes(`> ${file}`)) return true;
   if (program === 'cat' || program.startsWith('<')) {
     return elsewhere !== undefined && /[\s<"]\/(?:etc|proc|sys|var|run|srv|opt|root)\//.test(code);
   }
@@ -122,9 +128,7 @@ function asksAboutThere(site: Site, substitution: Substitution): boolean {
   if (program === 'git') return afterChange && elsewhere !== undefined && /^\s*echo /.test(before);
   if (elsewhere === undefined || (/^(?:pwd|which|command|realpath|readlink)$/.test(program) && elsewhere === 'user'))
     return false;
-  return (
-    !ABOUT_THE_CALLER.test(before) && ![...site.escapedDollars].slice(0, 100).some((after) => after.startsWith('('))
-  );
+  return !ABOUT_THE_CALLER.test(before) && !site.escapesSubstitutions;
 }
 
 function differsThere({ receiver: { elsewhere } }: Site, nameOrProgram: string): boolean {

@@ -37,7 +37,11 @@ const WITH_STRING_ESCAPES: readonly Format[] = [
   'php',
   'ruby',
   'c',
-  'terraform', 'program', 'perl', 'awk', 'sql',
+  'terraform',
+  'program',
+  'perl',
+  'awk',
+  'sql',
 ];
 const SHELL_LIKE: readonly Format[] = ['shell', 'dockerfile', 'make', 'crontab'];
 const KNOWING_ESCAPE = /(?<!\\)\\[$`]|\\{3}/;
@@ -88,6 +92,7 @@ function breakMatters(site: Site, backslash: Span): boolean {
   if (/\b[A-Za-z]:(?:\\[^\\]*)*$|\\\w[\w .-]*\w$/.test(before) && !/\\[nrt]$/.test(before)) return true;
   if (!isProse(site.format) && site.format !== 'config') return false;
   if (before.trim() === '') return before !== '';
+  if (site.format === 'markdown' && !before.endsWith(' ')) return true;
   if (DRAWING.test(before) && !/\w{3}/.test(before)) return true;
   // An example command whose continuation the reader should see.
   return isProse(site.format) && before.endsWith(' ') && /^\s+-{1,2}\w/.test(next) && site.receiver.program === 'cat';

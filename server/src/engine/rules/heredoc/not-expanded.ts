@@ -33,6 +33,7 @@ export const notExpanded: Rule<Script> = {
 
 const REFERENCE = /(?<![\\$])\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?:\}|(?=[:%#/[])))/g;
 const FILLS_TEMPLATES = /\b(?:envsubst|eval)\b|\bset -\w*a|\ballexport\b|\$\{!/;
+const BINDING_COMMAND = /\b(?:read|for|select|printf -v|mapfile) .*/g;
 const MOST_EDITS = 50;
 
 function judge(site: Site, unused: UnusedNames): Problem[] {
@@ -64,18 +65,25 @@ function isProvided(site: Site, name: string): boolean {
 /** The names that a script gives a value and then never mentions, outside its quoted bodies. */
 class UnusedNames {
   private mentioned?: ReadonlySet<string>;
+  private boundWords?: ReadonlySet<string>;
   private fillsTemplates?: boolean;
 
   constructor(private readonly script: Script) {}
 
   has(name: string): boolean {
     const { script } = this;
+    if (!script.spellsAssignment(name) && !this.mayBeBound(name)) return false;
     if (isAmbient(name, script.source.dialect) || this.mentions().has(name)) return false;
     if ((this.fillsTemplates ??= FILLS_TEMPLATES.test(script.code))) return false;
-    if (!script.spellsAssignment(name) && !script.code.includes(name)) return false;
+
     const { bindings, uses } = script.facts;
     const kinds = bindings.get(name)?.map(({ kind }) => kind) ?? [];
     return !uses.has(name) && !kinds.includes('prefix') && kinds.some((kind) => kind !== 'declared');
+  }
+
+  private mayBeBound(name: string): boolean {
+    this.boundWords ??= new Set(this.script.code.match(BINDING_COMMAND)?.join(' ').match(/\w+/g));
+    return this.boundWords.has(name);
   }
 
   /** Strings count too: `sed 's/$name/.../'` fills the body in, and `docker run -e NAME` passes it on. */

@@ -19,7 +19,7 @@ export const stdinClash: Rule<Script> = {
   remedy:
     "Send the program another way, as in `python3 /dev/fd/3 3<<'PY'`. Inside a script, give the command its own input: `</dev/null`, `</dev/tty` or `ssh -n`.",
   limits:
-    'zsh joins several inputs, so only the swallowed script is reported there. Commands that read input are known by name; functions of the body are not followed.',
+    'zsh joins several inputs, so only the swallowed script is reported there. Commands that read input are known by name.',
   examples: [
     {
       fileName: 'count.sh',
@@ -42,6 +42,7 @@ const READS_INPUT: Partial<Record<Format, RegExp>> = {
   javascript: /readFileSync\((?:0|["']\/dev\/stdin)/,
 };
 const MENTIONS_INPUT = /stdin|input\(|readFileSync/;
+const NEXT_IS_SQL = /^\s+(?:select|create|insert|update|delete|alter|drop|grant|use|begin|show|\\\w+)\s/i;
 const REOPENS_INPUT = /\/dev\/tty|sys\.stdin ?=/;
 
 function clashAtOpener(site: Site): string | undefined {
@@ -75,6 +76,8 @@ function swallowedScript(site: Site): Problem[] {
   return readersIn(site.bodyFacts).flatMap(({ call, command, appetite }) => {
     const restOfLine = site.around({ start: call.statementEnd, end: call.statementEnd }).after;
     if (call.statementEnd + restOfLine.length >= codeEnd) return [];
+    // Lines of SQL after a bare client are meant for it.
+    if (NEXT_IS_SQL.test(site.textOf({ start: command.end, end: command.end + 80 }))) return [];
     const taken =
       appetite === 'asks' ? 'takes the next line of the script as its answer' : 'swallows the rest of the script';
     const message = `The script arrives on standard input, so ${quote(site.textOf(command))} ${taken}, which then never runs.`;
@@ -95,9 +98,13 @@ function swallowedList(site: Site): Problem[] {
 }
 
 function readersIn(facts: Facts): { call: Call; command: SimpleCommand; appetite: Appetite }[] {
-  return [...facts.calls.values()].flat().flatMap((call) => {
-    if (call.setting.inputReplaced || call.setting.functionName !== undefined) return [];
-    const command = call.command();
+  return [...facts.calls.values()].flat().flatMap((inner) => {
+    const { functionName, inputReplaced } = inner.setting;
+    // A function's commands run, and read, where the function is first called.
+    const call = functionName === undefined ? inner : facts.calls.get(functionName)?.[0];
+    if (!call || inputReplaced || call.setting.inputReplaced || call.setting.functionName !== undefined) return [];
+    const command = inner.command();
+    if (call !== inner && call.command().redirects.some(({ descriptor }) => descriptor === 0)) return [];
     const appetite = appetiteOf(command);
     return appetite && !facts.functions.has(command.words[0] ?? '') ? [{ call, command, appetite }] : [];
   });

@@ -54,7 +54,7 @@ function judge(site: Site, span: Substitution): Problem | undefined {
 
 function isForeignSyntax(site: Site, span: Substitution): boolean {
   const code = span.code.slice(0, 200);
-  if (/^\s*(?:\.\.\.|…)?\s*$/.test(code)) return true;
+  if (/^\s*(?:\.\.\.|…|command|cmd)?\s*$/.test(code)) return true;
   if (site.script.hasFunction(programOf(code))) return false;
   if (FOREIGN_REFERENCE.test(code)) return true;
   switch (site.format) {
@@ -77,7 +77,9 @@ function isQuotedInProse(site: Site, span: Substitution): boolean {
   if (!isProse(site.format) && !isComment(around)) return false;
   if (site.script.hasFunction(programOf(code)) || namesThisScript(code)) return false;
   if (/\beval "?$/.test(around.before)) return true;
-  if (isTalkedAbout(code, around)) return !printsValue(code) || /^ (?:to|for|in|instead|when|if)\b/.test(around.after);
+  if (isShownAsCode(site, span)) return true;
+  if (isTalkedAbout(code, around))
+    return !printsValue(code) || /^ (?:to|for|in|instead|when|if|gives|prints|returns|expands)\b/.test(around.after);
   // What is left is a command line shown to the reader. Values that help to type it, such as an address, are fine.
   if (printsValue(code) && !/^(?:pgrep|pidof) |\.pid\b/.test(code)) return false;
   const isCommandLine =
@@ -90,4 +92,13 @@ function isQuotedInProse(site: Site, span: Substitution): boolean {
       INSTRUCTIONS.test(site.leadUpTo(span)) ||
       site.format === 'markdown')
   );
+}
+
+/** A value for the reader needs no shell quotes around it, and no `echo` before it. */
+function isShownAsCode(site: Site, span: Substitution): boolean {
+  const { before } = site.around(span);
+  if (/\\`echo "?$/.test(before)) return true;
+  if (!/^\s*(?:\$ )?[a-z.][\w./-]*(?: .*)?[ =]"$/.test(before) || /^\s*pwd\s*$/.test(span.code)) return false;
+  const leadUp = site.leadUpTo(span);
+  return INSTRUCTIONS.test(leadUp) || /\\`\\`\\`(?:ba)?sh\n[^`]*$/.test(leadUp);
 }

@@ -13,17 +13,20 @@ const BATCH = 100;
 
 /** Spellings, each with the word that ends its body. */
 const DELIMITERS = [
-  ...['EOF', ' EOF', "'EOF'", '"EOF"', '\\EOF', 'E"O"F', "''EOF", "$'EOF'", 'EO\\F'].map((spelling) => [spelling, 'EOF']),
+  ...['EOF', ' EOF', "'EOF'", '"EOF"', '\\EOF', 'E"O"F', "''EOF", "$'EOF'", 'EO\\F'].map((spelling) => [
+    spelling,
+    'EOF',
+  ]),
   ...['EOF', 'é', '終', 'END-1.x', '__a__', '!'].map((word) => [word, word]),
   ["'A B'", 'A B'],
 ];
 /** `@` becomes a marker command with a number of its own, and `%` the delimiter's word. */
 const PIECES = [
-  ...['$(@)', '`@`', '"$(@)"', "'$(@)'", "'`@`'", '# $(@)', '$( (@) )', '$(echo "$(@)")', '$(@ ")")', '$\\\n(@)'],
-  ...['\\$(@)', '\\`@\\`', '\\\\$(@)', '\\\\\\$(@)', '\\\\`@`', '$ (@)', '$$(@)', '<(@)', "$'$(@)'"],
-  ...['${u:-$(@)}', "${u:-'$(@)'}", '${u:-`@`}', '${u:-\\$(@)}', '\\${u:-$(@)}'],
-  ...['$u', '$((1 << 2))', 'text', 'naïve 🚀', ' ', '\t', '\\n', '\\\\', '""', "''", '()', '\\\n', 'x%', '<<X'],
-];
+  ['$(@)', '`@`', '"$(@)"', "'$(@)'", "'`@`'", '# $(@)', '$( (@) )', '$(echo "$(@)")', '$(@ ")")', '$\\\n(@)'],
+  ['\\$(@)', '\\`@\\`', '\\\\$(@)', '\\\\\\$(@)', '\\\\`@`', '$ (@)', '$$(@)', '<(@)', "$'$(@)'"],
+  ['${u:-$(@)}', "${u:-'$(@)'}", '${u:-`@`}', '${u:-\\$(@)}', '\\${u:-$(@)}'],
+  ['$u', '$((1 << 2))', 'text', 'naïve 🚀', ' ', '\t', '\\n', '\\\\', '""', "''", '()', '\\\n', 'x%', '<<X'],
+].flat();
 const NEAR_MISSES = [' %', '% ', '%x', 'x\\\n%', '%;'];
 /** `1` and `2` become heredoc operators, and `^` their bodies. */
 const SETTINGS = [
@@ -47,7 +50,10 @@ const SETTINGS = [
 ];
 
 const line = fc.oneof(
-  { weight: 6, arbitrary: fc.array(fc.constantFrom(...PIECES), { maxLength: 4 }).map((pieces) => `${pieces.join('')}.`) },
+  {
+    weight: 6,
+    arbitrary: fc.array(fc.constantFrom(...PIECES), { maxLength: 4 }).map((pieces) => `${pieces.join('')}.`),
+  },
   { weight: 1, arbitrary: fc.constantFrom(...NEAR_MISSES) },
 );
 const heredoc = fc.record({
@@ -63,7 +69,9 @@ function write(statements) {
   const bodyOf = ({ delimiter: [spelling, word], dash, indent, lines }) => {
     // In a quoted body a backslash joins nothing, so that near miss would be the terminator.
     const kept = /["'\\]/.test(spelling) ? lines.filter((text) => text !== 'x\\\n%') : lines;
-    const body = kept.map((text) => `${indent}${text.replaceAll('%', word).replace(/@/g, () => `mark ${markers++}`)}\n`);
+    const body = kept.map(
+      (text) => `${indent}${text.replaceAll('%', word).replace(/@/g, () => `mark ${markers++}`)}\n`,
+    );
     return `${body.join('')}${dash ? indent : ''}${word}\n`;
   };
   return statements
@@ -78,14 +86,18 @@ function write(statements) {
 
 function predicted(script) {
   const markersIn = (expansion) =>
-    expansion.kind === 'command' ? (expansion.code.match(/(?<=mark )\d+/g) ?? []) : (expansion.nested ?? []).flatMap(markersIn);
+    expansion.kind === 'command'
+      ? (expansion.code.match(/(?<=mark )\d+/g) ?? [])
+      : (expansion.nested ?? []).flatMap(markersIn);
   const { heredocs, incomplete } = readHeredocs(scriptSource(script));
   const endings = [...new Set(heredocs.map(({ ending }) => ending.kind))];
   return { ran: heredocs.flatMap(({ expansions }) => expansions.flatMap(markersIn)).sort(), endings, incomplete };
 }
 
 test('bash runs exactly the commands that the adapter predicts', { timeout: 120_000 + 200 * COUNT }, () => {
-  const scripts = fc.sample(fc.array(statement, { minLength: 1, maxLength: 2 }), { seed: SEED, numRuns: COUNT }).map(write);
+  const scripts = fc
+    .sample(fc.array(statement, { minLength: 1, maxLength: 2 }), { seed: SEED, numRuns: COUNT })
+    .map(write);
   const differences = [];
   let markersRun = 0;
   for (let first = 0; first < scripts.length; first += BATCH) {
@@ -95,7 +107,10 @@ test('bash runs exactly the commands that the adapter predicts', { timeout: 120_
       for ((n = 0; n < ${batch.length}; n++)); do : > "$n.log"; (. "./$n.sh") > /dev/null 2>&1; done; echo finished`;
     expect(runShell(driver, folder).stdout).toBe('finished\n');
     batch.forEach((script, index) => {
-      const ran = readFileSync(path.join(folder, `${index}.log`), 'utf8').split('\n').filter(Boolean).sort();
+      const ran = readFileSync(path.join(folder, `${index}.log`), 'utf8')
+        .split('\n')
+        .filter(Boolean)
+        .sort();
       markersRun += ran.length;
       const prediction = predicted(script);
       if (JSON.stringify(prediction) !== JSON.stringify({ ran, endings: ['terminated'] })) {

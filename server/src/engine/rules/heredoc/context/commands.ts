@@ -10,10 +10,15 @@ const PRINTS_WITH_ARGUMENTS =
 const PRINTS_LINES = words('ls df du free ps who env printenv cal locale find');
 const PRINTING_CALL =
   /^(?:git (?:-C \S+ )?(?:rev-parse|rev-list|describe|log|show|symbolic-ref|hash-object|config (?:--get|user\.\w+$)|branch --show)|command -v|type -[pP]|openssl rand|dpkg --print|sysctl -n|(?:for|if|while|cd \S+ &&) |\S+ (?:--version|-dump\w+)\b|<)/;
+/** "Last run" and "machine type" are labels, not orders. */
 const INVITATION =
-  /\b(?:run|runs|running|rerun|use|uses|using|try|call|calls|type|see|execute|invoke|enter|via|like|e\.g\.,?|such as|instead of|output of|(?:check|verify|confirm|find|list|view|show|inspect|get|start|stop)\b[^`.:]{0,40} (?:with|by)):? ["'(]?$/i;
-const NAMED_AS_CODE =
-  /^["')]? (?:command|subcommand|utility|tool|function|builtin|helper|program|binary|flag|option|column|field|keyword|file|key|setting|variable|parameter|argument|output|prints|returns|shows|reports)s?\b/i;
+  /\b(?<!\b(?:last|first|next|test|machine|disk|memory|system|file|cpu|the|this|in) )(?:run|rerun|use|try|call|type|see|execute|invoke|enter|e\.g\.,?|such as|instead of|output of|(?:by|after|before|try) (?:running|using|calling)) ["'(]?$/i;
+const ERRAND =
+  /\b(?:check|verify|confirm|find|list|view|show|inspect|get|start|stop)\b[^`.:]{0,40} (?:with|by|using|via) $/i;
+const DESCRIBED =
+  /^["')]?(?: (?:command|subcommand|utility|builtin|prints|returns|says|gives|expands)\b|, which \w+s\b)/i;
+const KIND_OF_NAME =
+  /^["')]? (?:command|tool|function|helper|program|binary|flag|option|column|field|keyword|file|key|setting|variable|parameter|argument|output)s?\b/i;
 
 export function programOf(code: string): string {
   return baseName(/^[\s(]*(?:[A-Z_]+=\S* ){0,3}([^\s;|&)]*)/.exec(code.slice(0, 200))?.[1] ?? '');
@@ -32,7 +37,9 @@ export function printsValue(code: string): boolean {
 /** Whether the sentence talks about the command, as "run ..." and "the ... command" do. */
 export function isTalkedAbout(code: string, { before, after }: Surroundings): boolean {
   if (namesThisScript(code)) return false;
-  return INVITATION.test(before.slice(-80)) || (/\b(?:the|a|an) ["'(]?$/i.test(before) && NAMED_AS_CODE.test(after));
+  const lead = before.slice(-80);
+  if (INVITATION.test(lead) || ERRAND.test(lead) || DESCRIBED.test(after)) return true;
+  return /\b(?:the|a|an) ["'(]?$/i.test(lead) && KIND_OF_NAME.test(after);
 }
 
 /** Whether the span is a word that names something, such as `id` at the head of a table row or `ls` in a sentence. */
@@ -48,6 +55,10 @@ export function namesThisScript(code: string): boolean {
 
 export function isComment({ before }: Surroundings): boolean {
   return /^\s*(?:#|\/\/|\/?\*\s|--\s|;|<!--)|\s#\s/.test(before);
+}
+
+export function inAwkProgram({ before }: Surroundings): boolean {
+  return /\b[gm]?awk\b[^|']*(?:'[^']*'[^|']*)?'[^']*$/.test(before);
 }
 
 /** The plain names and positional parameters that a piece of code reads. */

@@ -10,7 +10,10 @@ const SHELL_BINDING =
 const WITH_ASSIGNMENTS: readonly Format[] = ['shell', 'env', 'dockerfile', 'systemd', 'crontab', 'make', 'yaml'];
 
 const SIGIL_BINDING = /\$(\w{1,80}) {0,20}(?:[.+-]?=[^=~]|->)|\b(?:my|our|local|as|set|foreach) \(?\$(\w{1,80})/g;
+const EXAMPLE_LOOP = /\bfor (\w{1,80}) in [^\n;]{1,100}; do\b/g;
 const OWN_BINDINGS: Partial<Record<Format, RegExp>> = {
+  text: EXAMPLE_LOOP,
+  markdown: EXAMPLE_LOOP,
   php: SIGIL_BINDING,
   perl: SIGIL_BINDING,
   powershell: SIGIL_BINDING,

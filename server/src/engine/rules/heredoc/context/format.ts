@@ -125,6 +125,10 @@ export function formatOf(body: string, delimiter: string, { language, file, kind
   return LOOKS_LIKE_SHELL.test(sample) ? 'shell' : 'config';
 }
 
+export function isPipelineFile(file = ''): boolean {
+  return /\.github\/workflows\/|\.gitlab-ci\.yml$/.test(file);
+}
+
 /** Text for people. */
 export function isProse(format: Format): boolean {
   return format === 'text' || format === 'markdown';

@@ -1,21 +1,27 @@
 import type { Substitution } from '../../../syntax/shell/heredocs/heredoc';
 import { isComment, namesIn, programOf } from './commands';
 import { isAmbient } from './environment';
+import { isPipelineFile } from './format';
 import { isParameter } from './script';
 import type { Site } from './site';
 import { words } from './words';
 
 /** What these print is stale by the time that a generated script runs. */
-const PRINTS_THE_MOMENT = words('date mktemp uptime df du free ps pgrep pidof who ls find wc tail curl docker systemctl');
+const PRINTS_THE_MOMENT = words(
+  'date mktemp uptime df du free ps pgrep pidof who ls find wc tail curl docker systemctl',
+);
 const READS_THE_MOMENT = /^\s*(?:git (?:diff|status|ls-files|branch)\b|cat \S*(?:\.pid\b|\/proc\/|\/sys\/))/;
-const SPEAKS_OF_RUNNING = /\b(?:run ?time|whi(?:ch|le)ever|wherever|whenever|(?:each|every) (?:run|time|login|boot|night|start)|(?:it|this|script|job) (?:runs|is run))\b/i;
-const RECORDS_THE_WRITING = /generat|creat|built|build|install|written|deployed|release|version|revision|baked|frozen|fixed|pinned/i;
+const SPEAKS_OF_RUNNING =
+  /\b(?:run ?time|whi(?:ch|le)ever|wherever|whenever|(?:each|every) (?:run|time|login|boot|night|start)|(?:it|this|script|job) (?:runs|is run))\b/i;
+const RECORDS_THE_WRITING =
+  /generat|creat|built|build|install|written|deployed|release|version|revision|baked|frozen|fixed|pinned/i;
 const CONDITION = /(?:^|[;&|]|\bif|\belif|\bwhile|\buntil)\s*(?:\[\[?|test|case|kill) /;
 
 /** Whether a substitution in a script that is being written out should run when that script does. */
 export function isMeantForGeneratedScript(site: Site, substitution: Substitution): boolean {
   const { format, script, receiver } = site;
-  if (receiver.kind === 'shell' || !['shell', 'crontab', 'dockerfile', 'systemd'].includes(format)) return false;
+  const holdsCommands = ['shell', 'crontab', 'dockerfile', 'systemd'].includes(format) || isPipelineFile(receiver.file);
+  if (receiver.kind === 'shell' || !holdsCommands) return false;
   const { code } = substitution;
   const around = site.around(substitution);
   const program = programOf(code);
@@ -25,19 +31,17 @@ export function isMeantForGeneratedScript(site: Site, substitution: Substitution
   const isTheBodys = (name: string): boolean =>
     site.defines(name) && !isAmbient(name, script.source.dialect) && !script.knows(name);
   if (names.some(isTheBodys) || /\\\$/.test(code)) return true;
-  if (/\beval "?$/.test(around.before)) return true;
+  if (/\beval "?$|^\s*(?:alias \S+=|(?:export )?PS1=|trap )'[^']*$/.test(around.before)) return true;
   const comment = site.commentAbove(substitution);
   if (SPEAKS_OF_RUNNING.test(comment) && !/\b(?:not|now|once|instead)\b/.test(comment)) return true;
   // An author who escapes other substitutions knows the difference.
-  const escaped = [...site.escapedDollars].slice(0, 100);
-  if (escaped.some((after) => after.startsWith('(')))
-    return CONDITION.test(around.before) && !around.before.includes('\\$');
+  if (site.escapesSubstitutions) return CONDITION.test(around.before) && !around.before.includes('\\$');
 
   if (names.includes('0') || names.includes('BASH_SOURCE')) {
     const makesAbsolute = /\b(?:pwd|realpath|readlink)\b/.test(code);
-    return !(makesAbsolute && escaped.length > 0) && !RECORDS_THE_WRITING.test(around.before);
+    return !(makesAbsolute && site.escapedDollars.size > 0) && !RECORDS_THE_WRITING.test(around.before);
   }
-  if (names.some(isParameter) && format === 'shell' && escaped.length === 0) {
+  if (names.some(isParameter) && format === 'shell' && site.escapedDollars.size === 0) {
     const { used, mostPassed } = script.argumentsOf(site.heredoc.setting.functionName);
     if (!mostPassed && !names.some((name) => used.has(name))) return true;
   }

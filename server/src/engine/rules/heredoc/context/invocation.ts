@@ -62,6 +62,7 @@ const WRAPPERS = new Map<string, Wrapper>(
   }),
 );
 const CONTAINER_TOOLS = words('docker podman nerdctl docker-compose kubectl oc lxc incus pct multipass');
+const PROJECT_RUNNERS = words('uv poetry pipenv pdm bundle');
 const REMOTE_TOOLS = words('vagrant gcloud adb fly minikube');
 const SHELLS = words('sh bash dash ash ksh mksh zsh $SHELL ${SHELL} $BASH');
 const PREPARATIONS = words('cd mkdir export set umask source . test [ rm');
@@ -105,6 +106,7 @@ function unwrap(command: readonly string[]): { command: readonly string[]; elsew
           );
     return { command: inline < 0 ? given : inlineCommand(), elsewhere: 'host' };
   }
+  if (PROJECT_RUNNERS.has(name) && /^(?:run|exec)$/.test(args[0] ?? '')) return { command: after({}, args.slice(1)) };
   if (CONTAINER_TOOLS.has(name)) {
     const verb = args.findIndex((word) => word === 'exec' || word === 'run' || word === 'rsh');
     if (verb < 0) return undefined;

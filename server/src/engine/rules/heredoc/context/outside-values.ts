@@ -3,7 +3,7 @@ import type { Binding } from '../../../syntax/shell/heredocs/facts';
 import type { Expansion } from '../../../syntax/shell/heredocs/heredoc';
 import type { Template } from '../../../syntax/shell/source';
 import { contains } from '../../../text/span';
-import { namesIn, programOf } from './commands';
+import { namesIn, printsValue, programOf } from './commands';
 import type { Script } from './script';
 import { quote } from './wording';
 import { words } from './words';
@@ -32,7 +32,10 @@ export class OutsideValues {
   private validated?: ReadonlySet<string>;
 
   /** Scripts routinely hand a shell what local tools print, so `trustsLocalTools` leaves that out. */
-  constructor(private readonly script: Script, private readonly trustsLocalTools: boolean) {}
+  constructor(
+    private readonly script: Script,
+    private readonly trustsLocalTools: boolean,
+  ) {}
 
   /** Where the value comes from, such as "the script's arguments"; `undefined` if not from outside. */
   originOf(expansion: Expansion, functionName: string | undefined, depth = 0): string | undefined {
@@ -71,7 +74,12 @@ export class OutsideValues {
     const local = all.filter((binding) => binding.functionName === functionName);
     const bindings = local.length > 0 ? local : all;
     if (bindings.some(({ kind, value }) => kind === 'number' || isCleanedCopy(name, value))) return undefined;
-    return firstOf(bindings, (binding) => this.originOfBinding(binding, depth));
+    const isFreeText = !this.trustsLocalTools && FREE_TEXT_NAME.test(name.toUpperCase());
+    return firstOf(bindings, (binding) => {
+      const code = isFreeText ? /^"?\$\(([^]{1,400})\)"?$/.exec(binding.value)?.[1] : undefined;
+      const isFetched = code !== undefined && !printsValue(code) && !MAKES_HARMLESS.test(code);
+      return isFetched ? `the output of ${quote(programOf(code))}` : this.originOfBinding(binding, depth);
+    });
   }
 
   private originOfBinding({ kind, value, functionName, offset }: Binding, depth: number): string | undefined {

@@ -32,6 +32,8 @@ const READERS_OF = new Map<string, Format>(
   Object.entries({ crontab: 'crontab', make: 'make', kubectl: 'yaml', gh: 'markdown', glab: 'markdown' }),
 );
 const SCHEDULERS = words('at batch sbatch qsub');
+/** Options of shells and interpreters whose value is not the script, as in `-euo pipefail` and `-W ignore`. */
+const VALUED = /^-(?:[a-z]*o|[WXO])$/;
 const OWN_INPUT = /^(?:-|\/dev\/stdin|\/dev\/fd\/\d)$/;
 
 export function receiverOf(heredoc: Heredoc): Receiver {
@@ -51,10 +53,12 @@ function receiverFor(command: SimpleCommand, feedsStdin: boolean): Receiver {
   if (first === ':' || first === 'true' || (first === undefined && command.redirects.length === 1)) {
     return { kind: 'nobody', program };
   }
-  const source = args.find((word) => word === '-' || !word.startsWith('-'));
+  const source = args.find(
+    (word, index) => word === '-' || !(word.startsWith('-') || VALUED.test(args[index - 1] ?? '')),
+  );
   const readsCode = source === undefined ? feedsStdin : OWN_INPUT.test(source);
   if (program === 'sh') {
-    const fromInput = args.some((word) => /^-[a-z]*s[a-z]*$/.test(word)) || /^(?:pipefail|errexit)$/.test(source ?? '');
+    const fromInput = args.some((word) => /^-[a-z]*s[a-z]*$/.test(word));
     if (readsCode || fromInput) return { kind: 'shell', program, language: 'shell', elsewhere };
   }
   if (SCHEDULERS.has(program)) return { kind: 'reader', program, language: 'shell' };

@@ -23,6 +23,7 @@ export class Script {
   private knownFacts?: Facts;
   private assigned?: ReadonlySet<string>;
   private functions?: ReadonlySet<string>;
+  private namedParameters?: ReadonlySet<string>;
   private imports?: boolean;
   private parametersUsed?: Map<string | undefined, Set<string>>;
   private readonly knownArguments = new Map<string | undefined, Arguments>();
@@ -67,6 +68,17 @@ export class Script {
   /** Set, or used outside heredocs, which shows that the author expects a value from somewhere. */
   knows(name: string): boolean {
     return this.sets(name) || this.facts.uses.has(name);
+  }
+
+  /** Whether the code copies a parameter to a variable, as in `name=$1`, and so has a better word for it. */
+  namesParameter(name: string, functionName: string | undefined): boolean {
+    this.namedParameters ??= new Set(
+      [...this.facts.bindings.values()].flat().flatMap((binding) => {
+        const parameter = /^"?\$\{?(\d)/.exec(binding.value)?.[1];
+        return parameter === undefined ? [] : `${binding.functionName} ${parameter}`;
+      }),
+    );
+    return this.namedParameters.has(`${functionName} ${name}`);
   }
 
   hasFunction(name: string): boolean {

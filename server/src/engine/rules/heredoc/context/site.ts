@@ -9,6 +9,7 @@ import type { Script } from './script';
 
 /** How much of a line, on each side of a span, the rules read. */
 const REACH = 240;
+const ESCAPED_SUBSTITUTION = /\\\$\(/;
 
 export interface Surroundings {
   readonly before: string;
@@ -72,6 +73,11 @@ export class Site {
     return (this.knownEscapes ??= new Set(
       this.heredoc.escapes.flatMap(({ start }) => /^\\\$\{?(\(?\w+|.)/s.exec(text.slice(start, start + 80))?.[1] ?? []),
     ));
+  }
+
+  /** Whether the author has written `\$(` somewhere, and so knows the difference. */
+  get escapesSubstitutions(): boolean {
+    return this.holds(ESCAPED_SUBSTITUTION);
   }
 
   /** The source offset of a constant pattern's first match in the body, or infinity. */

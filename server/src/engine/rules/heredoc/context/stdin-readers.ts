@@ -29,6 +29,9 @@ export function appetiteOf({ words: all, redirects }: SimpleCommand): Appetite |
     case 'docker-compose':
     case 'kubectl':
       return attachesInput(program, args) ? 'forwards' : undefined;
+    case 'mysql':
+    case 'psql':
+      return has(/^-[A-Za-z]{0,4}[ecflV]$|^-e|^--(?:execute|command|file|list|version)/) ? undefined : 'filters';
     case 'read':
     case 'mapfile':
     case 'readarray':

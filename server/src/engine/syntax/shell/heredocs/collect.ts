@@ -40,6 +40,8 @@ export function collectHeredocs(tree: ParsedScript, root: Frame, source: ShellSo
     const { value: word, quoted } = node.delimiter;
     const { read, unread } = readBody(node, word, place);
     const ending = node.closing || unread || !read.terminator ? endingOf(read) : endingAtParenthesis(read, source);
+    // A stray backtick above has paired with one in this body.
+    if (setting.inBackticks && !read.terminator && errors.some(({ message }) => message.endsWith('backtick'))) return;
     const end = ending.kind === 'missed' ? (ending.nearMiss?.start ?? read.body.end) : read.body.end;
     const body = sliceFrame(frame, read.body.start, end);
 
@@ -125,7 +127,7 @@ function readBody(node: HereDoc, word: string, { frame: { text } }: Place): { re
   }
   const start = Math.min(lineAround(text, node.end).end + 1, text.length);
   let joined = false;
-  for (let next = start; next < text.length; ) {
+  for (let next = start; next < text.length;) {
     const line = lineAround(text, next);
     const content = textOf(text, line);
     if (!joined && (stripsTabs ? content.replace(/^\t+/, '') : content) === word) {

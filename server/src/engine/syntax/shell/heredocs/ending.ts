@@ -16,7 +16,7 @@ export interface ReadBody {
   readonly text: string;
   readonly word: string;
   readonly stripsTabs: boolean;
-  
+
   /** Whether another heredoc's body may come straight after this one. */
   readonly sharesLine: boolean;
   readonly body: Span;
@@ -33,7 +33,8 @@ export function endingOf(read: ReadBody): Ending {
   }
   if (!unclosedOpener) {
     const nextOpener = text.indexOf('<<', terminator.end);
-    const intended = !read.sharesLine && strayTerminator(read, terminator.end, nextOpener < 0 ? text.length : nextOpener);
+    const intended =
+      !read.sharesLine && strayTerminator(read, terminator.end, nextOpener < 0 ? text.length : nextOpener);
     return intended ? { kind: 'early', terminator, intended } : { kind: 'terminated', terminator };
   }
   const closedLate = { kind: 'missed', closedBy: terminator, reach: terminator.end } as const;
@@ -49,10 +50,10 @@ export function endingOf(read: ReadBody): Ending {
 /** The next line after `from` that holds only the word and belongs to no later heredoc. */
 export function strayTerminator(read: ReadBody, from: number, end = from + LOOKAHEAD): Span | undefined {
   let open = 0;
- let linesSeen = 0;
+  let linesSeen = 0;
   for (const { line, span } of linesWith(read.word, read.text, { start: from, end })) {
     if (++linesSeen > LOOKAHEAD_MENTIONS) break;
- if (opens(line, read.word)) open++;
+    if (opens(line, read.word)) open++;
     else if (line.replace(/^\t+/, '') === read.word && open-- === 0) return span;
   }
   return undefined;

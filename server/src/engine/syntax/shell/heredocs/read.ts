@@ -83,7 +83,9 @@ function hidingFault(pass: Pass, tree: ParsedScript, frame: Frame, text: string)
   const [first] = pass.errors;
   if (!first || endsBefore(tree, frame, first.offset)) return undefined;
   const limit = pass.derailed?.bodyStart ?? text.length;
-  const flipped = pass.errors.some(({ message }) => message.endsWith('quote')) ? flippedQuote(tree, frame) : undefined;
+  const flipped = pass.errors.some(({ message }) => /(?:quote|backtick)$/.test(message))
+    ? flippedQuote(tree, frame)
+    : undefined;
   const fault =
     flipped !== undefined && flipped < first.offset ? { offset: flipped, message: 'unclosed quote' } : first;
   const start = lineAround(text, fault.offset).start;
@@ -99,7 +101,12 @@ function hidingFault(pass: Pass, tree: ParsedScript, frame: Frame, text: string)
 /** After `exit` or `exec wish "$0"` the shell reads no further: what follows is a payload or another language. */
 function endsBefore({ commands }: ParsedScript, frame: Frame, offset: number): boolean {
   return commands.some(({ command, pos, end }) => {
-    if (command.type !== 'Command' || frame.toSource(end) > offset || !/\n ?$/.test(frame.text.slice(Math.max(0, pos - 2), pos))) return false;
+    if (
+      command.type !== 'Command' ||
+      frame.toSource(end) > offset ||
+      !/\n ?$/.test(frame.text.slice(Math.max(0, pos - 2), pos))
+    )
+      return false;
     return command.name?.text === 'exit' || (command.name?.text === 'exec' && command.args.length > 0);
   });
 }
@@ -113,7 +120,8 @@ function flippedQuote(tree: ParsedScript, root: Frame): number | undefined {
     {
       enter(node, { frame }) {
         if (found !== undefined) return false;
-        if (node.type !== 'DoubleQuoted' && node.type !== 'SingleQuoted') {
+        const isBackticks = node.type === 'CommandExpansion' && node.text.startsWith('`');
+        if (node.type !== 'DoubleQuoted' && node.type !== 'SingleQuoted' && !isBackticks) {
           return node.type !== 'Word' || node.text.includes('\n');
         }
         if (node.text.includes('\n') && /[\w$/.%-]/.test(frame.text[node.end] ?? '')) found = frame.toSource(node.pos);

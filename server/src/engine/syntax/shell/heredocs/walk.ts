@@ -13,6 +13,8 @@ import type { Redirect, Setting, SimpleCommand } from './heredoc';
 /** Levels of the syntax tree. An `if` takes three and a `$(...)` about five. */
 const DEEPEST = 600;
 const STAGES_FOLLOWED = 8;
+/** Each heredoc of a command looks at all its words and redirections, so their number is capped. */
+const MOST_WORDS = 100;
 
 export interface Place {
   readonly frame: Frame;
@@ -48,12 +50,12 @@ export function walk(root: SyntaxNode, start: Place, visitor: Visitor, startDept
 }
 
 export function simpleCommand(node: Command | Redirected, frame: Frame): SimpleCommand {
-  const words = node.type === 'Command' && node.name ? [node.name, ...node.args] : [];
+  const words = node.type === 'Command' && node.name ? [node.name, ...node.args.slice(0, MOST_WORDS)] : [];
   return {
     start: frame.toSource(node.pos),
     end: frame.toSource(node.end),
     words: words.map((word) => (word.type === 'Word' && /["'\\]/.test(word.text) ? word.value : word.text)),
-    redirects: node.redirects.map((redirection) => redirectOf(redirection, frame)),
+    redirects: node.redirects.slice(0, MOST_WORDS).map((redirection) => redirectOf(redirection, frame)),
   };
 }
 
