@@ -94,6 +94,7 @@ class LegRunner {
 
     const delta = deltaOf(live, before, await reader.file(standIn()), touched.size > 0);
     const wrote = hasChanged(delta);
+    const error = scanner.line ?? missedInStandIn(result.stderrTail, sandbox, live);
     const diff = wrote && name !== 'control' && (await this.diff(oldContent, contentOf(standIn(), delta.after)));
     return {
       name,
@@ -104,7 +105,7 @@ class LegRunner {
       stdoutTail: redactedTail(result.stdoutTail, redact),
       stderrTail: redactedTail(result.stderrTail, redact),
       wrote,
-      ...(scanner.line !== undefined && { environmentError: shorten(redact(scanner.line), LONGEST_QUOTE) }),
+      ...(error !== undefined && { environmentError: shorten(redact(error), LONGEST_QUOTE) }),
       standIn: delta,
       live: deltaOf(live, liveBefore, await reader.file(live)),
       ...(diff && { diff }),
@@ -142,6 +143,19 @@ function stageLegs(sandbox: Sandbox, { subject, live }: LegPlan): Record<LegName
     'out-elsewhere': [outFlag, pathInside(elsewhere)],
     control: [deployFlag],
   };
+}
+
+/** In sentinel mode, the line that misses a file which the stand-in lacks and the real machine has. */
+function missedInStandIn(stderr: string, { mode, pathInside, layout }: Sandbox, live: string): string | undefined {
+  if (mode !== 'sentinel') return undefined;
+  const root = pathInside(path.parse(live).root).replace(/[\\/]$/, '');
+  const missed = stderr.split('\n').filter((line) => line.includes('No such file or directory'));
+  return missed
+    .find((line) => {
+      const real = line.split(root)[1]?.split(/['":]/, 1)[0];
+      return real !== undefined && !layout.get(real) && statIfPresent(real) !== undefined;
+    })
+    ?.replaceAll(root, '');
 }
 
 /** Empty for an absent file, and absent for one that is too large to compare or cannot be read. */

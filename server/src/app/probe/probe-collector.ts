@@ -86,10 +86,13 @@ async function observeIn(sandbox: Sandbox, plan: LegPlan, request: ProbeRequest)
   const legs = await runLegs(sandbox, plan, request);
   const changed = legs.find((leg) => hasChanged(leg.live));
   const unseen = sandbox.layout.unseenNames();
+  const { leftOut } = sandbox.layout;
   const { livePath } = plan.subject.inspection;
   const notes = [
     mode === 'sentinel' && SENTINEL_NOTE,
     mode === 'sandbox' && changed && `Another program changed the real live file during the ${changed.name} leg.`,
+    leftOut.length > 0 &&
+      `The stand-in lacks ${plural(leftOut.length, 'path')} too large to copy, such as ${leftOut[0]}`,
     unseen > 0 && `The live file has ${plural(unseen, 'hard link')} in other folders, where no stand-in was put.`,
     livePath.kind === 'known' &&
       resolveLinks(livePath.path) !== resolveLinks(plan.live) &&

@@ -13,19 +13,24 @@ import type { Subject } from './subject';
 
 const SCRIPT_OR_SETTINGS = /(?:^[^.]*|\.(?:py|sh|bash|zsh|ksh|[cm]?js|rb|pl|env|ini|cfg|conf|toml|ya?ml|json))$/i;
 const REDIRECTED = new Set(['PWD', 'OLDPWD', '_']);
+// These find the real home folder whatever HOME says.
+const ACCOUNT_LOOKUP =
+  /\bgetpw(?:uid|nam)\b|\bgetent passwd\b|(?:^|[\s"'=])~(?:\$\{?(?:USER|LOGNAME)|[a-z_][\w-]{0,31}\/)/m;
 const END_OF_NAME = '(?![\\w.-])';
 
 /** Names a place that spells out a way to the real live file, which sentinel mode could not redirect. */
 export function findSecondRoute(subject: Subject, live: string, layout: Layout): string | undefined {
   const files = [live, traceLinks(live).real];
   const folders = files.map((file) => path.dirname(file));
-  const inText = mentionOf(folders, folders.flatMap(foldersAbove));
-  if (inText.test(outsideAssignments(subject))) return 'the source';
-  if (subject.settings.args.some((arg) => inText.test(arg))) return 'an argument';
+  const spelled = mentionOf(folders, folders.flatMap(foldersAbove));
+  const isInHome = files.some((file) => isInside(homedir(), file));
+  const leadsThere = (text: string): boolean => spelled.test(text) || (isInHome && ACCOUNT_LOOKUP.test(text));
+  if (leadsThere(outsideAssignments(subject))) return 'the source';
+  if (subject.settings.args.some(leadsThere)) return 'an argument';
 
   const collector = traceLinks(subject.file).real;
   for (const [file, entry] of layout.entries()) {
-    if (entry.kind === 'copy' && file !== collector && inText.test(textOfNeighbour(file))) {
+    if (entry.kind === 'copy' && file !== collector && leadsThere(textOfNeighbour(file))) {
       return `\`${path.relative(path.dirname(collector), file)}\``;
     }
   }

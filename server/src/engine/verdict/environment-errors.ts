@@ -1,12 +1,15 @@
 import { Buffer } from 'node:buffer';
 
-// The sandbox itself causes these, so they count even where a script sends its errors to standard output.
-const CAUSED_BY_SANDBOX = [
+// The sandbox's mounts cause these, so they count even where a script sends its errors to standard output.
+const CANNOT_WRITE = [
   /Read-only file system|Value too large for defined data type|Invalid cross-device link|Device or resource busy/,
-  /\bE(?:ROFS|OVERFLOW|XDEV|NETUNREACH|AI_AGAIN|CONNREFUSED|NOTFOUND)\b/,
-  /attempt to write a readonly database|No space left on device/,
+  /\bE(?:ROFS|OVERFLOW|XDEV)\b|attempt to write a readonly database|No space left on device/,
+];
+
+const NO_NETWORK = [
   /Network is unreachable|Temporary failure in name resolution|Name or service not known|Connection refused/,
   /Could not resolve host|Failed to connect to|No route to host|Cannot assign requested address/,
+  /\bE(?:NETUNREACH|AI_AGAIN|CONNREFUSED|NOTFOUND)\b|socket\.gaierror/,
 ];
 
 const CANNOT_LOAD = [
@@ -14,11 +17,13 @@ const CANNOT_LOAD = [
   /No module named |Cannot find (?:module|package) |Can't locate \S{1,200} in @INC|error while loading shared libraries/,
   /command not found|: \d{1,9}: \S{1,200}: not found$|: bad interpreter|can't open file /,
   /: [Ss]yntax error(?: near|:| at)|: unexpected EOF while looking for/,
+  // Only this frame tells a program that Python cannot start from any other missing file.
+  /subprocess\.py", line \d{1,9}, in _execute_child/,
   // A guard may raise PermissionError with words of its own; these are the system's.
   /\[Errno 13\] Permission denied|\[Errno 1\] Operation not permitted|: Permission denied$|\bEACCES:/,
 ];
 
-const PATTERNS = { stdout: anyOf(CAUSED_BY_SANDBOX), stderr: anyOf([...CAUSED_BY_SANDBOX, ...CANNOT_LOAD]) };
+const PATTERNS = { stdout: anyOf(CANNOT_WRITE), stderr: anyOf([...CANNOT_WRITE, ...NO_NETWORK, ...CANNOT_LOAD]) };
 const LONGEST_CARRY = 2048;
 
 /** Finds the first line that shows a failure of the surroundings, in output of any length. */

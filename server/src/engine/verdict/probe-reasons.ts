@@ -62,7 +62,7 @@ export const PROBE_REASONS: { readonly [Id in ProbeReason]: ReasonDoc<Id> } = {
     meaning: 'The real live file changed during a leg that ran without a sandbox.',
     why: 'Either the collector found it by a path that was not redirected, or another program wrote it. Sentinel mode cannot tell which.',
     remedy: 'Check the live file now, and restore it if need be. Probe this collector only in a sandbox from here on.',
-    example: 'home = pwd.getpwuid(os.getuid()).pw_dir  # ignores the stand-in HOME',
+    example: 'Path("/srv", site, "data", "snapshot.json").write_text(report)',
   },
   'timed-out': {
     id: 'timed-out',

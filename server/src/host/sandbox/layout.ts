@@ -32,6 +32,8 @@ export interface GuardedFile {
 /** The tree that a command sees, keyed by the real paths that its entries stand for. */
 export class Layout {
   readonly views: View[] = [];
+  /** What was too large to copy and too close to live data to link to, in sentinel mode. */
+  readonly leftOut: string[] = [];
   private readonly folders = new Map<string, Map<string, Entry>>();
 
   constructor(readonly guarded: GuardedFile | undefined) {}

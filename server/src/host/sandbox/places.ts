@@ -27,6 +27,8 @@ export interface Places {
   readonly links: ReadonlySet<string>;
   readonly files: readonly string[];
   readonly guarded: GuardedFile | undefined;
+  /** Whether a path lies in a folder that the command works in, and not among the guarded file's neighbours. */
+  readonly isWork: (file: string) => boolean;
   readonly zoneOf: (file: string) => Zone;
 }
 
@@ -52,7 +54,8 @@ export function findPlaces(request: PlacesRequest): Places {
   const guarded = request.guarded === undefined ? undefined : reach(request.guarded);
   const guardedFolders = [request.guarded, guarded].flatMap((file) => (file ? [open(path.dirname(file))] : []));
   const holders = [...files.map((file) => path.dirname(file)), ...guardedFolders];
-  const focus = [...request.folders.map(open), ...holders];
+  const work = request.folders.map(open);
+  const focus = [...work, ...holders];
   const home = open(homedir());
   const temporary = [tmpdir(), ...(process.platform === 'win32' ? [] : ['/tmp'])].map(open);
   const emptied = [...temporary, ...(process.platform === 'linux' ? [open('/run')] : [])];
@@ -66,6 +69,8 @@ export function findPlaces(request: PlacesRequest): Places {
   const [shallow, deep] = [near.filter(isBroad), near.filter((folder) => !isBroad(folder))];
   const visible = visiblePaths(request.visible ?? [], emptied);
 
+  const isWork = (file: string): boolean =>
+    work.some((folder) => isInside(folder, file)) && !guardedFolders.some((folder) => isInside(folder, file));
   const zoneOf = (file: string): Zone => {
     const parent = path.dirname(file);
     if (KERNEL_FOLDERS.includes(file) || parent === '/dev') return 'hidden';
@@ -80,6 +85,7 @@ export function findPlaces(request: PlacesRequest): Places {
     spine,
     links,
     files,
+    isWork,
     zoneOf,
     guarded: guarded ? { real: guarded, stats: lstatIfPresent(guarded) } : undefined,
   };

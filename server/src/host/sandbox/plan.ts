@@ -19,6 +19,11 @@ interface Allowance {
 
 const VIEWS = '/run/gateproof';
 const MIB = 1024 * 1024;
+const ALLOWANCES = {
+  small: { files: 200, nested: 48, bytes: 8 * MIB, mounts: 96 },
+  medium: { files: 1000, nested: 1000, bytes: 64 * MIB, mounts: 96 },
+  large: { files: 10_000, nested: 10_000, bytes: 256 * MIB, mounts: 0 },
+} as const;
 const NEVER_COPIED = new Set(['.git', '.hg', '.venv', 'venv', 'node_modules', '.gateproof']);
 const SCRIPT = /\.(?:py|sh|bash)$/i;
 const READABLE_BY_OTHERS = 0o4n;
@@ -63,12 +68,12 @@ class Planner {
     if (places.guarded?.stats) this.layout.set(places.guarded.real, { kind: 'shadow' });
   }
 
-  /** A layer makes a borrowed folder writable, so little needs copying where layers work. */
   allowanceFor(folder: string): Allowance {
-    const generous = this.isolation !== 'overlay' && this.places.zoneOf(path.join(folder, '*')) === 'near';
-    return generous
-      ? { files: 1000, nested: 1000, bytes: 64 * MIB, mounts: 96 }
-      : { files: 200, nested: 48, bytes: 8 * MIB, mounts: 96 };
+    const { guarded, zoneOf } = this.places;
+    if (this.isolation === 'none' && guarded && folder === path.dirname(guarded.real)) return { ...ALLOWANCES.large };
+    // A layer makes a borrowed folder writable, so little needs copying where layers work.
+    const isNear = zoneOf(path.join(folder, '*')) === 'near';
+    return { ...(isNear && this.isolation !== 'overlay' ? ALLOWANCES.medium : ALLOWANCES.small) };
   }
 
   place(file: string, allowance: Allowance): void {
@@ -81,7 +86,15 @@ class Planner {
     // Keys and other private files of the home folder stay where they are.
     const mayCopy = zone === 'near' || (zone === 'own' && (stats.mode & READABLE_BY_OTHERS) !== 0n);
     if (mayCopy && (stats.isFile() ? this.copyFile(file, stats, allowance) : this.copyFolder(file, allowance))) return;
-    this.layout.set(file, this.borrow(file, stats.isDirectory(), zone !== 'outer', allowance));
+    if (this.isolation === 'none') this.linkOrLeaveOut(file);
+    else this.layout.set(file, this.borrow(file, stats.isDirectory(), zone !== 'outer', allowance));
+  }
+
+  /** A write through such a link is real, so none leads to the data around the guarded file. */
+  private linkOrLeaveOut(file: string): void {
+    const mayLink = this.places.isWork(file) || NEVER_COPIED.has(path.basename(file));
+    if (mayLink) this.layout.set(file, { kind: 'link', target: file });
+    else this.layout.leftOut.push(file);
   }
 
   private copyFile(file: string, stats: BigIntStats, allowance: Allowance): boolean {
@@ -125,7 +138,6 @@ class Planner {
   }
 
   private borrow(file: string, isFolder: boolean, writable: boolean, allowance: Allowance): Entry {
-    if (this.isolation === 'none') return { kind: 'link', target: file };
     const layered = writable && this.isolation === 'overlay';
     // A single file cannot take a layer, so it is reached through a layered view of its folder.
     if (allowance.mounts > 0 && (isFolder || !layered)) {

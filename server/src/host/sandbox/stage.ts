@@ -5,6 +5,7 @@ import path from 'node:path';
 import { CancelledError, UndecidedError } from '../../engine/errors';
 import { causeOf, errorCode, statIfPresent } from '../files';
 import { lstatIfPresent, stampOf } from '../links';
+import { SMALL_FILE_BYTES } from '../readings';
 import { removeTree } from '../temporary';
 import { takingTurns } from '../turns';
 import type { Entry, Layout } from './layout';
@@ -12,6 +13,7 @@ import type { Entry, Layout } from './layout';
 /** Old enough that no "skip while fresh" logic takes the stand-in for recent. */
 const LONG_AGO = new Date('2001-01-01T00:00:00Z');
 const OWNER_READ_WRITE = 0o600;
+const OWNER_ALL = 0o700;
 
 /** Where the stand-in for a real path lies on this machine. */
 export function stagedPath(root: string, file: string): string {
@@ -53,13 +55,16 @@ export class Stage {
         await this.takeTurn();
       }
     }
-    if (disturbed) this.finish(folder, statIfPresent(folder)?.mtime ?? LONG_AGO);
+    if (!disturbed) return;
+    const real = statIfPresent(folder);
+    if (real) chmodSync(this.placeOf(folder), real.mode | OWNER_ALL);
+    this.finish(folder, real?.mtime ?? LONG_AGO);
   }
 
   private clearFolder(folder: string, entries: ReadonlyMap<string, Entry>): void {
     const place = this.placeOf(folder);
     if (!lstatIfPresent(place)?.isDirectory()) return void mkdirSync(vacate(place), { recursive: true });
-    chmodSync(place, 0o755);
+    chmodSync(place, OWNER_ALL);
     for (const name of readdirSync(place)) {
       if (!entries.has(path.join(folder, name))) removeTree(path.join(place, name));
     }
@@ -91,15 +96,18 @@ export class Stage {
     }
   }
 
-  private copy(file: string): void {
+  private async copy(file: string): Promise<void> {
+    const real = statIfPresent(file);
     try {
-      copyFileSync(file, this.placeOf(file), constants.COPYFILE_FICLONE);
+      const isSmall = (real?.size ?? 0) <= SMALL_FILE_BYTES;
+      if (isSmall) copyFileSync(file, this.placeOf(file));
+      else await copyFile(file, this.placeOf(file), constants.COPYFILE_FICLONE);
     } catch (error) {
       // A neighbour that is gone or unreadable is no less so for the command.
       if (errorCode(error) === 'ENOENT' || errorCode(error) === 'EACCES') return;
       throw error;
     }
-    this.finish(file, statIfPresent(file)?.mtime);
+    this.finish(file, real?.mtime);
   }
 
   private restoreShadowNames(): void {
