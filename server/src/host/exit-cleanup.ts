@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { Socket } from 'node:net';
 import type { Writable } from 'node:stream';
+import { SHELL_LINE_PRELUDE, shellLine } from './shell-line';
 
 interface Cleanup {
   readonly run: () => void;
@@ -8,8 +9,7 @@ interface Cleanup {
 }
 
 // It keeps the last whole line that it was sent, and runs that line when our end of the pipe closes.
-const JANITOR = `nl='
-'; while IFS= read -r line; do duty=$line; done; eval "$duty"`;
+const JANITOR = `${SHELL_LINE_PRELUDE}; while IFS= read -r line; do duty=$line; done; eval "$duty"`;
 
 const pending = new Set<Cleanup>();
 let listening = false;
@@ -46,7 +46,7 @@ function briefJanitor(): void {
   if (process.platform === 'win32') return;
   janitor ??= startJanitor();
   const commands = [...pending].reverse().flatMap((cleanup) => cleanup.afterKill);
-  janitor?.write(`${commands.map((command) => command.map(quote).join(' ')).join('; ')}\n`);
+  janitor?.write(`${commands.map(shellLine).join('; ')}\n`);
 }
 
 function startJanitor(): Writable | undefined {
@@ -57,8 +57,4 @@ function startJanitor(): Writable | undefined {
   child.on('error', forget).unref();
   if (!(child.stdin instanceof Socket)) return undefined;
   return child.stdin.on('error', forget).unref();
-}
-
-function quote(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`).replaceAll('\n', `'"$nl"'`)}'`;
 }

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
+import type { Readable } from 'node:stream';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { throwIfCancelled } from '../engine/errors';
 import { untilExit } from './exit-cleanup';
 import { causeOf, errorCode } from './files';
@@ -8,21 +9,29 @@ import { killGroup, killTree, livingTree } from './process-tree';
 
 /** How much of each output stream is kept. */
 export const TAIL_BYTES = 8 * 1024;
+/** The exit code of a run that reached its time limit. */
+export const TIMED_OUT = 124;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface ProcessRequest {
   readonly command: readonly string[];
   readonly cwd: string;
   readonly env?: NodeJS.ProcessEnv;
+  /** Without it, standard input is empty. */
+  readonly input?: Readable;
   readonly timeoutMs?: number;
   readonly signal?: AbortSignal;
   /** Gets both streams whole, in the order in which they arrive. */
   readonly onOutput?: (chunk: Buffer, stream: 'stdout' | 'stderr') => void;
   /** Opens descriptor 3, whose text comes back as `status`. */
   readonly statusPipe?: boolean;
+  readonly onStatus?: (chunk: Buffer) => void;
   /** Waits for what the command leaves behind, in its group or holding its pipes, which is otherwise ended. */
   readonly waitForGroup?: boolean;
   /** With `waitForGroup`, what still lives this long after the command is ended, and that is no time-out. */
   readonly graceMs?: number;
+  /** The command outlives all that it starts, so its output is complete at its exit, before its pipes close. */
+  readonly exitsLast?: boolean;
   /** A temporary folder of this run. A process that works in there belongs to the run, even if it left the group. */
   readonly privateFolder?: string;
 }
@@ -40,9 +49,8 @@ export interface ProcessResult {
 const POLL_MS = 20;
 // A process that left the group can hold the pipes open for ever.
 const DRAIN_MS = 500;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** Runs a command in a process group of its own, with empty input. Nothing of that group outlives the call. */
+/** Runs a command in a process group of its own. Nothing of that group outlives the call. */
 export async function runProcess(request: ProcessRequest): Promise<ProcessResult> {
   throwIfCancelled(request.signal);
   const [program = '', ...args] = request.command;
@@ -52,8 +60,10 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
     env: request.env,
     detached: process.platform !== 'win32',
     windowsHide: true,
-    stdio: request.statusPipe ? ['ignore', 'pipe', 'pipe', 'pipe'] : ['ignore', 'pipe', 'pipe'],
+    stdio: [request.input ? 'pipe' : 'ignore', 'pipe', 'pipe', ...(request.statusPipe ? (['pipe'] as const) : [])],
   });
+  // A command may end without reading its input.
+  if (child.stdin) request.input?.pipe(child.stdin).on('error', () => undefined);
   const tails = { stdout: new Tail(), stderr: new Tail(), status: new Tail() };
   const receive = (chunk: Buffer, stream: 'stdout' | 'stderr'): void => {
     tails[stream].add(chunk);
@@ -61,7 +71,10 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   };
   child.stdout?.on('data', (chunk: Buffer) => receive(chunk, 'stdout'));
   child.stderr?.on('data', (chunk: Buffer) => receive(chunk, 'stderr'));
-  child.stdio[3]?.on('data', (chunk: Buffer) => tails.status.add(chunk));
+  child.stdio[3]?.on('data', (chunk: Buffer) => {
+    tails.status.add(chunk);
+    request.onStatus?.(chunk);
+  });
   let pipesOpen = true;
   const closed = new Promise((resolve) => child.once('close', resolve)).then(() => (pipesOpen = false));
   const tree = { leader: child.pid, privateFolder: request.privateFolder };
@@ -97,18 +110,25 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   killGroup(child.pid);
   release();
   request.signal?.removeEventListener('abort', end);
-  await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
+  if (request.exitsLast && !ended) await readWhatIsQueued();
+  else await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
   for (const stream of child.stdio) stream?.destroy();
   throwIfCancelled(request.signal);
 
   return {
-    exitCode: timedOut ? 124 : exitCode,
+    exitCode: timedOut ? TIMED_OUT : exitCode,
     timedOut,
     durationMs: Math.round(performance.now() - started),
     stdoutTail: tails.stdout.text(),
     stderrTail: tails.stderr.text(),
     status: tails.status.text(),
   };
+}
+
+/** The second turn follows a whole poll, which delivers what pipes and watches hold. */
+export async function readWhatIsQueued(): Promise<void> {
+  await nextTurn();
+  await nextTurn();
 }
 
 /** Keeps the end of a stream of any length. */

@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import { createReadStream, readdirSync, readFileSync, readlinkSync, statSync, watch } from 'node:fs';
 import type { BigIntStats, FSWatcher } from 'node:fs';
 import path from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { throwIfCancelled } from '../engine/errors';
 import type { Reading } from '../engine/evidence/evidence';
 import { sha256 } from '../engine/text/digest';
 import { errorCode } from './files';
 import { lstatIfPresent, stampOf } from './links';
+import { readWhatIsQueued } from './process';
 import { takingTurns } from './turns';
 
 export interface TreeReading {
@@ -95,9 +95,7 @@ export async function watching<Result>(
   const watchers = watched.flatMap((file) => watchName(file, () => touched.add(file)));
   try {
     const result = await work();
-    // The second turn follows a whole poll for events that are still queued.
-    await nextTurn();
-    await nextTurn();
+    await readWhatIsQueued();
     return { result, touched };
   } finally {
     for (const watcher of watchers) watcher.close();

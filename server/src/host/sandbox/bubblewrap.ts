@@ -1,53 +1,122 @@
-import path from 'node:path';
-import { isInside } from '../files';
-import { runProcess, type ProcessRequest, type ProcessResult } from '../process';
-import type { Layout } from './layout';
-import { stagedPath } from './stage';
+import { PassThrough } from 'node:stream';
+import { CancelledError, throwIfCancelled } from '../../engine/errors';
+import { LONGEST_TIMER_MS, readWhatIsQueued, runProcess, Tail, TIMED_OUT } from '../process';
+import { SHELL_LINE_PRELUDE, shellLine } from '../shell-line';
+import type { Mounts } from './mounts';
+import type { Runner, SandboxCommand, SandboxResult } from './runner';
 
-export interface SandboxResult extends ProcessResult {
-  /** False when the sandbox did not come up. The command never ran then, and `stderrTail` says why. */
-  readonly started: boolean;
-}
-
-// Bubblewrap's own failure exits 1, as a refusal might, so the wrapper reports on descriptor 3. It then waits
-// for every other process in the sandbox: bubblewrap would end a late writer before its write is seen.
-const WRAPPER = 'echo up >&3; ("$@") 3>&-; echo "exit $?" >&3; while kill -s 0 -- -1 2>/dev/null; do sleep 0.02; done';
+// Bubblewrap's own failure exits 1, as a refusal might, so this shell reports on descriptor 3. After each command
+// it waits for every other process in the sandbox, since a late writer counts. `ready` then carries the free inodes
+// and blocks of the layers in memory, which differ once anything was written there.
+const SUPERVISOR = `${SHELL_LINE_PRELUDE}
+while echo ready $(command -p stat -f -c %d/%f -- "$@" 2>/dev/null) >&3 && IFS= read -r gateproof_line; do
+  (eval "$gateproof_line") </dev/null 3>&-
+  echo "exit $?" >&3
+  while kill -s 0 -- -1; do command -p sleep 0.02 || sleep 0.02; done 2>/dev/null
+done`;
 
 const ISOLATE = ['--unshare-all', '--die-with-parent', '--cap-drop', 'ALL'];
 
-/** The stage is the root, and everything real is mounted into it read-only or under a throw-away layer. */
-export function mountArguments(root: string, layout: Layout, shared: readonly string[]): string[] {
-  const mounts = [...layout.entries()].flatMap(([file, entry]) =>
-    entry.kind === 'mount' ? borrow(file, file, entry.layered) : [],
-  );
-  const { guarded } = layout;
-  const views = layout.views.flatMap(({ source, at, layered }) => [
-    ...borrow(source, at, layered),
-    ...(guarded?.stats && isInside(source, guarded.real)
-      ? ['--bind', stagedPath(root, guarded.real), path.join(at, path.relative(source, guarded.real))]
-      : []),
-  ]);
-  const belowDev = [...layout.entriesOf('/dev').keys()].flatMap((file) => ['--bind', stagedPath(root, file), file]);
-  const extra = shared.flatMap((folder) => ['--bind', folder, folder]);
-  return ['--bind', root, '/', '--dev', '/dev', '--proc', '/proc', ...belowDev, ...mounts, ...views, ...extra];
-}
-
-export async function runInBubblewrap(
-  program: string,
-  mounts: readonly string[],
-  request: ProcessRequest,
-): Promise<SandboxResult> {
-  const wrapped = ['--chdir', request.cwd, '--', '/bin/sh', '-c', WRAPPER, 'sh', ...request.command];
-  const command = [program, ...ISOLATE, ...mounts, ...wrapped];
-  const result = await runProcess({ ...request, command, cwd: '/', statusPipe: true });
-  const reported = /^exit (\d+)$/m.exec(result.status)?.[1];
-  return {
-    ...result,
-    exitCode: reported === undefined || result.timedOut ? result.exitCode : Number(reported),
-    started: result.status.startsWith('up') || result.timedOut,
+/** Starting a sandbox takes longer than many a command, so one is used again while it is provably as new. */
+export function bubblewrapRunner(program: string, mounts: Mounts, signal: AbortSignal | undefined): Runner {
+  let session: Session | undefined;
+  const close = async (): Promise<void> => {
+    await session?.close();
+    session = undefined;
   };
+  const run = async (command: SandboxCommand): Promise<SandboxResult> => {
+    const env = command.env ?? process.env;
+    if (!session?.isAsNew(env)) await close();
+    session ??= new Session(program, mounts, env, signal);
+    const result = await session.run(command);
+    throwIfCancelled(signal);
+    return result;
+  };
+  return { run, close };
 }
 
-function borrow(source: string, at: string, layered: boolean): string[] {
-  return layered ? ['--overlay-src', source, '--tmp-overlay', at] : ['--ro-bind-try', source, at];
+/** One bubblewrap process. */
+class Session {
+  private readonly input = new PassThrough();
+  private readonly stopper = new AbortController();
+  private readonly environment: string;
+  /** Bubblewrap's exit code, or nothing when we ended it. */
+  private readonly ended: Promise<number | undefined>;
+  private hasEnded = false;
+  private status = '';
+  private commands = 0;
+  private onOutput: SandboxCommand['onOutput'];
+  private onStatus: (() => void) | undefined;
+
+  constructor(program: string, mounts: Mounts, env: NodeJS.ProcessEnv, signal: AbortSignal | undefined) {
+    this.environment = JSON.stringify(env);
+    this.ended = runProcess({
+      command: [program, ...ISOLATE, ...mounts.args, '--', '/bin/sh', '-c', SUPERVISOR, 'sh', ...mounts.inMemory],
+      cwd: '/',
+      env,
+      signal: AbortSignal.any([this.stopper.signal, ...(signal ? [signal] : [])]),
+      input: this.input,
+      statusPipe: true,
+      exitsLast: true,
+      onOutput: (chunk, stream) => this.onOutput?.(chunk, stream),
+      onStatus: (chunk) => {
+        this.status += chunk.toString('latin1');
+        this.onStatus?.();
+      },
+    })
+      .then(({ exitCode }) => exitCode, ignoreCancel)
+      .finally(() => (this.hasEnded = true));
+  }
+
+  async run({ command, cwd, timeoutMs = Infinity, onOutput }: SandboxCommand): Promise<SandboxResult> {
+    const startedAt = performance.now();
+    const index = this.commands++;
+    const tails = { stdout: new Tail(), stderr: new Tail() };
+    this.onOutput = (chunk, stream) => {
+      tails[stream].add(chunk);
+      onOutput?.(chunk, stream);
+    };
+    const finished = new Promise<undefined>((resolve) => {
+      this.onStatus = () => this.reports('ready').length > index + 1 && resolve(undefined);
+    });
+    const timer = setTimeout(() => this.stopper.abort(), Math.min(timeoutMs, LONGEST_TIMER_MS));
+    this.input.write(
+      `${shellLine(['cd', '--', cwd])} || exit 126; ${command.length > 0 ? 'exec' : ''} ${shellLine(command)}\n`,
+    );
+    const ownExitCode = await Promise.race([finished, this.ended]).finally(() => clearTimeout(timer));
+    await readWhatIsQueued();
+
+    const timedOut = this.stopper.signal.aborted;
+    return {
+      // A command that takes the shell down with it leaves bubblewrap's code, which tells the signal.
+      exitCode: timedOut ? TIMED_OUT : (ownExitCode ?? Number(this.reports('exit')[index])),
+      timedOut,
+      durationMs: Math.round(performance.now() - startedAt),
+      stdoutTail: tails.stdout.text(),
+      stderrTail: tails.stderr.text(),
+      started: timedOut || this.reports('ready').length > index,
+    };
+  }
+
+  /** A file system that does not count its inodes reports none free, and proves nothing. */
+  isAsNew(env: NodeJS.ProcessEnv): boolean {
+    const usage = this.reports('ready');
+    const isUnwritten = /^(?: [1-9]\d*\/\d+)+$/.test(usage[0] ?? '') && usage[0] === usage.at(-1);
+    return isUnwritten && !this.hasEnded && !this.stopper.signal.aborted && JSON.stringify(env) === this.environment;
+  }
+
+  async close(): Promise<void> {
+    this.input.end();
+    await this.ended;
+  }
+
+  private reports(word: 'ready' | 'exit'): string[] {
+    const lines = this.status.split('\n').slice(0, -1);
+    return lines.filter((line) => line.startsWith(word)).map((line) => line.slice(word.length));
+  }
+}
+
+function ignoreCancel(error: unknown): undefined {
+  if (error instanceof CancelledError) return undefined;
+  throw error;
 }

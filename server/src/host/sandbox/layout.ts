@@ -14,7 +14,9 @@ export type Entry =
   | { readonly kind: 'shadow' }
   | { readonly kind: 'shadow-name' }
   /** The real entry, mounted read-only or under a throw-away layer. */
-  | { readonly kind: 'mount'; readonly isFolder: boolean; readonly layered: boolean };
+  | { readonly kind: 'mount'; readonly isFolder: boolean; readonly layered: boolean }
+  /** An empty folder on which something else is mounted. */
+  | { readonly kind: 'mount-point' };
 
 /** A second sight of a real folder, which the links to its large files point into. */
 export interface View {

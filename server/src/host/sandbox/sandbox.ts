@@ -2,15 +2,16 @@ import path from 'node:path';
 import { UndecidedError } from '../../engine/errors';
 import type { ProbeMode } from '../../engine/evidence/evidence';
 import { traceLinks } from '../links';
-import { runProcess, type ProcessRequest } from '../process';
 import { findProgram } from '../programs';
 import { removeTree, withTemporaryFolder } from '../temporary';
-import { mountArguments, runInBubblewrap, type SandboxResult } from './bubblewrap';
+import { bubblewrapRunner } from './bubblewrap';
 import type { Isolation, Layout } from './layout';
+import { planMounts } from './mounts';
 import { findPlaces, type Places, type PlacesRequest } from './places';
 import { planLayout } from './plan';
+import type { SandboxCommand, SandboxResult } from './runner';
+import { sentinelRunner } from './sentinel';
 import { Stage, stagedPath } from './stage';
-import { standInEnvironment } from './stand-in-environment';
 
 export type ModeChoice = 'auto' | ProbeMode;
 
@@ -22,8 +23,6 @@ export interface SandboxRequest extends PlacesRequest {
   readonly shared?: readonly string[];
   readonly signal?: AbortSignal;
 }
-
-export type SandboxCommand = Pick<ProcessRequest, 'command' | 'cwd' | 'env' | 'timeoutMs' | 'onOutput'>;
 
 export interface Sandbox {
   readonly mode: ProbeMode;
@@ -52,6 +51,10 @@ export class NoSandboxError extends UndecidedError {
   }
 }
 
+interface OpenSandbox extends Sandbox {
+  readonly close: () => Promise<void>;
+}
+
 const TRIAL_TIMEOUT_MS = 60_000;
 
 /**
@@ -62,7 +65,14 @@ export function withSandbox<Result>(
   request: SandboxRequest,
   work: (sandbox: Sandbox) => Promise<Result>,
 ): Promise<Result> {
-  return withTemporaryFolder(async (folder) => work(await chooseSandbox(request, path.join(folder, 'root'))));
+  return withTemporaryFolder(async (folder) => {
+    const sandbox = await chooseSandbox(request, path.join(folder, 'root'));
+    try {
+      return await work(sandbox);
+    } finally {
+      await sandbox.close();
+    }
+  });
 }
 
 /** The mode that a run would most likely get, for a result that was decided before any trial. */
@@ -75,7 +85,7 @@ export function findBubblewrap(): string | undefined {
   return process.platform === 'linux' ? findProgram('bwrap', '/') : undefined;
 }
 
-async function chooseSandbox(request: SandboxRequest, root: string): Promise<Sandbox> {
+async function chooseSandbox(request: SandboxRequest, root: string): Promise<OpenSandbox> {
   const places = findPlaces(request);
   const passedOver: string[] = [];
   const bubblewrap = request.mode === 'sentinel' ? undefined : findBubblewrap();
@@ -85,6 +95,7 @@ async function chooseSandbox(request: SandboxRequest, root: string): Promise<San
       const fault = await faultOf(sandbox);
       if (fault === undefined) return sandbox;
       passedOver.push(fault);
+      await sandbox.close();
       removeTree(root);
     }
   } else if (request.mode !== 'sentinel') {
@@ -108,7 +119,7 @@ async function faultOf(sandbox: Sandbox): Promise<string | undefined> {
     // A layer would swallow a write to such a name, where a read-only mount makes it fail aloud.
     if (sandbox.layout.unseenNames() > 0) return 'the live file has a hard link in another folder';
   }
-  const trial = await sandbox.run({ command: [':'], cwd: '/', timeoutMs: TRIAL_TIMEOUT_MS });
+  const trial = await sandbox.run({ command: [], cwd: '/', timeoutMs: TRIAL_TIMEOUT_MS });
   if (trial.started && trial.exitCode === 0) return undefined;
   const lastLine = trial.stderrTail.trim().split('\n').at(-1)?.replace(/\.$/, '');
   return lastLine || `bwrap exited with ${trial.exitCode}`;
@@ -121,7 +132,7 @@ interface Setting {
   readonly passedOver: readonly string[];
 }
 
-async function openSandbox(setting: Setting, isolation: Isolation, bubblewrap?: string): Promise<Sandbox> {
+async function openSandbox(setting: Setting, isolation: Isolation, bubblewrap?: string): Promise<OpenSandbox> {
   const { request, places, root, passedOver } = setting;
   const { signal } = request;
   const pathInside = (file: string): string => (bubblewrap ? file : stagedPath(root, file));
@@ -129,22 +140,18 @@ async function openSandbox(setting: Setting, isolation: Isolation, bubblewrap?: 
     bubblewrap ? stagedPath(root, traceLinks(file, root).real) : traceLinks(pathInside(file)).real;
   const layout = await planLayout(places, isolation, pathInside, signal);
   const stage = new Stage(root, layout, signal);
+  const runner = bubblewrap
+    ? bubblewrapRunner(bubblewrap, planMounts(root, layout, request.shared ?? []), signal)
+    : sentinelRunner(root, layout, signal);
   let fresh = false;
   const reset = async (): Promise<void> => {
-    await stage.restore();
+    if ((await stage.restore()).mountsBroken) await runner.close();
     fresh = true;
   };
   const run = async (command: SandboxCommand): Promise<SandboxResult> => {
     if (!fresh) await reset();
     fresh = false;
-    const cwd = pathInside(command.cwd);
-    const given = command.env ?? process.env;
-    const env = { ...(bubblewrap ? given : standInEnvironment(given, layout, pathInside)), PWD: cwd };
-    const inside = { ...command, cwd, env, signal };
-    if (bubblewrap) return runInBubblewrap(bubblewrap, mountArguments(root, layout, request.shared ?? []), inside);
-    // The unused status pipe is inherited, so it stays open while a detached child lives.
-    const result = await runProcess({ ...inside, statusPipe: true, waitForGroup: true, privateFolder: root });
-    return { ...result, started: true };
+    return runner.run(command);
   };
   const pathOutside: Sandbox['pathOutside'] = (file, how) =>
     how ? follow(file) : path.join(follow(path.dirname(file)), path.basename(file));
@@ -157,5 +164,6 @@ async function openSandbox(setting: Setting, isolation: Isolation, bubblewrap?: 
     pathOutside,
     reset,
     run,
+    close: () => runner.close(),
   };
 }

@@ -14,6 +14,9 @@ import type { Entry, Layout } from './layout';
 const LONG_AGO = new Date('2001-01-01T00:00:00Z');
 const OWNER_READ_WRITE = 0o600;
 const OWNER_ALL = 0o700;
+/** Any other entry changes only together with the folder that holds it. */
+const CHANGE_IN_PLACE = new Set<Entry['kind']>(['copy', 'content', 'shadow']);
+const MOUNTED = new Set<Entry['kind']>(['mount', 'mount-point', 'shadow']);
 
 /** Where the stand-in for a real path lies on this machine. */
 export function stagedPath(root: string, file: string): string {
@@ -24,6 +27,7 @@ export function stagedPath(root: string, file: string): string {
 export class Stage {
   private readonly stamps = new Map<string, string>();
   private readonly takeTurn: () => Promise<void>;
+  private mountsBroken = false;
 
   constructor(
     private readonly root: string,
@@ -33,10 +37,13 @@ export class Stage {
     this.takeTurn = takingTurns(signal);
   }
 
-  async restore(): Promise<void> {
+  /** Tells whether something was remade that a running sandbox may have mounted. */
+  async restore(): Promise<{ readonly mountsBroken: boolean }> {
+    this.mountsBroken = false;
     try {
       for (const root of this.layout.roots()) await this.restoreFolder(root);
       this.restoreShadowNames();
+      return { mountsBroken: this.mountsBroken };
     } catch (error) {
       if (error instanceof CancelledError) throw error;
       throw new UndecidedError(`Cannot make the stand-in files in ${path.dirname(this.root)}: ${causeOf(error)}.`);
@@ -50,7 +57,7 @@ export class Stage {
     if (disturbed) this.clearFolder(folder, entries);
     for (const [file, entry] of entries) {
       if (entry.kind === 'folder') await this.restoreFolder(file);
-      else if ((disturbed || (entry.kind !== 'link' && entry.kind !== 'mount')) && !this.isIntact(file)) {
+      else if ((disturbed || CHANGE_IN_PLACE.has(entry.kind)) && !this.isIntact(file)) {
         await this.create(file, entry);
         await this.takeTurn();
       }
@@ -72,6 +79,7 @@ export class Stage {
 
   private async create(file: string, entry: Exclude<Entry, { kind: 'folder' }>): Promise<void> {
     const place = vacate(this.placeOf(file));
+    this.mountsBroken ||= MOUNTED.has(entry.kind);
     switch (entry.kind) {
       case 'copy':
         return this.copy(file);
@@ -87,7 +95,8 @@ export class Stage {
         symlinkSync(entry.target, place);
         return this.finish(file);
       case 'mount':
-        if (entry.isFolder) mkdirSync(place);
+      case 'mount-point':
+        if (entry.kind === 'mount-point' || entry.isFolder) mkdirSync(place);
         else writeFileSync(place, '');
         return this.finish(file);
       case 'shadow-name':

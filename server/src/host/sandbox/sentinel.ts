@@ -2,7 +2,10 @@ import { existsSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import path from 'node:path';
 import { traceLinks } from '../links';
+import { runProcess } from '../process';
 import type { Layout } from './layout';
+import type { Runner } from './runner';
+import { stagedPath } from './stage';
 
 /** Version managers and Python's user packages are found through HOME, unless these say where they are. */
 const TOOL_FOLDERS: Readonly<Record<string, string>> = {
@@ -18,8 +21,21 @@ const TOOL_FOLDERS: Readonly<Record<string, string>> = {
   PYTHONUSERBASE: '.local',
 };
 
-/** Without a sandbox, HOME and every variable that names a staged path are pointed at the stand-in. */
-export function standInEnvironment(
+/** Runs commands with the user's own rights, in the stage's copy of their folder. It needs nothing of Linux. */
+export function sentinelRunner(root: string, layout: Layout, signal: AbortSignal | undefined): Runner {
+  const pathInside = (file: string): string => stagedPath(root, file);
+  const run: Runner['run'] = async (command) => {
+    const cwd = pathInside(command.cwd);
+    const env = { ...standInEnvironment(command.env ?? process.env, layout, pathInside), PWD: cwd };
+    // The unused status pipe is inherited, so it stays open while a detached child lives.
+    const waiting = { statusPipe: true, waitForGroup: true, privateFolder: root };
+    return { ...(await runProcess({ ...command, ...waiting, cwd, env, signal })), started: true };
+  };
+  return { run, close: () => Promise.resolve() };
+}
+
+/** HOME, and every variable that names a staged path, are pointed at the stand-in. */
+function standInEnvironment(
   environment: NodeJS.ProcessEnv,
   layout: Layout,
   pathInside: (file: string) => string,
