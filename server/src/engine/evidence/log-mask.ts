@@ -10,7 +10,7 @@ const TIMING = new RegExp(String.raw`(?<![\w.])(?:${CLOCK}|${DURATION}|(?=\d)${N
 /** Masks what differs between two runs that agree: paths in the temporary folders, durations and times of day. */
 export function logMasker(temporaryFolders: readonly string[]): (text: string) => string {
   const folders = temporaryFolders.map(escapeRegExp).join('|');
-  const temporaryPath = new RegExp(String.raw`(?:${folders})[/\\][^\s'"():,;]{1,4096}`, 'g');
+  const temporaryPath = new RegExp(String.raw`(?<![\w.-])(?:${folders})[/\\][^\s'"():,;]{1,4096}`, 'g');
   return (text) =>
     text
       .replace(temporaryPath, '<temporary>')
