@@ -102,6 +102,7 @@ test.for([
   ['echo changed > inbox/deep/mail', '`inbox/deep/mail`'],
   ['rm inbox/deep/mail', '`inbox/deep/mail`'],
   ['touch inbox/deep/new; rm inbox/deep/new', '`inbox/deep`'],
+  ['echo "# edited" >> collect.sh', '`collect.sh`'],
   ['touch later', '`later`'],
   ['touch later; rm later', '`later`'],
 ])('a green suite that does %j fails the gate', ([change, named]) => {
@@ -138,7 +139,7 @@ test('the project file gives the suite and the artifacts, and a new pair superse
     'home/bin/collect.sh': shellCollector(),
   });
   const run = (format: string) =>
-    gateproof(['gate', 'app/collect.sh', '--mode', 'sentinel', '--ledger', 'kept', '--format', format], {
+    gateproof(['gate', 'app/collect.sh', '--mode', 'sentinel', '--format', format], {
       ...place,
       cwd: place.root,
     });
@@ -151,6 +152,7 @@ test('the project file gives the suite and the artifacts, and a new pair superse
     { role: 'artifact', digest: null },
   ]);
 
+  expect(existsSync(place.at('app/.gateproof'))).toBe(true);
   appendFileSync(place.at('app/collect.sh'), '# one\n# two\n');
   const report = run('markdown').stdout.replaceAll('\\', '');
   expect(report).toContain('differs from its deployed copy: 2 lines added, 0 removed');

@@ -1,8 +1,7 @@
 import { Option, type Command } from 'commander';
 import { describeFailure, UsageError } from '../app/errors';
-import { locateLedger } from '../app/ledger/locate';
 import { forOutput, type ShownEvidence } from '../app/probe/for-output';
-import type { Recorded, Recording } from '../app/probe/record';
+import { ledgerOfCollector, type Recorded, type Recording } from '../app/probe/record';
 import type { ProbeRequest } from '../app/probe/request';
 import { printable } from '../report/terminal';
 import { EXIT, worstExit, type ExitCode } from './exit-codes';
@@ -44,24 +43,21 @@ export function probeRequest(file: string, options: ProbeOptions, signal: AbortS
   return { file, cwd: process.cwd(), live, timeoutSeconds, mode, sentinelConsent, args, runWith, signal };
 }
 
-/** A missing key stops the command before anything runs. An unusable ledger does so only if a receipt is asked for. */
-export async function recordingFor(options: ProbeOptions): Promise<Recording | undefined> {
-  if (options.receipt && !options.record)
+/** Gives each collector's recording. A missing key stops the command before anything runs. */
+export async function openRecordings(options: ProbeOptions): Promise<(file: string) => Recording | undefined> {
+  const cwd = process.cwd();
+  if (options.receipt && !options.record) {
     throw new UsageError('--receipt needs the ledger, so --no-record cannot go with it.');
-  if (!options.record) return undefined;
-  if (options.receipt) {
-    const { openSigningKey } = await import('../app/ledger/keys');
-    return {
-      ledger: locateLedger(process.cwd(), options.ledger),
-      key: await openSigningKey(process.cwd(), options.key),
-    };
   }
-  try {
-    return { ledger: locateLedger(process.cwd(), options.ledger) };
-  } catch (error) {
-    printNote(`gateproof: The evidence will not be recorded. ${printable(describeFailure(error).message)}`);
-    return undefined;
-  }
+  const key = options.receipt ? await (await import('../app/ledger/keys')).openSigningKey(cwd, options.key) : undefined;
+  return (file) => {
+    try {
+      return options.record ? { ledger: ledgerOfCollector(file, cwd, options.ledger), key } : undefined;
+    } catch (error) {
+      printNote(`gateproof: The evidence will not be recorded. ${printable(describeFailure(error).message)}`);
+      return undefined;
+    }
+  };
 }
 
 export interface Shown {

@@ -137,8 +137,7 @@ require('node:fs').writeFileSync(SNAPSHOT_PATH, 'x');`;
 
 test('a change to the real file by another program is a note in the sandbox, and decides without one', async (context) => {
   const probe = async (isolation: 'overlay' | 'sentinel') => {
-    const marker = `0.5${sleepMarker().slice(4)}`;
-    const place = site({ 'app/collect.sh': shellCollector(`[ $# -gt 0 ] || sleep ${marker}`) });
+    const place = site({ 'app/collect.sh': shellCollector('[ $# -gt 0 ] || sleep 0.5') });
     const writer = setInterval(() => writeFileSync(place.live, String(Math.random())), 5);
     return probeIn(context, place, isolation, SHELL).finally(() => clearInterval(writer));
   };

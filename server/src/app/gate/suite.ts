@@ -56,7 +56,7 @@ export function suiteFor(subject: Subject, given: readonly string[], cwd: string
 /** Runs the suite once, for real, and reads the live file and every watched path around it. */
 export async function runSuite(run: SuiteRun, number: number, logFile: string): Promise<GateRun> {
   const { suite, reader } = run;
-  const paths = [run.live, ...run.watched];
+  const paths = [run.live, ...run.watched, run.collector];
   const before = new Map<string, TreeReading>();
   for (const file of paths) before.set(file, await reader.tree(file));
 
@@ -76,6 +76,9 @@ export async function runSuite(run: SuiteRun, number: number, logFile: string): 
   const deltaAt = async (file: string): Promise<Delta> =>
     treeDelta(file, before.get(file), await reader.tree(file), touched.has(file));
   const [live, watched] = [await deltaAt(run.live), await Promise.all(run.watched.map(deltaAt))];
+  // The next run would test bytes that were never probed.
+  const collector = await deltaAt(run.collector);
+  if (collector.changed.includes('sha256') && !run.watched.includes(run.collector)) watched.push(collector);
 
   const { classification, logSha256, maskedSha256 } = await log.finish(result.exitCode);
   const { passed, reason, runner, counts } = classification;

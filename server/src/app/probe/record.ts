@@ -1,7 +1,9 @@
+import path from 'node:path';
 import { CancelledError, messageOf } from '../../engine/errors';
 import type { SubjectEvidence } from '../../engine/evidence/evidence';
+import { findProjectFile } from '../../host/project';
 import type { KeyPair } from '../ledger/keys';
-import type { Ledger } from '../ledger/locate';
+import { locateLedger, type Ledger } from '../ledger/locate';
 import { recordEvidence, type LogSource } from '../ledger/record';
 
 /** Where evidence is kept. With a key it is also signed. */
@@ -16,6 +18,12 @@ export interface Recorded {
   readonly receipt?: string;
   /** Why the ledger could not be written. The evidence stands all the same. */
   readonly recordingFailure?: string;
+}
+
+/** Unless one is named, the ledger beside the collector's own project file, which is where the editor looks. */
+export function ledgerOfCollector(file: string, cwd: string, named: string | undefined): Ledger {
+  const folder = path.dirname(path.resolve(cwd, file));
+  return locateLedger(named === undefined && findProjectFile(folder) ? folder : cwd, named);
 }
 
 export async function record(

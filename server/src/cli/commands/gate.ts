@@ -6,7 +6,7 @@ import { admittedLine, gateText, subjectText } from '../../report/evidence/text'
 import { interruptSignal } from '../interrupt';
 import { collect, positiveInteger, positiveNumber } from '../options';
 import { paintFor, printJson, printNote, printText } from '../output';
-import { probeRequest, recordingFor, settle, showProgress, withProbeOptions, type ProbeOptions } from '../probing';
+import { openRecordings, probeRequest, settle, showProgress, withProbeOptions, type ProbeOptions } from '../probing';
 
 interface Options extends ProbeOptions {
   readonly repeat: number;
@@ -30,7 +30,7 @@ export function register(program: Command): void {
 async function gate(file: string, suite: readonly string[], options: Options): Promise<void> {
   const { repeat, watch, suiteTimeout: suiteTimeoutSeconds, format } = options;
   const request = { ...probeRequest(file, options, interruptSignal()), suite, repeat, watch, suiteTimeoutSeconds };
-  const recording = await recordingFor(options);
+  const recording = (await openRecordings(options))(file);
   const recorded = await runGate({ ...request, recording, onProgress }).finally(() => showProgress(''));
   const { subject, exitCode } = settle(recorded, options);
   const runs = subject.gate?.runs ?? [];

@@ -8,7 +8,7 @@ import { printable } from '../../report/terminal';
 import { EXIT, worstExit, type ExitCode } from '../exit-codes';
 import { interruptSignal } from '../interrupt';
 import { paintFor, printJson, printNote, printText } from '../output';
-import { probeRequest, recordingFor, settle, showProgress, withProbeOptions } from '../probing';
+import { openRecordings, probeRequest, settle, showProgress, withProbeOptions } from '../probing';
 import type { ProbeOptions, Shown } from '../probing';
 
 export function register(program: Command): void {
@@ -21,7 +21,7 @@ export function register(program: Command): void {
 
 async function probe(files: readonly string[], options: ProbeOptions): Promise<void> {
   const signal = interruptSignal();
-  const recording = await recordingFor(options);
+  const recordingOf = await openRecordings(options);
   const subjects: Shown['subject'][] = [];
   const skipped: { path: string; why: string }[] = [];
   const codes: ExitCode[] = [];
@@ -31,7 +31,7 @@ async function probe(files: readonly string[], options: ProbeOptions): Promise<v
         ...probeRequest(file, options, signal),
         onProgress: (progress) => showProgress(progress.kind === 'leg-started' ? `${file}: ${progress.name}` : ''),
       }).finally(() => showProgress(''));
-      const { subject, exitCode } = settle(await record(evidence, recording), options);
+      const { subject, exitCode } = settle(await record(evidence, recordingOf(file)), options);
       subjects.push(subject);
       codes.push(exitCode);
     } catch (error) {
