@@ -72,8 +72,7 @@ function shellAssignments(source: ShellSource, constant: string): Assignment[] {
       rewrittenTo = end;
     }
     const defaulted = shell
-      .wordsOf(command)
-      .flatMap(shell.partsIn)
+      .ownParts(command)
       .find((part) => part.kind === 'variable' && part.name === constant && part.operator?.endsWith('='));
     if (!defaulted || direct.length > 0) continue;
     // A value from the environment would win over a rewritten default, so the constant is set first.

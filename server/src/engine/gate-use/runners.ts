@@ -1,9 +1,19 @@
 /** Stands for text that the source does not fix, in a word or a command line. */
 export const HOLE = '\uFFFC';
 
-// A runner's name, or `test` soon after a tool that has such a subcommand. A bare `test` is the shell's `[`.
-const MENTION =
-  /py\.?test|unittest|\b(?:jest|vitest|mocha|tox|nox|nose2|nosetests|nextest|gotestsum|rspec|phpunit|ctest)\b|--test\b|\btest_?(?:cmd|command)|\b(?:npm|yarn|pnpm|bun|deno|go|cargo|g?make|just|dotnet|mvnw?|gradlew?|playwright|hatch|pdm|poe|manage\.py|setup\.py)\b[^\n]{0,80}?\b(?:test|check\b|t\b)|["'](?:npm|yarn|pnpm|go|cargo|make)["'],\s{0,80}["']/i;
+const MENTION = new RegExp(
+  [
+    /py\.?test|PYTEST|unittest|--test\b|(?:test|TEST)_?(?:cmd|CMD|Cmd|command|COMMAND|Command)\b/,
+    /\b(?:jest|vitest|_?mocha|tox|nox|nose2|nosetests|nextest|gotestsum|rspec|phpunit|ctest)\b/,
+    // A bare `test` is the shell's `[`, so it counts only soon after a tool that has such a command.
+    /\b(?:npm|yarn|pnpm|bun|deno|go|cargo|g?make|just|dotnet|mvnw?|gradlew?|playwright|hatch|pdm|pixi|rye|poe|django|(?:manage|setup)\.py)\b[^\n]{0,120}?(?:test|\bcheck\b| t\b)/,
+    // The same tools as the first item of a list, whose other items may come later.
+    /["'](?:npm|yarn|pnpm|go|cargo|make)["'][,\]]/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'g',
+);
 
 const RUNNERS = /^(py\.?test(-3)?|unittest|jest|vitest|_?mocha|nose2|nosetests|gotestsum|rspec|phpunit|ctest)$/;
 const WITH_TEST_COMMAND = /^(go|cargo|deno|bun|dotnet|playwright|manage\.py|setup\.py|django)$/;
@@ -23,7 +33,18 @@ const MAX_WORDS = 200;
 
 /** A cheap filter: when it is false, no gate rule can report anything in the text. */
 export function mayRunTests(text: string): boolean {
-  return MENTION.test(text);
+  for (const { index } of text.matchAll(MENTION)) {
+    const before = text.slice(Math.max(0, index - 200), index);
+    const lineStart = before.lastIndexOf('\n') + 1;
+    const isComment = (lineStart > 0 || index <= 200) && before.slice(lineStart).trimStart().startsWith('#');
+    if (!isComment) return true;
+  }
+  return false;
+}
+
+/** Whether an argument could become part of a test command, so that the call is worth following. */
+export function mayConcernTests(argument: string): boolean {
+  return /test|check|jest|mocha|[tn]ox|rspec|phpunit/i.test(argument);
 }
 
 /** Whether a variable's name says that it holds a test command, for one whose value the file does not show. */
@@ -36,7 +57,8 @@ export const SOME_TEST_COMMAND = `${HOLE}tests`;
 
 /** The test runner that a command line starts, through any wrappers. */
 export function runnerOf(words: readonly string[]): string | undefined {
-  return words.some((word) => NOT_A_RUN.test(word)) ? undefined : findRunner(words.slice(0, MAX_WORDS));
+  const runner = findRunner(words.slice(0, MAX_WORDS));
+  return runner && !words.some((word) => NOT_A_RUN.test(word)) ? runner : undefined;
 }
 
 /** The script in `bash -c SCRIPT`, with whether those options turn `pipefail` on. */

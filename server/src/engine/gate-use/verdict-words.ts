@@ -83,7 +83,7 @@ export function namesRetry(name: string): boolean {
 }
 
 export function namesClassifier(name: string): boolean {
-  return /classif|gate|judge|triage|diagnos|parse|analy[sz]|interpret/i.test(name);
+  return wordsIn(name).some((word) => /^(classif|gate|judge|triage|diagnos|parse$|analy[sz]|interpret)/.test(word));
 }
 
 function wordsIn(text: string): string[] {

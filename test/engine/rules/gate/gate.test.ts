@@ -78,7 +78,7 @@ test.each([
 });
 
 test('ordinary scripts are not worth parsing', () => {
-  expect(mayRunTests('if test -f "$1"; then go_on; fi\nmake install\n')).toBe(false);
+  expect(mayRunTests('# just run pytest\nif test -f "$1"; then go_on; fi\nmake install\n')).toBe(false);
 });
 
 test('what could not be read is said', () => {

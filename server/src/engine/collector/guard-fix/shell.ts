@@ -1,7 +1,7 @@
 import type { CollectorSettings } from '../../config/collector-settings';
 import type { Arm, Block, Command, CommandOf } from '../../syntax/shell/program/ast';
 import { programOf } from '../../syntax/shell/program/lower';
-import { findAll, literalText, nameOf, partsIn, walk, wordsOf } from '../../syntax/shell/program/walk';
+import { findAll, literalText, nameOf, ownParts, walk } from '../../syntax/shell/program/walk';
 import type { ShellSource } from '../../syntax/shell/source';
 import { contains, type Span } from '../../text/span';
 import { flagIdentifier } from '../markers';
@@ -79,9 +79,7 @@ function namesOf({ patterns }: Arm): string[] {
 function readsArguments(commands: Block): boolean {
   let reads = false;
   const isArgument = (command: Command): boolean =>
-    wordsOf(command)
-      .flatMap(partsIn)
-      .some((part) => part.kind === 'variable' && /^([1-9]|[@*#])$/.test(part.name));
+    ownParts(command).some((part) => part.kind === 'variable' && /^([1-9]|[@*#])$/.test(part.name));
   walk(commands, (command) => {
     reads ||= isArgument(command) || nameOf(command) === 'getopts' || (command.kind === 'for' && !command.items);
     // A function's `$1` is its own.

@@ -1,7 +1,7 @@
 /** Whether a shell pattern matches. Undefined for bracket expressions and very long patterns. */
 export function matchesPattern(text: string, pattern: string): boolean | undefined {
   const tokens: string[] = pattern.match(/\\?[^]/g) ?? [];
-  if (tokens.length > 256 || tokens.includes('[')) return undefined;
+  if (tokens.length > 64 || tokens.includes('[')) return undefined;
   // Only the latest `*` is ever retried, so there is no exponential backtracking.
   let [token, offset, star, starOffset] = [0, 0, -1, 0];
   while (offset < text.length) {

@@ -79,7 +79,7 @@ function expandVariable(shell: Interpreter, part: Part & { kind: 'variable' }): 
 
 /** `${value#pattern}` and its three relatives. */
 function strip(value: string, operator: string, pattern: Value): Value {
-  if (pattern === null || value.length > 512) return null;
+  if (pattern === null || value.length > 256) return null;
   const lengths = Array.from({ length: value.length + 1 }, (_, length) => length);
   for (const length of operator.length === 2 ? lengths.toReversed() : lengths) {
     const cut = operator.startsWith('#') ? length : value.length - length;

@@ -6,12 +6,17 @@ import type { Effect } from '../verdict-words';
 
 export const EXITS = /^(_?exit|quit|SystemExit|Exit|die|abort|fatal|fail)$/;
 const PRINTERS = /^(_?print\w*|c?echo|secho|cprint|debug|info|warn|warning|error|exception|critical|success|log\w*)$/;
-const OUTPUT_NAMES = /(^|_)(std(out|err)|out|output|logs?|report|junit|summary)(_|$)/i;
+const OUTPUT_NAMES = /(^|_)(std(out|err)|out|output|logs?|report|junit|summary)(_(?!dir|folder)|$)/i;
 
-/** What the statements of one branch do. `isOutput` tells whether a name holds a test run's output. */
-export function effectsOf(block: Block, isOutput: (name: string) => boolean): Effect[] {
+/**
+ * What the statements of one branch do. `isOutput` tells whether a name holds a test run's output, and
+ * `steering` lists the names that only choose an exit.
+ */
+export function effectsOf(block: Block, isOutput: (name: string) => boolean, steering?: ReadonlySet<string>): Effect[] {
   const effects: Effect[] = [];
   const consults = (node: Expression): boolean => mentionsOutput(node, isOutput);
+  const onlySteers = (target: Expression): boolean =>
+    target.kind === 'name' && steering?.has(target.name) === true && !words.claimsVerdict(target.name);
   walk(block, (node) => {
     if (node.kind === 'raise' || node.kind === 'assert') effects.push('aborts');
     if (node.kind === 'if' && node.branches.some(({ test, body }) => consults(test) && !onlyPrints(body)))
@@ -27,7 +32,8 @@ export function effectsOf(block: Block, isOutput: (name: string) => boolean): Ef
       effects.push('reads-output');
     if (node.kind === 'call') effects.push(...effectsOfCall(node));
     if (node.kind === 'return' && node.value) effects.push(...effectsOfReturn(node.value));
-    if (node.kind === 'assign' && node.targets.some((target) => storesVerdict(target, node))) effects.push('stores');
+    if (node.kind === 'assign' && node.targets.some((target) => !onlySteers(target) && storesVerdict(target, node)))
+      effects.push('stores');
     return node.kind !== 'function' && node.kind !== 'raise';
   });
   return effects;

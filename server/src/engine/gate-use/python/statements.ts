@@ -1,32 +1,45 @@
-import type { Block, Expression, NodeOf, PythonModule, Statement } from '../../syntax/python/ast';
+import type { Block, Expression, Handler, NodeOf, PythonModule, Statement } from '../../syntax/python/ast';
 import { dottedName, findAll, lastName } from '../../syntax/python/walk';
-import type { GateUse } from '../use';
+import type { GateUse, TestRun } from '../use';
 import { claimsVerdict, makesVerdict, namesRetry, namesVerdict, type Effect } from '../verdict-words';
 import { effectsOf, labelOf } from './effects';
-import { combine, decisionOf, evaluate, keep, preferTests, readsOutput } from './expressions';
+import { evaluate } from './expressions';
 import { nameUseIn } from './name-use';
+import { combine, decisionOf, keep, preferTests, readsOutput } from './operations';
 import { Reader } from './reader';
 import { OUTPUT, type Decision, type Value } from './values';
 
 const CAUGHT = /^(CalledProcessError|SubprocessError|Exception|BaseException)$/;
 
 export function pythonGateUse(module: PythonModule): GateUse {
-  const reader: Reader = new Reader(module, (block) => read(reader, block));
+  const reader: Reader = new Reader(module, ({ parameters, body }, needsDefaults) => {
+    for (const { name, fallback } of needsDefaults ? parameters : [])
+      reader.set(name, fallback && evaluate(reader, fallback));
+    read(reader, body);
+  });
   read(reader, module.statements);
-  for (const definition of reader.definitions) {
-    const parameters = definition.parameters.map(
-      ({ name, fallback }) => [name, fallback && evaluate(reader, fallback)] as const,
-    );
-    reader.enter(definition, new Map(parameters));
-  }
+  for (const definition of reader.definitions) reader.enter(definition);
   return reader.uses.all;
 }
 
 function read(reader: Reader, block: Block): void {
-  for (const statement of block) {
-    if (reader.isFollowing) reader.followed++;
-    readStatement(reader, statement);
+  for (const statement of block) readStatement(reader, statement);
+}
+
+/** Reads branches that exclude each other. A name keeps the value that has most to do with tests. */
+function readAlternatives(reader: Reader, alternatives: readonly (() => void)[]): void {
+  const { frame } = reader;
+  const outer = frame.assigned;
+  const merged = new Map<string, Value | undefined>();
+  for (const alternative of alternatives) {
+    const assigned = new Map<string, Value | undefined>();
+    frame.assigned = assigned;
+    alternative();
+    for (const [name, value] of assigned)
+      merged.set(name, merged.has(name) ? preferTests([merged.get(name), value]) : value);
   }
+  frame.assigned = outer;
+  for (const [name, value] of merged) reader.set(name, value);
 }
 
 function readStatement(reader: Reader, node: Statement): void {
@@ -130,36 +143,44 @@ function readIf(reader: Reader, { branches, otherwise }: NodeOf<'if'>): void {
   if (decision && !usesOutput && !reader.frame.hasReadOutput) judge(reader, decision, bodies, tests);
   // After `if "ImportError" in output: return None`, the code no longer decides alone.
   if (
-    usesOutput &&
+    values.includes(OUTPUT) &&
     bodies.some((body) => body.some(({ kind }) => kind === 'return' || kind === 'continue' || kind === 'raise'))
   ) {
     reader.frame.hasReadOutput = true;
   }
-  read(reader, bodies.flat());
+  readAlternatives(
+    reader,
+    bodies.map((body) => () => read(reader, body)),
+  );
 }
 
 function readTry(reader: Reader, { body, handlers, otherwise, cleanup }: NodeOf<'try'>): void {
   const outer = reader.raising;
-  reader.raising = undefined;
-  read(reader, body);
-  const run = takeRaising(reader, outer);
-  for (const handler of handlers) {
-    const { caught } = handler;
-    const types = caught?.value.kind === 'sequence' ? caught.value.items : caught ? [caught.value] : [];
-    if (run && (!caught || types.some((type) => CAUGHT.test(lastName(type))))) {
+  let run: TestRun | undefined;
+  const attempt = (): void => {
+    reader.raising = undefined;
+    read(reader, body);
+    run = takeRaising(reader, outer);
+    read(reader, otherwise);
+  };
+  const handle = ({ caught, start, body: handling }: Handler): void => {
+    const types = caught?.value.kind === 'sequence' ? caught.value.items : [caught?.value];
+    if (run && types.some((type) => !type || CAUGHT.test(lastName(type)))) {
       if (caught?.target) bind(reader, caught.target, { kind: 'process', run });
-      const at = { start: handler.start, end: caught?.value.end ?? handler.start + 'except'.length };
-      const success = [...body.filter(({ start }) => start > run.span.start), ...otherwise];
-      judge(reader, { kind: 'decision', run, at, form: 'verdict' }, [success, handler.body], []);
+      const at = { start, end: caught?.value.end ?? start + 'except'.length };
+      judge(reader, { kind: 'decision', run, at, form: 'verdict' }, [[...body.slice(1), ...otherwise], handling], []);
+      // Later handlers, and enclosing `try` statements, never see this exception.
+      run = undefined;
       reader.raising = outer;
     }
-    read(reader, handler.body);
-  }
-  read(reader, [...otherwise, ...cleanup]);
+    read(reader, handling);
+  };
+  readAlternatives(reader, [attempt, ...handlers.map((handler) => () => handle(handler))]);
+  read(reader, cleanup);
 }
 
 /** The run that a `try` body raises for. Unless a handler catches it, it goes on to the enclosing `try`. */
-function takeRaising(reader: Reader, outer: Reader['raising']): Reader['raising'] {
+function takeRaising(reader: Reader, outer: TestRun | undefined): TestRun | undefined {
   const run = reader.raising;
   reader.raising = run ?? outer;
   return run;
@@ -180,5 +201,5 @@ function judge(reader: Reader, { at, run }: Decision, bodies: readonly Block[], 
 }
 
 function effects(reader: Reader, block: Block): Effect[] {
-  return effectsOf(block, (name) => reader.get(name) === OUTPUT);
+  return effectsOf(block, (name) => reader.get(name) === OUTPUT, nameUseIn(reader.frame.body).steering);
 }

@@ -1,25 +1,14 @@
 import type { Block, Command, CommandOf } from '../../syntax/shell/program/ast';
 import { programOf } from '../../syntax/shell/program/lower';
-import { blocksOf, findAll, nameOf, partsIn, wordsOf } from '../../syntax/shell/program/walk';
+import { blocksOf, findAll, nameOf, ownParts, wordsOf } from '../../syntax/shell/program/walk';
 import { scriptSource, type ShellSource } from '../../syntax/shell/source';
 import type { Span } from '../../text/span';
-import { HOLE, inlineScript, mayRunTests, programName, runnerOf } from '../runners';
+import { HOLE, inlineScript, mayConcernTests, mayRunTests, programName, runnerOf, SOME_TEST_COMMAND } from '../runners';
 import type { GateUse, TestRun } from '../use';
 import { makesVerdict, namesVerdict } from '../verdict-words';
-import {
-  callsClassifier,
-  effectsOf,
-  keepsOutput,
-  readsOutput,
-  TESTS,
-  variablesIn,
-  variableUseIn,
-  type VariableUse,
-} from './effects';
+import { demandOf, judgesOutput, type Demand } from './demand';
+import { effectsOf, keepsOutput, readsOutput, TESTS, variablesIn, variableUseIn, type VariableUse } from './effects';
 import { State } from './state';
-
-/** Who takes a command's status: nobody, `set -e` or the end of the script, or code that asks for it. */
-type Demand = 'none' | 'implicit' | 'explicit';
 
 /** A status that is a test run's exit code, or the result of comparing it. `at` is where that was decided. */
 interface Status {
@@ -27,12 +16,10 @@ interface Status {
   readonly at: Span;
 }
 
-/** Past this many commands in called functions, calls are no longer followed. */
-const MAX_FOLLOWED = 5000;
+/** Past this many commands in called functions, no function is read a second time. */
+const MAX_FOLLOWED = 20_000;
 const MAX_DEPTH = 300;
 const MAX_INLINE_DEPTH = 3;
-/** Last stages that fail when the tests in their input did. */
-const JUDGES = /^(tap-\w+|tap|faucet|gotestfmt|tparse)$/;
 
 export function shellGateUse(source: ShellSource): GateUse {
   const reader = new Reader(source, 0);
@@ -54,7 +41,7 @@ export function runOfScript(
   options: Partial<ShellSource> = {},
   nesting = 0,
 ): TestRun | undefined {
-  if (nesting >= MAX_INLINE_DEPTH || !(mayRunTests(script) || script.includes(HOLE))) return undefined;
+  if (nesting >= MAX_INLINE_DEPTH || !(mayRunTests(script) || script.includes(SOME_TEST_COMMAND))) return undefined;
   const { errexit = false, pipefail = false } = options;
   const reader = new Reader({ ...scriptSource(script), errexit, pipefail }, nesting + 1);
   const status = reader.readScript();
@@ -65,14 +52,15 @@ export function runOfScript(
 class Reader {
   readonly state: State;
   private readonly commands: Block;
-  private readonly variables: VariableUse;
+  private variableUse: VariableUse | undefined;
   private readonly active = new Set<Block>();
   private readonly entered = new Set<Block>();
+  /** The outcome of calls whose arguments have nothing to do with tests, by function and circumstances. */
+  private readonly plainCalls = new Map<string, Status | undefined>();
+  /** Set where the function being read returns because of a test run's status. */
+  private returned: Status | undefined;
   private followed = 0;
   private depth = 0;
-  private isCaptured = false;
-  /** `set -e` does not apply in conditions, and a substitution is wanted for its output. */
-  private ignoresErrexit = false;
 
   constructor(
     source: ShellSource,
@@ -80,7 +68,11 @@ class Reader {
   ) {
     this.state = new State(source);
     this.commands = programOf(source).commands;
-    this.variables = variableUseIn(this.commands);
+  }
+
+  /** Most scripts never decide on a test run, so this is worked out on first use. */
+  private get variables(): VariableUse {
+    return (this.variableUse ??= variableUseIn(this.commands));
   }
 
   readScript(): Status | undefined {
@@ -93,10 +85,10 @@ class Reader {
     let status: Status | undefined;
     commands.forEach((command, index) => {
       const next = commands[index + 1];
-      const byDefault = this.state.errexit && !this.ignoresErrexit ? 'implicit' : 'none';
+      const byDefault = this.state.errexit && !this.state.ignoresErrexit ? 'implicit' : 'none';
       const own = next || demand === 'none' ? byDefault : demand;
       const isJudgedLater =
-        own === 'implicit' && command.kind === 'pipeline' && judgesLog(commands.slice(index + 1, index + 4));
+        own === 'implicit' && command.kind === 'pipeline' && judgesOutput(commands.slice(index + 1, index + 4));
       status = this.command(command, demandOf(next) ?? (isJudgedLater ? 'none' : own));
     });
     return status;
@@ -135,9 +127,7 @@ class Reader {
         this.block(command.body, 'none');
         return undefined;
       case 'for':
-        state.texts.set(command.variable, [
-          state.expand(command.items ?? []).find((item) => runnerOf(item.split(' '))) ?? HOLE,
-        ]);
+        state.assign(command.variable, [state.expand(command.items ?? []).find(mayRunTests) ?? HOLE]);
         this.block(command.body, 'none');
         return undefined;
       case 'function':
@@ -145,11 +135,11 @@ class Reader {
         return undefined;
       case 'group': {
         const read = (): Status | undefined =>
-          this.capturing(keepsOutput(command), () =>
+          this.state.capturing(keepsOutput(command), () =>
             this.block(command.body, command.runs === 'background' ? 'none' : demand),
           );
         if (command.runs === 'here') return read();
-        const status = this.inSubshell(read);
+        const status = this.state.inSubshell(read);
         return command.runs === 'subshell' ? status : undefined;
       }
     }
@@ -167,18 +157,24 @@ class Reader {
       if (held) state.codes.set(name, held);
       // `pytest && rc=0 || rc=$?` leaves the code in `rc` either way.
       else if (!state.last) state.codes.delete(name);
-      state.texts.set(name, [...(append ? (state.texts.get(name) ?? []) : []), ...state.expand(values)].slice(0, 200));
+      state.assign(name, [...(append ? (state.texts.get(name) ?? []) : []), ...state.expand(values)]);
     }
     if (command.words.length === 0) return demand === 'explicit' ? substituted : undefined;
     const [program = '', ...args] = state.expand(command.words);
     const body = state.functions.get(program);
-    if (body) return this.call(body, args, demand, command);
+    if (body) {
+      const key = args.some(mayConcernTests) ? undefined : [program, demand, state.circumstances].join(' ');
+      const status = key && this.plainCalls.has(key) ? this.plainCalls.get(key) : this.call(body, args, demand);
+      if (key) this.plainCalls.set(key, status);
+      return status && { run: status.run, at: command };
+    }
     if (program === 'exit' || program === 'return') {
       const run = args.length === 0 ? state.last : code;
       return run && { run, at: command };
     }
     if (TESTS.test(program)) return code && { run: code, at: command };
-    this.applyOptions(program, args);
+    state.apply(program, args);
+    if (!mayConcernTests(program) && !args.some(mayConcernTests) && args[0] !== 't') return undefined;
     const run =
       program === 'eval'
         ? runOfScript(args.join(' '), command, state, this.nesting)
@@ -186,32 +182,15 @@ class Reader {
     return run && { run, at: command };
   }
 
-  private applyOptions(program: string, args: readonly string[]): void {
-    const { state } = this;
-    if (program === 'shift') state.texts.set('@', state.texts.get('@')?.slice(Number(args[0] ?? 1)) ?? [HOLE]);
-    // A library may turn pipefail on. Files that only set up an environment do not.
-    if ((program === 'source' || program === '.') && !/activate|env|profile|rc$|nvm|conda/.test(args[0] ?? ''))
-      state.pipefail = true;
-    if (/^(un)?setopt$/.test(program) && args.some((arg) => /^pipe_?fail$/i.test(arg)))
-      state.pipefail = program === 'setopt';
-    if (program !== 'set' && program !== 'shopt') return;
-    args.forEach((arg, index) => {
-      const isOn =
-        program === 'set' ? args[index - 1]?.startsWith('-') === true : args.some((flag) => /^-o?s/.test(flag));
-      if (arg === 'pipefail' || arg === 'errexit') state[arg] = isOn;
-      else if (/^[-+][a-zA-Z]{0,12}e/.test(arg)) state.errexit = arg.startsWith('-');
-    });
-  }
-
   /** Reads each `$(...)` and `$((...))` of a command, and gives the status of the last. */
   private substitutions(command: CommandOf<'simple'>, demand: Demand): Status | undefined {
     const { state } = this;
     const { last, stages } = state;
     let status: Status | undefined;
-    for (const part of wordsOf(command).flatMap(partsIn)) {
+    for (const part of ownParts(command)) {
       if (part.kind === 'substitution') {
-        status = this.inSubshell(() =>
-          this.capturing(true, () => this.ignoringErrexit(() => this.block(part.body, demand))),
+        status = this.state.inSubshell(() =>
+          this.state.capturing(true, () => this.state.ignoringErrexit(() => this.block(part.body, demand))),
         );
         Object.assign(state, { last, stages });
       }
@@ -219,24 +198,27 @@ class Reader {
         part.kind === 'other' &&
         part.parts.some((inner) => inner.kind === 'text' && /^(==|!=?|>|\?)$/.test(inner.text));
       const run = isComparison ? state.codeIn([part]) : undefined;
+      if (!run) continue;
       const isKept = command.assignments.some(({ name }) => namesVerdict(name) && !this.variables.exited.has(name));
-      if (run && (isKept || /^(echo|printf)$/.test(nameOf(command)))) state.uses.addVerdict(part, run);
+      if (isKept || /^(echo|printf)$/.test(nameOf(command))) state.uses.addVerdict(part, run);
     }
     return status;
   }
 
-  private call(body: Block, args: readonly string[], demand: Demand, caller?: Span): Status | undefined {
-    const { state } = this;
-    if (this.active.has(body) || (caller && (this.followed > MAX_FOLLOWED || this.depth > MAX_DEPTH))) return undefined;
+  private call(body: Block, args: readonly string[], demand: Demand): Status | undefined {
+    const { state, returned } = this;
+    const isPastLimit = this.depth > MAX_DEPTH || (this.followed > MAX_FOLLOWED && this.entered.has(body));
+    if (this.active.has(body) || isPastLimit) return undefined;
     const outer = state.texts.get('@') ?? [HOLE];
     this.active.add(body);
     this.entered.add(body);
     state.texts.set('@', args);
-    state.last = undefined;
-    const status = this.block(body, demand);
+    state.last = this.returned = undefined;
+    const status = this.block(body, demand) ?? this.returned;
+    this.returned = returned;
     state.texts.set('@', outer);
     this.active.delete(body);
-    return status && { run: status.run, at: caller ?? status.at };
+    return status;
   }
 
   private pipeline(command: CommandOf<'pipeline'>, demand: Demand): Status | undefined {
@@ -247,11 +229,11 @@ class Reader {
     const before = { last: state.last, stages: state.stages };
     const statuses = stages.map((stage) => {
       Object.assign(state, before);
-      return this.inSubshell(() => this.command(stage, 'none'));
+      return this.state.inSubshell(() => this.command(stage, 'none'));
     });
     state.stages = statuses.map((status) => status?.run);
     const run = state.stages.findLast(Boolean);
-    if (!run || judgesInput(final)) return undefined;
+    if (!run || judgesOutput([final])) return undefined;
     const span = { start: command.start, end: command.end };
     const isVisible = state.pipefail || statuses.at(-1) !== undefined;
     return { run: isVisible ? run : { ...run, span, maskedBy: programName(nameOf(final)) }, at: span };
@@ -259,26 +241,24 @@ class Reader {
 
   private chain({ links, operators }: CommandOf<'chain'>, demand: Demand): Status | undefined {
     let decided: { status: Status; index: number } | undefined;
-    let isSwallowed = false;
     links.forEach((link, index) => {
       const next = links[index + 1];
-      const fallback = links[operators.indexOf('||', index) + 1];
-      const isIgnored = operators[index] === '||' && fallback !== undefined && /^(true|:)$/.test(nameOf(fallback));
-      isSwallowed ||= isIgnored;
+      const isIgnored = operators[index] === '||' && next !== undefined && /^(true|:)$/.test(nameOf(next));
       // Whichever link was skipped, `$?` can still be the test run's.
       if (decided) this.state.last = decided.status.run;
       const read = (): Status | undefined =>
         this.command(link, next ? (demandOf(next) ?? (isIgnored ? 'none' : 'explicit')) : demand);
-      const status = next ? this.ignoringErrexit(read) : read();
+      const status = next ? this.state.ignoringErrexit(read) : read();
       if (status) decided ??= { status, index };
     });
     if (!decided) return undefined;
     const branches = links.slice(decided.index + 1).map((link) => [link]);
     if (readsOutput(links.slice(0, -1))) return undefined;
     this.judge(decided.status, branches, links);
+    // After `||`, the status is the fallback's, unless that only tests the code for another value.
     const isReplaced =
-      operators.slice(decided.index).includes('||') && !TESTS.test(nameOf(links.at(-1) ?? links[0] ?? EMPTY));
-    return isSwallowed || isReplaced || (demand === 'explicit' && readsOutput(links)) ? undefined : decided.status;
+      operators.includes('||', decided.index) && !branches.flat().every((link) => TESTS.test(nameOf(link)));
+    return isReplaced || (demand === 'explicit' && readsOutput(links)) ? undefined : decided.status;
   }
 
   private conditional(command: CommandOf<'if'>, demand: Demand): Status | undefined {
@@ -297,65 +277,16 @@ class Reader {
   }
 
   private judge({ run, at }: Status, branches: readonly Block[], deciders: Block): void {
-    const { state, variables, isCaptured } = this;
-    const effects = branches.map((branch) => effectsOf(branch, { variables, functions: state.functions, isCaptured }));
+    const { state, variables } = this;
+    const { functions, isCaptured } = state;
+    const effects = branches.map((branch) => effectsOf(branch, { variables, functions, isCaptured }));
     const read = variablesIn([...deciders, ...findAll(deciders, 'simple')].flatMap(wordsOf));
     const isPassedOn = read.some((name) => state.codes.has(name) && variables.exited.has(name));
+    if (findAll(branches.flat(), 'simple').some((command) => nameOf(command) === 'return')) this.returned = { run, at };
     if (makesVerdict(effects, isPassedOn)) state.uses.addVerdict(at, run);
   }
 
   private condition(test: Block): Status | undefined {
-    return this.ignoringErrexit(() => this.block(test, 'explicit'));
+    return this.state.ignoringErrexit(() => this.block(test, 'explicit'));
   }
-
-  private ignoringErrexit<Result>(read: () => Result): Result {
-    const outer = this.ignoresErrexit;
-    this.ignoresErrexit = true;
-    const result = read();
-    this.ignoresErrexit = outer;
-    return result;
-  }
-
-  private capturing<Result>(isCaptured: boolean, read: () => Result): Result {
-    const outer = this.isCaptured;
-    this.isCaptured ||= isCaptured;
-    const result = read();
-    this.isCaptured = outer;
-    return result;
-  }
-
-  private inSubshell<Result>(read: () => Result): Result {
-    const { errexit, pipefail } = this.state;
-    const result = read();
-    Object.assign(this.state, { errexit, pipefail });
-    return result;
-  }
-}
-
-const EMPTY: Command = { kind: 'group', start: 0, end: 0, runs: 'here', body: [], redirects: [] };
-
-/** What a command asks of the status before it; undefined when it does not look. */
-function demandOf(command: Command | undefined): Demand | undefined {
-  if (!command || command.kind === 'function') return undefined;
-  const read = variablesIn(wordsOf(command));
-  if (read.some((name) => /^pipestatus$/i.test(name))) return 'none';
-  const isBareExit = command.kind === 'simple' && command.words.length === 1 && /^(exit|return)$/.test(nameOf(command));
-  if (read.includes('?') || isBareExit) return 'explicit';
-  const substitution = wordsOf(command)
-    .flatMap(partsIn)
-    .find((part) => part.kind === 'substitution');
-  return demandOf((substitution?.body ?? blocksOf(command)[0])?.[0]);
-}
-
-/** Whether a pipeline's last stage decides from the output, so that its status is the one that is meant. */
-function judgesInput(stage: Command): boolean {
-  if (stage.kind !== 'simple') return false;
-  const name = programName(nameOf(stage));
-  const options = stage.words.map(({ parts }) => (parts[0]?.kind === 'text' ? parts[0].text : ''));
-  const isQuietGrep = /^e?grep$/.test(name) && options.some((option) => /^-[a-zA-Z]{0,6}q|^--quiet/.test(option));
-  return isQuietGrep || JUDGES.test(name) || options.includes('-set-exit-code') || callsClassifier(stage);
-}
-
-function judgesLog(following: Block): boolean {
-  return findAll(following, 'simple').some(judgesInput);
 }

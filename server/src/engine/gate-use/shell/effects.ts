@@ -146,7 +146,7 @@ function storesVerdict({ name, values, append }: Assignment, { published, tested
 }
 
 /** A word's text, with a hole for each expansion. */
-function sketch({ parts }: Word): string {
+export function sketch({ parts }: Word): string {
   return parts.map((part) => (part.kind === 'text' ? part.text : HOLE)).join('');
 }
 

@@ -40,14 +40,14 @@ class Lowering {
     return this.pinned ?? { start: pos, end };
   }
 
-  private nested<Result>(node: Located, lower: () => Result, tooDeep: Result): Result {
+  private nested<Result>(node: Located, lower: () => Result): Result | undefined {
     if (this.depth >= MAX_DEPTH) {
       this.gap ??= {
         offset: this.span(node).start,
         why: `it is nested more than ${MAX_DEPTH} levels deep`,
         isLimit: true,
       };
-      return tooDeep;
+      return undefined;
     }
     this.depth++;
     const result = lower();
@@ -67,30 +67,32 @@ class Lowering {
     body: Block,
     redirects: Redirect[] = [],
   ): Command {
-    return { kind: 'group', ...this.span(node), runs, body, redirects };
+    const { start, end } = this.span(node);
+    return { kind: 'group', start, end, runs, body, redirects };
   }
 
   private command(node: Bash.PipelineNode | Bash.AndOr | Bash.CompoundList): Command {
-    return this.nested(node, () => this.lowerCommand(node), this.group(node, 'here', []));
+    return this.nested(node, () => this.lowerCommand(node)) ?? this.group(node, 'here', []);
   }
 
   private lowerCommand(node: Bash.PipelineNode | Bash.AndOr | Bash.CompoundList): Command {
-    const span = this.span(node);
+    const { start, end } = this.span(node);
     switch (node.type) {
       case 'Command': {
         const all = [...node.prefix, ...(node.name ? [node.name] : []), ...node.suffix];
         const assignments = all.filter((item) => item.type === 'Assignment').map((item) => this.assignment(item));
         const words = all.filter((item) => item.type === 'Word').map((word) => this.word(word));
-        return { kind: 'simple', ...span, assignments, words, redirects: this.redirects(node.redirects) };
+        return { kind: 'simple', start, end, assignments, words, redirects: this.redirects(node.redirects) };
       }
       case 'Pipeline': {
         const negated = node.prefixes.filter(({ type }) => type === 'Negation').length % 2 === 1;
-        return { kind: 'pipeline', ...span, negated, stages: node.commands.map((stage) => this.command(stage)) };
+        return { kind: 'pipeline', start, end, negated, stages: node.commands.map((stage) => this.command(stage)) };
       }
       case 'AndOr':
         return {
           kind: 'chain',
-          ...span,
+          start,
+          end,
           links: node.commands.map((link) => this.command(link)),
           operators: node.operators,
         };
@@ -99,7 +101,7 @@ class Lowering {
           test: this.block(arm.clause),
           body: this.block(arm.then),
         }));
-        return { kind: 'if', ...span, branches, otherwise: this.block(node.else) };
+        return { kind: 'if', start, end, branches, otherwise: this.block(node.else) };
       }
       case 'Case': {
         const arms = node.items.map((item) => ({
@@ -107,12 +109,13 @@ class Lowering {
           patterns: item.pattern.map((pattern) => this.word(pattern)),
           body: this.block(item.body),
         }));
-        return { kind: 'case', ...span, subject: this.word(node.word), arms };
+        return { kind: 'case', start, end, subject: this.word(node.word), arms };
       }
       case 'While':
         return {
           kind: 'while',
-          ...span,
+          start,
+          end,
           until: node.kind === 'until',
           test: this.block(node.clause),
           body: this.block(node.body),
@@ -120,18 +123,19 @@ class Lowering {
       case 'For':
       case 'Select': {
         const items = node.wordlist?.map((word) => this.word(word));
-        return { kind: 'for', ...span, variable: node.name.value, items, body: this.block(node.body) };
+        return { kind: 'for', start, end, variable: node.name.value, items, body: this.block(node.body) };
       }
       case 'ArithmeticFor':
         return {
           kind: 'while',
-          ...span,
+          start,
+          end,
           until: false,
           test: [this.arithmeticTest(node, node.test)],
           body: this.block(node.body),
         };
       case 'Function':
-        return { kind: 'function', ...span, name: node.name.value, body: [this.command(node.body)] };
+        return { kind: 'function', start, end, name: node.name.value, body: [this.command(node.body)] };
       case 'Redirected':
         return this.group(node, 'here', [this.command(node.command)], this.redirects(node.redirects));
       case 'Coproc':
@@ -143,7 +147,7 @@ class Lowering {
       case 'CompoundList':
         return this.group(node, 'here', this.block(node));
       case 'TestCommand':
-        return { ...this.test(node.expression), ...span };
+        return { ...this.test(node.expression), start, end };
       case 'ArithmeticCommand':
         return this.arithmeticTest(node, node.expression);
     }
@@ -151,7 +155,7 @@ class Lowering {
 
   private test(node: Bash.TestExpression): Command {
     const inner = (operand: Bash.TestExpression): Command =>
-      this.nested(operand, () => this.test(operand), this.group(operand, 'here', []));
+      this.nested(operand, () => this.test(operand)) ?? this.group(operand, 'here', []);
     switch (node.type) {
       case 'TestUnary':
         return this.simple(node, ['[[', node.operator, this.word(node.operand)]);
@@ -182,7 +186,7 @@ class Lowering {
   private arithmetic(node: Bash.ArithmeticExpression | undefined): Part[] {
     if (!node) return [];
     const inner = (operand: Bash.ArithmeticExpression): Part[] =>
-      this.nested(operand, () => this.arithmetic(operand), []);
+      this.nested(operand, () => this.arithmetic(operand)) ?? [];
     const text = (value: string): Part => this.text(node, value, false);
     switch (node.type) {
       case 'ArithmeticBinary':
@@ -204,16 +208,17 @@ class Lowering {
   }
 
   private simple(node: Located, items: readonly (string | Word)[]): Command {
-    const span = this.span(node);
+    const { start, end } = this.span(node);
     const words = items.map((item) =>
-      typeof item === 'string' ? { ...span, parts: [this.text(node, item, true)] } : item,
+      typeof item === 'string' ? { start, end, parts: [this.text(node, item, true)] } : item,
     );
-    return { kind: 'simple', ...span, assignments: [], words, redirects: [] };
+    return { kind: 'simple', start, end, assignments: [], words, redirects: [] };
   }
 
   private assignment(node: Bash.Assignment): Assignment {
     const values = (node.value.type === 'Word' ? [node.value] : node.value.elements).map((word) => this.word(word));
-    return { ...this.span(node), name: node.name, values, append: node.append === true };
+    const { start, end } = this.span(node);
+    return { start, end, name: node.name, values, append: node.append === true };
   }
 
   private redirects(nodes: readonly Bash.Redirection[]): Redirect[] {
@@ -234,19 +239,24 @@ class Lowering {
 
   private word(node: Bash.Word, quoted = false): Word {
     const parts = node.parts ? this.parts(node.parts, quoted) : [this.text(node, node.value, quoted)];
-    return { ...this.span(node), parts };
+    const { start, end } = this.span(node);
+    return { start, end, parts };
   }
 
   private text(node: Located, text: string, quoted: boolean): Part {
-    return { kind: 'text', ...this.span(node), quoted, text };
+    const { start, end } = this.span(node);
+    return { kind: 'text', start, end, quoted, text };
   }
 
   private parts(nodes: readonly Bash.WordPart[], quoted: boolean): Part[] {
-    return nodes.flatMap((node) => this.nested(node, () => this.part(node, quoted), []));
+    const parts: Part[] = [];
+    for (const node of nodes)
+      for (const part of this.nested(node, () => this.part(node, quoted)) ?? []) parts.push(part);
+    return parts;
   }
 
   private part(node: Bash.WordPart, quoted: boolean): Part[] {
-    const common = { ...this.span(node), quoted };
+    const { start, end } = this.span(node);
     switch (node.type) {
       case 'Literal':
       case 'Glob':
@@ -258,10 +268,10 @@ class Lowering {
       case 'LocaleString':
         return node.parts.length > 0 ? this.parts(node.parts, true) : [this.text(node, '', true)];
       case 'SimpleExpansion':
-        return [{ kind: 'variable', ...common, name: node.text.slice(1) }];
+        return [{ kind: 'variable', start, end, quoted, name: node.text.slice(1) }];
       case 'ParameterExpansion': {
         const { operation, prefix } = node;
-        const plain = { kind: 'variable', ...common, name: node.parameter, index: node.index?.text } as const;
+        const plain = { kind: 'variable', start, end, quoted, name: node.parameter, index: node.index?.text } as const;
         if (!prefix && (operation?.type === 'Default' || operation?.type === 'Remove')) {
           const operand = this.word(operation.operand, quoted && operation.type === 'Default');
           return [{ ...plain, operator: operation.operator, operand }];
@@ -271,21 +281,21 @@ class Lowering {
       case 'CommandExpansion':
         return [this.substitution(node, quoted)];
       case 'ProcessSubstitution':
-        return [{ kind: 'other', ...common, parts: [this.substitution(node, quoted)] }];
+        return [{ kind: 'other', start, end, quoted, parts: [this.substitution(node, quoted)] }];
       case 'ArithmeticExpansion':
-        return [{ kind: 'other', ...common, parts: this.arithmetic(node.expression) }];
+        return [{ kind: 'other', start, end, quoted, parts: this.arithmetic(node.expression) }];
       case 'ExtendedGlob':
       case 'BraceExpansion':
-        return [{ kind: 'other', ...common, parts: this.parts(node.parts ?? [], quoted) }];
+        return [{ kind: 'other', start, end, quoted, parts: this.parts(node.parts ?? [], quoted) }];
     }
   }
 
   private substitution(node: Located & { readonly script: Bash.ParsedScript | undefined }, quoted: boolean): Part {
-    const span = this.span(node);
+    const { start, end } = this.span(node);
     const { pinned } = this;
-    if (node.script?.source !== undefined) this.pinned = span;
+    if (node.script?.source !== undefined) this.pinned = { start, end };
     const body = this.script(node.script);
     this.pinned = pinned;
-    return { kind: 'substitution', ...span, quoted, body };
+    return { kind: 'substitution', start, end, quoted, body };
   }
 }

@@ -4,7 +4,7 @@ import type { Block, Command, CommandOf, Part, Word } from './ast';
 export function walk(block: Block, visit: (command: Command) => boolean | void): void {
   for (const command of block) {
     if (visit(command) === false) continue;
-    for (const part of wordsOf(command).flatMap(partsIn)) if (part.kind === 'substitution') walk(part.body, visit);
+    for (const part of ownParts(command)) if (part.kind === 'substitution') walk(part.body, visit);
     for (const inner of blocksOf(command)) walk(inner, visit);
   }
 }
@@ -22,6 +22,7 @@ export function findAll<Kind extends Command['kind']>(block: Block, kind: Kind):
 export function wordsOf(command: Command): readonly Word[] {
   switch (command.kind) {
     case 'simple': {
+      if (command.assignments.length === 0 && command.redirects.length === 0) return command.words;
       const targets = command.redirects.map(({ target }) => target);
       return [...command.assignments.flatMap(({ values }) => values), ...command.words, ...targets];
     }
@@ -36,18 +37,26 @@ export function wordsOf(command: Command): readonly Word[] {
   }
 }
 
+/** The parts of a command's own words, as `partsIn` gives them. */
+export function ownParts(command: Command): Part[] {
+  const found: Part[] = [];
+  for (const { parts } of wordsOf(command)) collectParts(parts, found);
+  return found;
+}
+
 /** A word's parts, with those nested in defaults and arithmetic. */
 export function partsIn({ parts }: Pick<Word, 'parts'>): Part[] {
-  return parts.flatMap((part) => {
-    if (part.kind === 'other') return [part, ...partsIn(part)];
-    return part.kind === 'variable' && part.operand ? [part, ...partsIn(part.operand)] : [part];
-  });
+  return collectParts(parts, []);
 }
 
 /** The value of a word that expands nothing. */
 export function literalText(word: Word | undefined): string | undefined {
-  const texts = word?.parts.flatMap((part) => (part.kind === 'text' ? [part.text] : []));
-  return texts?.length === word?.parts.length ? texts?.join('') : undefined;
+  let text = '';
+  for (const part of word?.parts ?? []) {
+    if (part.kind !== 'text') return undefined;
+    text += part.text;
+  }
+  return word && text;
 }
 
 /** A simple command's name where it is spelled out; otherwise empty. */
@@ -74,4 +83,13 @@ export function blocksOf(command: Command): readonly Block[] {
     case 'group':
       return [command.body];
   }
+}
+
+function collectParts(parts: readonly Part[], found: Part[]): Part[] {
+  for (const part of parts) {
+    found.push(part);
+    if (part.kind === 'other') collectParts(part.parts, found);
+    else if (part.kind === 'variable' && part.operand) collectParts(part.operand.parts, found);
+  }
+  return found;
 }
