@@ -12,10 +12,20 @@ const inspect = (file, text, settings = {}) =>
 
 const IMPORTS = 'import argparse, os, sys\nfrom pathlib import Path\n';
 
+const NEIGHBOURS = {
+  'project/bin/places.py': `${IMPORTS}SNAPSHOT_PATH = "/other"\nROOT = Path(__file__).parent / "d"\ndef at(name):\n    return ROOT / name\n`,
+  'project/lib/places.sh': 'DATA=$(dirname "${BASH_SOURCE[0]}")/d\n',
+};
+
 afterEach(() => vi.unstubAllEnvs());
 
 function workspace() {
-  const root = scratch({ 'home/.fleet/data/hosts.txt': 'a\n', 'project/bin/notes': '', 'far/away/notes': '' });
+  const root = scratch({
+    'home/.fleet/data/hosts.txt': 'a\n',
+    'project/bin/notes': '',
+    'far/away/notes': '',
+    ...NEIGHBOURS,
+  });
   symlinkSync(path.join(root, 'far/away'), path.join(root, 'project/link'));
   vi.stubEnv('HOME', path.join(root, 'home'));
   vi.stubEnv('FLEET_SET', path.join(root, 'set'));
@@ -61,6 +71,8 @@ describe('the live path is what the real interpreter computes', () => {
     'for base in (Path("/absent"), Path.home() / ".fleet", Path("/")):\n    if base.is_dir():\n        break\nSNAPSHOT_PATH = base / "s"',
     'class Config:\n    ROOT = Path.home() / "r"\nSNAPSHOT_PATH = Config.ROOT / "s"',
     'PATHS = {"data": Path.home() / "d"}\nOTHER, SNAPSHOT_PATH = 1, PATHS["data"] / "s"',
+    'from places import ROOT\nSNAPSHOT_PATH = ROOT / "s"',
+    'SNAPSHOT_PATH = "/a"\nimport places\nSNAPSHOT_PATH = places.at("s")',
     'SNAPSHOT_PATH = Path.home()\nSNAPSHOT_PATH /= "s.json"',
     'os.chdir(Path.home())\nSNAPSHOT_PATH = "s.json"',
     'p = argparse.ArgumentParser()\np.add_argument("--deploy", action="store_true")\np.add_argument("--root", default="~/r")\na = p.parse_args()\nSNAPSHOT_PATH = Path(a.root).expanduser() / ("live" if a.deploy else "preview")',
@@ -90,6 +102,7 @@ describe('the live path is what the real interpreter computes', () => {
     'SNAPSHOT_PATH=$HOME/a\n[[ -n ${FLEET_UNSET:-} ]] && SNAPSHOT_PATH=$FLEET_UNSET',
     'data() { local d=$HOME/d; printf \'%s/%s\\n\' "$d" "$1"; }\nSNAPSHOT_PATH=$(data s.json)',
     'SNAPSHOT_PATH=$HOME/a\nwhile (($#)); do case $1 in --out) SNAPSHOT_PATH=$2; shift;; --deploy) d=1;; esac; shift; done',
+    'DATA=/srv\n. "$(dirname "$0")/../lib/places.sh"\nSNAPSHOT_PATH=$DATA/s.json',
     'SNAPSHOT_PATH=$HOME\nSNAPSHOT_PATH+=/s.json',
   ])('%s', async (body) => {
     const { folder } = workspace();
@@ -104,7 +117,8 @@ test.each([
   ['collect.py', `${IMPORTS}if not os.getenv("FLEET_UNSET"):\n    sys.exit(1)\nSNAPSHOT_PATH = Path.home() / "s"\n`],
   ['collect.sh', 'main() { local SNAPSHOT_PATH=$HOME/s; }\nmain "$@"\n'],
   ['collect.sh', 'SNAPSHOT_PATH=${1:-$HOME/s}\n'],
-])('finds a path that is local, or that the run does not reach: %s %j', async (name, text) => {
+  ['collect.py', `${IMPORTS}SNAPSHOT_PATH = Path("~/s")\nSNAPSHOT_PATH.expanduser().touch()\n`],
+])('finds a path that is local, is expanded later, or that the run does not reach: %s %j', async (name, text) => {
   const { root, folder } = workspace();
   expect((await inspect(path.join(folder, name), text)).livePath.path).toBe(path.join(root, 'home/s'));
 });

@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { assignmentsIn, assignmentsInPlainText, type Assignment } from '../engine/collector/assignments';
+import { assignmentsIn, assignmentsInPlainText } from '../engine/collector/assignments';
 import { workOutLivePath } from '../engine/collector/live-path';
 import { missingMarkers, type CollectorLanguage } from '../engine/collector/markers';
 import type { Surroundings } from '../engine/collector/run';
@@ -9,6 +10,7 @@ import { kindOf } from '../engine/document/kind';
 import { scriptSource } from '../engine/syntax/shell/source';
 import { gapIn, type Subject } from '../engine/syntax/subject';
 import { applyEdits } from '../engine/text/edits';
+import { decodeText } from '../engine/text/encoding';
 import { plainText } from '../engine/text/line-ends';
 import type { Span } from '../engine/text/span';
 import { resolveLinks, statIfPresent } from '../host/files';
@@ -44,6 +46,9 @@ export interface CollectorInspection {
 export type LivePath =
   { readonly kind: 'known'; readonly path: string } | { readonly kind: 'unknown'; readonly why: string };
 
+/** For a file that the collector imports or sources. */
+const MAX_NEIGHBOUR_BYTES = 256 * 1024;
+
 /** Reads a collector without running or importing it. */
 export async function inspectCollector(request: InspectionRequest): Promise<CollectorInspection> {
   const { text, settings } = request;
@@ -57,12 +62,12 @@ export async function inspectCollector(request: InspectionRequest): Promise<Coll
   }
 
   const { plain } = plainText(text);
-  const subject: Subject =
-    language === 'python' ? (await loadPythonParser()).parse(plain.text) : scriptSource(plain.text);
+  const python = language === 'python' ? await loadPythonParser() : undefined;
+  const parse = (source: string): Subject => python?.parse(source) ?? scriptSource(source);
+  const subject = parse(plain.text);
   const assignments = assignmentsIn(subject, settings.constant);
-  const live = workOutLivePath(subject, settings, surroundingsOf(file));
-  const destination: Assignment | undefined =
-    assignments.find(({ span }) => span.start === live.assignedAt) ?? assignments[0];
+  const live = workOutLivePath(subject, settings, surroundingsOf(file, parse));
+  const destination = assignments.find(({ span }) => span.start === live.assignedAt) ?? assignments[0];
   return {
     ...common,
     parses: gapIn(subject) === undefined,
@@ -85,7 +90,8 @@ function languageOf(file: string, text: string): CollectorLanguage {
   return language === 'python' || language === 'shell' ? language : 'other';
 }
 
-function surroundingsOf(file: string): Surroundings {
+function surroundingsOf(file: string, parse: (text: string) => Subject): Surroundings {
+  const loaded = new Map<string, Subject | undefined>();
   const slashed = (name: string): string => name.replaceAll(path.sep, '/');
   return {
     file: slashed(file),
@@ -97,7 +103,22 @@ function surroundingsOf(file: string): Surroundings {
       if (!stats) return 'absent';
       return stats.isDirectory() ? 'folder' : 'file';
     },
+    load(name) {
+      if (!loaded.has(name)) loaded.set(name, loadNeighbour(name, parse));
+      return loaded.get(name);
+    },
   };
+}
+
+function loadNeighbour(file: string, parse: (text: string) => Subject): Subject | undefined {
+  const stats = statIfPresent(file);
+  if (!stats?.isFile() || stats.size > MAX_NEIGHBOUR_BYTES) return undefined;
+  try {
+    const subject = parse(plainText(decodeText(readFileSync(file)).text).plain.text);
+    return gapIn(subject) ? undefined : subject;
+  } catch {
+    return undefined;
+  }
 }
 
 /** `..` after a symbolic link leads to the parent of the link's target, which `path.resolve` does not know. */

@@ -4,7 +4,9 @@ import { gapIn, isPython, type Subject } from '../syntax/subject';
 import type { Span } from '../text/span';
 import { assignmentsIn } from './assignments';
 import { guardFor } from './guard-fix';
+import { workOutLivePath } from './live-path';
 import { occurrencesOf, requiredMarkers } from './markers';
+import { normalize } from './paths';
 import { codeTest } from './prose';
 import { NOWHERE, SOME_DESTINATION, type Run, type Trace, type Write } from './run';
 import { simulate } from './simulate';
@@ -43,17 +45,18 @@ export function factsOf(subject: Subject, settings: CollectorSettings): Collecto
   const { text } = subject;
   const run = (purpose: Run['purpose'], args: readonly string[], until?: Span): Trace =>
     simulate(subject, { purpose, args: [...args, ...settings.args], settings, surroundings: NOWHERE, until });
-  const bare = run('guard', []);
-  const traces = new Map<Route, Trace>([['bare', bare]]);
+  const workedOut = workOutLivePath(subject, settings, NOWHERE);
+  const live = workedOut.kind === 'known' ? normalize(workedOut.path) : SOME_DESTINATION;
+  // A collector may point the constant itself at another file when the flag is absent.
+  const liveWrites = (trace: Trace | undefined): Write[] => trace?.writes.filter(({ path }) => path === live) ?? [];
+  const traces = new Map<Route, Trace>([['bare', run('guard', [])]]);
   if (text.includes(settings.outFlag)) {
-    traces.set('explicit-live', run('guard', [settings.outFlag, bare.destination?.path ?? SOME_DESTINATION]));
-    const elsewhere = run('guard', [settings.outFlag, '/«elsewhere»/«file»']);
-    // A collector that points the constant itself at `--out` is then not writing the live file.
-    if (elsewhere.destination?.path === bare.destination?.path) traces.set('out-elsewhere', elsewhere);
+    traces.set('explicit-live', run('guard', [settings.outFlag, live]));
+    traces.set('out-elsewhere', run('guard', [settings.outFlag, '/«elsewhere»/«file»']));
   }
   const writes = new Map<number, UnguardedWrite>();
   for (const [route, trace] of traces) {
-    for (const write of trace.writes)
+    for (const write of liveWrites(trace))
       if (!writes.has(write.span.start)) writes.set(write.span.start, { ...write, route });
   }
 
@@ -67,7 +70,7 @@ export function factsOf(subject: Subject, settings: CollectorSettings): Collecto
 
   function findFix(): Fix | undefined {
     const guard = isWhole ? guardFor(subject, settings, assignments) : undefined;
-    if (!guard || (guard.allowsOut && traces.get('out-elsewhere')?.writes.length)) return undefined;
+    if (!guard || (guard.allowsOut && liveWrites(traces.get('out-elsewhere')).length > 0)) return undefined;
     const before = run('guard', [], guard.after);
     if (!before.arrived || before.writes.length > 0) return undefined;
     return { title: `Insert a guard that asks for ${settings.deployFlag}`, safety: 'unsafe', edits: guard.edits };

@@ -24,17 +24,21 @@ export function workOutLivePath(
 
   // The run may have ended early, or branched in a way that makes no difference.
   const { assigned } = simulate(subject, { purpose: 'survey', args: settings.args, settings, surroundings });
-  const paths = new Set(assigned.map(({ path }) => (path?.includes('«') ? undefined : path)));
+  // In a survey the constant reads as a placeholder, so an assignment that only resolves it gives that placeholder.
   const candidates = assigned.filter(({ path }) => path !== SOME_DESTINATION);
+  const paths = new Set(candidates.map(({ path }) => (path && !derivesFromPlaceholder(path) ? path : undefined)));
   const [first] = candidates;
+  const [only] = paths;
   if (!first) return { kind: 'unknown', why: `${settings.constant} is never given a path` };
-  if (first.path && paths.has(first.path) && candidates.every(({ path }) => path === first.path)) {
-    return { kind: 'known', path: first.path, assignedAt: first.at };
-  }
+  if (only && paths.size === 1) return { kind: 'known', path: only, assignedAt: first.at };
   const assignedAt = destination?.at ?? first.at;
   const line = new LineIndex(subject.text).lineOf(assignedAt);
   const why = paths.has(undefined)
     ? `the value of ${settings.constant} on line ${line} is known only when the collector runs`
     : `which assignment of ${settings.constant} applies is known only when the collector runs`;
   return { kind: 'unknown', why, assignedAt };
+}
+
+function derivesFromPlaceholder(path: string): boolean {
+  return SOME_DESTINATION.split('/').some((name) => name !== '' && path.includes(name));
 }

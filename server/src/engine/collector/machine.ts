@@ -110,7 +110,9 @@ export class Machine<Value> {
     this.set(UNSET, this.values.unknown);
   }
 
-  absolute(path: string | undefined): string | undefined {
+  /** A leading `~` is taken for the home folder, since a collector may expand it only where it uses the path. */
+  absolute(written: string | undefined): string | undefined {
+    const path = written && expandHome(written, this.run.surroundings.home);
     if (!path) return undefined;
     if (isAbsolute(path)) return tidy(path);
     return this.folder && tidy(joinPaths([this.folder, path]));
@@ -210,12 +212,13 @@ export class Machine<Value> {
   noteWrite(path: string | undefined, span: Span, effect: Write['effect']): void {
     const target = this.resolve(path);
     const destination = this.resolve(this.values.textOf(this.destination ?? this.values.unknown));
-    if (this.running && target !== undefined && target === destination) this.writes.push({ span, effect });
+    if (this.running && target !== undefined && target === destination)
+      this.writes.push({ span, effect, path: target });
   }
 
   noteMention(text: string | undefined, span: Span, isReference: boolean): void {
     if (this.run.purpose !== 'survey' || !text) return;
-    const path = this.resolve(expandHome(text, this.run.surroundings.home));
+    const path = this.resolve(text);
     // A bare file name is more often one part of a path than a path.
     if (path && text.includes('/')) this.mentions.push({ span, path, isReference });
   }
@@ -227,7 +230,7 @@ export class Machine<Value> {
     if (cell?.at === undefined) return seen;
     const text = this.values.textOf(cell.value);
     // After a change of folder, a relative path names one file or another depending on when it is used.
-    const isSteady = text !== undefined && (isAbsolute(text) || cell.folder === this.folder);
+    const isSteady = text !== undefined && (isAbsolute(text) || text.startsWith('~') || cell.folder === this.folder);
     const destination = { at: cell.at, path: isSteady ? this.absolute(text) : undefined };
     return { ...seen, destination };
   }

@@ -1,4 +1,5 @@
 import type { CollectorSettings } from '../config/collector-settings';
+import type { Subject } from '../syntax/subject';
 import type { Span } from '../text/span';
 
 /** What a collector's source can ask of the machine it runs on. Paths have forward slashes. */
@@ -11,6 +12,8 @@ export interface Surroundings {
   resolve(path: string): string;
   /** Undefined where that cannot be told. */
   entryAt(path: string): 'file' | 'folder' | 'absent' | undefined;
+  /** Parses a file that the collector imports or sources; undefined when that fails. */
+  load(path: string): Subject | undefined;
 }
 
 /**
@@ -55,6 +58,8 @@ export interface Assigned {
 
 export interface Write {
   readonly span: Span;
+  /** The destination's value at that moment. */
+  readonly path: string;
   readonly effect: 'writes' | 'truncates' | 'removes' | 'replaces' | 'touches';
 }
 
@@ -77,4 +82,5 @@ export const NOWHERE: Surroundings = {
   environment: { HOME: SOME_HOME },
   resolve: (path) => path,
   entryAt: () => undefined,
+  load: () => undefined,
 };

@@ -154,6 +154,11 @@ test.each([
   expect(reported(text, { markers: [] }).filter((found) => found.startsWith('second-route'))).toEqual(expected);
 });
 
+test('a constant that is pointed at another file without the flag is reassigned, and no write is unguarded', () => {
+  const text = `${PARSED}if not args.deploy:\n    SNAPSHOT_PATH = Path("preview.json")\nSNAPSHOT_PATH.touch()\n`;
+  expect(reported(text)).toEqual(['second-route:9']);
+});
+
 test('the names follow the settings', () => {
   const text = fixture('touch-only').replaceAll('SNAPSHOT_PATH', 'LIVE').replaceAll('deploy', 'publish');
   expect(reported(text, { constant: 'LIVE', deployFlag: '--publish' })).toEqual(['write-before-guard:21']);
@@ -162,7 +167,7 @@ test('the names follow the settings', () => {
 test('a file that does not parse is incomplete, and nothing is said to be absent from its code', () => {
   expect(check('# --deploy SNAPSHOT_PATH.resolve()\ndef (:\n')).toMatchObject({
     findings: [],
-    incomplete: { why: /parse/ },
+    incomplete: { why: 'it does not parse as Python' },
   });
 });
 

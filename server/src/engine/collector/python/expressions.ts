@@ -39,7 +39,7 @@ export function bind(python: Interpreter, target: Expression, value: Value, at?:
   const owner = evaluate(python, target.object);
   const key = target.kind === 'attribute' ? target.name : textOf(evaluate(python, target.index));
   if (owner.kind === 'external' && owner.name === 'os.environ' && key) python.machine.set(environmentKey(key), value);
-  else if (owner.kind === 'class' && key) python.machine.set(keyOf(owner.scope, key), value);
+  else if (owner.kind === 'namespace' && key) python.machine.set(keyOf(owner.scope, key), value);
   else if (owner.kind === 'record' && key && owner.fields.size < 256) {
     bind(python, target.object, { ...owner, fields: new Map(owner.fields).set(key, value) });
   } else if (owner.kind === 'record' || owner.kind === 'list') bind(python, target.object, UNKNOWN);
@@ -170,10 +170,8 @@ function attributeOf(python: Interpreter, owner: Value, name: string): Value {
       return pathAttribute(owner.text, name);
     case 'record':
       return owner.fields.get(name) ?? UNKNOWN;
-    case 'class': {
-      const member = python.read(name, { ...owner.scope, outer: undefined });
-      return member.kind === 'external' ? UNKNOWN : member;
-    }
+    case 'namespace':
+      return python.memberOf(owner.scope, name);
     default:
       return UNKNOWN;
   }
@@ -218,9 +216,10 @@ function call(python: Interpreter, node: NodeOf<'call'>): Value {
   // The key `*` says that unseen arguments may override any default.
   const given: Arguments = args ? { args, keywords } : { args: [UNKNOWN], keywords: keywords.set('*', UNKNOWN) };
   if (!python.machine.running) return UNKNOWN;
-  if (target.kind === 'function' && !receiver) return enter(python, target, given);
+  const isMethod = receiver?.kind === 'namespace' && receiver.scope.outer !== undefined;
+  if (target.kind === 'function' && !isMethod) return enter(python, target, given);
   if (target.kind === 'external') return callExternal(python, target.name, given, node);
-  if (callee.kind === 'attribute' && receiver && receiver.kind !== 'class') {
+  if (callee.kind === 'attribute' && receiver && receiver.kind !== 'namespace') {
     const isContainer = receiver.kind === 'list' || receiver.kind === 'record';
     if (isContainer && MUTATORS.test(callee.name)) bind(python, callee.object, UNKNOWN);
     return callMethod(python, receiver, callee.name, given, node);

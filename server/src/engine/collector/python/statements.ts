@@ -3,7 +3,6 @@ import { findAll } from '../../syntax/python/walk';
 import type { Run, Trace } from '../run';
 import { bind, enter, evaluate, RETURNED, test } from './expressions';
 import { Interpreter } from './interpreter';
-import { externalValue } from './library';
 import { applyOperator } from './operators';
 import { NONE, UNKNOWN } from './values';
 
@@ -83,12 +82,12 @@ function executeStatement(python: Interpreter, node: Statement): void {
       return python.write(node.name, { kind: 'function', definition: node, scope: python.scope });
     case 'class':
       return python.write(node.name, {
-        kind: 'class',
+        kind: 'namespace',
         scope: python.within(python.scope, () => execute(python, node.body)),
       });
     case 'import':
       python.risks++;
-      for (const [local, name] of node.names) python.write(local, externalValue(name, machine));
+      for (const [local, name] of node.names) python.write(local, python.imported(name));
       return;
     case 'global':
       for (const name of node.names) python.scope.globals.add(name);

@@ -11,7 +11,8 @@ export type Value =
   /** Something imported or built in, by its full name. */
   | { readonly kind: 'external'; readonly name: string }
   | { readonly kind: 'function'; readonly definition: NodeOf<'function'>; readonly scope: Scope }
-  | { readonly kind: 'class'; readonly scope: Scope }
+  /** A class, or a module beside the collector. */
+  | { readonly kind: 'namespace'; readonly scope: Scope }
   | { readonly kind: 'unknown' };
 
 export interface Scope {

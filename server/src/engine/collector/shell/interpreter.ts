@@ -1,5 +1,7 @@
 import type { Block, Command, Program, Word } from '../../syntax/shell/program/ast';
+import { programOf } from '../../syntax/shell/program/lower';
 import { findAll, partsIn, walk } from '../../syntax/shell/program/walk';
+import { isPython } from '../../syntax/subject';
 import { Machine, MAX_TEXT_LENGTH, type Values } from '../machine';
 import type { Run } from '../run';
 
@@ -34,6 +36,7 @@ export class Interpreter {
   readonly hidden: Map<string, Value | undefined>[] = [];
   /** The variables that record whether the deploy flag was given. */
   readonly flagVariables: ReadonlySet<string>;
+  private readonly sourcing: string[] = [];
 
   constructor(
     program: Program,
@@ -63,7 +66,8 @@ export class Interpreter {
   read(name: string): Value | undefined {
     const { machine } = this;
     const { settings, surroundings } = machine.run;
-    if (name === '0' || name === 'BASH_SOURCE') return surroundings.file;
+    if (name === '0') return surroundings.file;
+    if (name === 'BASH_SOURCE') return this.sourcing.at(-1) ?? surroundings.file;
     if (name === 'PWD') return machine.folder ?? null;
     if (/^(\d+|[#@*])$/.test(name)) return this.readPositional(name);
     const own = name === settings.constant ? machine.destination : machine.get(name);
@@ -75,6 +79,18 @@ export class Interpreter {
   write(name: string, value: Value, at: number): void {
     if (name === this.machine.run.settings.constant) this.machine.assignDestination(value, at);
     else this.machine.set(name, value);
+  }
+
+  /** Follows a sourced file. One that cannot be read may have set any variable that was not set. */
+  source(name: Value | undefined): void {
+    const { machine } = this;
+    const file = machine.absolute(name ?? undefined);
+    const canFollow = file !== undefined && machine.canRepeat && !this.sourcing.includes(file);
+    const script = canFollow ? machine.run.surroundings.load(file) : undefined;
+    if (!file || !script || isPython(script)) return machine.forgetEnvironment();
+    this.sourcing.push(file);
+    machine.repeat(['return'], () => this.execute(programOf(script).commands));
+    this.sourcing.pop();
   }
 
   print(text: Value): void {

@@ -126,10 +126,12 @@ function runFields(
       for (const variable of args)
         if (variable && /^\w+$/.test(variable)) machine.set(variable, name === 'unset' ? '' : null);
       return undefined;
-    case 'eval':
     case 'source':
     case '.':
-      if (name === 'eval') shell.positional = undefined;
+      shell.source(args[0]);
+      return undefined;
+    case 'eval':
+      shell.positional = undefined;
       machine.forgetEnvironment();
       return undefined;
   }

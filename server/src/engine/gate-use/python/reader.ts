@@ -77,7 +77,7 @@ export class Reader {
     const { name, body } = definition;
     if (this.active.has(body)) return undefined;
     const caller = this.frame;
-    const frame: Frame = { name, body, variables: parameters ?? new Map() };
+    const frame: Frame = { name, body, variables: parameters ?? new Map<string, Value | undefined>() };
     this.active.add(body);
     this.frame = frame;
     this.readFunction(definition, parameters === undefined);
