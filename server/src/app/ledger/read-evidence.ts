@@ -3,6 +3,7 @@ import type { DigestPair, SubjectEvidence } from '../../engine/evidence/evidence
 import { mapEvidencePaths } from '../../engine/evidence/paths';
 import type { PassedPair } from '../../engine/evidence/view';
 import type { DamagedFile, EvidenceHistory, LatestEvidence } from '../../engine/ledger/contents';
+import { evidenceFiles } from '../../host/ledger/evidence-files';
 import { checkFormat } from '../../host/ledger/format';
 import { evidenceFolder, partOf, type Ledger } from '../../host/ledger/layout';
 import { mapInTurns, namesIn, readBounded } from '../../host/ledger/read';
@@ -12,7 +13,7 @@ import { fromStoredPath, toStoredPath } from './stored-paths';
 export async function readLatestEvidence(ledger: Ledger, signal?: AbortSignal): Promise<LatestEvidence> {
   const formatDamage = checkFormat(ledger);
   const top = partOf(ledger, 'evidence');
-  const newest = await mapInTurns(namesIn(top), (name) => newestFirst(path.join(top, name)).slice(0, 1), signal);
+  const newest = await mapInTurns(namesIn(top), (name) => evidenceFiles(path.join(top, name)).slice(0, 1), signal);
   const { evidence, damaged } = await readRecords(ledger, newest.flat(), signal);
   return { subjects: evidence.sort((a, b) => (a.path < b.path ? -1 : 1)), damaged: [...formatDamage, ...damaged] };
 }
@@ -23,7 +24,7 @@ export async function readEvidenceHistory(
   collector: string,
   { most, signal }: { readonly most?: number; readonly signal?: AbortSignal } = {},
 ): Promise<EvidenceHistory> {
-  const files = newestFirst(evidenceFolder(ledger, toStoredPath(ledger, collector))).slice(0, most);
+  const files = evidenceFiles(evidenceFolder(ledger, toStoredPath(ledger, collector))).slice(0, most);
   const { evidence, damaged } = await readRecords(ledger, files, signal);
   return { evidence, pairs: passedPairs(evidence), damaged };
 }
@@ -36,11 +37,6 @@ export async function supersededPair(
 ): Promise<DigestPair | undefined> {
   const earlier = (await readEvidenceHistory(ledger, collector)).pairs.find((passed) => !samePair(passed, pair));
   return earlier && { collectorSha256: earlier.collectorSha256, suiteSha256: earlier.suiteSha256 };
-}
-
-function newestFirst(folder: string): string[] {
-  const records = namesIn(folder).filter((name) => name.endsWith('.json'));
-  return records.reverse().map((name) => path.join(folder, name));
 }
 
 async function readRecords(

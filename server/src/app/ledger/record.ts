@@ -1,12 +1,10 @@
-import path from 'node:path';
 import type { SubjectEvidence } from '../../engine/evidence/evidence';
 import { mapEvidencePaths } from '../../engine/evidence/paths';
-import { storedJson } from '../../engine/ledger/json';
 import { evidenceStatement } from '../../engine/receipt/evidence-statement';
 import type { KeyPair } from '../../engine/receipt/keys';
 import type { GateStatement } from '../../engine/receipt/statement';
-import { sha256 } from '../../engine/text/digest';
-import { evidenceFolder, receiptFile, type Ledger } from '../../host/ledger/layout';
+import { writeEvidence } from '../../host/ledger/evidence-files';
+import { receiptFile, type Ledger } from '../../host/ledger/layout';
 import { storeFile, type LogSource } from '../../host/ledger/stored-files';
 import { prepareLedger, writeWhole } from '../../host/ledger/write';
 import { toStoredPath } from './stored-paths';
@@ -34,11 +32,7 @@ export async function recordEvidence(
   await prepareLedger(ledger);
   for (const log of logs) await storeFile(ledger, log, 'log');
   const stored = mapEvidencePaths(evidence, (file) => toStoredPath(ledger, file));
-  const text = storedJson(stored);
-  // These names sort by time.
-  const name = `${evidence.recordedAt.replaceAll(':', '')}-${sha256(text).slice(0, 8)}.json`;
-  const file = path.join(evidenceFolder(ledger, stored.path), name);
-  await writeWhole(ledger, file, text);
+  const file = await writeEvidence(ledger, stored);
   return key ? { file, receipt: await writeReceipt(ledger, evidenceStatement(stored), key) } : { file };
 }
 

@@ -12,7 +12,7 @@ import { receiptFiles } from '../../host/ledger/entries';
 import { portableName, storedFilePath } from '../../host/ledger/layout';
 import { quarantineFolder } from '../../host/ledger/quarantine';
 import { mapInTurns, readBounded } from '../../host/ledger/read';
-import { sha256OfFile, storeFile } from '../../host/ledger/stored-files';
+import { sha256OfFile, storedFileFault, storeFile } from '../../host/ledger/stored-files';
 import { writeReceipt } from '../ledger/record';
 import { readRun } from '../verify-fix/read-run';
 import { regradeReceipt } from './regrade-receipt';
@@ -58,6 +58,7 @@ async function regradeLine(
   const patched = await findLog(record, 'patched', path.dirname(recordsFile));
   if (typeof patched === 'string') return skipped(patched);
 
+  if (!request.dryRun) for (const log of [parent, patched]) await ensureStored(session, log);
   const digest = recordDigest(record, parent.sha256, patched.sha256);
   const id = `${portableName(record.id)}-${digest.slice(0, 8)}`;
   const earlier = imported.get(digest);
@@ -108,10 +109,16 @@ async function findLog(record: ForeignRecord, stage: Stage, folder: string): Pro
   }
 }
 
+/** This also mends a stored copy that was damaged since an earlier regrade. */
+async function ensureStored(session: Session, { file, sha256 }: RecordedLog): Promise<void> {
+  if (!(await storedFileFault(storedFilePath(session.ledger, { sha256, type: 'log' }), sha256))) return;
+  await session.openForWriting();
+  await storeFile(session.ledger, { file }, 'log');
+}
+
 /** The stored copy is what gets judged, so that the receipt never names bytes which the ledger lacks. */
 async function observe(session: Session, { stage, file, exitCode, sha256 }: RecordedLog): Promise<ObservedRun> {
   const { ledger, request } = session;
-  if (!request.dryRun) await session.openForWriting().then(() => storeFile(ledger, { file }, 'log'));
   const log = unaltered(request.dryRun ? file : storedFilePath(ledger, { sha256, type: 'log' }), sha256);
   const classification = await readRun({ exitCode, log }, request.signal);
   return { name: stage, files: { exit_code: exitCode, log_sha256: sha256 }, classification };

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { GateRun, SubjectEvidence } from '../../engine/evidence/evidence';
 import { UndecidedError } from '../../engine/errors';
-import { evidenceStatement } from '../../engine/receipt/evidence-statement';
-import { fixStatement, type ObservedRun } from '../../engine/receipt/fix-statement';
+import { evidenceStatement, type EvidencePredicate } from '../../engine/receipt/evidence-statement';
+import { fixStatement, type FixPredicate, type ObservedRun } from '../../engine/receipt/fix-statement';
 import { parseSignedEvidence, parseSignedFix, type SignedFix } from '../../engine/receipt/predicates';
 import type { Receipt } from '../../engine/receipt/read';
 import type { GateStatement, StoredFile } from '../../engine/receipt/statement';
@@ -14,11 +14,13 @@ import { chunksOf } from '../../host/ledger/stored-files';
 import { classifyLog, type LogSource } from '../classify';
 import { readRun } from '../verify-fix/read-run';
 
+export type Rejudged = GateStatement<FixPredicate> | GateStatement<EvidencePredicate>;
+
 /**
  * What today's gate says of a verified receipt's logs, as the statement that would supersede it, or words that say
  * why the receipt cannot be read.
  */
-export async function rejudge(ledger: Ledger, receipt: Receipt, signal?: AbortSignal): Promise<GateStatement | string> {
+export async function rejudge(ledger: Ledger, receipt: Receipt, signal?: AbortSignal): Promise<Rejudged | string> {
   const stored = (file: StoredFile): LogSource => unaltered(storedFilePath(ledger, file), file.sha256);
   if (receipt.kind === 'fix') {
     const fix = parseSignedFix(receipt);

@@ -1,12 +1,13 @@
 import type { Change, Skipped } from '../../engine/ledger/findings';
 import type { KeyPair, PublicKey } from '../../engine/receipt/keys';
-import type { GateStatement } from '../../engine/receipt/statement';
+import { writeEvidence } from '../../host/ledger/evidence-files';
 import type { Ledger } from '../../host/ledger/layout';
 import { quarantine, quarantineFolder, type Retracted } from '../../host/ledger/quarantine';
 import { FileChecker } from '../ledger/check-files';
 import { existingSigningKey, openSigningKey, readPublicKeys } from '../ledger/keys';
 import { locateExistingLedger, locateLedger, prepareLedger } from '../ledger/locate';
 import { writeReceipt } from '../ledger/record';
+import type { Rejudged } from './rejudge';
 
 export interface RegradeRequest {
   readonly cwd: string;
@@ -48,13 +49,16 @@ export class Session {
   }
 
   /** The successor is written first. It holds no time of its own, so a second attempt writes the same file. */
-  async supersede(retracted: Retracted, from: string, statement: GateStatement): Promise<Change> {
+  async supersede(retracted: Retracted, from: string, statement: Rejudged): Promise<Change> {
     const { title, verdict: to, gate_reason, detail, recorded_at, gate_version } = statement.predicate;
     const explanation = `The verdict was ${from}. From the same logs, gateproof ${gate_version} finds ${to} (${gate_reason}). ${detail}`;
     const change = { id: retracted.id, from, to, gateReason: gate_reason, explanation };
     if (this.request.dryRun) return change;
     const receipt = await writeReceipt(this.ledger, statement, await this.openForWriting());
     const times = { recorded_at, regraded_at: new Date().toISOString() };
+    // The editor shows a collector's evidence, which must not go on saying what was retracted.
+    if ('evidence' in statement.predicate)
+      await writeEvidence(this.ledger, statement.predicate.evidence, times.regraded_at);
     await quarantine(this.ledger, retracted, {
       title,
       from,

@@ -16,8 +16,8 @@ const ABANDONED_AFTER_MS = 60 * 60 * 1000;
 /** Makes the ledger if need be, and shows that it takes a file. Call it before work whose result would be lost. */
 export async function prepareLedger(ledger: Ledger): Promise<void> {
   requireKnownFormat(ledger);
-  const isNew = namesIn(ledger.dir).length === 0;
-  if (isNew) {
+  // A folder that already holds the user's files must not be hidden from git.
+  if (namesIn(ledger.dir).every((name) => name === 'tmp')) {
     // Logs can hold secrets, so committing them is a choice; and a changed line end would break a digest.
     await writeWhole(ledger, path.join(ledger.dir, '.gitignore'), '# Delete this file to commit the ledger.\n*\n');
     await writeWhole(ledger, path.join(ledger.dir, '.gitattributes'), '* -text\n');

@@ -4,8 +4,8 @@ export interface NamingCommand {
   readonly pytestOptions?: string;
 }
 
-// The closing summary names what passed and failed. From pytest 8 on, a line for each test adds skips and retries.
-const PYTEST_FLAGS = ['-rpfER', '-o', 'verbosity_test_cases=1'];
+// A line for each test, and a closing list for when output garbles those. The option outlasts a later -q.
+const PYTEST_FLAGS = ['--verbosity=1', '-rpfER', '-o', 'verbosity_test_cases=1'];
 const PACKAGE_MANAGERS = ['npm', 'pnpm', 'yarn'];
 const LAUNCHERS = new Set([
   ...PACKAGE_MANAGERS,

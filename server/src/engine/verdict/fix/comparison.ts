@@ -26,7 +26,6 @@ export function compare(fix: FixCase): Comparison {
     fix.namedTargets.length === 0 || fix.namedTargets.some((name) => namesTest(name, id));
   const targets = parent.having('failed').filter(isClaimed);
   const guards = parent.passing;
-  const removed = original && parent.namesEveryPass ? removedTests(original, parent) : [];
   return {
     fix,
     parent,
@@ -36,7 +35,7 @@ export function compare(fix: FixCase): Comparison {
     targets,
     guards,
     regressions: guards.filter((id) => patched.state(id) === 'failed'),
-    silenced: removed.filter((id) => original?.state(id) === 'failed' && isClaimed(id)),
+    silenced: original ? silencedTests(original, parent).filter(isClaimed) : [],
   };
 }
 
@@ -49,4 +48,10 @@ function canCompareByTest(parent: NamedTests, patched: NamedTests, expected: rea
     expected.every((id) => patched.state(id) !== 'absent') &&
     patched.having('failed').every((id) => parent.state(id) !== 'absent')
   );
+}
+
+function silencedTests(original: NamedTests, parent: NamedTests): string[] {
+  // A log that names no passing test cannot tell a removed test from one that now passes, but its count can.
+  const canTell = parent.namesEveryPass || (parent.run.passed === true && parent.ranCount < original.ranCount);
+  return canTell ? removedTests(original, parent).filter((id) => original.state(id) === 'failed') : [];
 }

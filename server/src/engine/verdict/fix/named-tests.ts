@@ -4,6 +4,9 @@ import { ownName } from './test-ids';
 /** `errored` is a failure that says nothing about the code. */
 export type TestState = 'passed' | 'passed-on-retry' | 'failed' | 'errored' | 'skipped' | 'absent';
 
+// These count a failure for each subtest that fails, but only one pass when none does.
+const COUNTS_SUBTESTS = ['pytest', 'unittest', 'go'];
+
 /** The tests that one run names. */
 export class NamedTests {
   private readonly states: ReadonlyMap<string, TestState>;
@@ -38,9 +41,16 @@ export class NamedTests {
     return this.run.reason !== 'clean' || this.having('failed').length > 0;
   }
 
-  /** How many tests ran. Names go first, because some runners count a failure for each failing subtest. */
+  /** The least number of tests that ran. */
   get ranCount(): number {
-    return this.run.counts.passed + (this.having('failed').length || Math.min(this.run.counts.failed, 1));
+    const { runner, counts } = this.run;
+    if (!COUNTS_SUBTESTS.includes(runner)) return counts.passed + counts.failed;
+    return counts.passed + (this.having('failed').length || Math.min(counts.failed, 1));
+  }
+
+  /** pytest counts a test whose subtest fails as passed too, but never gives two tests one id. */
+  get namesEveryTest(): boolean {
+    return this.judged.length >= (this.run.runner === 'pytest' ? this.run.counts.passed : this.ranCount);
   }
 }
 

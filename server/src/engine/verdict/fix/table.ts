@@ -129,10 +129,14 @@ function testNotRun({ byTest, patched, original, targets, guards, silenced }: Co
 /** Where names are lacking, counts still show a test that was deleted or skipped. */
 function fewerTestsRun({ parent, patched, original }: Comparison): Outcome | undefined {
   const before = [parent, original].find(
-    (run) => run?.run.runner === patched.run.runner && run.ranCount > patched.ranCount,
+    (run) =>
+      run?.run.runner === patched.run.runner &&
+      run.ranCount > patched.ranCount &&
+      !(run.namesEveryTest && patched.namesEveryPass),
   );
-  if (!before || (before.namesEveryPass && patched.namesEveryPass && before.namesItsFailure)) return undefined;
-  return notRun(`The parent runs ${plural(before.ranCount, 'test')}, and the patch only ${patched.ranCount}.`);
+  return (
+    before && notRun(`The parent runs ${plural(before.ranCount, 'test')}, and the patch only ${patched.ranCount}.`)
+  );
 }
 
 function failureUnexplained({ parent, patched }: Comparison): Outcome | undefined {

@@ -3,7 +3,8 @@ import picomatch from 'picomatch';
 const DEFAULT_GLOBS = [
   '**/{test,tests,spec,specs,testdata,__tests__,__snapshots__,__mocks__,__fixtures__}/**',
   '**/{conftest.py,test.*,tests.*,test_*,test-*,selftest.*}',
-  '**/*{_,-,.}{test,tests,spec}.*',
+  '**/*{_,-}{test,tests}.*',
+  '**/*.{test,spec}.*',
 ];
 
 /**
