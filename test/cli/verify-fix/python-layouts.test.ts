@@ -89,6 +89,12 @@ test('absolute paths into the work tree, in PYTHONPATH and in arguments, mean th
   expect(outcome).toBe(VERIFIED);
 });
 
+test('an interpreter in an ignored folder is found by its relative path', (context) => {
+  const repository = packaged('shop');
+  virtualEnvironment(context, path.join(repository, '.tox/py'), repository);
+  expect(verifyLastCommit(repository, ['.tox/py/bin/python', '-m', 'pytest'], ONCE).outcome).toBe(VERIFIED);
+});
+
 test("the interpreter's own sitecustomize still runs", (context) => {
   const site = scratch({ 'sitecustomize.py': 'import builtins\nbuiltins.OFFSET = 0\n' });
   const repository = history(

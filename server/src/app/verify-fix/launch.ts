@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { isRecord } from '../../engine/ledger/json';
-import { askForNames } from '../../engine/verdict/fix/ask-for-names';
+import { askForNames, isPython, programName } from '../../engine/verdict/fix/ask-for-names';
 import { readPackageJson } from '../../host/checkout/fingerprint';
 import { environmentWithoutRepository } from '../../host/checkout/git';
 import { isInside } from '../../host/files';
@@ -20,7 +20,8 @@ const PATH_VARIABLES = ['PATH', 'PYTHONPATH', 'NODE_PATH', 'VIRTUAL_ENV', 'UV_PR
 export function launchIn(plan: Plan, checkout: string): Launch {
   const { request, repository } = plan;
   const cwd = path.join(checkout, repository.folder);
-  const move = (text: string): string => intoCheckout(text, plan, checkout);
+  const topNames = new Set([...plan.topNames, ...readdirSync(checkout)]);
+  const move = (text: string): string => intoCheckout(text, repository.root, checkout, topNames);
   const env: NodeJS.ProcessEnv = {
     ...environmentWithoutRepository(),
     PWD: cwd,
@@ -38,16 +39,22 @@ export function launchIn(plan: Plan, checkout: string): Launch {
 
   const { scripts } = readPackageJson(cwd);
   const [program = '', ...args] = request.command;
-  const outside = path.resolve(request.cwd, program);
-  const leavesRepository = program.startsWith('..') && !isInside(repository.root, outside);
-  const own = [leavesRepository ? outside : program, ...args].map(move);
+  const own = [borrowedProgram(program, plan, cwd), ...args].map(move);
   const { command, pytestOptions } = askForNames(own, isRecord(scripts) ? scripts : {});
   if (pytestOptions) env['PYTEST_ADDOPTS'] = `${env['PYTEST_ADDOPTS'] ?? ''} ${pytestOptions}`.trim();
   return { command, cwd, env };
 }
 
+/** A relative program that no checkout can hold, and that is no code under test, is the user's own. */
+function borrowedProgram(program: string, { request, repository }: Plan, cwd: string): string {
+  if (!program.includes('/') || existsSync(path.resolve(cwd, program))) return program;
+  const own = path.resolve(request.cwd, program);
+  const isTool = isPython(program) || programName(program) === 'pytest' || !isInside(repository.root, own);
+  return isTool ? own : program;
+}
+
 /** A path into a folder that no checkout has, such as an ignored tool's, stays as it is. */
-function intoCheckout(text: string, { repository: { root }, topNames }: Plan, checkout: string): string {
+function intoCheckout(text: string, root: string, checkout: string, topNames: ReadonlySet<string>): string {
   const isCheckedOut = (rest: string): boolean => {
     const top = /^[\\/]([^\\/]*)/.exec(rest)?.[1];
     if (top === undefined) return !/^[\w.-]/.test(rest);

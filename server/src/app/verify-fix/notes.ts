@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { listed } from '../../engine/verdict/fix/test-ids';
-import type { BenchRun } from './bench';
 import type { Plan } from './plan';
+import type { BenchRun } from './run-tests';
 
 /** What a reader should know that the verdict does not say. None of it changes the verdict. */
 export function notesOn(plan: Plan, runs: readonly BenchRun[]): string[] {

@@ -12,10 +12,11 @@ import { withTemporaryFolder } from '../../host/temporary';
 import { openSigningKey } from '../ledger/keys';
 import { locateLedger, prepareLedger } from '../ledger/locate';
 import { writeReceipt } from '../ledger/record';
-import { setUpBench, type Bench, type BenchRun } from './bench';
+import { setUpBench, type Bench } from './bench';
 import { notesOn } from './notes';
 import { planFor, type Plan } from './plan';
 import { DEFAULT_REPEAT, type FixResult, type VerifyFixRequest } from './request';
+import type { BenchRun } from './run-tests';
 
 export type { FixResult, VerifyFixRequest };
 
@@ -45,14 +46,14 @@ async function makeRuns(plan: Plan, folder: string): Promise<{ runs: BenchRun[];
   const { request, testChanges } = plan;
   const repeat = request.repeat ?? DEFAULT_REPEAT;
   const runs: BenchRun[] = [];
-  const start = async (name: string, commit: string, tests = testChanges.slice(0, 0)): Promise<Bench> => {
+  const start = async (name: string, commit: string, tests: Plan['testChanges'] = []): Promise<Bench> => {
     const bench = await setUpBench({ plan, folder, name, commit, tests });
     runs.push(await bench.run(name));
     return bench;
   };
   const lastIsRed = (): boolean => runs.at(-1)?.classification.passed === false && !runs.at(-1)?.obstacle;
 
-  const parent = await start('parent', plan.parent, [...testChanges]);
+  const parent = await start('parent', plan.parent, testChanges);
   const isRed = lastIsRed();
   for (let number = 2; number <= repeat && lastIsRed(); number++) runs.push(await parent.run(`parent-${number}`));
   if (testChanges.some((file) => file.change !== 'added')) await start('original', plan.parent);
