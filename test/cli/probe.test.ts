@@ -100,6 +100,16 @@ test('a bubblewrap that lacks overlay mounts is used without them', (context) =>
   expect(json.subjects).toMatchObject([{ reason: 'guard-held', mode: 'sandbox', overlay: false }]);
 });
 
+test.for(['sandbox', 'sentinel'])('in %s mode TMPDIR may be relative or lie in the live folder', (mode, context) => {
+  if (mode === 'sandbox') need(context, 'bubblewrap');
+  const place = site({ 'app/collect.sh': shellCollector(), 'home/.fleet/data/spool/keep': '' });
+  for (const TMPDIR of ['../tmp', place.at('home/.fleet/data/spool')]) {
+    expect(gateproof(['probe', 'collect.sh', '--mode', mode], { ...place, env: { ...place.env, TMPDIR } }).status).toBe(
+      0,
+    );
+  }
+});
+
 describe('the ledger', () => {
   test('gets the evidence and a receipt that verifies, unless --no-record is given', () => {
     const place = site({ 'app/collect.sh': shellCollector() });

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { UndecidedError } from '../engine/errors';
 import { untilExit } from './exit-cleanup';
-import { causeOf } from './files';
+import { causeOf, resolveLinks } from './files';
 
 export const TEMPORARY_PREFIX = 'gateproof-';
 
@@ -17,6 +17,11 @@ export async function withTemporaryFolder<Result>(work: (folder: string) => Prom
     removeTree(folder);
     release();
   }
+}
+
+/** The system's temporary folder, with its links resolved. */
+export function temporaryRoot(): string {
+  return resolveLinks(path.resolve(tmpdir()));
 }
 
 export function removeTree(folder: string): void {

@@ -6,7 +6,8 @@ import { logMasker } from '../../engine/evidence/log-mask';
 import { secretRedactor } from '../../engine/evidence/redact';
 import type { Classification } from '../../engine/verdict/classification';
 import { LogClassifier } from '../../engine/verdict/log/classifier';
-import { causeOf, resolveLinks } from '../../host/files';
+import { causeOf } from '../../host/files';
+import { temporaryRoot } from '../../host/temporary';
 
 export interface FinishedLog {
   readonly classification: Classification;
@@ -21,7 +22,7 @@ export class RunLog {
   private readonly classifier = new LogClassifier();
   private readonly hash = createHash('sha256');
   private readonly maskedHash = createHash('sha256');
-  private readonly mask = logMasker([resolveLinks(tmpdir()), tmpdir(), '/var/tmp', '/tmp'].map(asBytes));
+  private readonly mask = logMasker([temporaryRoot(), tmpdir(), '/var/tmp', '/tmp'].map(asBytes));
   private readonly redact = secretRedactor(
     Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, asBytes(value)])),
   );

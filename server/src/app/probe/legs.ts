@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { deltaOf, hasChanged } from '../../engine/evidence/delta';
 import { LEG_NAMES, type LegEvidence, type LegName, type Reading } from '../../engine/evidence/evidence';
@@ -12,7 +11,7 @@ import { ancestors, statIfPresent } from '../../host/files';
 import { traceLinks } from '../../host/links';
 import { Reader, SMALL_FILE_BYTES, watching } from '../../host/readings';
 import { NoSandboxError, type Sandbox } from '../../host/sandbox/sandbox';
-import { removeTree } from '../../host/temporary';
+import { removeTree, temporaryRoot } from '../../host/temporary';
 import { redactedTail } from './output';
 import type { ProbeRequest } from './request';
 import type { Subject } from './subject';
@@ -124,7 +123,7 @@ function stageLegs(sandbox: Sandbox, { subject, live }: LegPlan): Record<LegName
   const { layout, pathInside } = sandbox;
   const { outFlag, deployFlag } = subject.settings;
   const [folder, name] = [traceLinks(path.dirname(live)).real, path.basename(live)];
-  const scratch = path.join(traceLinks(tmpdir()).real, 'gateproof-leg');
+  const scratch = path.join(temporaryRoot(), 'gateproof-leg');
   const [link, elsewhere] = [path.join(scratch, 'link', name), path.join(scratch, 'elsewhere', name)];
   layout.set(link, { kind: 'link', target: pathInside(live) });
   layout.set(path.dirname(elsewhere), { kind: 'folder' });

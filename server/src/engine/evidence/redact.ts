@@ -3,7 +3,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** Replaces the values of environment variables with `[$NAME]`. */
 export type Redactor = (text: string) => string;
 
-/** A long value is matched piece by piece, so a tail that starts inside it shows less than this much of it. */
+/** A long value is also matched piece by piece, so a tail that starts inside it shows less than this much of it. */
 export const LONGEST_PIECE = 128;
 
 const SECRET_NAME =
@@ -13,6 +13,8 @@ const PLACE_NAME = /^(?:HOME|USERPROFILE|PWD|OLDPWD|SHELL|TMPDIR|USER|LOGNAME|_)
 // Shorter values are ordinary words and numbers, and replacing those would garble the text.
 const SHORTEST_VALUE = 8;
 const SHORTEST_SECRET = 4;
+// A pattern has a size limit.
+const LONGEST_WHOLE = 4096;
 
 export function valueRedactor(environment: Environment): Redactor {
   const entries = Object.entries(environment);
@@ -34,7 +36,10 @@ function redactorFor(variables: readonly (readonly [string, string | undefined])
   for (const [name, value = ''] of variables) {
     const shortest = SECRET_NAME.test(name) ? SHORTEST_SECRET : SHORTEST_VALUE;
     const spellings = [...value.split(/\r?\n/), JSON.stringify(value).slice(1, -1)];
-    for (const piece of spellings.flatMap(piecesOf)) {
+    for (const piece of [
+      ...spellings.filter(({ length }) => length <= LONGEST_WHOLE),
+      ...spellings.flatMap(piecesOf),
+    ]) {
       if (piece.trim().length >= shortest && !/^(?:true|false|none)$/i.test(piece)) names.set(piece, name);
     }
   }

@@ -1,9 +1,8 @@
 import { accessSync, constants, readdirSync, readlinkSync, type BigIntStats } from 'node:fs';
-import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { isInside } from '../files';
 import { lstatIfPresent, traceLinks } from '../links';
-import { TEMPORARY_PREFIX } from '../temporary';
+import { TEMPORARY_PREFIX, temporaryRoot } from '../temporary';
 import { takingTurns } from '../turns';
 import { Layout, type Entry, type Isolation } from './layout';
 import type { Places } from './places';
@@ -185,5 +184,5 @@ function isReadable(file: string): boolean {
 
 function isOurTemporaryFolder(file: string): boolean {
   const name = path.basename(file);
-  return name.startsWith(TEMPORARY_PREFIX) && path.dirname(file) === traceLinks(tmpdir()).real;
+  return name.startsWith(TEMPORARY_PREFIX) && path.dirname(file) === temporaryRoot();
 }

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { homedir } from 'node:os';
 import path from 'node:path';
 import { traceLinks } from '../links';
 import { runProcess } from '../process';
+import { temporaryRoot } from '../temporary';
 import type { Layout } from './layout';
 import type { Runner } from './runner';
 import { stagedPath } from './stage';
@@ -57,7 +58,7 @@ function standInEnvironment(
   return {
     ...Object.fromEntries([...tools, ...redirected]),
     HOME: home,
-    TMPDIR: pathInside(tmpdir()),
+    TMPDIR: pathInside(temporaryRoot()),
     ...(process.platform === 'win32' && { USERPROFILE: home }),
     // Byte code would land beside the real modules that the stage only links to.
     PYTHONDONTWRITEBYTECODE: '1',
