@@ -50,6 +50,7 @@ const ROUTES: Route[] = [
     'import sqlite3; c = sqlite3.connect(live); c.execute("pragma journal_mode=wal"); c.execute("create table t(a)"); c.close()',
     (place) => truncateSync(place.live),
   ],
+  ['a rebuild when the script is newer', 'if os.path.getmtime(__file__) > live.stat().st_mtime: live.write_text("x")'],
   ['a child process', 'subprocess.run(["sh", "-c", "echo x > $HOME/.fleet/data/snapshot.json"])'],
   [
     'a late child in a session of its own',

@@ -50,12 +50,12 @@ export async function runGate(request: GateRequest): Promise<Recorded> {
   const watched = [...new Set([...subject.settings.watch, ...named])];
   const absent = watched.filter((file) => !isPresent(file, cwd));
 
-  const probed = await probeSubject(subject, request);
+  const artifacts = await artifactsOf(subject, suite.script);
+  const probed = { ...(await probeSubject(subject, request)), artifacts };
   const live = probed.livePath;
   if (probed.verdict !== 'admitted' || live === undefined) return record(probed, recording);
   request.onProgress?.({ kind: 'admitted', evidence: probed });
 
-  const artifacts = await artifactsOf(subject, suite.script);
   const command = suite.command.map(secretRedactor(process.env));
   const pair = {
     collectorSha256: subject.digest.sha256,
@@ -89,7 +89,7 @@ export async function runGate(request: GateRequest): Promise<Recorded> {
       ...probed.notes,
       ...absent.map((file) => `The watched path ${displayPath(file, cwd)} does not exist.`),
     ];
-    const evidence = { ...probed, artifacts, gate, notes, recordedAt: new Date().toISOString() };
+    const evidence = { ...probed, gate, notes, recordedAt: new Date().toISOString() };
     return record(
       evidence,
       recording,

@@ -83,9 +83,11 @@ export class Stage {
     switch (entry.kind) {
       case 'copy':
         return this.copy(file);
-      case 'content':
-        writeFileSync(place, entry.bytes, { mode: statIfPresent(file)?.mode });
-        return this.finish(file, LONG_AGO);
+      case 'content': {
+        const real = statIfPresent(file);
+        writeFileSync(place, entry.bytes, { mode: real?.mode });
+        return this.finish(file, real?.mtime);
+      }
       case 'shadow':
         await copyFile(file, place, constants.COPYFILE_FICLONE);
         // A write that only a file mode stops is no guard's doing, and root would not be stopped.
