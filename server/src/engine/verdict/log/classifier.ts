@@ -6,7 +6,7 @@ import { LineCleaner } from './line-cleaner';
 import { LineSplitter } from './line-splitter';
 import { ownRuns } from './own-runs';
 import type { Reader } from './reader';
-import { LONGEST_READ, NO_TESTS } from './run';
+import { detach, LONGEST_READ, NO_TESTS } from './run';
 import { CargoReader } from './runners/cargo';
 import { GoReader } from './runners/go';
 import { HomeMadeReader } from './runners/home-made';
@@ -58,14 +58,11 @@ export class LogClassifier {
 
   async finish(exitCode: number): Promise<Classification> {
     this.splitter.end();
-    const report = await this.junit.finish();
-    const runs = ownRuns([
-      ...this.readers.flatMap((reader) => reader.finish(exitCode)),
-      ...(report?.run ? [report.run] : []),
-    ]);
+    const found = [...this.readers.flatMap((reader) => reader.finish(exitCode)), ...(await this.junit.finish())];
+    const note = this.splitter.isBinary ? 'The log is a binary file.' : this.junit.refusal;
+    const runs = note ? [] : ownRuns(found);
     const { runner, summary, signs, tests } = combine(runs, this.hints, exitCode, this.nameTests);
     const { passed, reason, shownBy } = decide({ exitCode, counts: summary?.counts, signs });
-    const note = this.splitter.isBinary ? 'The log is a binary file.' : report?.refusal;
     return {
       passed,
       reason,
@@ -82,7 +79,7 @@ export class LogClassifier {
     const text = this.cleaner.clean(raw);
     if (text === '') return;
     this.junit.read({ line: number, text });
-    const line = { line: number, text: text.length > LONGEST_READ ? text.slice(0, LONGEST_READ) : text };
+    const line = { line: number, text: text.length > LONGEST_READ ? detach(text.slice(0, LONGEST_READ)) : text };
     for (const reader of this.readers) reader.read(line);
     this.hints.read(line);
   }

@@ -49,7 +49,8 @@ export class JavaScriptError {
   /** The same for errors that one piece of code raised, where it is not known to be a test. */
   get signature(): string | undefined {
     const statement = this.statement?.text.trim() ?? '';
-    const mayBeHook = this.origin === undefined && this.outermostFrame !== '' && !ASSERTION.test(statement);
+    const mayBeHook =
+      this.origin === undefined && /^$|test|spec|setup/i.test(this.outermostFrame) && !ASSERTION.test(statement);
     return mayBeHook ? `${this.outermostFrame} ${statement}` : undefined;
   }
 

@@ -20,6 +20,8 @@ const PREFIXES = [
   String.raw`##\[(?:error|warning|group)\]`, // GitHub's problem matchers
 ];
 const PREFIX = new RegExp(`^(?:${PREFIXES.join('|')}){1,3}`);
+/** Every prefix above has one of these, which are far quicker to look for. */
+const MAY_HAVE_PREFIX = /:\d\d:| \||test:[^:]|test:$|^#|^Step #/;
 const BARE_CLOCK = new RegExp(`^${CLOCK}( {1,2}|$)`);
 
 /** Takes off what a terminal or a CI system added to a line, and keeps the runner's own indentation. */
@@ -31,7 +33,8 @@ export class LineCleaner {
     const unmarked = raw.charCodeAt(0) === 0xfeff ? raw.slice(1) : raw;
     const plain = unmarked.includes('\x1b') ? unmarked.replace(ESCAPE, '') : unmarked;
     const text = this.withoutClock(plain);
-    return text.slice(PREFIX.exec(text)?.[0].length).trimEnd();
+    const prefix = MAY_HAVE_PREFIX.test(text) ? PREFIX.exec(text)?.[0] : undefined;
+    return text.slice(prefix?.length).trimEnd();
   }
 
   private withoutClock(text: string): string {

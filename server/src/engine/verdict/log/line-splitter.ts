@@ -3,7 +3,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { utf16ByMark } from '../../text/encoding';
 
 /** The rest of a longer line is dropped. It is this long because a JUnit report is often one line. */
-export const LONGEST_LINE_BYTES = 8 * 1024 * 1024;
+const LONGEST_LINE_BYTES = 8 * 1024 * 1024;
 
 const SAMPLE_BYTES = 512;
 const LINE_FEED = 0x0a;

@@ -15,6 +15,6 @@ export class Outline {
   }
 
   private leave(indent: number): void {
-    while ((this.open.at(-1)?.indent ?? -1) >= indent) this.open.pop();
+    while ((this.open.at(-1)?.indent ?? -Infinity) >= indent) this.open.pop();
   }
 }

@@ -13,28 +13,27 @@ export abstract class Reader {
 
   abstract read(line: LogLine): void;
 
-  finish(exitCode: number): readonly Run[] {
-    this.close(exitCode);
+  finish(_exitCode: number): readonly Run[] {
+    this.close();
     return this.closed;
   }
 
   /** The run that this line belongs to, which it opens if need be. */
   protected runAt(line: LogLine): Run {
     this.current ??= new Run(this.runner, quote(line), this.nameTests);
-    this.current.lastLine = line.line;
+    this.current.lastLine = Math.max(this.current.lastLine, line.line);
     return this.current;
   }
 
-  /** The exit code is known only for the last run of a log. */
-  protected close(exitCode?: number): void {
+  protected close(): void {
     const run = this.current;
     if (!run) return;
-    this.settle?.(run, exitCode);
+    this.settle?.(run);
     this.current = undefined;
     if (this.closed.length < MOST_RUNS) this.closed.push(run);
     else this.closed.at(-1)?.absorb(run);
   }
 
   /** Records whatever is still pending, and forgets the run. */
-  protected settle?(run: Run, exitCode: number | undefined): void;
+  protected settle?(run: Run): void;
 }

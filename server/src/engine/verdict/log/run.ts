@@ -40,7 +40,7 @@ export class Run {
   constructor(
     readonly runner: string,
     readonly opening: LogLine,
-    private readonly nameTests: boolean,
+    readonly nameTests: boolean,
   ) {
     this.lastLine = opening.line;
   }

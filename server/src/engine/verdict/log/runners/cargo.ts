@@ -73,6 +73,9 @@ export class CargoReader extends Reader {
     const quiet = / --- FAILED$/.exec(text);
     const [start = '', name] = TEST.exec(text) ?? [];
     if (name) binary.running = this.idOf(name);
+    // With --nocapture a doc test's build errors come in place of its output.
+    if (text.startsWith("Couldn't compile the test"))
+      this.current?.fail(binary.running ?? '', 'collection-error', line);
     const id = quiet ? this.idOf(text.slice(0, quiet.index)) : binary.running;
     const word = quiet ? 'FAILED' : /^(ok|FAILED|ignored)(?:$|, | <| \()/.exec(text.slice(start.length))?.[1];
     if (!word || id === undefined) return;

@@ -15,6 +15,8 @@ export class JestReader extends Reader {
   private readonly outline = new Outline();
   /** The list of a file's tests follows its name without a gap. */
   private nextListLine = 0;
+  /** The summary covers only some files: Jest bailed out, or it is redrawing it on a terminal. */
+  private isPartial = false;
   private suites: LogLine | undefined;
   private failure: { readonly id: string; readonly error: JavaScriptError } | undefined;
   private readonly failures = new JavaScriptFailures();
@@ -30,7 +32,7 @@ export class JestReader extends Reader {
     else if (text.startsWith('Test Suites: ')) this.suites = line;
     else if (text.startsWith('Tests: ') && this.suites?.line === line.line - 1) this.readSummary(this.suites, line);
     else if (NOTICE.test(text)) this.readNotice(line);
-    else if (!this.current || this.current.summary) return;
+    else if (!this.current || (this.current.summary && !this.isPartial)) return;
     else if (/^ {2}[●?] /.test(text)) this.openFailure(text.slice(4), line);
     else if (line.line === this.nextListLine) this.readList(line);
     else if (text.startsWith('    ')) this.failure?.error.read(line);
@@ -44,7 +46,7 @@ export class JestReader extends Reader {
   }
 
   private openFile(file: string, line: LogLine): void {
-    if (this.current?.summary) this.close();
+    if (this.current?.summary && !this.isPartial) this.close();
     this.closeFailure(this.runAt(line));
     this.file = file.replace(/^\.\//, '');
     this.outline.enter(0, this.file);
@@ -80,8 +82,8 @@ export class JestReader extends Reader {
 
   private readSummary(suitesLine: LogLine, line: LogLine): void {
     const [suites, tests] = [tally(suitesLine.text), tally(line.text)];
-    // On a terminal Jest keeps redrawing a summary of the files so far.
-    if (suites('failed') === 0 && suites('passed', 'skipped') < suites('total')) return;
+    this.isPartial = suites('passed', 'failed', 'skipped') < suites('total');
+    if (this.isPartial && suites('failed') === 0) return;
     this.runAt(suitesLine);
     const failed = tests('failed');
     const errors = failed === 0 ? suites('failed') : Math.min(this.loadErrors, suites('failed'));

@@ -1,6 +1,6 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { messageOf } from '../../../errors';
-import type { FailureCause, LogLine } from '../../classification';
+import type { FailureCause, LogLine, TestCounts } from '../../classification';
 import { javaScriptCause, JavaScriptError } from '../javascript-errors';
 import { pythonCause, Traceback } from '../python-errors';
 import { LONGEST_READ, NO_TESTS, type Phase, type Run } from '../run';
@@ -10,9 +10,18 @@ import { Report } from './pytest-failures';
 
 type Element = Readonly<Record<string, unknown>>;
 
+// Node leaves a suite that a time-out cuts short without its tag's name.
+const SUITE_TAGS = ['testsuite', 'undefined'];
+
 interface Case {
   readonly element: Element;
   readonly id: string;
+}
+
+interface PlacedCase extends Case {
+  /** Vitest reports a suite's failed hook as a case. */
+  readonly isSuite: boolean;
+  readonly wasRetried: boolean;
 }
 
 /** Fills the run from the report's test cases. Returns what is wrong with the XML, if anything is. */
@@ -30,14 +39,19 @@ export function readJUnitCases(xml: string, run: Run): string | undefined {
   const cases = roots.flatMap((root) => casesOf(root, []));
   const suites = new Set(cases.map(({ id }) => id.slice(0, Math.max(id.lastIndexOf(' > '), 0))));
   const counts = { ...NO_TESTS };
-  for (const testCase of cases) {
-    const outcome = readCase(testCase, suites.has(testCase.id), run);
+  // pytest writes an empty case for each attempt before the last.
+  const listsAttempts = xml.includes('<testsuite name="pytest"');
+  for (const [index, { element, id }] of cases.entries()) {
+    const isAttempt = (at: number): boolean =>
+      listsAttempts && cases[at]?.id === cases[at + 1]?.id && isEmpty(cases[at]?.element);
+    const outcome =
+      !isAttempt(index) && readCase({ element, id, isSuite: suites.has(id), wasRetried: isAttempt(index - 1) }, run);
     if (outcome) counts[outcome]++;
   }
   // A suite can declare a problem that belongs to none of its cases.
-  if (counts.failed + counts.errors === 0 && roots.some(declaresProblem)) counts.errors = 1;
+  if (counts.failed + counts.errors === 0 && !xml.includes('type="todo"') && roots.some(declaresProblem))
+    counts.errors = 1;
   run.conclude(counts, run.opening);
-  run.announced = true;
   return undefined;
 }
 
@@ -50,11 +64,13 @@ function casesOf(suite: Element, outer: readonly string[]): Case[] {
   });
   return [
     ...own,
-    ...children(suite, 'testsuite').flatMap((inner) => casesOf(inner, [...outer, textOf(inner, '@name')])),
+    ...SUITE_TAGS.flatMap((tag) => children(suite, tag)).flatMap((inner) =>
+      casesOf(inner, [...outer, textOf(inner, '@name')]),
+    ),
   ];
 }
 
-function readCase({ element, id }: Case, isSuite: boolean, run: Run): keyof typeof NO_TESTS | undefined {
+function readCase({ element, id, isSuite, wasRetried }: PlacedCase, run: Run): keyof TestCounts | undefined {
   const has = (tag: string): boolean => children(element, tag).length > 0;
   const isFile = isTestFile(id);
   const failures =
@@ -73,7 +89,10 @@ function readCase({ element, id }: Case, isSuite: boolean, run: Run): keyof type
   if (causes.length > 0) return causes.includes('clean') ? 'failed' : 'errors';
   if (isFile) return undefined;
   const skipped = has('skipped') || /^(?:notrun|disabled|skipped)$/.test(textOf(element, '@status'));
-  run.name(id, skipped ? 'skipped' : has('flakyFailure') || has('flakyError') ? 'passed-on-retry' : 'passed');
+  run.name(
+    id,
+    skipped ? 'skipped' : wasRetried || has('flakyFailure') || has('flakyError') ? 'passed-on-retry' : 'passed',
+  );
   return skipped ? 'skipped' : 'passed';
 }
 
@@ -110,6 +129,10 @@ function causeOf(problem: Element, given: Phase): FailureCause {
 function readInto<Sink extends { read(line: LogLine): void }>(sink: Sink, lines: readonly LogLine[]): Sink {
   for (const line of lines) sink.read(line);
   return sink;
+}
+
+function isEmpty(element: Element = {}): boolean {
+  return ['failure', 'error', 'skipped'].every((tag) => children(element, tag).length === 0);
 }
 
 function declaresProblem(suite: Element): boolean {

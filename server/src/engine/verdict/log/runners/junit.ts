@@ -1,19 +1,18 @@
 import type { LogLine } from '../../classification';
 import { detach, quote, Run } from '../run';
 
-/** In characters. A report is parsed whole, unlike a log. */
-const LARGEST_REPORT = 4 * 1024 * 1024;
+/** A report is parsed whole, unlike a log. */
+const LARGEST_REPORT_MIB = 4;
+/** A report that starts this early is what the log is about, and not something that a test printed. */
+const LATEST_OWN_START = 5;
 
 const START = /^\s{0,8}<(?:\?xml |testsuites?[\s>/]|!DOCTYPE testsuite)/;
 
-/** Either the run that a report describes, or why the report is refused. */
-export type JUnitOutcome =
-  { readonly run: Run; readonly refusal?: never } | { readonly run?: never; readonly refusal: string };
-
 /** Gathers a JUnit XML report, which may follow other output such as npm's banner. */
 export class JUnitReport {
-  private opening: LogLine | undefined;
-  private last = 0;
+  /** Why the report was not read, as a sentence. */
+  refusal: string | undefined;
+  private run: Run | undefined;
   private root: string | undefined;
   private complete = false;
   private size = 0;
@@ -24,35 +23,45 @@ export class JUnitReport {
   /** Takes whole lines, however long. */
   read(line: LogLine): void {
     const { text } = line;
-    if (this.complete || (!this.opening && !START.test(text))) return;
-    this.opening ??= quote(line);
-    this.root ??= /<(testsuites?)[\s>/]/.exec(text)?.[1] ?? (/<\w/.test(text) ? '' : undefined);
-    if (this.root === '') {
-      // Some other XML, which a test printed.
-      this.opening = this.root = undefined;
-      this.parts = [];
-      this.size = 0;
-      return;
-    }
+    if (this.complete || (!this.run && !START.test(text))) return;
+    this.run ??= new Run('junit', quote(line), this.nameTests);
+    this.run.lastLine = line.line;
     this.size += text.length + 1;
-    if (this.size <= LARGEST_REPORT) this.parts.push(detach(text));
-    this.last = line.line;
-    this.complete =
-      text.endsWith(`</${this.root}>`) ||
-      (text.includes(`<${this.root}`) && /<testsuites?\b[^<]*\/>$/.test(text.slice(-2000)) && this.parts.length <= 2);
+    if (!this.isTooLarge) this.parts.push(detach(text));
+    if (this.root === undefined) this.findRoot(text);
+    if (this.root !== undefined && text.endsWith(`</${this.root}>`)) this.complete = true;
   }
 
-  async finish(): Promise<JUnitOutcome | undefined> {
-    if (!this.opening || !this.root) return undefined;
-    const run = new Run('junit', this.opening, this.nameTests);
-    run.lastLine = this.last;
+  async finish(): Promise<Run[]> {
+    const { run, root } = this;
+    if (!run || !root) return [];
+    run.announced = run.opening.line <= LATEST_OWN_START;
     const xml = this.parts.join('\n').trimStart();
-    if (this.size > LARGEST_REPORT) return { refusal: 'The JUnit report is larger than 4 MiB.' };
-    if (/<!DOCTYPE/i.test(xml.slice(0, xml.indexOf(`<${this.root}`))))
-      return { refusal: 'The JUnit report has a DOCTYPE.' };
-    if (!this.complete) return { run };
-    const { readJUnitCases } = await import('./junit-cases');
-    const fault = readJUnitCases(xml, run);
-    return fault === undefined ? { run } : { refusal: `The JUnit report is not valid XML: ${fault}` };
+    if (this.isTooLarge) this.refusal = `The JUnit report is larger than ${LARGEST_REPORT_MIB} MiB.`;
+    else if (/<!DOCTYPE/i.test(xml.slice(0, xml.indexOf(`<${root}`)))) this.refusal = 'The JUnit report has a DOCTYPE.';
+    else if (this.complete) {
+      const { readJUnitCases } = await import('./junit-cases');
+      const fault = readJUnitCases(xml, run);
+      if (fault !== undefined) this.refusal = `The JUnit report is not valid XML: ${fault}`;
+    }
+    if (!run.announced) this.refusal = undefined;
+    return [run];
+  }
+
+  private get isTooLarge(): boolean {
+    return this.size > LARGEST_REPORT_MIB * 1024 * 1024;
+  }
+
+  private findRoot(text: string): void {
+    const [, name, rest = ''] = /<(\w{1,20})([^>]*>?)/.exec(text) ?? [];
+    if (name === 'testsuite' || name === 'testsuites') {
+      this.root = name;
+      this.complete = rest.endsWith('/>');
+    } else if (name !== undefined) {
+      // Some other XML, which a test printed.
+      this.run = undefined;
+      this.parts = [];
+      this.size = 0;
+    }
   }
 }

@@ -65,9 +65,12 @@ export class MochaReader extends Reader {
     if (passes && (mark === '✓' || /\.\d{1,9}ms\)$/.test(title))) return;
     if (!passes && this.current?.summary && this.isCredible()) return;
     if (passes)
-      this.resume(line).name(this.outline.idOf(indent.length, title.replace(/ \(\d{1,9}ms\)$/, '')), 'passed');
+      this.resume(line).name(
+        this.outline.idOf(indent.length, title.replace(/ \(\d{1,9}ms\)$|: \d{1,9}ms$/, '')),
+        'passed',
+      );
     else if (mark === '-') this.current?.name(this.outline.idOf(indent.length, title), 'skipped');
-    else if (mark === '1)') this.session.markedFailure = true;
+    else if (mark === '1)' && indent.length > 2) this.session.markedFailure = true;
     if (passes) this.session.ticks++;
   }
 
@@ -121,8 +124,9 @@ export class MochaReader extends Reader {
 
   private readNotice(line: LogLine): void {
     const statement = /^ ?(?:Exception during run|\S ERROR): (.*)/.exec(line.text)?.[1];
-    if (statement !== undefined) this.resume(line).abort(javaScriptCause(statement, 'collection-error'), line);
-    else if (line.text.includes('No test files')) this.resume(line).conclude({}, line);
-    else this.resume(line).abort('run-usage-error', line);
+    const run = this.resume(line);
+    if (line.text.includes('No test files found')) run.conclude({}, line);
+    else if (statement === undefined || statement.includes('Could not load')) run.abort('run-usage-error', line);
+    else run.abort(javaScriptCause(statement, 'collection-error'), line);
   }
 }

@@ -58,7 +58,7 @@ export class NodeSpecReader extends NodeTestReader {
     const id = this.outline.idOf(indent, rest.slice(0, suffix?.index));
     if (suffix?.[1] || mark === '﹣') run.name(id, 'skipped');
     else if (mark === '✖') {
-      this.sawFailure = true;
+      this.sawFailure ||= isParent;
       const death = !isParent && isTestFile(id) && { death: this.takeFatalError(line) };
       this.failure = { id, indent, isParent, error: new JavaScriptError(line, 'clean'), ...death };
     } else if (!isParent) this.pass(run, id);

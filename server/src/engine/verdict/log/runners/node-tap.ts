@@ -23,13 +23,17 @@ interface Result {
 export class NodeTapReader extends NodeTestReader {
   private result: Result | undefined;
   private previousIndent = 0;
+  private isForeign = false;
 
   read(line: LogLine): void {
     const { text } = line;
+    if (this.isForeign) return void (this.current = undefined);
     if (this.result?.block === 'open') return this.readBlock(this.result, line);
     const match = RESULT.exec(text);
     if (match) return this.openResult(match, line);
     if (text.startsWith('TAP version ')) this.resume(line);
+    // Other programs write TAP too, with the plan first and no summary to trust.
+    else if (/^1\.\.[1-9]/.test(text) && this.current?.opening.line === line.line - 1) this.isForeign = true;
     else if (text.startsWith('#') || text.startsWith('    ')) this.readComment(line);
     if (this.result?.block !== 'none' || !text.startsWith('  ')) return;
     if (text.trim() === '---') this.result.block = 'open';

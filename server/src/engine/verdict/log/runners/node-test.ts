@@ -47,7 +47,7 @@ export abstract class NodeTestReader extends Reader {
 
   /** What a test file prints. If it dies, the reason is only here. */
   protected readOutput(line: LogLine, text: string): void {
-    if (/^\w{0,40}Error(?: \[\w{1,60}\])?: /.test(text)) this.lastError = { ...line, text };
+    if (text.includes('Error') && /^\w{0,40}Error(?: \[\w{1,60}\])?: /.test(text)) this.lastError = { ...line, text };
     else if (text.startsWith('Node.js v')) this.fatalError = this.lastError ?? line;
   }
 

@@ -17,6 +17,7 @@ export class PytestFailures {
   private report: Report | undefined;
   private readonly reported = new Map<string, Judged[]>();
   private readonly listed = new Map<string, Judged & { readonly id: string; readonly key: string }>();
+  private excused = 0;
   private readonly hasReports = { FAILED: false, ERROR: false };
 
   constructor(private readonly run: Run) {}
@@ -41,6 +42,7 @@ export class PytestFailures {
     if (!this.report) return;
     const judged = this.report.judge();
     this.run.mark(judged.cause, judged.line);
+    if (judged.cause !== 'clean' && this.report.key.startsWith('FAILED')) this.excused++;
     const namesakes = this.reported.get(this.report.key);
     if (namesakes && this.run.hasRoom(namesakes.length)) namesakes.push(judged);
     else if (!namesakes && this.run.hasRoom(this.reported.size)) this.reported.set(detach(this.report.key), [judged]);
@@ -59,6 +61,8 @@ export class PytestFailures {
 
   settle(): void {
     this.closeReport();
+    // With every counted failure accounted for, a further report is text that a test printed.
+    if (this.excused >= (this.run.summary?.counts.failed ?? Infinity)) this.run.signs.delete('clean');
     for (const { id, key, cause } of this.listed.values()) {
       this.run.record({ id, outcome: 'failed', cause: this.reported.get(key)?.shift()?.cause ?? cause });
     }

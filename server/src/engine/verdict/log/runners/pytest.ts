@@ -1,90 +1,81 @@
 import type { LogLine } from '../../classification';
 import { Reader } from '../reader';
-import { detach, tally, type Run } from '../run';
-import { PytestFailures, Report } from './pytest-failures';
+import { quote, tally, type Run } from '../run';
+import { Report } from './pytest-failures';
+import { Session, type Section } from './pytest-session';
 
 const SUMMARY =
   /^(?:=+ )?((?:\d{1,9} (?:subtests )?[a-z]{1,12}(?:, )?){1,12}|no tests ran|(?:no|[\d/]{1,19}) tests? collected[^=]{0,60}) in \d{1,9}\.\d\d?(?:s| seconds)(?: \([^)]{1,30}\))?(?: =+)?$/;
 const KNOWN_COUNT = /\b(?:x?passed|x?failed|errors?|skipped|deselected|warnings?|tests? (?:ran|collected))\b/;
-const PROGRESS = /^(?:\S{1,500}\.\w{1,8} )?([.FEsxXRu,-]*)(?: +\[ {0,8}(\d{1,9})(?:%|\/(\d{1,9}))\])?$/;
+const PROGRESS = /^(?:\S{1,500}\.\w{1,8} )?([.FEsxXRu,-]*) *\[ {0,8}(\d{1,9})(?:%|\/(\d{1,9}))\]$/;
+const LOOSE_MARKS = /^(?:\S{1,500}\.py )?([.FEsxXR]+)$/;
+const NOTICE = /^(?:ERROR: |INTERNALERROR>|FAIL Required|ImportError while loading conftest)/;
 const OUTCOME = 'PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|RERUN';
-const VERBOSE = new RegExp(`^([^\\s:]{1,500}::.+?) (${OUTCOME})(?: |$)`);
+const VERBOSE = new RegExp(String.raw`^([^\s:]{1,500}::.+?)(?: <- \S{1,500})? (${OUTCOME})(?: |$)`);
+const STARTED = /^[^\s:]{1,500}\.py::[^\s[]{1,500}(?:\[[^\]]{0,2000}\])?/;
+const LATE_OUTCOME = new RegExp(String.raw`^(${OUTCOME})(?:$| +[[(])`);
 const LISTED = new RegExp(
-  `^(?:\\[gw\\d{1,4}\\] (?:\\[[ \\d/%]{1,20}\\] )?)?(${OUTCOME}|SUBFAILED[[(].{0,200}?[\\])]) ([^\\s[].*)`,
+  String.raw`^(?:\[gw\d{1,4}\] (?:\[[ \d/%]{1,20}\] )?)?(${OUTCOME}|SUBFAILED[[(].{0,200}?[\])]) ([^\s[].*)`,
 );
 
-type Section = 'progress' | 'FAILED' | 'ERROR' | 'short-summary' | 'other';
-const SECTIONS: Readonly<Record<string, Section>> = {
-  FAILURES: 'FAILED',
-  ERRORS: 'ERROR',
-  'short test summary info': 'short-summary',
-  PASSES: 'other',
-  XFAILURES: 'other',
-  XPASSES: 'other',
-  'warnings summary': 'other',
-  'tests coverage': 'other',
-  'rerun test summary info': 'other',
-};
+const SECTIONS = new Map<string, Section>([
+  ['FAILURES', 'FAILED'],
+  ['ERRORS', 'ERROR'],
+  ['short test summary info', 'short-summary'],
+  ...['PASSES', 'XFAILURES', 'XPASSES', 'warnings summary', 'tests coverage', 'rerun test summary info'].map(
+    (title) => [title, 'other'] as const,
+  ),
+]);
 
-class Session {
-  section: Section = 'progress';
-  captured = false;
-  /** How many sessions that tests started are open. */
-  depth = 0;
-  readonly marks = { passed: 0, failed: 0, errors: 0, skipped: 0 };
-  /** The line that shows that pytest got to the end, for `-qq`, which prints no summary. */
-  ending: LogLine | undefined;
-  summaryIsSure = false;
-  conftest: Report | undefined;
-  readonly retried = new Set<string>();
-  readonly failures: PytestFailures;
-
-  constructor(readonly run: Run) {
-    this.failures = new PytestFailures(run);
-  }
-}
+const USAGE_EXIT = 4;
+const TOO_MANY_WARNINGS_EXIT = 6;
 
 export class PytestReader extends Reader {
   protected readonly runner = 'pytest';
   private session: Session | undefined;
-  /** Progress marks before any line that is surely pytest's. */
-  private looseMarks: LogLine | undefined;
+  /** Progress marks whose percentage a message has pushed to a later line. */
+  private looseMarks = '';
+  /** A test whose outcome its own output has pushed to a later line. */
+  private running: string | undefined;
+  private complaint: LogLine | undefined;
 
   read(line: LogLine): void {
     const { text } = line;
-    if (text.endsWith('==') && text.includes('= test session starts =')) return this.readHeader(line);
-    const summary = text.includes(' in ') ? SUMMARY.exec(text)?.[1] : undefined;
+    if (text.endsWith('=') && text.includes('= test session starts =')) return this.readHeader(line);
+    const summary = SUMMARY.exec(text)?.[1];
     if (summary && KNOWN_COUNT.test(summary)) return this.readSummary(summary, line);
-    if (this.session?.depth) return;
-    if (this.readRule(line) || this.readNotice(line)) return;
     const { session } = this;
-    if (!session || session.section === 'progress' || session.summaryIsSure) this.readProgress(line);
-    else if (session.section === 'short-summary') this.readOutcome(LISTED.exec(text), line);
-    else if (!session.captured && session.section !== 'other') session.failures.read(line);
-    session?.conftest?.read(line);
+    if (session?.depth || this.readRule(line)) return;
+    if (NOTICE.test(text) && !session?.captured) this.readNotice(line);
+    else if (session?.conftest) session.conftest.read(line);
+    else if (!session || session.section === 'progress' || session.isOver) this.readProgress(line);
+    else if (session.section === 'short-summary') this.readListed(line);
+    else if (session.inReports && !session.captured) session.failures.read(line);
   }
 
-  protected override settle(run: Run, exitCode: number | undefined): void {
-    const { session } = this;
+  override finish(exitCode: number): readonly Run[] {
+    // pytest also complains of a test id whose file does not load, and then that is the reason.
+    if (exitCode === USAGE_EXIT && this.complaint && !this.current?.summary?.counts.errors) {
+      this.sessionAt(this.complaint).run.abort('run-usage-error', this.complaint);
+    }
+    const last = this.current?.summary?.lines[0];
+    if (exitCode === TOO_MANY_WARNINGS_EXIT && last) this.current?.mark('stray-error', last);
+    return super.finish(exitCode);
+  }
+
+  protected override settle(): void {
+    this.session?.settle();
     this.session = undefined;
-    if (!session) return;
-    session.failures.settle();
-    if (session.conftest) {
-      const { cause, line } = session.conftest.judge();
-      run.abort(cause, line);
-    }
-    const { marks, ending } = session;
-    if (!run.summary && !run.announced && ending) {
-      const explained = session.section !== 'progress';
-      const errors = marks.errors || Number(run.signs.has('collection-error') || run.signs.has('missing-dependency'));
-      if (explained || marks.failed + marks.errors === 0) run.conclude({ ...marks, errors }, ending);
-    }
-    if (exitCode === 6 && run.summary) run.mark('stray-error', run.summary.lines[0] ?? run.opening);
   }
 
   private sessionAt(line: LogLine): Session {
     const run = this.runAt(line);
     return (this.session ??= new Session(run));
+  }
+
+  private progressingAt(line: LogLine): Session {
+    if (this.session?.isOver) this.close();
+    return this.sessionAt(line);
   }
 
   private readHeader(line: LogLine): void {
@@ -103,75 +94,59 @@ export class PytestReader extends Reader {
       return;
     }
     const count = tally(summary);
-    const counts = {
-      passed: count('passed'),
-      failed: count('failed'),
-      errors: count('error', 'errors'),
-      skipped: count('skipped', 'xfailed', 'xpassed'),
-    };
-    const inFailure = session.section === 'FAILED' || session.section === 'ERROR';
-    if (inFailure && counts.failed + counts.errors === 0) return;
-    session.run.conclude(counts, line);
-    session.summaryIsSure = !session.captured && (session.ending !== undefined || session.section !== 'progress');
+    const [failed, errors] = [count('failed'), count('error', 'errors')];
+    // Among the reports of failures, only a test prints a summary without any.
+    if (session.inReports && failed + errors === 0) return;
+    session.run.conclude(
+      { passed: count('passed'), failed, errors, skipped: count('skipped', 'xfailed', 'xpassed') },
+      line,
+    );
+    session.isOver = !session.captured && (session.ending !== undefined || session.section !== 'progress');
   }
 
   /** The ruled lines that divide the output. */
   private readRule(line: LogLine): boolean {
-    const rule = /^([=_!-])\1* (.*[^ ]) \1+$/.exec(line.text);
-    if (!rule) return false;
-    const [, character, title = ''] = rule;
-    if (character === '=' && Object.hasOwn(SECTIONS, title)) this.enter(SECTIONS[title] ?? 'other', line);
+    const [, character, title] = /^([=_!-])\1* (.*[^ ]) \1+$/.exec(line.text) ?? [];
+    if (title === undefined || /^[_ ]+$/.test(title)) return false;
+    const { session } = this;
+    const section = title.startsWith('coverage: platform') ? 'other' : character === '=' && SECTIONS.get(title);
+    if (section) this.sessionAt(line).enter(section, line);
     else if (character === '!') this.readInterruption(title, line);
-    else if (!this.session || /^[_ ]+$/.test(title)) return false;
-    else if (title.startsWith('coverage: ')) this.enter('other', line);
-    else if (character === '-' && title.startsWith('Captured ')) this.session.captured = true;
-    else if (character === '_' && (this.session.section === 'FAILED' || this.session.section === 'ERROR')) {
-      this.session.captured = false;
-      this.session.failures.openReport(title, this.session.section, line);
+    else if (session && character === '-' && title.startsWith('Captured ')) session.captured = true;
+    else if (character === '_' && (session?.section === 'FAILED' || session?.section === 'ERROR')) {
+      session.captured = false;
+      session.failures.openReport(title, session.section, line);
     }
     return true;
   }
 
-  private enter(section: Section, line: LogLine): void {
-    if (this.session?.summaryIsSure) this.close();
-    const session = this.sessionAt(line);
-    session.failures.closeReport();
-    // A summary that a section follows was printed by a test.
-    session.run.summary = undefined;
-    session.section = section;
-    session.captured = false;
-    if (section === 'short-summary') session.ending = line;
-  }
-
   private readInterruption(title: string, line: LogLine): void {
-    if (/^(?:Interrupted: \d{1,9} errors? during|(?:xdist\.dsession\.Interrupted: )?stopping after)/.test(title)) {
+    if (
+      /^(?:Interrupted: (?:\d{1,9} errors? during|Test failed, continuing)|(?:xdist\.dsession\.Interrupted: )?stopping after)/.test(
+        title,
+      )
+    ) {
       this.sessionAt(line).ending = line;
-    } else if (title.startsWith('session-timeout')) this.sessionAt(line).run.mark('run-timeout', line);
+    } else if (title.startsWith('session-timeout')) this.halt('run-timeout', line);
     else if (/^(?:KeyboardInterrupt|[\w.]{0,40}(?:Exit|Interrupted):)/.test(title)) this.halt('run-crashed', line);
   }
 
-  private readNotice(line: LogLine): boolean {
+  private readNotice(line: LogLine): void {
     const { text } = line;
-    if (this.session?.captured || !/^(?:ERROR: |INTERNALERROR>|FAIL Req|ImportError while|Exit: |\+{3})/.test(text))
-      return false;
-    if (
-      /^ERROR: (?:usage: |file or directory not found|not found: |Wrong expression passed|module or package not)/.test(
-        text,
-      )
-    ) {
+    if (/^ERROR: (?:usage: |file or directory not found|Wrong expression)/.test(text))
       this.halt('run-usage-error', line);
-    } else if (text.startsWith('INTERNALERROR>')) this.halt('run-crashed', line);
-    else if (text.startsWith('ImportError while loading conftest')) {
-      if (this.current?.summary) this.close();
-      this.sessionAt(line).conftest = new Report('conftest', 'collection-error', line);
-    } else if (text.startsWith('ERROR: Coverage failure: ') ? !this.current?.summary : missesBar(text)) {
-      this.readMarks(this.looseMarks);
-      this.sessionAt(line).run.mark('coverage', line);
-    } else return false;
-    return true;
+    else if (text.startsWith('INTERNALERROR>')) this.halt('run-crashed', line);
+    else if (text.startsWith('ImportError')) {
+      this.progressingAt(line).conftest = new Report('conftest', 'collection-error', line);
+    } else if (text.startsWith('ERROR: Coverage failure: ') || missesBar(text)) {
+      const session = this.sessionAt(line);
+      session.countMarks(this.looseMarks);
+      this.looseMarks = '';
+      session.run.mark('coverage', line);
+    } else if (text.startsWith('ERROR: ')) this.complaint = quote(line);
   }
 
-  private halt(sign: 'run-usage-error' | 'run-crashed', line: LogLine): void {
+  private halt(sign: 'run-usage-error' | 'run-timeout' | 'run-crashed', line: LogLine): void {
     const { run } = this.sessionAt(line);
     run.mark(sign, line);
     run.announced = true;
@@ -179,56 +154,40 @@ export class PytestReader extends Reader {
 
   private readProgress(line: LogLine): void {
     const { text } = line;
-    if (text.includes('::')) {
-      const verbose = VERBOSE.exec(text);
-      if (verbose) return this.record(verbose[2] ?? '', (verbose[1] ?? '').split(' <- ')[0] ?? '', undefined, line);
-      if (text.startsWith('[gw')) return this.readOutcome(LISTED.exec(text), line);
+    if (this.session && text.endsWith('[100%]')) this.session.planned = 0;
+    if (text.startsWith('[gw')) return this.readListed(line);
+    const [, id = this.running, outcome = id && LATE_OUTCOME.exec(text)?.[1]] = VERBOSE.exec(text) ?? [];
+    if (id && outcome) {
+      this.running = undefined;
+      return this.progressingAt(line).record(outcome, id, undefined, line);
     }
-    if (/^[.FEsxX]+$/.test(text)) this.looseMarks = line;
-    else if (text.endsWith(']')) this.readMarks(line);
-  }
-
-  private readMarks(line: LogLine | undefined): void {
-    this.looseMarks = undefined;
-    const progress = line && PROGRESS.exec(line.text);
-    if (!line || !progress) return;
-    if (this.session?.summaryIsSure) this.close();
-    const session = this.sessionAt(line);
-    const [, marks = '', done, total = '100'] = progress;
-    for (const mark of marks) {
-      if (mark === '.') session.marks.passed++;
-      else if (mark === 'F' || mark === 'u') session.marks.failed++;
-      else if (mark === 'E') session.marks.errors++;
-      else if ('sxX'.includes(mark)) session.marks.skipped++;
+    if (this.session && /^(?:collecting \.{3} )?collected \d/.test(text)) {
+      const count = tally(text);
+      this.session.planned ||= count('item', 'items') - count('deselected');
     }
+    this.running = STARTED.exec(text)?.[0] ?? this.running;
+    this.looseMarks = LOOSE_MARKS.exec(text)?.[1] ?? '';
+    const [, marks, done, total = '100'] = (text.endsWith(']') && PROGRESS.exec(text)) || [];
+    if (marks === undefined) return;
+    const session = this.progressingAt(line);
+    session.countMarks(marks);
     session.ending = done === total ? line : undefined;
   }
 
-  private readOutcome(match: RegExpExecArray | null, line: LogLine): void {
-    if (!match) return;
-    const [, outcome = '', rest = ''] = match;
+  private readListed(line: LogLine): void {
+    const [, outcome, rest = ''] = LISTED.exec(line.text) ?? [];
+    if (!outcome) return;
     const end = endOfId(rest);
-    this.record(outcome, rest.slice(0, end), end < rest.length ? rest.slice(end + 3) : undefined, line);
-  }
-
-  private record(outcome: string, id: string, message: string | undefined, line: LogLine): void {
-    if (this.session?.summaryIsSure) this.close();
-    const { run, retried, failures } = this.sessionAt(line);
-    if (outcome === 'PASSED') run.name(id, retried.has(id) ? 'passed-on-retry' : 'passed');
-    else if (outcome === 'ERROR') failures.list('ERROR', id, message, line);
-    else if (outcome.includes('FAILED')) failures.list('FAILED', id, message, line);
-    else if (outcome !== 'RERUN') run.name(id, 'skipped');
-    else if (this.nameTests) {
-      retried.add(detach(id));
-      if (run.tests.get(id)?.outcome === 'passed') run.name(id, 'passed-on-retry');
-    }
+    const message = end < rest.length ? rest.slice(end + 3) : undefined;
+    this.progressingAt(line).record(outcome, rest.slice(0, end), message, line);
   }
 }
 
-/** The banner also prints when the total only rounds up to the bar, and then the run does not fail. */
+/** The banner also prints when the total rounds up to the bar, and then the run does not fail. */
 function missesBar(text: string): boolean {
-  const banner = /^FAIL Required test coverage of ([\d.]{1,9})% not reached\. Total coverage: ([\d.]{1,9})%/.exec(text);
-  return banner !== null && Math.min(Math.round(Number(banner[2])), 99) < Number(banner[1]);
+  const [, bar, total] =
+    /^FAIL Required test coverage of ([\d.]{1,9})% not reached\D{1,20}([\d.]{1,9})%/.exec(text) ?? [];
+  return Math.min(Math.round(Number(total)), 99) < Number(bar);
 }
 
 /** ` - ` parts an id from its message, except inside the id's parameters. */

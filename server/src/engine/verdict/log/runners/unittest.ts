@@ -55,7 +55,7 @@ export class UnittestReader extends Reader {
   private readProgress(line: LogLine, previous: LogLine): void {
     const { text } = line;
     const { session } = this;
-    const [, name, place] = TEST.exec(text) ?? [];
+    const [, name, place] = (text.includes(' (') && TEST.exec(text)) || [];
     if (name && place && place.includes('.')) {
       this.runAt(line);
       session.running = idOf(name, place);
@@ -84,7 +84,10 @@ export class UnittestReader extends Reader {
     if (!session.report) return;
     const { id, isError, phase, title, traceback } = session.report;
     const cause = traceback.cause(phase);
-    run.fail(id, cause, traceback.exception ?? title);
+    const line = traceback.exception ?? title;
+    run.fail(id, cause, line);
+    // The command line names a test that does not exist.
+    if (phase === 'collection-error' && line.text.endsWith(` '${id}'`)) run.mark('run-usage-error', line);
     if (isError && cause === 'clean') session.errorsInCode++;
     if (!isError && cause !== 'clean') session.failuresAroundCode++;
     session.report = undefined;
@@ -94,7 +97,8 @@ export class UnittestReader extends Reader {
     const { session } = this;
     const [, word, details = ''] = RESULT.exec(line.text) ?? [];
     // A test printed a summary that does not fit the reports before it.
-    if (word === 'FAILED' ? session.reports === 0 && this.hasFinishedRun : session.reports > 0) return;
+    const isUnfounded = word === 'FAILED' && session.reports === 0;
+    if (isUnfounded ? this.hasFinishedRun : word !== 'FAILED' && session.reports > 0) return;
     this.runAt(opening);
     const run = this.runAt(line);
     this.closeReport(run);
@@ -109,7 +113,7 @@ export class UnittestReader extends Reader {
     const total = Number(ran.text.split(' ')[1]);
     const passed = Math.min(Math.max(total - failed - errors - skipped, session.passes), total);
     run.conclude({ passed, failed, errors, skipped }, ran, line);
-    this.close();
+    if (!isUnfounded) this.close();
   }
 }
 

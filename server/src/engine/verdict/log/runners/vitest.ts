@@ -6,7 +6,7 @@ import { detach, tally, type Phase, type Run } from '../run';
 const OPENER =
   /^ ?(?:(?:RUN|DEV) {2}v\d|MISSING DEPENDENCY )|^CACError: |^No test files found, exiting|^[⎯?]{1,200} Startup Error /;
 const SECTION = /^[⎯?]{1,200} (Failed Tests|Failed Suites|Unhandled|Uncaught|Startup Error)/;
-const TEST = /^ {1,3}([✓↓□]) ((?:\|[^|]{1,100}\| )?\S{1,1000} > .*)/;
+const TEST = /^ {1,3}([✓↓□]) ((?:\|[^|]{1,100}\| )?\S[^>]{0,1000}\.[cm]?[jt]sx? > .*)/;
 const AFTER_TITLE = /(?: \d{1,9}ms)?( \(retry x\d{1,4}\))?(?: \(repeat x\d{1,4}\))?(?: \d{1,6} MB heap used)?$/;
 
 type Section = 'progress' | 'Failed Tests' | 'Failed Suites' | 'outside-tests';
