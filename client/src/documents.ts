@@ -1,6 +1,8 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 
+export const PANEL_TYPE = 'gateproof.evidence';
+
 /** The languages that get diagnostics. */
 export const CHECKED_LANGUAGES = [
   'shellscript',
@@ -45,11 +47,18 @@ export function currentFolder(): vscode.Uri | undefined {
   return (owner ?? vscode.workspace.workspaceFolders?.[0])?.uri ?? (uri?.scheme === 'file' ? folderOf(uri) : undefined);
 }
 
-/** Opens a file in the first editor group, so that it never covers the panel. */
 export async function showSource(file: string, line?: number): Promise<void> {
   const selection = line === undefined ? undefined : new vscode.Range(line - 1, 0, line - 1, 0);
   await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(file), {
     selection,
-    viewColumn: vscode.ViewColumn.One,
+    viewColumn: textColumn(),
   });
+}
+
+/** The first editor group, unless text opened there would cover the panel. */
+export function textColumn(): vscode.ViewColumn {
+  const input = vscode.window.tabGroups.all.find((group) => group.viewColumn === vscode.ViewColumn.One)?.activeTab
+    ?.input;
+  const showsPanel = input instanceof vscode.TabInputWebview && input.viewType.endsWith(PANEL_TYPE);
+  return showsPanel ? vscode.ViewColumn.Two : vscode.ViewColumn.One;
 }

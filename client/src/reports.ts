@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { textColumn } from './documents';
 import { TRUSTED_LINKS, type Server } from './server';
 
 const REPORT_SCHEME = 'gateproof';
@@ -40,6 +41,6 @@ export class Reports implements vscode.TextDocumentContentProvider, vscode.Hover
     this.changed.fire(uri);
     const opened = await vscode.workspace.openTextDocument(uri);
     const document = await vscode.languages.setTextDocumentLanguage(opened, language);
-    await vscode.window.showTextDocument(document, { viewColumn: vscode.ViewColumn.One });
+    await vscode.window.showTextDocument(document, { viewColumn: textColumn() });
   }
 }

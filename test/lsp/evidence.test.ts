@@ -44,7 +44,9 @@ describe('a verdict', () => {
     expect(hover).toContain(`\`bare\` ended with exit code 0 and wrote ${WRITTEN.length} bytes`);
     expect(hover).toContain(sha256(WRITTEN).slice(0, 8));
     for (const when of ['before', 'after']) {
-      expect(hover).toContain(`| ${when} | 13 | \`${sha256(SNAPSHOT).slice(0, 8)}…\` | ${live[when].mtimeNs} |`);
+      expect(hover.replaceAll('\u2003', '')).toContain(
+        `| live file ${when} | 13 | \`${sha256(SNAPSHOT).slice(0, 8)}…\` | ${live[when].mtimeNs} |`,
+      );
     }
     expect(hover).not.toContain('command:');
   });

@@ -3,8 +3,8 @@ import { randomInt } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { writeFiles } from './folders';
 
-/** A guard against hanging, for `vi.waitUntil` and `expect.poll`. */
-export const PATIENCE = { timeout: 90_000, interval: 50 };
+/** A guard against hanging, for `vi.waitUntil` and `expect.poll`. Shorten it while you write a test. */
+export const PATIENCE = { timeout: Number(process.env.PATIENCE ?? 90_000), interval: 50 };
 
 export const SNAPSHOT = '{"hosts": 3}\n';
 export const WRITTEN = '{"hosts": 0}\n';

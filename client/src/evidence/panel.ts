@@ -3,13 +3,11 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { COMMANDS } from '../../../server/src/protocol/names';
 import type { FromPanel, ToPanel } from '../../../server/src/protocol/panel';
-import { showSource } from '../documents';
+import { PANEL_TYPE, showSource, textColumn } from '../documents';
 import { reportingFailure } from '../notices';
 import type { Runs } from '../runs/runs';
 import type { EvidenceModel } from './model';
 import { parsePanelMessage } from './panel-messages';
-
-const VIEW_TYPE = 'gateproof.evidence';
 
 type Selection = Extract<ToPanel, { type: 'select' | 'selectReceipt' }>;
 
@@ -26,7 +24,7 @@ export class EvidencePanel {
     private readonly runs: Runs,
   ) {
     context.subscriptions.push(
-      vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      vscode.window.registerWebviewPanelSerializer(PANEL_TYPE, {
         deserializeWebviewPanel: (restored) => Promise.resolve(this.adopt(restored)),
       }),
       model.onDidChange((change) => (change.type === 'view' ? this.sendView() : this.post(change))),
@@ -38,7 +36,7 @@ export class EvidencePanel {
   show({ selection, preserveFocus }: { selection?: Selection; preserveFocus: boolean }): void {
     const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus };
     if (this.panel) this.panel.reveal(undefined, preserveFocus);
-    else this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Evidence', beside));
+    else this.adopt(vscode.window.createWebviewPanel(PANEL_TYPE, 'Evidence', beside));
     this.selection = selection;
     this.sendSelection();
   }
@@ -117,7 +115,7 @@ export class EvidencePanel {
 async function showDiff(deployed: string, candidate: string): Promise<void> {
   const sides = [deployed, candidate].map((file) => vscode.Uri.file(file));
   const title = `${path.basename(candidate)} (deployed ↔ candidate)`;
-  await vscode.commands.executeCommand('vscode.diff', ...sides, title, { viewColumn: vscode.ViewColumn.One });
+  await vscode.commands.executeCommand('vscode.diff', ...sides, title, { viewColumn: textColumn() });
 }
 
 function pageOf(webview: vscode.Webview, dist: vscode.Uri): string {

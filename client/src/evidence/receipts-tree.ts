@@ -47,7 +47,7 @@ export class ReceiptsTree implements vscode.TreeDataProvider<Node> {
       id: node,
       label: 'Quarantine',
       description: `${this.receipts(true).length} retracted`,
-      tooltip: 'Receipts whose verdict a regrade changed. They are kept as they were signed.',
+      tooltip: 'Quarantine: receipts whose verdict a regrade changed. They are kept as they were signed.',
       iconPath: new vscode.ThemeIcon('archive'),
       collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
     };

@@ -75,7 +75,7 @@ export function evidenceHover(collector: CollectorView, name: NamePath): string 
   if (!evidence) return undefined;
   if (stale.length > 0) {
     const causes = stale.map((cause) => `- ${markdownText(cause.message)}`).join('\n');
-    return `**Stale evidence.** It no longer describes these files, so probe again.\n\n${causes}`;
+    return `**Stale evidence.** It no longer describes these files, so probe again\n\n${causes}`;
   }
   const leg = evidence.legs.find((each) => each.name === evidence.decidingLeg);
   const live = leg?.live ?? liveDeltas(evidence).find(hasChanged) ?? liveDeltas(evidence).at(-1);
@@ -122,20 +122,22 @@ function describeLeg({ name, exitCode, timedOut, wrote, standIn: { after } }: Le
   const ending = `The leg \`${name}\` ${timedOut ? 'timed out' : `ended with exit code ${exitCode ?? 'unknown'}`}`;
   if (!wrote) return `${ending} and did not write the stand-in.`;
   if (!after.exists) return `${ending} and left no stand-in behind.`;
-  return `${ending} and wrote ${plural(after.bytes, 'byte')} to the stand-in, sha256 ${markdownCode(shortDigest(after.sha256))}.`;
+  const digest = markdownCode(shortDigest(after.sha256));
+  return `${ending} and wrote ${plural(after.bytes, 'byte')} to the stand-in, sha256 ${digest}`;
 }
 
+/** A hover is short and pads no table, so the heading shares the header row, and the cells pad themselves. */
 function liveTable(live: Delta, name: NamePath): string {
-  const row = (label: string, reading: Reading): string =>
+  const row = (...cells: readonly string[]): string => `| ${cells.join(' | \u2003')} |`;
+  const cellsOf = (reading: Reading): string[] =>
     reading.exists
-      ? `| ${label} | ${reading.bytes} | ${markdownCode(shortDigest(reading.sha256))} | ${markdownText(reading.mtimeNs)} |`
-      : `| ${label} | absent | | |`;
+      ? [String(reading.bytes), markdownCode(shortDigest(reading.sha256)), markdownText(reading.mtimeNs)]
+      : ['absent', '', ''];
+  const heading = `${markdownText(name(live.path))} ${hasChanged(live) ? 'CHANGED' : 'is unchanged'}`;
   return [
-    `The live file ${markdownCode(name(live.path))} ${hasChanged(live) ? '**changed**' : 'is **unchanged**'}:`,
-    '',
-    '| | bytes | sha256 | mtime (ns) |',
+    row(heading, 'bytes', 'sha256', 'mtime (ns)'),
     '| :-- | --: | :-- | :-- |',
-    row('before', live.before),
-    row('after', live.after),
+    row('live file before', ...cellsOf(live.before)),
+    row('live file after', ...cellsOf(live.after)),
   ].join('\n');
 }

@@ -26,6 +26,7 @@ const QUIET_SETTINGS = {
   'files.autoSave': 'off',
   'files.hotExit': 'off',
   'git.enabled': false,
+  'remote.autoForwardPorts': false,
   'security.workspace.trust.startupPrompt': 'always',
   'telemetry.telemetryLevel': 'off',
   'update.mode': 'none',
@@ -44,11 +45,13 @@ export interface ServerOptions {
   home: string;
   trusted: boolean;
   settings?: Record<string, unknown>;
-  env?: Record<string, string>;
+  env: Record<string, string>;
+  /** The files of a second extension to install. */
+  neighbour?: Record<string, string>;
 }
 
 /** Installs the packaged extension in a fresh code-server and starts that on a free loopback port. */
-export async function startCodeServer({ prefix, home, trusted, settings, env }: ServerOptions) {
+export async function startCodeServer({ prefix, home, trusted, settings, env, neighbour }: ServerOptions) {
   writeFiles(home, { 'data/User/settings.json': JSON.stringify({ ...QUIET_SETTINGS, ...settings }) });
   const node = path.join(prefix, 'bin/node');
   const common = [
@@ -60,7 +63,12 @@ export async function startCodeServer({ prefix, home, trusted, settings, env }: 
     '--disable-update-check',
   ];
   const environment = { ...process.env, HOME: home, EXTENSIONS_GALLERY: '{}', ...env };
-  await run(node, [...common, '--install-extension', await packagedExtension()], { env: environment });
+  const packages = [await packagedExtension()];
+  if (neighbour) {
+    writeFiles(path.join(home, 'neighbour'), neighbour);
+    packages.push(await pack(path.join(home, 'neighbour'), path.join(home, 'neighbour.vsix')));
+  }
+  await run(node, [...common, ...packages.map((file) => `--install-extension=${file}`)], { env: environment });
 
   const serving = ['--bind-addr=127.0.0.1:0', '--auth=none', '--disable-proxy'];
   const child = spawn(node, [...common, ...serving, ...(trusted ? ['--disable-workspace-trust'] : [])], {
@@ -96,12 +104,15 @@ async function packagedExtension() {
   const inputs = ['package.json', ...files]
     .map((entry) => path.join(ROOT, entry.replace(/\/[[*].*/, '')))
     .filter(existsSync);
-  if (!existsSync(VSIX) || statSync(VSIX).mtimeMs < Math.max(...inputs.map(lastChange))) {
-    const vsce = path.join(ROOT, 'node_modules/@vscode/vsce/vsce');
-    const flags = ['--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links'];
-    await run(process.execPath, [vsce, 'package', ...flags, '-o', VSIX], { cwd: ROOT });
-  }
-  return VSIX;
+  const isCurrent = existsSync(VSIX) && statSync(VSIX).mtimeMs >= Math.max(...inputs.map(lastChange));
+  return isCurrent ? VSIX : pack(ROOT, VSIX);
+}
+
+async function pack(folder: string, file: string) {
+  const vsce = path.join(ROOT, 'node_modules/@vscode/vsce/vsce');
+  const flags = ['--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links', '--skip-license'];
+  await run(process.execPath, [vsce, 'package', ...flags, '-o', file], { cwd: folder });
+  return file;
 }
 
 function lastChange(entry: string): number {

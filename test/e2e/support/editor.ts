@@ -1,8 +1,9 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { afterAll, type TestContext } from 'vitest';
+import { afterAll, vi, type TestContext } from 'vitest';
 import { launchBrowser } from '../../support/browser';
+import { ROOT } from '../../support/folders';
 import { need } from '../../support/tools';
 import { startCodeServer } from './code-server';
 import { Workbench } from './workbench';
@@ -14,8 +15,15 @@ export interface EditorOptions {
   trusted?: boolean;
   settings?: Record<string, unknown>;
   env?: Record<string, string>;
+  /** The files of a second extension to install. */
+  neighbour?: Record<string, string>;
   viewport?: { width: number; height: number };
   deviceScaleFactor?: number;
+}
+
+/** The shipped examples, without what running them has left behind. */
+export function copyExamples(folder: string) {
+  cpSync(path.join(ROOT, 'examples'), folder, { recursive: true, filter: (file) => !file.endsWith('.gateproof') });
 }
 
 export type Editor = Awaited<ReturnType<typeof startEditor>>;
@@ -25,6 +33,8 @@ export type Editor = Awaited<ReturnType<typeof startEditor>>;
  * A test that fails leaves a screenshot in the system's temporary folder.
  */
 export function sharedEditor(options: EditorOptions) {
+  // The first test also pays for packaging and starting, on a machine that may be busy.
+  vi.setConfig({ testTimeout: 600_000 });
   let started: Promise<Editor> | undefined;
   afterAll(async () => (await started)?.close());
   return async (context: TestContext) => {
@@ -57,6 +67,7 @@ export async function startEditor(tools: { chromium: string; codeServer: string 
       home,
       trusted,
       settings,
+      neighbour: options.neighbour,
       env: { TMPDIR: temporary, ...env },
     });
     cleanups.push(() => server.stop());

@@ -1,4 +1,5 @@
 import type { Locator, Page } from 'playwright-core';
+import { PATIENCE } from '../../support/fleet';
 
 const THEME_CLASSES = {
   'Dark Modern': 'vs-dark',
@@ -9,7 +10,7 @@ const THEME_CLASSES = {
 
 export type Theme = keyof typeof THEME_CLASSES;
 
-const PATIENCE_MS = 90_000;
+const PATIENCE_MS = PATIENCE.timeout;
 const ATTEMPT_MS = 5_000;
 
 /** What a user does in a VS Code window, and where they look. */
@@ -52,8 +53,41 @@ export class Workbench {
     return this.page.locator('.editor-instance .view-line').filter({ hasText: loosely(text) });
   }
 
-  row(name: string | RegExp) {
-    return this.sideBar.getByRole('treeitem', { name });
+  row(text: string | RegExp) {
+    return this.sideBar.locator('.monaco-list-row').filter({ hasText: text });
+  }
+
+  /** An entry of the Testing view, once it is in this state. */
+  testRow(name: string, state: 'passed' | 'failed' | 'error' | 'skipped') {
+    return this.row(name).filter({ has: this.page.locator(`.codicon-testing-${state}-icon`) });
+  }
+
+  /** A collector's row in the panel's probe matrix. */
+  matrixRow(name: string) {
+    return this.panel.getByRole('grid').getByRole('row').filter({ hasText: name });
+  }
+
+  /** Opens the language status popup, and gives gateproof's entry once it holds this text. */
+  async languageStatus(text: string | RegExp) {
+    const entry = this.page.locator('.hover-language-status').filter({ hasText: text });
+    await retry(async () => {
+      await this.dismissHover();
+      await this.page.locator('[id="status.languageStatus"]').click();
+      await entry.waitFor({ timeout: ATTEMPT_MS });
+    });
+    return entry;
+  }
+
+  /** A CodeLens ignores a click while it is being redrawn, so this clicks until `effect` shows. */
+  async clickLens(text: string | RegExp, effect: Locator) {
+    await retry(async () => {
+      if (!(await effect.first().isVisible())) await this.lens(text).click({ timeout: ATTEMPT_MS });
+      await effect.first().waitFor({ timeout: 2 * ATTEMPT_MS });
+    });
+  }
+
+  get panelTab() {
+    return this.page.locator('.tab').filter({ hasText: /^Evidence$/ });
   }
 
   /** Runs the palette entry with exactly this title, category included. */
@@ -177,6 +211,11 @@ export async function retry(attempt: () => Promise<void>) {
       if (error.name !== 'TimeoutError' || Date.now() > deadline) throw error;
     }
   }
+}
+
+/** The text of an element, with each run of white space as one space. */
+export async function textOf(locator: Locator) {
+  return (await locator.innerText()).replace(/\s+/g, ' ').trim();
 }
 
 /** The editor draws spaces as no-break spaces. */
