@@ -110,7 +110,8 @@ function findRunner([first, ...args]: readonly string[]): string | undefined {
   }
   if (PREFIXES.test(name)) return name === 'command' && /^-[vV]$/.test(args[0] ?? '') ? undefined : findRunner(rest);
   if (/^(docker|podman|docker-compose|kubectl)$/.test(name)) return inContainer(args);
-  if (/^(python|pypy|py|node)[\d.]*$/.test(name) || name.includes(HOLE)) {
+  // Underscores are what is left of a workflow's `${{ }}`.
+  if (/^((python|pypy|py|node)[\d._]*|_+)$/.test(name) || name.includes(HOLE)) {
     const module = args.indexOf('-m');
     const isModule = module >= 0 && module < args.length - rest.length;
     if (isModule) return findRunner(args.slice(module + 1));
@@ -146,7 +147,7 @@ function inContainer(args: readonly string[]): string | undefined {
 
 /** Skips what a wrapper takes before its command: options, durations and variables. */
 function withoutOptions(words: readonly string[]): readonly string[] {
-  const isOwn = (word: string): boolean => /^[-+]|^[\d.]+[smhd]?$|^\w+=/.test(word) || /^\uFFFC[smh]?$/.test(word);
+  const isOwn = (word: string): boolean => /^[-+]|^[\d.]+[smhd]?$|^\w+=/.test(word) || /^(\uFFFC|_+)[smh]?$/.test(word);
   const start = words.findIndex(
     (word, index) => !isOwn(word) && (!TAKES_VALUE.test(words[index - 1] ?? '') || isFlagBefore(words, index)),
   );

@@ -13,10 +13,12 @@ export type Effect =
   | 'reads-output';
 
 const VERDICT =
-  /^(pass(ed|es|ing)?|fail(ed|s|ing|ures?)?|ok|success(ful)?|succeeded|green|red|(un)?verified|falsified|(un)?resolved|fixed|broken|good|bad|accept(ed)?|reject(ed)?|approved?|(in)?correct|(in)?valid|killed|survived|caught|regress(ed|ion))$/;
+  /^(pass(ed|es|ing)?|fail(ed|s|ing|ures?)?|ok|success(ful)?|succeeded|green|red|(un)?verified|falsified|(un)?resolved|fixed|broken|good|bad|accept(ed)?|reject(ed)?|approved?|(in)?correct|wrong|(in)?valid|killed|survived|caught|regress(ed|ion))$/;
 const LABEL = /^(verdicts?|results?|status|outcomes?|state|conclusion|grade|score|reward)$/;
 const BOOLEAN = /^(true|false|yes|no)$/;
 const RETRY = /retry|retrie|rerun|again\b|attempt/i;
+const ACTION =
+  /^(should|needs?|must|keep|show|skip|upload|print|dump|verbose|cleanup|notify|delete|remove|abort|stop)$/;
 const MAX_TEXT = 400;
 
 /** Whether branches with these effects make a verdict of the exit code that chooses between them. */
@@ -50,7 +52,7 @@ export function printEffect(text: string): 'prints-token' | 'prints-sentence' | 
 export function isVerdictValue(text: string): boolean {
   const words = wordsIn(text);
   return (
-    (words.length <= 2 && words.some((word) => VERDICT.test(word)) && !/[/.]\w/.test(text)) ||
+    (words.length <= 2 && words.some((word) => VERDICT.test(word)) && !/^-|[/.]\w/.test(text)) ||
     printEffect(text) === 'prints-token'
   );
 }
@@ -62,7 +64,8 @@ export function isBooleanWord(text: string): boolean {
 /** Whether a name holds a verdict whatever its value: `tests_passed`, `failures`, `reward`. */
 export function namesVerdict(name: string): boolean {
   return (
-    !namesRetry(name) && wordsIn(name).some((word) => VERDICT.test(word) || /^(verdict|reward|score|grade)$/.test(word))
+    !namesAction(name) &&
+    wordsIn(name).some((word) => VERDICT.test(word) || /^(verdict|reward|score|grade)$/.test(word))
   );
 }
 
@@ -78,8 +81,14 @@ export function claimsVerdict(name: string): boolean {
   );
 }
 
-export function namesRetry(name: string): boolean {
-  return RETRY.test(name);
+/** Names such as `should_retry` and `keep_logs`, which say what to do next and not how the tests went. */
+export function namesAction(name: string): boolean {
+  return RETRY.test(name) || ACTION.test(wordsIn(name)[0] ?? '');
+}
+
+/** A count or a list of failures, which is only a late abort when the script goes on to exit by it. */
+export function namesFailures(name: string): boolean {
+  return /fail/i.test(name);
 }
 
 export function namesClassifier(name: string): boolean {

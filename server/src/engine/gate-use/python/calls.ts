@@ -18,7 +18,7 @@ export interface Call {
 
 /** Calls that give back their argument, as far as these rules care. */
 const TRANSPARENT =
-  /^(str|float|all|any|sum|list|tuple|os\.(fspath|WEXITSTATUS|waitstatus_to_exitcode)|asyncio\.(run|wait_for)|shlex\.quote|shutil\.which|(pathlib\.)?Path|pytest\.ExitCode)$/;
+  /^(str|abs|float|all|any|sum|list|tuple|os\.(fspath|WEXITSTATUS|waitstatus_to_exitcode)|asyncio\.(run|wait_for)|shlex\.quote|shutil\.which|(pathlib\.)?Path|pytest\.ExitCode)$/;
 /** Calls that act on a condition and keep nothing. */
 const CHECKS = /^(assert|expect|check|require|ensure)|retry/i;
 
@@ -62,6 +62,9 @@ export function callResult(
     for (const [keyword, value] of keywords) keep(reader, value, keyword);
   }
   if (receiver === OUTPUT || (args.includes(OUTPUT) && !/^[A-Z]/.test(method))) return OUTPUT;
+  // An object that is built around the code, such as a result class, is read like the process.
+  const code = /^[A-Z]/.test(method) ? args.find((value) => value?.kind === 'code') : undefined;
+  if (code) return { kind: 'process', run: code.run };
   return keywords.size > 0 ? { kind: 'record', fields: keywords } : undefined;
 }
 
@@ -91,9 +94,12 @@ function libraryResult(name: string, { node, args }: Call): Value | undefined {
   switch (name) {
     case 'bool':
       return decisionOf(first, node);
-    case 'int':
-    case 'abs':
-      return first?.kind === 'decision' ? { ...first, form: 'number' } : first;
+    case 'int': {
+      // `int(code != 0)` is an exit code again, where `int(code == 0)` is a score.
+      const [argument] = node.args;
+      const isExitCode = first?.kind === 'decision' && argument?.kind === 'binary' && argument.operator === '!=';
+      return isExitCode ? { ...first, form: 'number' } : first;
+    }
     case 'shlex.split':
       return first?.kind === 'text' ? splitCommand(first.text) : undefined;
     case 'shlex.join':

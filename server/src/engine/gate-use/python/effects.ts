@@ -30,11 +30,17 @@ export function effectsOf(block: Block, isOutput: (name: string) => boolean, ste
     }
     if (node.kind === 'call' && words.namesClassifier(lastName(node.callee)) && consults(node))
       effects.push('reads-output');
+    const tally = tallyOf(node);
+    if (tally && words.namesVerdict(tally) && !(steering?.has(tally) && words.namesFailures(tally)))
+      effects.push('stores');
     if (node.kind === 'call') effects.push(...effectsOfCall(node));
     if (node.kind === 'return' && node.value) effects.push(...effectsOfReturn(node.value));
     if (node.kind === 'assign' && node.targets.some((target) => !onlySteers(target) && storesVerdict(target, node)))
       effects.push('stores');
-    return node.kind !== 'function' && node.kind !== 'raise';
+    // Output that is only summarised inside a finished verdict has decided nothing.
+    const isFinished =
+      (node.kind === 'dictionary' || node.kind === 'sequence' || node.kind === 'call') && isVerdict(node);
+    return node.kind !== 'function' && node.kind !== 'raise' && !isFinished;
   });
   return effects;
 }
@@ -83,6 +89,13 @@ export function isVerdict(node: Expression, booleansCount = true): boolean {
   }
 }
 
+/** The name of the count or list that `name += x` or `name.append(x)` adds to. */
+export function tallyOf(node: Node): string | undefined {
+  if (node.kind === 'assign') return node.operator === '+' && node.targets[0] ? labelOf(node.targets[0]) : undefined;
+  const callee = node.kind === 'call' ? node.callee : undefined;
+  return callee?.kind === 'attribute' && /^(append|add)$/.test(callee.name) ? labelOf(callee.object) : undefined;
+}
+
 /** The name that an assignment's target gives its value. */
 export function labelOf(target: Expression): string {
   return target.kind === 'subscript' ? (literalText(target.index) ?? lastName(target.object)) : lastName(target);
@@ -122,11 +135,10 @@ function effectsOfCall(call: NodeOf<'call'>): Effect[] {
     return args.some((arg) => isVerdict(arg)) ? ['prints-token'] : [];
   }
   const owner = callee.kind === 'attribute' ? labelOf(callee.object) : '';
-  const isTally = /^(append|add)$/.test(name) && words.namesVerdict(owner);
   const isMark = /^_?(mark|record|set|sign|save|report)_/.test(name) && words.namesVerdict(name);
   const isWritten = /^write(_text)?$/.test(name) && printed !== undefined && !/log/i.test(owner);
   const isStyling = /colou?r|style|^(get|startswith|endswith|count|find|search|match|join|format)$/i.test(name);
-  if (isTally || isMark || isWritten || (!isStyling && isVerdict(call))) return ['stores'];
+  if (isMark || isWritten || (!isStyling && isVerdict(call))) return ['stores'];
   return printed && !isStyling ? ['prints-sentence'] : [];
 }
 
@@ -139,9 +151,9 @@ function effectsOfReturn(value: Expression): Effect[] {
 
 function storesVerdict(target: Expression, { value, operator }: NodeOf<'assign'>): boolean {
   const name = labelOf(target);
-  if (words.namesRetry(name) || /colou?r|style|msg|message/i.test(name)) return false;
-  const isNumber = value.kind === 'constant' && typeof value.value === 'number';
-  if (operator !== undefined || isNumber)
-    return isNumber && (operator ? words.namesVerdict(name) : words.claimsVerdict(name) || /score/.test(name));
+  if (words.namesAction(name) || /colou?r|style|msg|message/i.test(name)) return false;
+  if (operator !== undefined) return false;
+  if (value.kind === 'constant' && typeof value.value === 'number')
+    return words.claimsVerdict(name) || /score/.test(name);
   return isVerdict(value, words.mayNameVerdict(name) || target.kind === 'subscript' || target.kind === 'sequence');
 }

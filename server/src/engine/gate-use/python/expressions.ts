@@ -95,7 +95,10 @@ function binary(reader: Reader, node: NodeOf<'binary'>): Value | undefined {
   const [left, right] = [evaluate(reader, node.left), evaluate(reader, node.right)];
   if (COMPARISONS.test(operator)) {
     const [code, other] = left?.kind === 'code' ? [left, node.right] : [right, node.left];
-    if (code?.kind !== 'code') return left === OUTPUT || right === OUTPUT ? OUTPUT : undefined;
+    if (code?.kind !== 'code') {
+      const searchesOutput = operator.endsWith('in') && left?.kind === 'text' && readsOutput(reader, node.right);
+      return searchesOutput || left === OUTPUT || right === OUTPUT ? OUTPUT : undefined;
+    }
     reader.uses.addStatusUse(code.run);
     if (other.kind === 'constant' && other.value === null) return undefined;
     return {

@@ -1,6 +1,6 @@
 import type { Expression } from '../../syntax/python/ast';
 import { HOLE, namesTestCommand, runnerOf, SOME_TEST_COMMAND } from '../runners';
-import { namesRetry, namesVerdict } from '../verdict-words';
+import { namesAction, namesVerdict } from '../verdict-words';
 import { mentionsOutput } from './effects';
 import { splitCommand, wordsOf } from './processes';
 import type { Reader } from './reader';
@@ -14,7 +14,8 @@ export function decisionOf(value: Value | undefined, at: Expression): Decision |
 
 /** Reports a decision that is kept or shown under this name. */
 export function keep(reader: Reader, value: Value | undefined, name = ''): void {
-  if (value?.kind !== 'decision' || namesRetry(name) || reader.frame.hasReadOutput) return;
+  if (value?.kind === 'list') for (const item of value.items) if (item?.kind === 'decision') keep(reader, item, name);
+  if (value?.kind !== 'decision' || namesAction(name) || reader.frame.hasReadOutput) return;
   if (value.form === 'verdict' || namesVerdict(name)) reader.uses.addVerdict(value.at, value.run);
 }
 

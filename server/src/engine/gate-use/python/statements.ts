@@ -1,13 +1,13 @@
 import type { Block, Expression, Handler, NodeOf, PythonModule, Statement } from '../../syntax/python/ast';
 import { dottedName, findAll, lastName } from '../../syntax/python/walk';
 import type { GateUse, TestRun } from '../use';
-import { claimsVerdict, makesVerdict, namesRetry, namesVerdict, type Effect } from '../verdict-words';
+import { claimsVerdict, makesVerdict, namesAction, namesVerdict, type Effect } from '../verdict-words';
 import { effectsOf, labelOf } from './effects';
 import { evaluate } from './expressions';
 import { nameUseIn } from './name-use';
 import { combine, decisionOf, keep, preferTests, readsOutput } from './operations';
 import { Reader } from './reader';
-import { OUTPUT, type Decision, type Value } from './values';
+import { list, OUTPUT, type Decision, type Value } from './values';
 
 const CAUGHT = /^(CalledProcessError|SubprocessError|Exception|BaseException)$/;
 
@@ -23,7 +23,10 @@ export function pythonGateUse(module: PythonModule): GateUse {
 }
 
 function read(reader: Reader, block: Block): void {
-  for (const statement of block) readStatement(reader, statement);
+  block.forEach((statement, index) => {
+    if (statement.kind === 'if') readIf(reader, statement, block[index + 1]);
+    else readStatement(reader, statement);
+  });
 }
 
 /** Reads branches that exclude each other. A name keeps the value that has most to do with tests. */
@@ -60,8 +63,6 @@ function readStatement(reader: Reader, node: Statement): void {
       return;
     case 'assert':
       return void evaluate(reader, node.test);
-    case 'if':
-      return readIf(reader, node);
     case 'match': {
       const decision = decisionOf(evaluate(reader, node.subject), node.subject);
       const bodies = node.branches.map(({ body }) => body);
@@ -108,29 +109,23 @@ function bind(reader: Reader, target: Expression, value: Value | undefined): voi
   const onlySteers = (): boolean =>
     target.kind === 'name' && !claimsVerdict(name) && nameUseIn(reader.frame.body).steering.has(name);
   if (value?.kind === 'decision' && !onlySteers()) keep(reader, value, name);
-  reader.set(dottedName(target) ?? '', namesRetry(name) && value?.kind === 'decision' ? undefined : value);
+  reader.set(dottedName(target) ?? '', namesAction(name) && value?.kind === 'decision' ? undefined : value);
 }
 
-function readReturn(reader: Reader, value: Value | undefined): void {
+function readReturn(reader: Reader, returned: Value | undefined): void {
   const { frame } = reader;
+  const value = frame.hasReadOutput && returned?.kind === 'decision' ? OUTPUT : returned;
   if (value?.kind === 'code') reader.uses.addStatusUse(value.run);
   // What `main` returns is the process's exit code.
-  if (frame.name !== 'main')
-    for (const item of value?.kind === 'list' ? value.items : [value])
-      keep(reader, item, namesVerdict(frame.name) ? frame.name : '');
-  if (!frame.returned || frame.returned.kind === 'text' || value?.kind === 'process' || value?.kind === 'code')
-    frame.returned = value ?? frame.returned;
-  else if (frame.returned.kind === 'list' && value?.kind === 'list') {
-    frame.returned = {
-      kind: 'list',
-      items: frame.returned.items.map(
-        (item, index) => (item?.kind === 'text' ? undefined : item) ?? value.items[index],
-      ),
-    };
-  }
+  if (frame.name !== 'main') keep(reader, value, namesVerdict(frame.name) ? frame.name : '');
+  const earlier = frame.returned;
+  const areTuples = earlier?.kind === 'list' && value?.kind === 'list' && earlier.items.length === value.items.length;
+  frame.returned = areTuples
+    ? list(earlier.items.map((item, index) => preferTests([item, value.items[index]])))
+    : preferTests([earlier, value]);
 }
 
-function readIf(reader: Reader, { branches, otherwise }: NodeOf<'if'>): void {
+function readIf(reader: Reader, { branches, otherwise }: NodeOf<'if'>, next: Statement | undefined): void {
   const tests = branches.map(({ test }) => test);
   const values = tests.map((test) => evaluate(reader, test));
   const decisions = tests.flatMap((test, index) => decisionOf(values[index], test) ?? []);
@@ -140,7 +135,11 @@ function readIf(reader: Reader, { branches, otherwise }: NodeOf<'if'>): void {
     values.includes(OUTPUT) ||
     tests.some((test, index) => !decisionOf(values[index], test) && readsOutput(reader, test));
   if (decision) reader.uses.addStatusUse(decision.run);
-  if (decision && !usesOutput && !reader.frame.hasReadOutput) judge(reader, decision, bodies, tests);
+  // After branches that all return, the next statement is the `else`.
+  const allReturn = otherwise.length === 0 && branches.every(({ body }) => body.at(-1)?.kind === 'return');
+  const isElse = allReturn && (next?.kind === 'if' || (next?.kind === 'return' && next.value?.kind !== 'constant'));
+  if (decision && !usesOutput && !reader.frame.hasReadOutput)
+    judge(reader, decision, isElse ? [...bodies, [next]] : bodies, tests);
   // After `if "ImportError" in output: return None`, the code no longer decides alone.
   if (
     values.includes(OUTPUT) &&

@@ -134,13 +134,12 @@ class Reader {
         state.functions.set(command.name, command.body);
         return undefined;
       case 'group': {
-        const read = (): Status | undefined =>
-          this.state.capturing(keepsOutput(command), () =>
-            this.block(command.body, command.runs === 'background' ? 'none' : demand),
-          );
-        if (command.runs === 'here') return read();
-        const status = this.state.inSubshell(read);
-        return command.runs === 'subshell' ? status : undefined;
+        const read = (own: Demand): Status | undefined =>
+          state.capturing(keepsOutput(command), () => this.block(command.body, own));
+        if (command.runs === 'here') return read(demand);
+        if (command.runs === 'subshell') return state.inSubshell(() => read(demand));
+        state.inSubshell(() => state.ignoringErrexit(() => read('none')));
+        return undefined;
       }
     }
   }

@@ -33,6 +33,8 @@ export function variableUseIn(commands: Block): VariableUse {
       TESTS.test(name) ||
       command.kind === 'case' ||
       (command.kind === 'simple' && command.words.length === 1 && name === '');
+    const isCounting = name === '((' && command.kind === 'simple' && command.words.some(counts);
+    if (isCounting) return;
     const names = /^(exit|return)$/.test(name) ? use.exited : isTest ? use.tested : use.published;
     for (const variable of variablesIn(wordsOf(command))) if (!own.includes(variable)) names.add(variable);
   });
@@ -90,12 +92,10 @@ function effectsOfCommand(command: CommandOf<'simple'>, context: Context): Effec
   if (name === 'exit' || name === 'return') return literalText(args[0]) === '0' ? [] : ['aborts'];
   if (ABORTS.test(name)) return ['aborts'];
   if (callsClassifier(command)) return ['reads-output'];
-  if (name === '((' || name === 'let') {
-    return variablesIn(args).some(
-      (variable) => words.namesVerdict(variable) && context.variables.published.has(variable),
-    ) && args.some((word) => /\+[+=]/.test(sketch(word)))
-      ? ['stores']
-      : [];
+  if (name === '((') {
+    const isKept = (variable: string): boolean =>
+      words.namesVerdict(variable) && !onlySteers(variable, true, context.variables);
+    return args.some(counts) && variablesIn(args).some(isKept) ? ['stores'] : [];
   }
   const inputs = command.redirects.filter(({ operator }) => operator.startsWith('<<')).map(({ target }) => target);
   const printed = words.printEffect([...args, ...inputs].map(sketch).join(' '));
@@ -109,17 +109,14 @@ function effectsOfCommand(command: CommandOf<'simple'>, context: Context): Effec
     return args.some((word) => words.namesVerdict(sketch(word).replace(/^.*\//, ''))) ? ['stores'] : [];
   if (TESTS.test(name) || /^(rm|mkdir|cp|mv|cd|tail|head|sed|grep|git|docker|set)$/.test(name)) return [];
   if (/^(mark|record|set|sign|save|report)_/.test(name) && words.namesVerdict(name)) return ['stores'];
-  if (
-    args.some(
-      (word) =>
-        !sketch(word).startsWith('-') &&
-        !/\s/.test(sketch(word).replace(/[:,] /g, ':')) &&
-        words.isVerdictValue(sketch(word)),
-    )
-  ) {
-    return ['stores'];
-  }
+  if (args.map(sketch).some(isVerdictArgument)) return ['stores'];
   return printed || (body && words.namesVerdict(name)) ? ['prints-sentence'] : [];
+}
+
+/** `pass`, `state=failure` or `{"ok": true}`, as against a file's name or a message. */
+function isVerdictArgument(text: string): boolean {
+  const isData = /^\w+$/.test(text) || (/[=:]/.test(text) && !/\s/.test(text.replace(/[:,] /g, ':')));
+  return isData && words.isVerdictValue(text);
 }
 
 function printing(command: CommandOf<'simple'>, printed: Effect | undefined, { isCaptured }: Context): Effect[] {
@@ -135,14 +132,24 @@ function printing(command: CommandOf<'simple'>, printed: Effect | undefined, { i
   return printed ? [printed] : [];
 }
 
-function storesVerdict({ name, values, append }: Assignment, { published, tested, exited }: VariableUse): boolean {
+function storesVerdict({ name, values, append }: Assignment, use: VariableUse): boolean {
   const value = values.map(sketch).join(' ');
-  if (words.namesRetry(name) || /colou?r|msg|message/i.test(name) || variablesIn(values).includes('?')) return false;
-  const onlySteers = !published.has(name) && (tested.has(name) || exited.has(name));
-  if (words.isVerdictValue(value)) return true;
-  if (words.claimsVerdict(name)) return true;
-  if (onlySteers || (exited.has(name) && !append && /^\d+$/.test(value))) return false;
-  return words.isBooleanWord(value) ? words.mayNameVerdict(name) || published.has(name) : words.namesVerdict(name);
+  const read = variablesIn(values);
+  if (words.namesAction(name) || /colou?r|msg|message/i.test(name) || read.includes('?')) return false;
+  if (words.isVerdictValue(value) || words.claimsVerdict(name)) return true;
+  const isExitCode = use.exited.has(name) && /^\d+$/.test(value);
+  if (isExitCode || onlySteers(name, append || read.includes(name), use)) return false;
+  return words.isBooleanWord(value) ? words.mayNameVerdict(name) || /test/i.test(name) : words.namesVerdict(name);
+}
+
+/** The `++` or `+=` of an arithmetic command. */
+function counts(word: Word): boolean {
+  return /^\+[+=]$/.test(sketch(word));
+}
+
+function onlySteers(name: string, isTally: boolean, { published, tested, exited }: VariableUse): boolean {
+  const mayBeShown = isTally && words.namesFailures(name);
+  return (mayBeShown || !published.has(name)) && (tested.has(name) || exited.has(name));
 }
 
 /** A word's text, with a hole for each expansion. */

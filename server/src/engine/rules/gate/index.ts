@@ -2,7 +2,8 @@ import { pythonGateUse } from '../../gate-use/python/statements';
 import { shellGateUse } from '../../gate-use/shell/commands';
 import type { GateUse } from '../../gate-use/use';
 import { gapIn, isPython, type Subject } from '../../syntax/subject';
-import { runRules, type CheckOutcome, type Rule, type RuleDoc } from '../rule';
+import { LineIndex } from '../../text/lines';
+import { runRules, type CheckOutcome, type Finding, type Rule, type RuleDoc } from '../rule';
 import { exitCodeVerdict } from './exit-code-verdict';
 import { maskedExitCode } from './masked-exit-code';
 
@@ -17,5 +18,14 @@ export function checkGateUse(subject: Subject): CheckOutcome {
   // A shell script's syntax errors are reported with its heredocs, which every script is checked for.
   const gap = gapIn(subject);
   const incomplete = gap && (isPython(subject) || gap.isLimit) ? gap : undefined;
-  return { findings: runRules(RULES, use), ...(incomplete && { incomplete }) };
+  return { findings: oncePerLine(runRules(RULES, use), subject.text), ...(incomplete && { incomplete }) };
+}
+
+function oncePerLine(findings: readonly Finding[], text: string): readonly Finding[] {
+  if (findings.length < 2) return findings;
+  const lines = new LineIndex(text);
+  const keyed = findings
+    .toReversed()
+    .map((finding) => [`${finding.rule} ${lines.lineOf(finding.span.start)}`, finding] as const);
+  return [...new Map(keyed).values()].reverse();
 }
