@@ -1,3 +1,4 @@
+import type { Gap } from '../syntax/gap';
 import type { Span } from '../text/span';
 
 /** What a file does with its test runners' exit codes. */
@@ -5,6 +6,8 @@ export interface GateUse {
   readonly verdicts: readonly { readonly span: Span; readonly run: TestRun }[];
   /** Runs whose hidden status is used. */
   readonly masked: readonly TestRun[];
+  /** Set when calls were left unread. */
+  readonly gap?: Gap;
 }
 
 export interface TestRun {
@@ -19,6 +22,7 @@ export interface TestRun {
 export class Uses {
   private readonly verdicts = new Map<number, GateUse['verdicts'][number]>();
   private readonly masked = new Map<number, TestRun>();
+  private gap: Gap | undefined;
 
   /** A masked status is not the runner's, so it is reported as masked and never as a verdict. */
   addVerdict({ start, end }: Span, run: TestRun): void {
@@ -30,7 +34,11 @@ export class Uses {
     if (run.maskedBy !== undefined) this.masked.set(run.span.start, run);
   }
 
+  giveUpAt({ start }: Span): void {
+    this.gap ??= { offset: start, why: 'it makes too many calls to follow', isLimit: true };
+  }
+
   get all(): GateUse {
-    return { verdicts: [...this.verdicts.values()], masked: [...this.masked.values()] };
+    return { verdicts: [...this.verdicts.values()], masked: [...this.masked.values()], gap: this.gap };
   }
 }

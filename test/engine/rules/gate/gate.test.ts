@@ -82,6 +82,8 @@ test('ordinary scripts are not worth parsing', () => {
 });
 
 test('what could not be read is said', () => {
+  const doubling = Array.from({ length: 30 }, (_, n) => `f${n}() { f${n + 1} "$1"; f${n + 1} "$1"; }\n`).join('');
+  expect(checkGateUse(scriptSource(`${doubling}f0 pytest\n`)).incomplete?.why).toMatch(/too many calls/);
   expect(checkGateUse(python.parse('pytest.main(\n')).incomplete?.why).toMatch(/does not parse/);
   expect(checkGateUse(scriptSource(`${'{ '.repeat(200)}pytest${'; }'.repeat(200)}`)).incomplete?.why).toMatch(/nested/);
 });

@@ -10,7 +10,7 @@ export interface Guard {
 }
 
 /** What stands before `offset` on its line, if that is only indentation. */
-export function indentAt(text: string, offset: number): string | undefined {
+function indentAt(text: string, offset: number): string | undefined {
   const before = text.slice(lineAround(text, offset).start, offset);
   return /^[ \t]*$/.test(before) ? before : undefined;
 }

@@ -16,7 +16,7 @@ export interface Frame {
 }
 
 /** Past this many characters of functions read again with other arguments, such calls are no longer followed. */
-const MAX_FOLLOWED = 2_000_000;
+const MAX_FOLLOWED = 5_000_000;
 const MAX_CALL_DEPTH = 5;
 
 export class Reader {
@@ -61,7 +61,9 @@ export class Reader {
     let outcome = parameters ? undefined : this.plainCalls.get(definition);
     if (!outcome) {
       if (parameters) this.followed += definition.end - definition.start;
-      if (this.active.size >= MAX_CALL_DEPTH || (parameters && this.followed > MAX_FOLLOWED)) return undefined;
+      const isPastLimit = parameters !== undefined && this.followed > MAX_FOLLOWED;
+      if (isPastLimit) this.uses.giveUpAt(definition);
+      if (isPastLimit || this.active.size >= MAX_CALL_DEPTH) return undefined;
       const outer = this.raising;
       this.raising = undefined;
       outcome = { value: this.enter(definition, parameters), raising: this.raising };

@@ -17,7 +17,7 @@ interface Status {
 }
 
 /** Past this many commands in called functions, no function is read a second time. */
-const MAX_FOLLOWED = 20_000;
+const MAX_FOLLOWED = 100_000;
 const MAX_DEPTH = 300;
 const MAX_INLINE_DEPTH = 3;
 
@@ -207,6 +207,7 @@ class Reader {
   private call(body: Block, args: readonly string[], demand: Demand): Status | undefined {
     const { state, returned } = this;
     const isPastLimit = this.depth > MAX_DEPTH || (this.followed > MAX_FOLLOWED && this.entered.has(body));
+    if (isPastLimit && body[0]) state.uses.giveUpAt(body[0]);
     if (this.active.has(body) || isPastLimit) return undefined;
     const outer = state.texts.get('@') ?? [HOLE];
     this.active.add(body);

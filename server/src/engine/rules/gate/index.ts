@@ -17,7 +17,7 @@ export function checkGateUse(subject: Subject): CheckOutcome {
   const use = isPython(subject) ? pythonGateUse(subject) : shellGateUse(subject);
   // A shell script's syntax errors are reported with its heredocs, which every script is checked for.
   const gap = gapIn(subject);
-  const incomplete = gap && (isPython(subject) || gap.isLimit) ? gap : undefined;
+  const incomplete = gap && (isPython(subject) || gap.isLimit) ? gap : use.gap;
   return { findings: oncePerLine(runRules(RULES, use), subject.text), ...(incomplete && { incomplete }) };
 }
 
