@@ -1,30 +1,34 @@
-import { chmodSync, copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { writeCodeCache } from './scripts/code-cache.mjs';
 import { loadSource } from './scripts/load-source.mjs';
 import { thirdPartyNotices } from './scripts/notices.mjs';
 
 const debug = process.argv.includes('--debug');
 const common = { bundle: true, minify: !debug, sourcemap: debug, metafile: true, logLevel: 'warning', outdir: 'dist' };
-const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
 const WASM = [
   'node_modules/web-tree-sitter/web-tree-sitter.wasm',
   'node_modules/tree-sitter-python/tree-sitter-python.wasm',
 ];
 
-mkdirSync('dist', { recursive: true });
+// Whatever lies in dist is packaged, and V8 would take an old code cache for any bundle of the same length.
+rmSync('dist', { recursive: true, force: true });
 const builds = await Promise.all([
   build({
     ...common,
-    entryPoints: present({
-      cli: 'server/src/cli/main.ts',
+    entryPoints: {
+      cli: 'server/src/host/launch.ts',
+      command: 'server/src/cli/main.ts',
       server: 'server/src/lsp/main.ts',
       extension: 'client/src/extension.ts',
-    }),
+    },
     platform: 'node',
     target: 'node20',
     format: 'cjs',
     external: ['vscode'],
+    // A script from the code cache has no `import()`.
+    supported: { 'dynamic-import': false },
     // The UMD entry of jsonc-parser cannot be bundled.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     define: { 'import.meta.url': 'importMetaUrl' },
@@ -32,7 +36,7 @@ const builds = await Promise.all([
   }),
   build({
     ...common,
-    entryPoints: present({ webview: 'client/webview/main.tsx' }),
+    entryPoints: { webview: 'client/webview/main.tsx' },
     platform: 'browser',
     target: 'es2022',
     format: 'iife',
@@ -41,6 +45,7 @@ const builds = await Promise.all([
 ]);
 chmodSync('dist/cli.js', 0o755);
 for (const file of WASM) copyFileSync(file, path.join('dist', path.basename(file)));
+writeCodeCache();
 
 const { jsonSchema } = await loadSource(`
   import { projectJsonSchema } from './server/src/engine/config/schema';

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { describeFailure } from '../app/errors';
 import { GATE_VERSION } from '../app/version';
@@ -38,7 +37,7 @@ async function main(): Promise<void> {
     .exitOverride();
   const asked = COMMANDS.get(process.argv[2] ?? '');
   for (const load of asked ? [asked] : COMMANDS.values()) (await load()).register(program);
-  await program.parseAsync();
+  await program.parseAsync(process.argv.slice(2), { from: 'user' });
 }
 
 function fail(error: unknown): void {

@@ -81,12 +81,11 @@ function demandOf(issue: z.core.$ZodIssue, node: Node): string {
   return `must be one of ${choices.join(', ')}.${hint}`;
 }
 
-function keysAt(schema: z.core.$ZodType | undefined, path: Path): string[] {
-  if (schema instanceof z.core.$ZodOptional) return keysAt(schema._zod.def.innerType, path);
-  if (schema instanceof z.core.$ZodArray) return keysAt(schema._zod.def.element, path.slice(1));
-  if (!(schema instanceof z.core.$ZodObject)) return [];
-  const { shape } = schema._zod.def;
-  return path.length === 0 ? Object.keys(shape) : keysAt(shape[String(path[0])], path.slice(1));
+function keysAt(schema: unknown, path: Path): string[] {
+  if (schema instanceof z.ZodMiniOptional) return keysAt(schema.def.innerType, path);
+  if (schema instanceof z.ZodMiniArray) return keysAt(schema.def.element, path.slice(1));
+  if (!(schema instanceof z.ZodMiniObject)) return [];
+  return path.length === 0 ? Object.keys(schema.shape) : keysAt(schema.shape[String(path[0])], path.slice(1));
 }
 
 function nodeAt(tree: Node, path: Path): Node | undefined {

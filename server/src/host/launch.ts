@@ -1,0 +1,18 @@
+#!/usr/bin/env node
+// Starts the command from V8's code cache, since compiling the bundle takes longer than checking a script.
+import { existsSync, readFileSync } from 'node:fs';
+import { Script } from 'node:vm';
+import { assetPath } from './assets';
+
+const filename = assetPath('command.js');
+
+/** The build writes it. Any other Node compiles the bundle as usual. */
+export const cacheFile = assetPath(`command-${process.version}-${process.platform}-${process.arch}.cache`);
+
+export const script = new Script(`(function (require, __filename, __dirname) {${readFileSync(filename, 'utf8')}\n})`, {
+  filename,
+  cachedData: existsSync(cacheFile) ? readFileSync(cacheFile) : undefined,
+});
+
+const run = script.runInThisContext() as (load: NodeJS.Require, file: string, folder: string) => void;
+run(require, filename, __dirname);
