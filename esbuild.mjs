@@ -29,10 +29,12 @@ const builds = await Promise.all([
     external: ['vscode'],
     // A script from the code cache has no `import()`.
     supported: { 'dynamic-import': false },
-    // The UMD entry of jsonc-parser cannot be bundled.
-    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-    define: { 'import.meta.url': 'importMetaUrl' },
-    inject: ['scripts/import-meta-url.mjs'],
+    alias: {
+      // Its UMD entry cannot be bundled.
+      'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+      // Its ESM entry needs `import.meta`.
+      'web-tree-sitter': './node_modules/web-tree-sitter/web-tree-sitter.cjs',
+    },
   }),
   build({
     ...common,
