@@ -53,11 +53,11 @@ test('a log that is cut after any line does not become a pass', async () => {
   expect(passes).toEqual([]);
 });
 
-test('a log that is cut anywhere, and garbled, does not become a pass', async () => {
+test('the log of a red run that is cut anywhere, and garbled, does not become a pass', async () => {
   const place = fc.double({ min: 0, max: 1, noNaN: true });
   const damage = fc.array(fc.tuple(fc.nat(100_000), fc.constantFrom(0, 10, 13, 27, 32, 63, 0xff)), { maxLength: 6 });
-  // Go's only sign that nothing ran can be the end of a line that reads as a pass without it.
-  const logs = ONE_RUN.filter(({ runner, reasons }) => runner !== 'go' || !reasons.includes('no-tests'));
+  // With exit code 0 the only sign of trouble can be one word, which no reader can get back once it is garbled.
+  const logs = NOT_PASSING.filter(({ exitCode }) => exitCode !== 0);
   const property = fc.asyncProperty(fc.constantFrom(...logs), place, damage, async (log, cut, changes) => {
     const bytes = Buffer.from(log.text);
     for (const [at, byte] of changes) bytes[at % bytes.length] = byte;
@@ -65,6 +65,15 @@ test('a log that is cut anywhere, and garbled, does not become a pass', async ()
     expect((await classify(kept, log.exitCode)).passed, log.name).not.toBe(true);
   });
   await fc.assert(property, { ...SEEDED, numRuns: 4000 });
+});
+
+test('a log of failures with exit code 0 that is cut at any byte does not become a pass', async () => {
+  const masked = ONE_RUN.filter(({ exitCode, reasons }) => exitCode === 0 && reasons[0] === 'inconsistent');
+  const property = fc.asyncProperty(fc.constantFrom(...masked), fc.nat(10_000), async ({ name, text }, cut) => {
+    const bytes = Buffer.from(text);
+    expect((await classify(bytes.subarray(0, cut % bytes.length), 0)).passed, name).not.toBe(true);
+  });
+  await fc.assert(property, SEEDED);
 });
 
 test('a line that is blank as far as the readers see does not hang them', async () => {

@@ -97,6 +97,7 @@ export class CargoReader extends Reader {
     const count = tally(line.text);
     const counts = { passed: count('passed', 'measured'), failed: count('failed'), skipped: count('ignored') };
     const { binary } = this;
+    if (counts.failed === 0 && !line.text.startsWith('test result: ok.')) return;
     if (!binary) return this.runAt(line).addToSummary(counts, line);
     // A test printed a result that does not fit this binary.
     if (counts.failed === 0 && (binary.sawFailure || counts.passed + counts.skipped !== binary.size)) return;
