@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { liveSpans, previewHeredocAt } from '../../server/src/engine/preview';
+import { liveSpans } from '../../server/src/engine/preview/live-spans';
+import { previewHeredocAt } from '../../server/src/engine/preview/preview';
 import { textOf } from '../../server/src/engine/text/span';
 import { sourceOf } from '../support/heredocs';
 

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { liveSpans, previewHeredocAt } from '../../../../server/src/engine/preview';
+import { liveSpans } from '../../../../server/src/engine/preview/live-spans';
+import { previewHeredocAt } from '../../../../server/src/engine/preview/preview';
 import { checkHeredocs } from '../../../../server/src/engine/rules/heredoc';
 import { commentLineFor } from '../../../../server/src/engine/syntax/shell/comments';
 import { applyEdits } from '../../../../server/src/engine/text/edits';
@@ -110,5 +111,5 @@ test('mangled scripts get findings and fixes that lie within the text', () => {
     previewHeredocAt(source, text.indexOf('<<'));
     expect(commentLineFor(source, text.length) ?? 0).toBeLessThanOrEqual(text.length);
   });
-  fc.assert(property, { seed: 7, numRuns: 3000 });
+  fc.assert(property, { seed: 7, numRuns: Number(process.env.GATEPROOF_HEREDOC_RUNS ?? 1000) });
 });

@@ -20,7 +20,7 @@ export const expandsLocally: Rule<Script> = {
   remedy:
     'Escape what the other shell should evaluate, as in `\\$(hostname)`. Or quote the delimiter and pass values as arguments: `ssh host bash -s -- "$version" <<\'EOF\'`.',
   limits:
-    'Variables that the script sets, and commands that usually supply a local value (`date`, `git rev-parse`, `cat` of a relative path), count as deliberate. A wrapper function around `ssh` is not followed.',
+    'Variables that the script sets, and commands that usually supply a local value (`date`, `git rev-parse`, `cat` of a relative path), count as deliberate. A function around `ssh` is followed only when it is given a shell, as in `remote bash -s`.',
   examples: [
     {
       fileName: 'remote.sh',
@@ -39,7 +39,7 @@ const OF_THE_MACHINE = words(
   'HOSTNAME PATH PWD OSTYPE hostname uname nproc arch lsb_release dpkg uptime df free getconf',
 );
 const SUPPLIES_A_VALUE = words(
-  'printf echo basename dirname declare typeset openssl uuidgen base64 seq pwgen envsubst',
+  'printf echo basename dirname declare typeset openssl uuidgen base64 seq mktemp pwgen envsubst',
 );
 const READS_THE_FOLDER = words('pwd ls find du wc cat readlink realpath');
 /** "deployed by $USER" and "chown $USER" are about the caller. */
@@ -91,7 +91,7 @@ function isEmptyHere(site: Site, variable: Variable): boolean {
   if (hasDefault(operator)) return false;
   const isPassedIn = heredoc.command.words.some((word) => word.includes(`${name}=`));
   if (isPassedIn && !script.facts.bindings.has(name) && !script.facts.uses.has(name)) return true;
-  return (belongsToReader(site, variable) || !(isUpperCase(name) || script.importsNames)) && !script.knows(name);
+  return (belongsToReader(site, variable) || !(isUpperCase(name) || script.importsNames || script.expectsNames)) && !script.knows(name);
 }
 
 /** The body loops over the name or computes it, whatever the script does with its own. */

@@ -19,7 +19,7 @@ export const lostVariable: Rule<Script> = {
   remedy:
     "Write `\\$name`, or `<<'EOF'` if nothing in the body should expand. If the value comes from the environment, say so with `${name:?}`.",
   limits:
-    'A name that the script sets, uses elsewhere or gives a default is never reported. Upper-case names, and any name in a script that sources another file, are reported only when the body shows that they are its own.',
+    'A name that the script sets, uses elsewhere or gives a default is never reported. Upper-case names, and any name in a script that sources another file or reads other names that it never sets, are reported only when the body shows that they are its own.',
   examples: [
     {
       fileName: 'site.sh',
@@ -54,9 +54,11 @@ function judgeName(site: Site, variable: Variable): Problem | undefined {
 }
 
 function mayBeSetElsewhere(site: Site, name: string): boolean {
-  const { source, importsNames } = site.script;
-  const isLibrary = source.host === 'script' && !source.text.startsWith('#!') && site.heredoc.setting.functionName;
-  return importsNames || Boolean(isLibrary) || (site.definitionOf(name) === 'copied' && site.format === 'env');
+  const { script } = site;
+  const { host, text } = script.source;
+  const isInLibrary = host === 'script' && !text.startsWith('#!') && site.heredoc.setting.functionName !== undefined;
+  if (script.importsNames || isInLibrary) return true;
+  return (site.definitionOf(name) === 'copied' && site.format === 'env') || script.expectsNames;
 }
 
 function judgeSpecial(site: Site, variable: Variable): Problem | undefined {

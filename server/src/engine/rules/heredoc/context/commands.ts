@@ -12,7 +12,7 @@ const PRINTING_CALL =
   /^(?:git (?:-C \S+ )?(?:rev-parse|rev-list|describe|log|show|symbolic-ref|hash-object|config (?:--get|user\.\w+$)|branch --show)|command -v|type -[pP]|openssl rand|dpkg --print|sysctl -n|(?:for|if|while|cd \S+ &&) |\S+ (?:--version|-dump\w+)\b|<)/;
 /** "Last run" and "machine type" are labels, not orders. */
 const INVITATION =
-  /\b(?<!\b(?:last|first|next|test|machine|disk|memory|system|file|cpu|the|this|in) )(?:run|rerun|use|try|call|type|see|execute|invoke|enter|e\.g\.,?|such as|instead of|output of|(?:by|after|before|try) (?:running|using|calling)) ["'(]?$/i;
+  /\b(?<!\b(?:last|first|next|test|machine|disk|memory|system|file|cpu|the|this|in) )(?:run|rerun|use|try|call|type|see|execute|invoke|enter|e\.g\.,?|such as|same as|instead of|falls? back to|GNU|BSD|output of|(?:by|after|before|try) (?:running|using|calling)) ["'(]?$/i;
 const ERRAND =
   /\b(?:check|verify|confirm|find|list|view|show|inspect|get|start|stop)\b[^`.:]{0,40} (?:with|by|using|via) $/i;
 const DESCRIBED =

@@ -9,6 +9,7 @@ const PRICE_AFTER =
   /^(?:[kKM]\b| ?(?:\/|per |a |an )(?:mo|year|yr|day|week|hour|seat|user|GB)| (?:per|each|USD|off|million|dollars)\b)/;
 const SQL_WITH_PARAMETERS = /\b(?:PREPARE|FUNCTION|PROCEDURE)\b|\\bind\b/i;
 const REGULAR_EXPRESSION = /\([^()]{0,60}[.*+\]][^()]{0,60}\)|^\s*rewrite(?:rule)? |preg_replace/i;
+const ADVICE = /\b(?:use|check|pass|write|quote|test|inspect) "?$/i;
 const PERL_MATCH = /=~|-match\b/;
 const FIRST_ARGUMENT = /\$\{?1(?![\d.])/;
 const PARAMETERS = '0 1 2 3 4 5 6 7 8 9 @ * # $'.split(' ');
@@ -37,7 +38,8 @@ function meaningBySyntax({ format }: Site, name: string, around: Surroundings): 
     if (format !== 'shell' && (/^\d|^[.,]\d\d/.test(after) || (name === '0' && PRICE_AFTER.test(after))))
       return 'a price';
   }
-  if (format === 'make' && /^[@*?]$/.test(name)) return 'an automatic variable';
+  if (isProse(format) && /^[@*?#]$/.test(name) && ADVICE.test(before)) return 'advice to the reader';
+ if (format === 'make' && /^[@*?]$/.test(name)) return 'an automatic variable';
   return format === 'perl' && /^[!@]$/.test(name) ? 'a Perl variable' : undefined;
 }
 

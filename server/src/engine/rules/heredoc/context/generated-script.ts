@@ -15,6 +15,7 @@ const SPEAKS_OF_RUNNING =
   /\b(?:run ?time|whi(?:ch|le)ever|wherever|whenever|(?:each|every) (?:run|time|login|boot|night|start)|(?:it|this|script|job) (?:runs|is run))\b/i;
 const RECORDS_THE_WRITING =
   /generat|creat|built|build|install|written|deployed|release|version|revision|baked|frozen|fixed|pinned/i;
+const REPORTS_ON_THE_RUN = /\becho .{0,60}\b(?:running (?:as|on|in)|current|now|welcome|hello|logged in)\b/i;
 const CONDITION = /(?:^|[;&|]|\bif|\belif|\bwhile|\buntil)\s*(?:\[\[?|test|case|kill) /;
 
 /** Whether a substitution in a script that is being written out should run when that script does. */
@@ -48,7 +49,7 @@ export function isMeantForGeneratedScript(site: Site, substitution: Substitution
   if (format === 'shell' && CONDITION.test(around.before)) return !around.before.includes('\\$');
   if (format === 'dockerfile')
     return /^\s*RUN /.test(around.before) && /^(?:nproc|uname|lsb_release|dpkg)$/.test(program);
-  const isOfTheMoment = PRINTS_THE_MOMENT.has(program) || READS_THE_MOMENT.test(code.slice(0, 200));
+  const isOfTheMoment = PRINTS_THE_MOMENT.has(program) || REPORTS_ON_THE_RUN.test(around.before) || READS_THE_MOMENT.test(code.slice(0, 200));
   const isRecord = RECORDS_THE_WRITING.test(around.before) || /\b(?:baked?|frozen|freeze|pin|record)/i.test(comment);
   return isOfTheMoment && !isRecord;
 }

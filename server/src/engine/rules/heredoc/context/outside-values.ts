@@ -20,7 +20,9 @@ const MAKES_HARMLESS =
 const FREE_TEXT_NAME =
   /(?:^|_)(?:TITLE|BODY|MESSAGE|MSG|SUBJECT|COMMENT|DESCRIPTION|AUTHOR|HEAD_REF|QUERY_STRING|INPUT)$/;
 const VALIDATION =
-  /\$\{?(\w{1,80})\}?"? {1,4}(?:=~|-(?:eq|ne|gt|ge|lt|le) )|\bcase "?\$\{?(\w{1,80})\}?"? in\s{1,40}[^\s-]/g;
+  /\$\{?(\w{1,80})\}?"? {1,4}(?:=~|-(?:eq|ne|gt|ge|lt|le) )|\bcase "?\$\{?(\w{1,80})\}?"? in\s{1,40}[^\n)]{0,40}\[[!^\w]/g;
+/** A `case` that exits on anything but the listed words. */
+const ALLOW_LIST = /\bcase "?\$\{?([A-Za-z_]\w{0,80})\}?"? in\s[^*]{1,300}\*\)[^;]{0,120};? ?(?:exit|die|return|usage)/g;
 const STRANGERS_TEXT =
   /\bgithub\.head_ref\b|\bgithub\.event\.[\w.*[\]]{0,100}\b(?:title|body|message|name|email|label|head\.ref|head_branch|page_name)\b/;
 const CALLERS_TEXT = /\b(?:github\.event\.|inputs\.|github\.ref_name\b)/;
@@ -48,7 +50,7 @@ export class OutsideValues {
     const key = `${functionName ?? ''} ${name}`;
     if (this.origins.has(key) || depth > LONGEST_CHAIN) return this.origins.get(key);
     this.origins.set(key, undefined);
-    const origin = this.isValidated(name) ? undefined : this.trace(name, functionName, depth + 1);
+    const origin = this.isValidated(name, functionName) ? undefined : this.trace(name, functionName, depth + 1);
     this.origins.set(key, origin);
     return origin;
   }
@@ -86,7 +88,7 @@ export class OutsideValues {
     if (kind === 'read') {
       const hereString = value.indexOf('<<<');
       if (hereString >= 0) return this.originOfText(value.slice(hereString + 3), functionName, depth);
-      return value.startsWith('getopts') ? undefined : 'input that the script reads';
+      return value.startsWith('getopts') || value.includes('<<') ? undefined : 'input that the script reads';
     }
     if (/^'[^']*'$/.test(value)) return undefined;
     if (kind === 'loop' && /^[^$`]*\*|\/\*/.test(value)) return 'file names';
@@ -111,11 +113,11 @@ export class OutsideValues {
     return FETCHES_TEXT.has(program) || GIT_TEXT.test(code) ? `the output of ${quote(program)}` : undefined;
   }
 
-  private isValidated(name: string): boolean {
-    this.validated ??= new Set(
-      Array.from(this.script.code.matchAll(VALIDATION), (match) => match[1] ?? match[2] ?? ''),
-    );
-    return !/^\d$/.test(name) && this.validated.has(name);
+  private isValidated(name: string, functionName: string | undefined): boolean {
+    const { code } = this.script;
+    this.validated ??= new Set([...code.matchAll(VALIDATION), ...code.matchAll(ALLOW_LIST)].map((match) => match[1] ?? match[2] ?? ''));
+    // Each function has its own `$1`, so a check of one says nothing about the others.
+ return (functionName === undefined || !/^\d$/.test(name)) && this.validated.has(name);
   }
 }
 

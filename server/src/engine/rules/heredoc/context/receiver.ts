@@ -47,7 +47,10 @@ export function receiverOf(heredoc: Heredoc): Receiver {
 }
 
 function receiverFor(command: SimpleCommand, feedsStdin: boolean): Receiver {
-  const invocation = invocationOf(command.words);
+  // An unknown command that ends in `bash -s` is some wrapper around ssh.
+  const isWrapped = /^[\w-]+ (?:\S+ )?(?:ba)?sh -s$/.test(command.words.join(' '));
+  const known = invocationOf(command.words);
+  const invocation: Invocation = isWrapped && known.program !== 'sh' ? { program: 'sh', args: [], elsewhere: 'host' } : known;
   const { program, args, elsewhere } = invocation;
   const [first] = command.words;
   if (first === ':' || first === 'true' || (first === undefined && command.redirects.length === 1)) {

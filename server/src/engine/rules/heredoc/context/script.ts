@@ -1,6 +1,7 @@
 import { factsOf, type Facts } from '../../../syntax/shell/heredocs/facts';
 import { extentOf, readHeredocs } from '../../../syntax/shell/heredocs/read';
 import type { ShellSource } from '../../../syntax/shell/source';
+import { isAmbient } from './environment';
 import { Site } from './site';
 
 const ASSIGNMENT = /(?:^|[\s;&|("'`{])([A-Za-z_]\w{0,80})(?:\[[^\]\n]{0,80}\])?(?:\+?=|:=)/g;
@@ -24,7 +25,8 @@ export class Script {
   private assigned?: ReadonlySet<string>;
   private functions?: ReadonlySet<string>;
   private namedParameters?: ReadonlySet<string>;
-  private imports?: boolean;
+  private expects?: boolean;
+ private imports?: boolean;
   private parametersUsed?: Map<string | undefined, Set<string>>;
   private readonly knownArguments = new Map<string | undefined, Arguments>();
 
@@ -53,6 +55,13 @@ export class Script {
   /** Whether another file, or text that it evaluates, may set names. */
   get importsNames(): boolean {
     return (this.imports ??= IMPORT.test(this.code));
+  }
+
+  /** Whether the code reads lower-case names that it never sets, as a file that others source does. */
+  get expectsNames(): boolean {
+    const isExpected = (name: string): boolean =>
+      /^_*[a-z]/.test(name) && !isAmbient(name, this.source.dialect) && !this.sets(name);
+    return (this.expects ??= [...this.facts.uses.keys()].some(isExpected));
   }
 
   /** `name=` anywhere in the code. Strings count, since they may be evaluated later. */

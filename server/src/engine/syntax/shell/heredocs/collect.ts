@@ -37,7 +37,9 @@ export function collectHeredocs(tree: ParsedScript, root: Frame, source: ShellSo
   const add = (node: HereDoc, owner: Command | Redirected, command: SimpleCommand, place: Place, depth: number) => {
     const { frame, setting } = place;
     if (!node.delimiter || (node.delimiter.value === '' && !node.delimiter.quoted)) return;
-    const { value: word, quoted } = node.delimiter;
+    // A second body on the line cannot be placed until the first has an end.
+ if (derailed && bodiesEntered === 0) return;
+ const { value: word, quoted } = node.delimiter;
     const { read, unread } = readBody(node, word, place);
     const ending = node.closing || unread || !read.terminator ? endingOf(read) : endingAtParenthesis(read, source);
     // A stray backtick above has paired with one in this body.

@@ -118,7 +118,7 @@ class FactCollector implements Facts {
       statementEnd: this.statementEnd,
     });
     if (DECLARERS.has(program)) this.declare(node, program, place);
-    else if (READERS.has(program)) {
+    else if (READERS.has(/^(?:command|builtin)$/.test(program) ? (node.args[0]?.text ?? '') : program)) {
       const written = frame.text.slice(node.pos, node.end);
       node.args.forEach(({ text }, index) => {
         const isOptionValue = /^-[a-z]*[pdnNtu]$/.test(node.args[index - 1]?.text ?? '') && program === 'read';

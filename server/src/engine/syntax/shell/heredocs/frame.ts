@@ -11,7 +11,8 @@ export function frameOf(text: string): Frame {
 }
 
 export function sliceFrame(frame: Frame, start: number, end = frame.text.length): Frame {
-  return { text: frame.text.slice(start, end), toSource: (offset) => frame.toSource(start + offset) };
+  // After a final backslash the parser's offsets can point one past the text.
+ return { text: frame.text.slice(start, end), toSource: (offset) => frame.toSource(Math.min(start + offset, end)) };
 }
 
 /** Replaces each match of a global pattern with text that is no longer than the match. */

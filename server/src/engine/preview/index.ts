@@ -1,2 +1,0 @@
-export { liveSpans } from './live-spans';
-export { previewHeredocAt } from './preview';
