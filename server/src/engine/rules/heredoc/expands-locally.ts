@@ -91,7 +91,10 @@ function isEmptyHere(site: Site, variable: Variable): boolean {
   if (hasDefault(operator)) return false;
   const isPassedIn = heredoc.command.words.some((word) => word.includes(`${name}=`));
   if (isPassedIn && !script.facts.bindings.has(name) && !script.facts.uses.has(name)) return true;
-  return (belongsToReader(site, variable) || !(isUpperCase(name) || script.importsNames || script.expectsNames)) && !script.knows(name);
+  return (
+    (belongsToReader(site, variable) || !(isUpperCase(name) || script.importsNames || script.expectsNames)) &&
+    !script.knows(name)
+  );
 }
 
 /** The body loops over the name or computes it, whatever the script does with its own. */

@@ -57,7 +57,7 @@ function judge(site: Site, escape: Span): Problem | undefined {
   if (!(joins ? breakMatters(site, backslash) : pairMatters(site, escape))) return undefined;
   const message = joins
     ? `The shell removes this backslash and the line break, so ${readerOf(site)} gets this line and the next as one.`
-    : `The shell halves \`\\\\\`, so ${outcome(site, escape, '\\')}.`;
+    : `The shell halves \`\\\\\`, so ${outcome(site, escape, pair).replaceAll(pair, '\\')}.`;
   const edits = [insertion(escape.start, joins ? '\\' : '\\\\')];
   // Elsewhere one backslash may be just what the author wanted.
   const safety = joins || site.format === 'json' || site.format === 'tex' ? 'safe' : 'unsafe';

@@ -30,13 +30,15 @@ export function definitionsIn(body: string, format: Format): Map<string, Definit
   const definitions = new Map<string, Definition>();
   const own = OWN_BINDINGS[format];
   for (const [, first, second] of own ? body.matchAll(own) : []) definitions.set(first ?? second ?? '', 'fixed');
-  if (!WITH_ASSIGNMENTS.includes(format)) return definitions;
+  if (!WITH_ASSIGNMENTS.includes(format) && format !== 'config') return definitions;
 
   for (const [, name = '', value = ''] of body.matchAll(ASSIGNMENT)) {
-    if (definitions.has(name)) continue;
+    // The lower-case keys of a settings file are not variables.
+    if (definitions.has(name) || (format === 'config' && /[a-z]/.test(name))) continue;
     const references = Array.from(value.matchAll(/(?<!\\)\$\{?(\w+)/g), (match) => match[1]);
     definitions.set(name, references.includes(name) ? 'copied' : /\$\(|`|\\\$/.test(value) ? 'computed' : 'fixed');
   }
+  if (format === 'config') return definitions;
   for (const [, loop, counter, operands = ''] of body.replace(/^[ \t]*#.*/gm, '').matchAll(SHELL_BINDING)) {
     const read = operands.replace(/"[^"]*"|'[^']*'/g, '').split(' ');
     for (const name of [loop ?? counter ?? '', ...read]) if (/^\w+$/.test(name)) definitions.set(name, 'computed');

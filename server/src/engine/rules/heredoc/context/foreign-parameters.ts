@@ -39,7 +39,7 @@ function meaningBySyntax({ format }: Site, name: string, around: Surroundings): 
       return 'a price';
   }
   if (isProse(format) && /^[@*?#]$/.test(name) && ADVICE.test(before)) return 'advice to the reader';
- if (format === 'make' && /^[@*?]$/.test(name)) return 'an automatic variable';
+  if (format === 'make' && /^[@*?]$/.test(name)) return 'an automatic variable';
   return format === 'perl' && /^[!@]$/.test(name) ? 'a Perl variable' : undefined;
 }
 

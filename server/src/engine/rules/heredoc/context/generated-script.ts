@@ -16,6 +16,7 @@ const SPEAKS_OF_RUNNING =
 const RECORDS_THE_WRITING =
   /generat|creat|built|build|install|written|deployed|release|version|revision|baked|frozen|fixed|pinned/i;
 const REPORTS_ON_THE_RUN = /\becho .{0,60}\b(?:running (?:as|on|in)|current|now|welcome|hello|logged in)\b/i;
+const SHEBANG = /^\s{0,40}#!/;
 const CONDITION = /(?:^|[;&|]|\bif|\belif|\bwhile|\buntil)\s*(?:\[\[?|test|case|kill) /;
 
 /** Whether a substitution in a script that is being written out should run when that script does. */
@@ -49,7 +50,13 @@ export function isMeantForGeneratedScript(site: Site, substitution: Substitution
   if (format === 'shell' && CONDITION.test(around.before)) return !around.before.includes('\\$');
   if (format === 'dockerfile')
     return /^\s*RUN /.test(around.before) && /^(?:nproc|uname|lsb_release|dpkg)$/.test(program);
-  const isOfTheMoment = PRINTS_THE_MOMENT.has(program) || REPORTS_ON_THE_RUN.test(around.before) || READS_THE_MOMENT.test(code.slice(0, 200));
+  // A file of settings with no shebang, or an old-style value after `=`, records a value on purpose.
+  if (/=["']?$/.test(around.before) && (substitution.backticks || (format === 'shell' && !site.holds(SHEBANG))))
+    return false;
+  const isOfTheMoment =
+    PRINTS_THE_MOMENT.has(program) ||
+    REPORTS_ON_THE_RUN.test(around.before) ||
+    READS_THE_MOMENT.test(code.slice(0, 200));
   const isRecord = RECORDS_THE_WRITING.test(around.before) || /\b(?:baked?|frozen|freeze|pin|record)/i.test(comment);
   return isOfTheMoment && !isRecord;
 }

@@ -22,7 +22,8 @@ const FREE_TEXT_NAME =
 const VALIDATION =
   /\$\{?(\w{1,80})\}?"? {1,4}(?:=~|-(?:eq|ne|gt|ge|lt|le) )|\bcase "?\$\{?(\w{1,80})\}?"? in\s{1,40}[^\n)]{0,40}\[[!^\w]/g;
 /** A `case` that exits on anything but the listed words. */
-const ALLOW_LIST = /\bcase "?\$\{?([A-Za-z_]\w{0,80})\}?"? in\s[^*]{1,300}\*\)[^;]{0,120};? ?(?:exit|die|return|usage)/g;
+const ALLOW_LIST =
+  /\bcase "?\$\{?([A-Za-z_]\w{0,80})\}?"? in\s[^*]{1,300}\*\)[^;]{0,120};? ?(?:exit|die|return|usage)/g;
 const STRANGERS_TEXT =
   /\bgithub\.head_ref\b|\bgithub\.event\.[\w.*[\]]{0,100}\b(?:title|body|message|name|email|label|head\.ref|head_branch|page_name)\b/;
 const CALLERS_TEXT = /\b(?:github\.event\.|inputs\.|github\.ref_name\b)/;
@@ -115,9 +116,11 @@ export class OutsideValues {
 
   private isValidated(name: string, functionName: string | undefined): boolean {
     const { code } = this.script;
-    this.validated ??= new Set([...code.matchAll(VALIDATION), ...code.matchAll(ALLOW_LIST)].map((match) => match[1] ?? match[2] ?? ''));
+    this.validated ??= new Set(
+      [...code.matchAll(VALIDATION), ...code.matchAll(ALLOW_LIST)].map((match) => match[1] ?? match[2] ?? ''),
+    );
     // Each function has its own `$1`, so a check of one says nothing about the others.
- return (functionName === undefined || !/^\d$/.test(name)) && this.validated.has(name);
+    return (functionName === undefined || !/^\d$/.test(name)) && this.validated.has(name);
   }
 }
 

@@ -50,10 +50,13 @@ function receiverFor(command: SimpleCommand, feedsStdin: boolean): Receiver {
   // An unknown command that ends in `bash -s` is some wrapper around ssh.
   const isWrapped = /^[\w-]+ (?:\S+ )?(?:ba)?sh -s$/.test(command.words.join(' '));
   const known = invocationOf(command.words);
-  const invocation: Invocation = isWrapped && known.program !== 'sh' ? { program: 'sh', args: [], elsewhere: 'host' } : known;
+  const invocation: Invocation =
+    isWrapped && known.program !== 'sh' ? { program: 'sh', args: [], elsewhere: 'host' } : known;
   const { program, args, elsewhere } = invocation;
   const [first] = command.words;
-  if (first === ':' || first === 'true' || (first === undefined && command.redirects.length === 1)) {
+  const isDiscarded =
+    first === 'cat' && command.redirects.some(({ descriptor, target }) => descriptor === 1 && target === '/dev/null');
+  if (first === ':' || first === 'true' || isDiscarded || (first === undefined && command.redirects.length === 1)) {
     return { kind: 'nobody', program };
   }
   const source = args.find(

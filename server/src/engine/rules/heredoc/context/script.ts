@@ -26,7 +26,7 @@ export class Script {
   private functions?: ReadonlySet<string>;
   private namedParameters?: ReadonlySet<string>;
   private expects?: boolean;
- private imports?: boolean;
+  private imports?: boolean;
   private parametersUsed?: Map<string | undefined, Set<string>>;
   private readonly knownArguments = new Map<string | undefined, Arguments>();
 

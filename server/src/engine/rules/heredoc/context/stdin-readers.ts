@@ -7,7 +7,20 @@ export type Appetite = 'forwards' | 'asks' | 'filters';
 const PREFIXES = words('sudo doas env time nice nohup command exec timeout sshpass');
 /** How many operands a filter takes before its files. */
 const FILTERS = new Map(
-  Object.entries({ cat: 0, sort: 0, uniq: 0, wc: 0, head: 0, tail: 0, base64: 0, cut: 0, grep: 1, sed: 1, awk: 1, jq: 1 }),
+  Object.entries({
+    cat: 0,
+    sort: 0,
+    uniq: 0,
+    wc: 0,
+    head: 0,
+    tail: 0,
+    base64: 0,
+    cut: 0,
+    grep: 1,
+    sed: 1,
+    awk: 1,
+    jq: 1,
+  }),
 );
 const ALWAYS_FILTERS = words('tee tr xargs mail sendmail');
 
@@ -33,9 +46,9 @@ export function appetiteOf({ words: all, redirects }: SimpleCommand): Appetite |
     case 'psql':
       return has(/^-[A-Za-z]{0,4}[ecflV]$|^-e|^--(?:execute|command|file|list|version)/) ? undefined : 'filters';
     case 'python':
- case 'python3':
- return has(/\binput\(|\bsys\.stdin\b/) ? 'filters' : undefined;
- case 'read':
+    case 'python3':
+      return has(/\binput\(|\bsys\.stdin\b/) ? 'filters' : undefined;
+    case 'read':
     case 'mapfile':
     case 'readarray':
       return has(/^-[a-z]*u\d?$/) ? undefined : 'asks';

@@ -38,8 +38,8 @@ export function collectHeredocs(tree: ParsedScript, root: Frame, source: ShellSo
     const { frame, setting } = place;
     if (!node.delimiter || (node.delimiter.value === '' && !node.delimiter.quoted)) return;
     // A second body on the line cannot be placed until the first has an end.
- if (derailed && bodiesEntered === 0) return;
- const { value: word, quoted } = node.delimiter;
+    if (derailed && bodiesEntered === 0) return;
+    const { value: word, quoted } = node.delimiter;
     const { read, unread } = readBody(node, word, place);
     const ending = node.closing || unread || !read.terminator ? endingOf(read) : endingAtParenthesis(read, source);
     // A stray backtick above has paired with one in this body.

@@ -12,7 +12,7 @@ export function frameOf(text: string): Frame {
 
 export function sliceFrame(frame: Frame, start: number, end = frame.text.length): Frame {
   // After a final backslash the parser's offsets can point one past the text.
- return { text: frame.text.slice(start, end), toSource: (offset) => frame.toSource(Math.min(start + offset, end)) };
+  return { text: frame.text.slice(start, end), toSource: (offset) => frame.toSource(Math.min(start + offset, end)) };
 }
 
 /** Replaces each match of a global pattern with text that is no longer than the match. */
