@@ -53,7 +53,7 @@ test('a damaged newest record is named, and no older one stands in for it', asyn
   writeFileSync(file, readFileSync(file, 'utf8').replace('"refused"', '7'));
   expect(await readLatestEvidence(ledger)).toMatchObject({
     subjects: [{ path: b, detail: 'Newer.' }],
-    damaged: [{ file, why: 'its field verdict is missing or wrong' }],
+    damaged: [{ file, why: 'its field verdict must be one of: admitted, refused, indeterminate' }],
   });
   expect((await readEvidenceHistory(ledger, a)).evidence).toHaveLength(1);
 });

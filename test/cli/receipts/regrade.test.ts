@@ -139,12 +139,20 @@ test('bad records are named by line, and the rest are regraded', async () => {
   expect(json.changed.map(({ to }) => to)).toEqual(['falsified', 'verified']);
   expect(json.skipped).toEqual([
     { path: 'runs/records.jsonl:2', why: 'it is cut short or is not JSON' },
-    { path: 'runs/records.jsonl:4', why: 'its field parent.exitCode is missing or wrong' },
+    { path: 'runs/records.jsonl:4', why: 'its field parent.exitCode must be of type number' },
     { path: 'runs/records.jsonl:5', why: 'its parent log absent.log cannot be read: it does not exist' },
     { path: 'runs/records.jsonl:7', why: 'its id is that of line 6' },
   ]);
   expect(filesIn('quarantine')).toHaveLength(2);
   expect(gateproof(['receipts', 'list'], { cwd }).stdout).toContain('../../\\x1b[31m');
+});
+
+test('a JSON array is refused as a whole, with the form that is wanted', async () => {
+  const { receipts } = await project({ 'runs/records.jsonl': '[\n  {}\n]\n' });
+  expect(receipts(...FROM_RECORDS)).toMatchObject({
+    status: 64,
+    stderr: expect.stringContaining('one JSON object a line'),
+  });
 });
 
 test('nothing to regrade is no pass, and an absent records file is bad usage', async () => {

@@ -86,7 +86,7 @@ test('--tests names test files with unusual names, and the report asks for it', 
     { ...FIXED, 'checks/all.sh': suite() },
   );
   const without = gateproof([...LAST_COMMIT, '--', 'sh', 'checks/all.sh'], { cwd: repository });
-  expect(without.stdout).toMatch(/^indeterminate \(passes-at-parent\)[^]*name its file with --tests/);
+  expect(without.stdout).toMatch(/^indeterminate \(passes-at-parent\)[^]*name its file with `--tests`/);
   expect(verifyLastCommit(repository, ['sh', 'checks/all.sh'], [...ONCE, '--tests', 'checks']).outcome).toBe(VERIFIED);
 });
 

@@ -119,6 +119,11 @@ function linkAndSort(summaries: readonly ReceiptSummary[]): ReceiptSummary[] {
     const believed = signature === 'verified' || replaced?.signature !== 'verified';
     if (replaced && believed) byId.set(replaced.id, { ...replaced, supersededBy: id });
   }
-  const order = (summary: ReceiptSummary): string => `${summary.recordedAt}${summary.supersededBy ? 0 : 1}`;
-  return [...byId.values()].sort((a, b) => Number(order(a) < order(b)) - Number(order(a) > order(b)));
+  return [...byId.values()].sort(newestFirst);
+}
+
+/** A successor has the time of what it replaces, and goes above it. */
+function newestFirst(a: ReceiptSummary, b: ReceiptSummary): number {
+  if (a.recordedAt !== b.recordedAt) return a.recordedAt < b.recordedAt ? 1 : -1;
+  return Number(a.supersededBy !== undefined) - Number(b.supersededBy !== undefined);
 }

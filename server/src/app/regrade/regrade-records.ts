@@ -37,8 +37,11 @@ interface Imported {
 export async function recordJobs(session: Session, from: string): Promise<(() => Promise<Finding | undefined>)[]> {
   const file = path.resolve(session.request.cwd, from);
   const { text } = decodeText(readNamedFile(file, 'the records file'));
-  if (looksBinary(text))
-    throw new UsageError(`The records file ${displayPath(file, session.request.cwd)} is not text.`);
+  if (looksBinary(text) || text.trimStart().startsWith('[')) {
+    throw new UsageError(
+      `The records file ${displayPath(file, session.request.cwd)} must hold one JSON object a line.`,
+    );
+  }
   const imported = await importedRecords(session);
   return parseRecords(text).map((line) => () => regradeLine(session, file, line, imported));
 }

@@ -33,5 +33,5 @@ function loadErrorNote({ codeChanges, testChanges }: Plan, run: BenchRun | undef
 function greenParentNote({ codeChanges, testChanges }: Plan): string | undefined {
   if (codeChanges.length === 0) return 'The patch changes nothing but test files, so both runs had the same code.';
   if (testChanges.length > 0) return undefined;
-  return 'The patch changes no file that is known as a test file. If it adds a test, name its file with --tests.';
+  return 'The patch changes no file that is known as a test file.';
 }

@@ -39,7 +39,7 @@ export interface RecordLine {
 /** One bad line does not stop the rest. */
 export function parseRecords(text: string): RecordLine[] {
   const firstLines = new Map<string, number>();
-  return text.split('\n').flatMap((raw, index): RecordLine[] => {
+  return text.split(/\r\n?|\n/).flatMap((raw, index): RecordLine[] => {
     const found = { line: index + 1, text: raw.trim() };
     if (found.text === '') return [];
     const record = parseAs(recordSchema, found.text);

@@ -30,6 +30,9 @@ export function parseAs<Value extends object>(
   if (json === undefined) return 'it is cut short or is not JSON';
   const parsed = schema.safeParse(json);
   if (parsed.success) return parsed.data;
-  const field = parsed.error.issues[0]?.path.map(String).join('.');
-  return field ? `its field ${field} is missing or wrong` : 'it is not a JSON object';
+  const [issue] = parsed.error.issues;
+  const field = issue?.path.map(String).join('.');
+  if (!field) return 'it is not a JSON object';
+  if (issue?.code === 'invalid_value') return `its field ${field} must be one of: ${issue.values.join(', ')}`;
+  return `its field ${field} ${issue?.code === 'invalid_type' ? `must be of type ${issue.expected}` : 'is not valid'}`;
 }
