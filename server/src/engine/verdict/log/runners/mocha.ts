@@ -63,6 +63,8 @@ export class MochaReader extends Reader {
     const passes = '✔✓√'.includes(mark);
     // Jest, Vitest and Node tick their tests too, but write the time in other ways.
     if (passes && (mark === '✓' || /\.\d{1,9}ms\)$/.test(title))) return;
+    // The report of a failure that the summary does not count.
+    if (mark === '1)' && indent.length === 2 && this.current?.summary) this.current.mark('stray-error', line);
     if (!passes && this.current?.summary && this.isCredible()) return;
     if (passes)
       this.resume(line).name(
@@ -79,6 +81,7 @@ export class MochaReader extends Reader {
     if (this.current?.summary && this.isCredible()) this.close();
     const run = this.runAt(line);
     run.summary = undefined;
+    run.signs.delete('stray-error');
     return run;
   }
 

@@ -2,7 +2,7 @@ import type { LogLine } from '../../classification';
 import { detach, NO_TESTS, type Run } from '../run';
 import { PytestFailures, type Report } from './pytest-failures';
 
-export type Section = 'progress' | 'FAILED' | 'ERROR' | 'short-summary' | 'other';
+export type Section = 'progress' | 'FAILED' | 'ERROR' | 'short-summary' | 'passes' | 'other';
 
 /** What is known so far of one pytest run. */
 export class Session {
@@ -16,6 +16,7 @@ export class Session {
   isOver = false;
   /** How many tests pytest set out to run, until its progress reaches the end. */
   planned = 0;
+  hasReports = false;
   conftest: Report | undefined;
   readonly failures: PytestFailures;
   private readonly marks = { ...NO_TESTS };
@@ -38,6 +39,7 @@ export class Session {
     // A summary that a section follows was printed by a test.
     this.run.summary = undefined;
     this.section = section;
+    this.hasReports ||= this.inReports;
     this.captured = this.isOver = false;
     if (section === 'short-summary') this.ending = line;
   }

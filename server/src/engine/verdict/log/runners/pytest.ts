@@ -21,8 +21,9 @@ const LISTED = new RegExp(
 const SECTIONS = new Map<string, Section>([
   ['FAILURES', 'FAILED'],
   ['ERRORS', 'ERROR'],
+  ['PASSES', 'passes'],
   ['short test summary info', 'short-summary'],
-  ...['PASSES', 'XFAILURES', 'XPASSES', 'warnings summary', 'tests coverage', 'rerun test summary info'].map(
+  ...['XFAILURES', 'XPASSES', 'warnings summary', 'tests coverage', 'rerun test summary info'].map(
     (title) => [title, 'other'] as const,
   ),
 ]);
@@ -46,7 +47,7 @@ export class PytestReader extends Reader {
     if (summary && KNOWN_COUNT.test(summary)) return this.readSummary(summary, line);
     const { session } = this;
     if (session?.depth || this.readRule(line)) return;
-    if (NOTICE.test(text) && !session?.captured) this.readNotice(line);
+    if (NOTICE.test(text) && !session?.captured && session?.section !== 'passes') this.readNotice(line);
     else if (session?.conftest) session.conftest.read(line);
     else if (!session || session.section === 'progress' || session.isOver) this.readProgress(line);
     else if (session.section === 'short-summary') this.readListed(line);
@@ -59,7 +60,9 @@ export class PytestReader extends Reader {
       this.sessionAt(this.complaint).run.abort('run-usage-error', this.complaint);
     }
     const last = this.current?.summary?.lines[0];
-    if (exitCode === TOO_MANY_WARNINGS_EXIT && last) this.current?.mark('stray-error', last);
+    // A coverage bar is not the only thing wrong with such a run, whatever its summary says.
+    const hasMoreWrong = exitCode === TOO_MANY_WARNINGS_EXIT || (exitCode !== 0 && this.session?.hasReports);
+    if (hasMoreWrong && last && this.current?.signs.has('coverage')) this.current?.mark('stray-error', last);
     return super.finish(exitCode);
   }
 
@@ -133,12 +136,13 @@ export class PytestReader extends Reader {
 
   private readNotice(line: LogLine): void {
     const { text } = line;
+    const amongTests = this.session?.run.announced && this.session.section === 'progress';
     if (/^ERROR: (?:usage: |file or directory not found|Wrong expression)/.test(text))
       this.halt('run-usage-error', line);
     else if (text.startsWith('INTERNALERROR>')) this.halt('run-crashed', line);
     else if (text.startsWith('ImportError')) {
       this.progressingAt(line).conftest = new Report('conftest', 'collection-error', line);
-    } else if (text.startsWith('ERROR: Coverage failure: ') || missesBar(text)) {
+    } else if (text.startsWith('ERROR: Coverage failure: ') || (missesBar(text) && !amongTests)) {
       const session = this.sessionAt(line);
       session.countMarks(this.looseMarks);
       this.looseMarks = '';
