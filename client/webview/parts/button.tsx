@@ -3,7 +3,7 @@ import { Icon, type IconName } from './icon';
 
 interface ButtonProps {
   readonly icon?: IconName;
-  /** Names a button that shows only its icon. */
+  /** Names a button that may show only its icon. */
   readonly label?: string;
   readonly primary?: boolean;
   readonly disabled?: boolean;

@@ -17,10 +17,20 @@ const UNSEEN: Readonly<Partial<Record<Field, string>>> = {
   event: 'The watch saw a write that left no trace.',
 };
 
-export function LiveDelta({ step, children }: { step: Step | undefined; children: ComponentChildren }): VNode {
+interface LiveDeltaProps {
+  readonly step: Step | undefined;
+  /** Stands beside the heading where it fits. */
+  readonly chooser: VNode;
+  readonly children: ComponentChildren;
+}
+
+export function LiveDelta({ step, chooser, children }: LiveDeltaProps): VNode {
   return (
     <section class="pane" aria-labelledby="live-delta">
-      <h3 id="live-delta">Live delta</h3>
+      <div class="pane-head">
+        <h3 id="live-delta">Live delta</h3>
+        {chooser}
+      </div>
       {children}
       {step && step.kind !== 'source' ? (
         <div class="frame">

@@ -115,7 +115,7 @@ function Regrade({ receipt, receipts, change }: ReceiptProps & { readonly change
   return (
     <Fact name="Regrade">
       From <del>{side(change.from)}</del> to <strong>{side(change.to)}</strong>.{' '}
-      {change.explanation && <Prose text={change.explanation} />}{' '}
+      {receipt.quarantined && change.explanation && <Prose text={change.explanation} />}{' '}
       {other && (
         <Link onClick={() => dispatch({ type: 'selectReceipt', key: other.key })}>
           {receipt.quarantined ? 'Show the receipt that supersedes it' : 'Show the retracted receipt'}

@@ -23,6 +23,8 @@ export function StepBar({ collector, steps, chosen }: StepBarProps): VNode | nul
   const gate = gateOf(collector);
   const runs = steps.filter(({ kind }) => kind === 'run');
   const green = runs.filter((step) => stepMark(step).tone === 'good').length;
+  const logs = new Set(gate?.runs.map(({ maskedSha256 }) => maskedSha256)).size;
+  const agreement = runs.length < 2 ? '' : logs === 1 ? ', logs agree' : `, ${logs} different logs`;
   const option = (step: Step): VNode => {
     const { tone, icon, word } = stepMark(step);
     const label = `${stepTitle(step)}: ${word}`;
@@ -52,7 +54,7 @@ export function StepBar({ collector, steps, chosen }: StepBarProps): VNode | nul
     >
       <div class="chips">{steps.filter(({ kind }) => kind !== 'run').map(option)}</div>
       {gate && (
-        <Strip unreached={gate.repeat - runs.length} caption={`${green} of ${gate.repeat} green`}>
+        <Strip unreached={gate.repeat - runs.length} caption={`${green} of ${gate.repeat} green${agreement}`}>
           {runs.map(option)}
         </Strip>
       )}

@@ -15,6 +15,8 @@ import { LiveDelta, WouldHaveWritten } from './live-delta';
 import { RunningStrip, StepBar } from './step-bar';
 import { StepDetail } from './step-detail';
 
+const SCROLL_MARGIN = 10;
+
 interface SubjectProps {
   readonly collector: CollectorView;
   readonly running: RunningCollector | undefined;
@@ -32,10 +34,11 @@ export function Subject(props: SubjectProps): VNode {
   const standing = standingOf(collector);
   const mark = STANDING_MARKS[standing];
   const vanished = collector.stale.some(({ what, change }) => what === 'collector' && change === 'vanished');
+  const probe = evidence ? 'Probe Again' : 'Probe';
   const card = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     if (reveal?.target === 'subject') showCard(card.current);
-  }, [reveal]);
+  }, [reveal, running === undefined]);
   return (
     <section ref={card} class={`subject ${running ? 'busy' : mark.tone}`} aria-labelledby="subject">
       <div class="subject-head">
@@ -44,12 +47,12 @@ export function Subject(props: SubjectProps): VNode {
         {!running && evidence && <code class="reason">{reasonOf(collector)}</code>}
         {run && !vanished && (
           <div class="actions">
-            <Button icon="play" disabled={busy} onClick={() => run({ type: 'probe', key })}>
-              {evidence ? 'Probe Again' : 'Probe'}
+            <Button icon="play" label={probe} disabled={busy} onClick={() => run({ type: 'probe', key })}>
+              <span class="roomy">{probe}</span>
             </Button>
             {collector.hasSuite && (
-              <Button icon="beaker" disabled={busy} onClick={() => run({ type: 'runGate', key })}>
-                Run Gate
+              <Button icon="beaker" label="Run Gate" disabled={busy} onClick={() => run({ type: 'runGate', key })}>
+                <span class="roomy">Run Gate</span>
               </Button>
             )}
           </div>
@@ -79,10 +82,14 @@ function Recorded({ collector, evidence, choices, reveal }: SubjectProps & { evi
   return (
     <div class={collector.stale.length > 0 ? 'recorded stale' : 'recorded'}>
       <Staleness collector={collector} />
-      <Why collector={collector} evidence={evidence} />
+      <p>
+        <Prose text={evidence.detail} /> <Prose text={gateOf(collector)?.detail ?? ''} />
+      </p>
       <div class="panes">
-        <LiveDelta step={step?.kind === 'source' ? deciding : step}>
-          <StepBar collector={collector} steps={steps} chosen={step?.id} />
+        <LiveDelta
+          step={step?.kind === 'source' ? deciding : step}
+          chooser={<StepBar collector={collector} steps={steps} chosen={step?.id} />}
+        >
           {step && <StepDetail collectorKey={collector.key} step={step} open={choices.stepOpen} reveal={reveal} />}
         </LiveDelta>
         <div class="pane">
@@ -90,6 +97,7 @@ function Recorded({ collector, evidence, choices, reveal }: SubjectProps & { evi
           <WouldHaveWritten evidence={evidence} />
         </div>
       </div>
+      <Remedy collector={collector} evidence={evidence} />
       <Circumstances collector={collector} evidence={evidence} />
     </div>
   );
@@ -113,25 +121,18 @@ function Staleness({ collector: { stale } }: { readonly collector: CollectorView
   );
 }
 
-function Why({ collector, evidence }: EvidenceProps): VNode {
+function Remedy({ collector, evidence }: EvidenceProps): VNode | null {
   const { explanations } = usePage();
   const gate = gateOf(collector);
-  const settled = evidence.reason === 'guard-held';
   const remedy =
     gate && gate.outcome !== 'passed'
       ? explanations?.run[gate.reason]?.remedy
-      : !settled && explanations?.probe[evidence.reason]?.remedy;
+      : evidence.reason !== 'guard-held' && explanations?.probe[evidence.reason]?.remedy;
+  if (!remedy || collector.stale.length > 0) return null;
   return (
-    <div class="why">
-      <p>
-        <Prose text={evidence.detail} /> {gate && <Prose text={gate.detail} />}
-      </p>
-      {remedy && collector.stale.length === 0 && (
-        <p class="muted">
-          <strong>What to do:</strong> <Prose text={remedy} />
-        </p>
-      )}
-    </div>
+    <Notice tone="quiet" icon="info" title="What to do">
+      <Prose text={remedy} />
+    </Notice>
   );
 }
 
@@ -171,8 +172,12 @@ const SOURCES: Readonly<Record<NonNullable<SubjectEvidence['interpreter']>['sour
   path: 'PATH',
 };
 
-/** Leaves the page alone while the card starts in view, so that the summary and the matrix stay there too. */
+/** Scrolls only when the readings or the collector's digest are out of sight, and then no further than keeps the matrix in view. */
 function showCard(card: HTMLElement | null): void {
-  const top = card?.getBoundingClientRect().top ?? 0;
-  if (top < 0 || top > window.innerHeight * 0.7) document.getElementById('matrix')?.scrollIntoView({ block: 'start' });
+  const matrix = document.getElementById('matrix')?.getBoundingClientRect();
+  if (!card || !matrix) return;
+  const ends = ['.readings', '.hash'].map((part) => card.querySelector(part)?.getBoundingClientRect().bottom ?? 0);
+  const overhang = Math.max(...ends) - window.innerHeight;
+  if (matrix.top >= 0 && overhang <= 0) return;
+  window.scrollBy(0, Math.min(overhang + SCROLL_MARGIN, matrix.top - SCROLL_MARGIN));
 }

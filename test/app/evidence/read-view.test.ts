@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { readCollectorStatus, readCollectorView } from '../../../server/src/app/evidence/collector-view';
+import { readCollectorView } from '../../../server/src/app/evidence/collector-view';
 import { readEvidenceView } from '../../../server/src/app/evidence/read-view';
 import { surveyFolders } from '../../../server/src/app/evidence/survey';
 import { openSigningKey } from '../../../server/src/app/ledger/keys';
@@ -105,7 +105,7 @@ describe('staleness', () => {
     change(at);
     const { stale } = (await viewOf(folder)).collectors[0];
     expect(stale.map(({ what, change }) => `${what} ${change}`).join()).toBe(expected);
-    expect((await readCollectorStatus(at('collect.py'), { folders: [folder] })).stale).toEqual(stale);
+    expect((await readCollectorView(at('collect.py'), { folders: [folder] })).stale).toEqual(stale);
   });
 
   test('a remembered digest gives way to an edit of the same size', async ({ onTestFinished }) => {
@@ -114,11 +114,11 @@ describe('staleness', () => {
     const { evidence } = await record(folder, 'collect.py');
     vi.setSystemTime(Date.now() + 60_000);
     onTestFinished(() => void vi.useRealTimers());
-    expect((await readCollectorStatus(file, { folders: [folder] })).stale).toEqual([]);
+    expect((await readCollectorView(file, { folders: [folder] })).stale).toEqual([]);
     writeFileSync(file, COLLECTOR.toUpperCase());
-    const [cause] = (await readCollectorStatus(file, { folders: [folder] })).stale;
+    const [cause] = (await readCollectorView(file, { folders: [folder] })).stale;
     const [was, now] = [evidence.digest, digestOfFile(file)].map(({ sha256 }) => sha256.slice(0, 8));
-    expect(cause.message).toBe(`The collector collect.py has changed: it was ${was}… and is now ${now}….`);
+    expect(cause.message).toBe(`The collector collect.py has changed (it was ${was}…, and is now ${now}…).`);
   });
 
   test('evidence follows a project that is moved', async () => {

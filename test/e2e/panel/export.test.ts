@@ -50,7 +50,7 @@ describe('what it shows', () => {
     ]);
     expect(await texts(page.locator('.assurance'))).toEqual([
       'Refused: 2 wrote with no flag, 1 wrote through the output flag, 1 lacked a marker',
-      'Live data untouched: data/snapshot.json read the same before and after all 37 runs',
+      'Live data untouched: data/snapshot.json, delta 0 in 37 runs',
       expect.stringMatching(/^Every signature is valid:/),
     ]);
   });
@@ -76,7 +76,7 @@ describe('what it shows', () => {
     expect(await texts(page.locator('.diff .added'))).toEqual(['+ "hosts": [],', '+ "healthy": 0']);
     const text = await subject(page).textContent();
     expect(text).toContain(digestOfFile(path.join(folder, 'documented-collect.py')).sha256);
-    expect(text).toContain('What to do: Check for the deploy flag');
+    expect(text).toContain('Check for the deploy flag');
   });
 
   test('a cell opens its command, exit code, duration and output', async (context) => {
@@ -91,6 +91,7 @@ describe('what it shows', () => {
     const page = await openExport(context);
     await select(page, 'guarded-');
     await soon(() => page.getByRole('radio', { name: /^gate run \d: passed$/ }).count()).toBe(7);
+    await page.getByText('7 of 7 green, logs agree').waitFor();
     await page.getByRole('radio', { name: 'gate run 7' }).click();
     await soon(() => texts(page.locator('.readings-title'))).toEqual([
       'Live file data/snapshot.json unchanged',

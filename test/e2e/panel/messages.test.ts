@@ -149,3 +149,20 @@ test('a change to live data and an unreadable record are the first things said',
   expect(await page.locator('.notice').textContent()).toContain('Some evidence may be missing');
   expect(await page.locator('.readings .remark').textContent()).toBe('The watch saw a write that left no trace.');
 });
+
+test('in a short, narrow column the readings and the digest come into view when the probe ends', async (context) => {
+  const { page, folder, key, show, post } = await openPanel(context);
+  await page.setViewportSize({ width: 400, height: 640 });
+  await show();
+  await post({ type: 'running', running: [{ key: key('a-collect.py'), phase: 'probe', legs: [] }] });
+  await post({ type: 'select', key: key('a-collect.py') });
+  await page.getByText('appear here when the run ends').waitFor();
+  await record(folder, 'a-collect.py');
+  await show();
+  await post({ type: 'running', running: [] });
+  await page.locator('.readings').waitFor();
+  const inView = (parts) =>
+    parts.map((part) => part.getBoundingClientRect()).map(({ top, bottom }) => top >= 0 && bottom <= innerHeight);
+  await soon(() => page.locator('.matrix, .readings, .artifacts').evaluateAll(inView)).toEqual([true, true, true]);
+  expect(await page.evaluate('scrollY')).toBeGreaterThan(0);
+});

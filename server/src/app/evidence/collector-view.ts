@@ -10,19 +10,11 @@ import { readEvidenceHistory } from '../ledger/read-evidence';
 import { staleCauses } from './staleness';
 import { ledgersNear, nameIn, Problems, type EvidenceScope } from './survey';
 
-/** One collector's latest evidence and its staleness. It reads one record a ledger, so it suits a CodeLens. */
-export async function readCollectorStatus(file: string, scope: EvidenceScope): Promise<CollectorStatus> {
-  const reader = new CollectorReader(scope);
-  return reader.status(file, await reader.usable(ledgersNear([file], scope)));
-}
-
-/** One collector as the panel shows it, with its history. */
+/** One collector as the panel shows it. It walks no folder and reads no receipt, so it suits a CodeLens. */
 export async function readCollectorView(file: string, scope: EvidenceScope): Promise<CollectorView> {
   const reader = new CollectorReader(scope);
   return reader.view(file, await reader.usable(ledgersNear([file], scope)));
 }
-
-export type CollectorStatus = Pick<CollectorView, 'evidence' | 'stale'>;
 
 /** Reads any number of collectors, and each project file once. */
 export class CollectorReader {
@@ -42,7 +34,7 @@ export class CollectorReader {
     return usable;
   }
 
-  async status(file: string, ledgers: readonly Ledger[]): Promise<CollectorStatus> {
+  private async status(file: string, ledgers: readonly Ledger[]): Promise<Pick<CollectorView, 'evidence' | 'stale'>> {
     const newest = await this.histories(file, ledgers, 1);
     // An older record must not stand in for one that cannot be read.
     const whole = newest.length === ledgers.length && newest.every(({ damaged }) => damaged.length === 0);

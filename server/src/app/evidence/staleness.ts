@@ -50,5 +50,5 @@ async function fileCause(
   if (now.kind !== 'present') return digest ? cause('vanished', 'is gone') : undefined;
   if (!digest) return cause('appeared', 'was missing then, and exists now');
   if (digest.sha256 === now.sha256) return undefined;
-  return cause('changed', `has changed: it was ${shortDigest(digest.sha256)} and is now ${shortDigest(now.sha256)}`);
+  return cause('changed', `has changed (it was ${shortDigest(digest.sha256)}, and is now ${shortDigest(now.sha256)})`);
 }
