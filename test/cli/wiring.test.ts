@@ -116,6 +116,15 @@ test.for([
   expect(readdirSync(root, { recursive: true })).toEqual(before);
 });
 
+test('sentinel mode keeps receipts out of a ledger that is too large to copy', () => {
+  const receipts = Array.from({ length: 1200 }, (_, index) => [`.gateproof/receipts/${index}.json`, '']);
+  const cwd = scratch(Object.fromEntries(receipts));
+  const script = 'mkdir -p .gateproof/receipts && touch .gateproof/receipts/new.json && pytest';
+  const run = gateproof(['wiring', '--format=json', '--mode=sentinel', '--', 'sh', '-c', script], { cwd });
+  expect(run.json.verdict).toBe('bypassed');
+  expect(readdirSync(path.join(cwd, '.gateproof/receipts'))).toHaveLength(receipts.length);
+});
+
 test('without a sandbox and without consent, nothing runs', () => {
   const cwd = scratch();
   symlinkSync('/bin/sh', path.join(cwd, 'sh'));

@@ -53,7 +53,11 @@ export async function checkWiring(request: WiringRequest): Promise<WiringResult>
     return await withTemporaryFolder((temporary) => {
       const folder = path.join(temporary, 'stand-ins');
       const named = pipeline.map((word) => path.resolve(cwd, word)).filter(statIfPresent);
-      const places = { folders: [cwd], shared: [temporary], visible: [...named, process.execPath, assetPath('')] };
+      const places = {
+        folders: [cwd, ...ledgersAbove(cwd)],
+        shared: [temporary],
+        visible: [...named, process.execPath, assetPath('')],
+      };
       return withSandbox({ ...request, ...places }, (sandbox) =>
         runCanaries({ ...request, cwd, pattern, sandbox, standIns: new StandIns(folder, runner) }),
       );
@@ -73,7 +77,10 @@ interface Trial extends WiringRequest {
 async function runCanaries(trial: Trial): Promise<WiringResult> {
   const { runner, sandbox } = trial;
   const { canaries } = WIRED_RUNNERS[runner];
-  emptyLedgers(trial);
+  // Sentinel mode links to what it does not copy, and such a link would lead a receipt into the real ledger.
+  if (sandbox.mode === 'sentinel') {
+    for (const ledger of ledgersAbove(trial.cwd)) sandbox.layout.entriesOf(resolveLinks(ledger)).clear();
+  }
   const runs: CanaryRun[] = [];
   for (const canary of canaries) {
     const { output, ...run } = await runCanary(canary, trial);
@@ -111,13 +118,9 @@ async function runCanary(canary: Canary, trial: Trial): Promise<CanaryRun & { re
   return { name: canary.name, outcome, called: standIns.wasCalled, timedOut, output };
 }
 
-/** Without a throw-away layer a ledger is read-only, or in sentinel mode the real one. An empty one takes its place. */
-function emptyLedgers({ cwd, sandbox }: Trial): void {
-  if (sandbox.isolation === 'overlay') return;
-  for (const folder of ancestors(cwd)) {
-    const ledger = path.join(folder, '.gateproof');
-    if (sandbox.layout.get(ledger)) sandbox.layout.set(ledger, { kind: 'folder' });
-  }
+/** As working folders they get stand-ins that a pipeline can sign into, whatever the isolation. */
+function ledgersAbove(cwd: string): string[] {
+  return [...ancestors(cwd)].map((folder) => path.join(folder, '.gateproof')).filter(statIfPresent);
 }
 
 function compile(source: string | undefined): RegExp | undefined {
