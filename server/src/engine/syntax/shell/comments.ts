@@ -3,7 +3,7 @@ import { SpanSet } from '../../text/span-set';
 import { sourceSpan } from './heredocs/frame';
 import { extentOf, readHeredocs } from './heredocs/read';
 import { walk } from './heredocs/walk';
-import type { ShellSource } from './source';
+import { oncePerSource, type ShellSource } from './source';
 
 interface Layout {
   readonly comments: readonly Span[];
@@ -11,7 +11,7 @@ interface Layout {
   readonly unbreakable: SpanSet;
 }
 
-const layouts = new WeakMap<ShellSource, Layout>();
+const layoutOf = oncePerSource(readLayout);
 
 /** Each comment from its `#` to the end of its line. A `#` in a word, a string or a body is none. */
 export function shellComments(source: ShellSource): readonly Span[] {
@@ -29,9 +29,7 @@ export function commentLineFor(source: ShellSource, offset: number): number | un
   return start === 0 && text.startsWith('#!') ? undefined : start;
 }
 
-function layoutOf(source: ShellSource): Layout {
-  let layout = layouts.get(source);
-  if (layout) return layout;
+function readLayout(source: ShellSource): Layout {
   const literal = literalSpans(source);
   const isLiteral = new SpanSet(literal);
   const comments: Span[] = [];
@@ -44,8 +42,7 @@ function layoutOf(source: ShellSource): Layout {
       comments.push({ start, end: marks.lastIndex });
     } else literal.push({ start, end: start + 2 });
   }
-  layouts.set(source, (layout = { comments, unbreakable: new SpanSet(literal) }));
-  return layout;
+  return { comments, unbreakable: new SpanSet(literal) };
 }
 
 /** Words and bodies. The code inside a word's `$(...)` is cut out again, since comments can stand there. */

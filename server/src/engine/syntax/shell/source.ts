@@ -31,3 +31,15 @@ export function scriptSource(text: string, dialect: Dialect = 'bash'): ShellSour
   const errexit = /^#![^\n]* -[a-z]*e/.test(text.slice(0, 128));
   return { text, dialect, host: 'script', variables: new Set(), errexit, pipefail: false, templates: [] };
 }
+
+/**
+ * Makes `compute` run once for each source. The result is kept on the source itself: in a WeakMap a syntax
+ * tree would outlive every minor collection, and copying it would cost more than parsing it.
+ */
+export function oncePerSource<Result>(compute: (source: ShellSource) => Result): (source: ShellSource) => Result {
+  const key = Symbol();
+  return (source) => {
+    if (!(key in source)) Object.defineProperty(source, key, { value: compute(source) });
+    return Reflect.get(source, key) as Result;
+  };
+}

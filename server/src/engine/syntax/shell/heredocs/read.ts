@@ -1,7 +1,7 @@
 import { parse, type ParsedScript } from 'unbash';
 import { lineAround, type Span } from '../../../text/span';
 import { SpanSet } from '../../../text/span-set';
-import type { ShellSource } from '../source';
+import { oncePerSource, type ShellSource } from '../source';
 import { treeOf } from '../tree';
 import { collectHeredocs, lastLineEnd, type Pass } from './collect';
 import { frameOf, sliceFrame, type Frame } from './frame';
@@ -27,14 +27,8 @@ export interface Stretch {
   readonly end: number;
 }
 
-const readings = new WeakMap<ShellSource, Reading>();
-
 /** Every heredoc of a source, including those behind a wrong terminator or a line that does not parse. */
-export function readHeredocs(source: ShellSource): Reading {
-  let reading = readings.get(source);
-  if (!reading) readings.set(source, (reading = read(source)));
-  return reading;
-}
+export const readHeredocs = oncePerSource(read);
 
 /** From the first line of the body to the end of the line that was meant to close it. */
 export function extentOf(heredoc: Heredoc): Span {

@@ -1,23 +1,17 @@
 import type * as Bash from 'unbash';
 import type { Span } from '../../../text/span';
-import type { ShellSource } from '../source';
+import { oncePerSource } from '../source';
 import { treeOf } from '../tree';
 import type { Assignment, Block, Command, Part, Program, Redirect, Word } from './ast';
 
 /** Everything that reads a program recurses, so deeper nodes are left out. */
 const MAX_DEPTH = 150;
 
-const programs = new WeakMap<ShellSource, Program>();
-
-export function programOf(source: ShellSource): Program {
-  let program = programs.get(source);
-  if (!program) {
-    const lowering = new Lowering();
-    const commands = lowering.script(treeOf(source));
-    programs.set(source, (program = { commands, ...(lowering.gap && { gap: lowering.gap }) }));
-  }
-  return program;
-}
+export const programOf = oncePerSource((source): Program => {
+  const lowering = new Lowering();
+  const commands = lowering.script(treeOf(source));
+  return { commands, ...(lowering.gap && { gap: lowering.gap }) };
+});
 
 interface Located {
   readonly pos: number;
