@@ -3,7 +3,7 @@ export const HOLE = '\uFFFC';
 
 const MENTION = new RegExp(
   [
-    /py\.?test|PYTEST|unittest|--test\b|(?:test|TEST)_?(?:cmd|CMD|Cmd|command|COMMAND|Command)\b/,
+    /py\.?test|PYTEST|unittest|--test\b(?<=(?:node|NODE)[^]{0,200})|(?:test|TEST)_?(?:cmd|CMD|Cmd|command|COMMAND|Command)\b/,
     /\b(?:jest|vitest|_?mocha|tox|nox|nose2|nosetests|nextest|gotestsum|rspec|phpunit|ctest)\b/,
     // A bare `test` is the shell's `[`, so it counts only soon after a tool that has such a command.
     /\b(?:npm|yarn|pnpm|bun|deno|go|cargo|g?make|just|dotnet|mvnw?|gradlew?|playwright|hatch|pdm|pixi|rye|poe|django|(?:manage|setup)\.py)\b[^\n]{0,120}?(?:test|\bcheck\b| t\b)/,

@@ -2,9 +2,11 @@ import { factsOf, type Facts } from '../../../syntax/shell/heredocs/facts';
 import { extentOf, readHeredocs } from '../../../syntax/shell/heredocs/read';
 import type { ShellSource } from '../../../syntax/shell/source';
 import { isAmbient } from './environment';
+import { lineAround } from '../../../text/span';
 import { Site } from './site';
 
-const ASSIGNMENT = /(?:^|[\s;&|("'`{])([A-Za-z_]\w{0,80})(?:\[[^\]\n]{0,80}\])?(?:\+?=|:=)/g;
+// It starts at the `=` and looks back, which spares a match attempt at every word of the script.
+const ASSIGNMENT = /=(?<=(?:^|[\s;&|("'`{])([A-Za-z_]\w{0,80})(?:\[[^\]\n]{0,80}\])?[+:]?=)/g;
 const FUNCTION = /^[ \t]{0,40}(?:function +([\w:.-]{1,80})|([\w:.-]{1,80}) ?\( ?\))/gm;
 const IMPORT = /(?:^|[;&|{(]|\b(?:then|do|else))[ \t]{0,40}(?:\.|source|eval|load)[ \t]+\S/m;
 const PARAMETER = /^(?:[1-9]\d*|[@*#])$/;
@@ -44,7 +46,7 @@ export class Script {
       if (start >= copied) pieces.push(text.slice(copied, start));
       copied = Math.max(copied, end);
     }
-    return (this.knownCode = (pieces.join('') + text.slice(copied)).replace(/^[ \t]*#.*/gm, ''));
+    return (this.knownCode = withoutCommentLines(pieces.join('') + text.slice(copied)));
   }
 
   /** Visits the whole tree: ask the cheaper questions first. */
@@ -123,4 +125,18 @@ export class Script {
 /** `$1`, `$@`, `$*` and `$#`. */
 export function isParameter(name: string): boolean {
   return PARAMETER.test(name);
+}
+
+function withoutCommentLines(text: string): string {
+  let code = '';
+  let copied = 0;
+  for (let mark = text.indexOf('#'); mark >= 0;) {
+    const line = lineAround(text, mark);
+    if (text.slice(line.start, mark).trim() === '') {
+      code += text.slice(copied, line.start);
+      copied = line.end;
+    }
+    mark = text.indexOf('#', line.end);
+  }
+  return code + text.slice(copied);
 }
