@@ -20,6 +20,7 @@ const builds = await Promise.all([
     entryPoints: {
       cli: 'server/src/host/launch.ts',
       command: 'server/src/cli/main.ts',
+      'check-thread': 'server/src/app/check/thread-main.ts',
       server: 'server/src/lsp/main.ts',
       extension: 'client/src/extension.ts',
     },

@@ -8,7 +8,7 @@ import { decodeText } from '../../engine/text/encoding';
 import { Projects } from '../../host/projects';
 import { readStandardInput } from '../../host/standard-input';
 import { Checker, type TextToCheck } from './checker';
-import { describeGap } from './run-check';
+import { describeGap } from './check-sources';
 
 export interface HookResult extends Pick<CheckReport, 'files' | 'reported' | 'skipped'> {
   /** Set when the project file could not be used. The command was then checked with the defaults. */

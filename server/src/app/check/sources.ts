@@ -19,37 +19,41 @@ export interface Selection {
 export interface Source {
   readonly file: string;
   readonly origin: 'named' | 'found' | 'stdin';
-  readonly content: SourceFile;
+  /** Why it cannot be checked, where that shows before it is read. */
+  readonly problem?: string;
 }
 
-export const STDIN_NAME = '<stdin>';
+const STDIN_NAME = '<stdin>';
 
-/** Each selected file once. A path that does not exist is refused before any is read. */
-export async function* sourcesOf(selection: Selection, checker: Checker): AsyncGenerator<Source> {
+/** Each selected file once, not yet read. */
+export async function sourcesOf(selection: Selection, checker: Checker): Promise<Source[]> {
   const { cwd, paths, stdinFilename = STDIN_NAME, forceExclude } = selection;
-  const targets = paths.map((given) => (given === '-' ? undefined : targetOf(cwd, given)));
+  const sources: Source[] = [];
   const seen = new Set<string>();
-  for (const target of targets) {
+  for (const given of new Set(paths)) {
+    const target = given === '-' ? undefined : targetOf(cwd, given);
     const file = target?.file ?? path.resolve(cwd, stdinFilename);
     if (forceExclude && (await checker.isExcluded(file))) continue;
     if (!target) {
-      yield { file, origin: 'stdin', content: sourceOf(await readStandardInput(MAX_SCRIPT_BYTES)) };
+      sources.push({ file, origin: 'stdin' });
     } else if (target.isFolder) {
       const { walk } = await import('../../host/walk');
       for await (const entry of walk(file, checker.projects, seen)) {
-        const content: SourceFile =
-          entry.kind === 'file' ? readSourceFile(entry.path, false) : { kind: 'unusable', why: entry.why };
-        if (content.kind !== 'other') yield { file: entry.path, origin: 'found', content };
+        sources.push({ file: entry.path, origin: 'found', problem: entry.kind === 'file' ? undefined : entry.why });
       }
     } else if (!seen.has(target.real)) {
       seen.add(target.real);
-      yield {
-        file,
-        origin: 'named',
-        content: target.isFile ? readSourceFile(file, true) : { kind: 'unusable', why: 'it is not a regular file' },
-      };
+      sources.push({ file, origin: 'named', problem: target.isFile ? undefined : 'it is not a regular file' });
     }
   }
+  return sources;
+}
+
+export async function contentOf({ file, origin, problem }: Source): Promise<SourceFile> {
+  if (problem !== undefined) return { kind: 'unusable', why: problem };
+  return origin === 'stdin'
+    ? sourceOf(await readStandardInput(MAX_SCRIPT_BYTES))
+    : readSourceFile(file, origin === 'named');
 }
 
 function targetOf(cwd: string, given: string): { file: string; real: string; isFolder: boolean; isFile: boolean } {

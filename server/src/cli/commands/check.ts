@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
-import { runCheck, type CheckResult } from '../../app/check/run-check';
+import type { CheckResult } from '../../app/check/check-sources';
+import { runCheck } from '../../app/check/run-check';
 import { UsageError } from '../../app/errors';
 import type { Severity } from '../../engine/rules/rule';
 import { checkJson } from '../../report/check/json';
