@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import picomatch from 'picomatch';
 import { expect, test } from 'vitest';
 import manifest from '../../package.json';
 import { COMMANDS, SETTINGS } from '../../server/src/protocol/names';
@@ -57,9 +58,12 @@ test('every file that the manifest names exists and is shipped', () => {
   for (const file of named) {
     expect(existsSync(path.join(ROOT, file)), file).toBe(true);
     expect(
-      manifest.files.filter((entry) => file.startsWith(`${entry}/`)),
+      picomatch.isMatch(
+        file,
+        manifest.files.flatMap((entry) => [entry, `${entry}/**`]),
+      ),
       file,
-    ).toHaveLength(1);
+    ).toBe(true);
   }
 });
 

@@ -5,6 +5,7 @@ import { beforeEach, describe, expect, test } from 'vitest';
 import { gateproof } from '../support/cli';
 import { collector, PATIENCE, SNAPSHOT, WRITTEN } from '../support/fleet';
 import { scratch, writeFiles } from '../support/folders';
+import { ledgerOfCatches } from '../support/ledger';
 import { startLanguageServer } from '../support/lsp';
 import { need } from '../support/tools';
 
@@ -187,6 +188,17 @@ test('a receipt says whether it verifies, and an edited one gives no payload', a
   writeFiles(folder, { [path.relative(folder, key)]: edited });
   expect(await lenses(key)).toEqual([expect.stringMatching(/^✗ not verified/)]);
   expect(await server.request('gateproof/receipt', { uri: server.uriOf(key) })).not.toHaveProperty('payload');
+});
+
+test('a receipt in quarantine says that it was retracted', async () => {
+  const { cwd, key, filesIn } = await ledgerOfCatches(2);
+  const server = await startLanguageServer(cwd, { initializationOptions: { signingKey: key } });
+  const params = { trusted: true, folderUri: server.uriOf('.'), dryRun: false };
+  expect((await server.request('gateproof/regrade', params)).text).toContain('falsified -> verified (coverage-gate)');
+  const file = path.join(filesIn('quarantine')[0], 'receipt.json');
+  await server.open(file, readFileSync(file, 'utf8'));
+  const [{ command }] = await server.request('textDocument/codeLens', { textDocument: { uri: server.uriOf(file) } });
+  expect(command.title).toMatch(/^○ retracted/);
 });
 
 test('a file that becomes a collector joins the view when it is saved', async () => {

@@ -5,15 +5,14 @@ import { CancellationTokenSource } from 'vscode-jsonrpc/node';
 import {
   collector,
   commitFix,
-  COVERAGE_ONLY_LOG,
   endlessCollector,
-  MISSING_DEPENDENCY_LOG,
   PATIENCE,
   PYTEST_WITH_BAR,
   SNAPSHOT,
   temporaryFolders,
 } from '../support/fleet';
 import { scratch, writeFiles } from '../support/folders';
+import { LOGS } from '../support/ledger';
 import { startLanguageServer } from '../support/lsp';
 import { need } from '../support/tools';
 
@@ -49,12 +48,12 @@ describe('requests are checked', () => {
 });
 
 describe('the gate is in the path', () => {
-  const LOGS = [
-    { log: COVERAGE_ONLY_LOG, exitCode: 1, passed: true, reason: 'coverage-gate' },
-    { log: MISSING_DEPENDENCY_LOG, exitCode: 2, passed: null, reason: 'missing-dependency' },
+  const REDS = [
+    { log: LOGS.coverageOnly, exitCode: 1, passed: true, reason: 'coverage-gate' },
+    { log: LOGS.missingDependency, exitCode: 1, passed: null, reason: 'missing-dependency' },
   ];
 
-  test.each(LOGS)(
+  test.each(REDS)(
     'classify gives $reason, from a file and from unsaved text',
     async ({ log, exitCode, ...verdict }) => {
       const { server, run } = await serverOn({ 'run.log': log });
@@ -66,7 +65,7 @@ describe('the gate is in the path', () => {
     },
   );
 
-  test.for(LOGS)('a signed gate gives $reason', async ({ log, exitCode, reason }, context) => {
+  test.for(REDS)('a signed gate gives $reason', async ({ log, exitCode, reason }, context) => {
     need(context, 'bubblewrap');
     const { server, run } = await serverOn({ 'collect.sh': collector(), 'run.log': log });
     const { evidence } = await run('gate', { suite: ['sh', '-c', `cat run.log; exit ${exitCode}`], sign: true });

@@ -90,8 +90,11 @@ export class EvidencePanel {
         return artifact && showSource(artifact.path);
       case 'openDiff':
         return artifact?.deployed && showDiff(artifact.deployed.path, artifact.path);
-      case 'openReceipt':
-        return this.model.receipt(message.key) && executeCommand(COMMANDS.showReceipt, vscode.Uri.file(message.key));
+      case 'openReceipt': {
+        const receipt = this.model.receipt(message.key);
+        if (receipt?.signature.state !== 'verified') return receipt && showSource(receipt.key);
+        return executeCommand(COMMANDS.showReceipt, vscode.Uri.file(receipt.key));
+      }
     }
   }
 

@@ -75,7 +75,12 @@ function receiptItem(receipt: ReceiptView): vscode.TreeItem {
     // A tooltip that is a string is shown as text.
     tooltip: lines.flatMap((line) => (line ? plainLine(line) : [])).join('\n'),
     iconPath: iconOf(receipt),
-    command: { title: 'Show Payload', command: COMMANDS.showReceipt, arguments: [vscode.Uri.file(receipt.key)] },
+    // The panel says why a receipt does not verify, and such a receipt has no payload to show.
+    command: {
+      title: 'Show',
+      command: signature.state === 'verified' ? COMMANDS.showReceipt : COMMANDS.showEvidence,
+      arguments: [vscode.Uri.file(receipt.key)],
+    },
   };
 }
 

@@ -45,6 +45,11 @@ export function editorLedger(file: string, folders: readonly string[]): Ledger {
   return { dir: path.join(projectFile ? path.dirname(projectFile) : workingFolder(file, folders), LEDGER_FOLDER) };
 }
 
+export function isQuarantined(receipt: string): boolean {
+  const twoUp = path.dirname(path.dirname(receipt));
+  return twoUp === partOf({ dir: path.dirname(twoUp) }, 'quarantine');
+}
+
 /** Evidence that the ledger could not take still outranks whatever older evidence the ledger holds. */
 export async function withUnrecorded(
   view: CollectorView,

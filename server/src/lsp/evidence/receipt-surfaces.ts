@@ -1,6 +1,6 @@
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { Range, type CodeLens } from 'vscode-languageserver/node';
-import { differsFromDisk } from '../../app/editor-evidence';
+import { differsFromDisk, isQuarantined } from '../../app/editor-evidence';
 import { COMMANDS } from '../../protocol/names';
 import type { ResultOf } from '../../protocol/requests';
 import { printable } from '../../report/terminal';
@@ -28,7 +28,7 @@ export async function receiptLenses(document: TextDocument, keys: Keys): Promise
   const receipt = await decode(file, keys);
   if (!receipt.verified) return [lens(`✗ not verified: ${printable(receipt.why).replaceAll('$(', '$ (')}`)];
   return [
-    lens('✓ signature verified'),
+    lens(isQuarantined(file) ? '○ retracted by a regrade · signature verified' : '✓ signature verified'),
     lens('Show Payload', COMMANDS.showReceipt),
     lens('Show Evidence', COMMANDS.showEvidence),
   ];

@@ -77,7 +77,7 @@ async function runOrAsk(run: Run, request: GateRequest, fallbackLive?: string): 
   try {
     const { evidence, recordingFailure } = await run(request);
     if (!evidence.needsConsent) return { outcome: 'judged', evidence, recordingFailure };
-    return { outcome: 'needs-consent', why: SENTINEL_TERMS };
+    return { outcome: 'needs-consent', why: `${evidence.detail} ${SENTINEL_TERMS}` };
   } catch (error) {
     if (error instanceof SuiteUnknownError) {
       return {
