@@ -52,7 +52,10 @@ export interface ServerOptions {
 
 /** Installs the packaged extension in a fresh code-server and starts that on a free loopback port. */
 export async function startCodeServer({ prefix, home, trusted, settings, env, neighbour }: ServerOptions) {
-  writeFiles(home, { 'data/User/settings.json': JSON.stringify({ ...QUIET_SETTINGS, ...settings }) });
+  writeFiles(home, {
+    'data/User/settings.json': JSON.stringify({ ...QUIET_SETTINGS, ...settings }),
+    'data/Machine/settings.json': '{}',
+  });
   const node = path.join(prefix, 'bin/node');
   const common = [
     path.join(prefix, 'share/code-server/out/node/entry.js'),

@@ -58,7 +58,7 @@ export class Workbench {
   }
 
   /** An entry of the Testing view, once it is in this state. */
-  testRow(name: string, state: 'passed' | 'failed' | 'error' | 'skipped') {
+  testRow(name: string | RegExp, state: 'passed' | 'failed' | 'error' | 'skipped') {
     return this.row(name).filter({ has: this.page.locator(`.codicon-testing-${state}-icon`) });
   }
 
@@ -162,6 +162,7 @@ export class Workbench {
     }
     if ((await this.page.locator('.tab').count()) > 0) await this.command('View: Close All Editor Groups');
     await this.page.locator('.tab').first().waitFor({ state: 'detached' });
+    if (await this.page.locator('.part.panel').isVisible()) await this.command('View: Toggle Panel Visibility');
     if ((await this.notification('').count()) > 0) await this.command('Notifications: Clear All Notifications');
   }
 

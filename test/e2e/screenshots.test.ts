@@ -1,0 +1,62 @@
+import path from 'node:path';
+import { beforeEach, expect, test } from 'vitest';
+import { need } from '../support/tools';
+import { copyExamples, sharedEditor, type Editor } from './support/editor';
+
+// To renew the manual's images: SCREENSHOTS=docs/images npx vitest run test/e2e/screenshots
+const FOLDER = process.env.SCREENSHOTS;
+
+const editorFor = sharedEditor({
+  prepare: copyExamples,
+  deviceScaleFactor: FOLDER ? 1.5 : 1,
+  settings: {
+    'breadcrumbs.enabled': false,
+    'editor.lightbulb.enabled': 'off',
+    'editor.hover.above': false,
+    'editor.fontSize': 13,
+  },
+});
+
+async function shoot(editor: Editor, name: string) {
+  if (FOLDER) await editor.page.screenshot({ path: path.join(FOLDER, `${name}.png`), animations: 'disabled' });
+}
+
+beforeEach((context) => {
+  need(context, 'bubblewrap');
+  need(context, 'python3');
+});
+
+test('a heredoc with its hover', async (context) => {
+  const editor = await editorFor(context);
+  await editor.command('View: Toggle Primary Side Bar Visibility');
+  await editor.page.setViewportSize({ width: 1180, height: 580 });
+  await editor.open('handover.sh');
+  await editor.hover('restart-fleet --all', 'What to do');
+  await shoot(editor, 'heredoc');
+});
+
+test('the evidence follows the theme', async (context) => {
+  const editor = await editorFor(context);
+  await editor.page.setViewportSize({ width: 1620, height: 1000 });
+  await editor.open('bin/collect-documented-only.py');
+  await editor.command('Gateproof: Probe All Collectors');
+  await editor.matrixRow('collect-no-markers.py').filter({ hasText: 'markers-missing' }).waitFor();
+  await editor.notification('').waitFor({ state: 'detached' });
+  await editor.command('Gateproof: Show Evidence');
+  await editor.panel.locator('.readings').waitFor();
+  for (let step = 0; step < 2; step++) await editor.command('View: Decrease Editor Width');
+  await editor.command('View: Focus First Editor Group');
+  expect(await editor.panel.locator('body').innerText()).not.toContain(editor.home);
+
+  for (const [theme, bodyClass, name] of [
+    ['Dark Modern', 'vscode-dark', 'probe'],
+    ['Light Modern', 'vscode-light', 'probe-light'],
+    ['Dark High Contrast', 'vscode-high-contrast', 'probe-high-contrast'],
+  ] as const) {
+    await editor.setTheme(theme);
+    await editor.panel.locator(`body.${bodyClass}`).waitFor();
+    await editor.panel.locator('h1').evaluate(() => window.scrollTo(0, 0));
+    await editor.hover('SNAPSHOT_PATH =', 'gateproof(wrote-bare)');
+    await shoot(editor, name);
+  }
+});
