@@ -8,12 +8,12 @@ function watching(folder: string, ...names: string[]) {
   const seen = new Set<string>();
   const wanted = names.map((name) => path.join(folder, name));
   const watcher = new PathWatcher((file, entry = '') => seen.add(path.relative(folder, path.join(file, entry))));
-  watcher.watch(wanted);
-  onTestFinished(() => watcher.watch([]));
+  for (const file of wanted) watcher.add(file);
+  onTestFinished(() => wanted.forEach((file) => watcher.remove(file)));
   return async (...expected: string[]) => {
     await expect.poll(() => [...seen].sort(), { timeout: 30_000 }).toEqual(expected);
     seen.clear();
-    watcher.watch(wanted);
+    for (const file of wanted) watcher.add(file);
   };
 }
 

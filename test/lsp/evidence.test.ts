@@ -45,8 +45,8 @@ describe('a verdict', () => {
     expect(hover).toContain(`\`bare\` ended with exit code 0 and wrote ${WRITTEN.length} bytes`);
     expect(hover).toContain(sha256(WRITTEN).slice(0, 8));
     for (const when of ['before', 'after']) {
-      expect(hover.replaceAll('\u2003', '')).toContain(
-        `| live file ${when} | 13 | \`${sha256(SNAPSHOT).slice(0, 8)}…\` | ${live[when].mtimeNs} |`,
+      expect(hover).toContain(
+        `${when.padEnd(8)}13 bytes  sha256 ${sha256(SNAPSHOT).slice(0, 8)}…  mtime ${live[when].mtimeNs} ns`,
       );
     }
     expect(hover).not.toContain('command:');

@@ -14,20 +14,13 @@ export function reportEvidence(run: vscode.TestRun, item: vscode.TestItem, evide
     else setState(run, child, leg.outcome, new vscode.TestMessage(describeLeg(leg)), leg.durationMs);
     if (leg) run.appendOutput(`${describeLeg(leg)}\n\n`.replaceAll('\n', '\r\n'), undefined, child);
   }
-  // A message that is a string is shown as text, where a MarkdownString would not be.
-  const message = new vscode.TestMessage(plainLines(`${decisive.reason}: ${decisive.detail}`));
-  if (item.uri) message.location = new vscode.Location(item.uri, assignmentRange(evidence));
-  setState(run, item, decisive.outcome, message);
+  // A string is shown as text. It has no location, since the editor would draw it over the inlay hint.
+  setState(run, item, decisive.outcome, new vscode.TestMessage(plainLines(`${decisive.reason}: ${decisive.detail}`)));
 }
 
 export function skipAll(run: vscode.TestRun, item: vscode.TestItem): void {
   for (const [, child] of item.children) run.skipped(child);
   run.skipped(item);
-}
-
-export function assignmentRange(evidence: SubjectEvidence): vscode.Range {
-  const line = (evidence.sourceCheck.assignmentLine ?? 1) - 1;
-  return new vscode.Range(line, 0, line, 0);
 }
 
 function setState(

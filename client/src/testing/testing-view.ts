@@ -5,7 +5,7 @@ import type { EvidenceModel } from '../evidence/model';
 import { reportingFailure } from '../notices';
 import { plainLine, plainLines } from '../plain-text';
 import type { BatchObserver, Runs } from '../runs/runs';
-import { assignmentRange, reportEvidence, skipAll } from './results';
+import { reportEvidence, skipAll } from './results';
 
 /** Collectors as tests, with their legs as children. It shows recorded evidence too, wherever the run was made. */
 export class TestingView {
@@ -123,7 +123,8 @@ export class TestingView {
 }
 
 function describe(item: vscode.TestItem, { evidence, stale }: CollectorView): void {
-  item.range = evidence && assignmentRange(evidence);
+  const line = (evidence?.sourceCheck.assignmentLine ?? 1) - 1;
+  item.range = evidence && new vscode.Range(line, 0, line, 0);
   if (!evidence) item.description = 'not probed';
   else item.description = stale.length > 0 ? 'stale' : plainLine(evidence.gate?.reason ?? evidence.reason);
 }

@@ -3,15 +3,19 @@ import path from 'node:path';
 import { ancestors, resolveLinks, statIfPresent } from './files';
 
 interface WatchedFolder {
-  readonly inode: number;
+  readonly path: string;
   readonly watcher: FSWatcher;
   /** For each entry's name, the wanted paths that lie at or below it. */
-  byEntry: ReadonlyMap<string, readonly string[]>;
-  /** The wanted paths that name this folder itself. */
-  itself: readonly string[];
+  readonly byEntry: Map<string, Set<string>>;
 }
 
-type Interest = Pick<WatchedFolder, 'inode'> & { byEntry: Map<string, string[]>; itself: string[] };
+interface Place {
+  readonly folder: WatchedFolder;
+  readonly entry: string;
+}
+
+/** The entry under which a folder that is itself wanted is filed. */
+const ITSELF = '.';
 
 /**
  * Watches files, and the entries of folders, whether or not they exist yet. A file is watched through its
@@ -19,67 +23,83 @@ type Interest = Pick<WatchedFolder, 'inode'> & { byEntry: Map<string, string[]>;
  */
 export class PathWatcher {
   private readonly folders = new Map<string, WatchedFolder>();
+  private readonly places = new Map<string, readonly Place[]>();
 
   /** `entry` is the name that changed, when the wanted path is a folder and the change lies inside it. */
   constructor(private readonly onChange: (wanted: string, entry?: string) => void) {}
 
-  /** Replaces the watched paths. Call it again after a change, which may have made or removed a folder. */
-  watch(wanted: Iterable<string>): void {
-    const interests = interestsIn(wanted);
-    for (const [folder, { inode, watcher }] of this.folders) {
-      if (interests.get(folder)?.inode === inode) continue;
-      watcher.close();
-      this.folders.delete(folder);
-    }
-    for (const [folder, interest] of interests) {
-      const watcher = this.folders.get(folder)?.watcher ?? this.open(folder);
-      if (watcher) this.folders.set(folder, { ...interest, watcher });
-    }
+  /** Call it again after each change to the path, which may have made or removed a folder on the way to it. */
+  add(wanted: string): void {
+    const earlier = this.unfile(wanted);
+    const places = [
+      this.placeIn(wanted, ITSELF),
+      ...[wanted, resolveLinks(wanted)].map((each) => this.placeAbove(each)),
+    ].filter((place) => place !== undefined);
+    for (const { folder, entry } of places)
+      folder.byEntry.set(entry, (folder.byEntry.get(entry) ?? new Set()).add(wanted));
+    this.places.set(wanted, places);
+    this.closeUnused(earlier);
   }
 
-  private open(folder: string): FSWatcher | undefined {
+  remove(wanted: string): void {
+    this.closeUnused(this.unfile(wanted));
+  }
+
+  private unfile(wanted: string): readonly Place[] {
+    const places = this.places.get(wanted) ?? [];
+    this.places.delete(wanted);
+    for (const { folder, entry } of places) {
+      const sharing = folder.byEntry.get(entry);
+      if (sharing?.delete(wanted) && sharing.size === 0) folder.byEntry.delete(entry);
+    }
+    return places;
+  }
+
+  /** In the nearest folder above the file that exists. */
+  private placeAbove(file: string): Place | undefined {
+    for (const step of ancestors(file)) {
+      const place = this.placeIn(path.dirname(step), path.basename(step));
+      if (place) return place;
+    }
+    return undefined;
+  }
+
+  private placeIn(folderPath: string, entry: string): Place | undefined {
+    const folder = this.folders.get(folderPath) ?? this.open(folderPath);
+    return folder && { folder, entry };
+  }
+
+  private open(folderPath: string): WatchedFolder | undefined {
+    if (!statIfPresent(folderPath)?.isDirectory()) return undefined;
     try {
-      const watcher = watch(folder, { persistent: false }, (_event, entry) => this.report(folder, entry));
-      return watcher.on('error', () => this.report(folder, null));
+      const watcher = watch(folderPath, { persistent: false }, (_event, entry) => this.report(folder, entry));
+      const folder: WatchedFolder = { path: folderPath, watcher, byEntry: new Map() };
+      watcher.on('error', () => this.report(folder, null));
+      this.folders.set(folderPath, folder);
+      return folder;
     } catch {
       // The folder is unreadable, or the system has no watches left. Saving a file still brings a fresh reading.
       return undefined;
     }
   }
 
-  private report(folder: string, entry: string | null): void {
-    const watched = this.folders.get(folder);
-    if (!watched) return;
-    // An event that bears the folder's own name may be its removal, and a new folder can reuse the inode.
-    const removed = entry === null || entry === path.basename(folder);
-    if (removed) {
-      watched.watcher.close();
-      this.folders.delete(folder);
+  private report(folder: WatchedFolder, entry: string | null): void {
+    // An event that bears the folder's own name may be its removal, after which this watcher hears nothing.
+    if (entry === null || entry === path.basename(folder.path)) {
+      this.close(folder);
+      for (const sharing of folder.byEntry.values()) for (const wanted of sharing) this.onChange(wanted);
+    } else {
+      for (const wanted of folder.byEntry.get(entry) ?? []) this.onChange(wanted);
+      for (const wanted of folder.byEntry.get(ITSELF) ?? []) this.onChange(wanted, entry);
     }
-    const below = removed ? [...watched.byEntry.values()].flat() : (watched.byEntry.get(entry) ?? []);
-    for (const wanted of below) this.onChange(wanted);
-    for (const wanted of watched.itself) this.onChange(wanted, removed ? undefined : entry);
   }
-}
 
-function interestsIn(wanted: Iterable<string>): Map<string, Interest> {
-  const interests = new Map<string, Interest>();
-  const interestIn = (folder: string): Interest | undefined => {
-    const stats = interests.has(folder) ? undefined : statIfPresent(folder);
-    if (stats?.isDirectory()) interests.set(folder, { inode: stats.ino, byEntry: new Map(), itself: [] });
-    return interests.get(folder);
-  };
-  for (const file of new Set(wanted)) {
-    interestIn(file)?.itself.push(file);
-    for (const spelling of new Set([file, resolveLinks(file)])) {
-      for (const step of ancestors(spelling)) {
-        const parent = interestIn(path.dirname(step));
-        if (!parent) continue;
-        const entry = path.basename(step);
-        if (!parent.byEntry.get(entry)?.push(file)) parent.byEntry.set(entry, [file]);
-        break;
-      }
-    }
+  private closeUnused(places: readonly Place[]): void {
+    for (const { folder } of places) if (folder.byEntry.size === 0) this.close(folder);
   }
-  return interests;
+
+  private close(folder: WatchedFolder): void {
+    folder.watcher.close();
+    if (this.folders.get(folder.path) === folder) this.folders.delete(folder.path);
+  }
 }

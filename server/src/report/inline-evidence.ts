@@ -1,7 +1,7 @@
 import { hasChanged } from '../engine/evidence/delta';
 import type { Delta, GateEvidence, LegEvidence, Reading, SubjectEvidence } from '../engine/evidence/evidence';
 import type { CollectorView, KnownArtifact } from '../engine/evidence/view';
-import { markdownCode, markdownMessage, markdownText } from '../engine/text/markdown';
+import { markdownBlock, markdownCode, markdownMessage, markdownText } from '../engine/text/markdown';
 import { plural, printable, shortDigest } from '../engine/text/printable';
 import { PROBE_REASONS } from '../engine/verdict/probe-reasons';
 
@@ -85,7 +85,7 @@ export function evidenceHover(collector: CollectorView, name: NamePath): string 
     verdict,
     leg ? describeLeg(leg) : markdownMessage(explanation.meaning),
     evidence.gate && `**${gateLine(evidence.gate)}**`,
-    live && liveTable(live, name),
+    live && liveReadings(live, name),
     evidence.verdict !== 'admitted' && `**What to do.** ${markdownMessage(explanation.remedy)}`,
   ];
   return paragraphs.filter(Boolean).join('\n\n');
@@ -126,18 +126,15 @@ function describeLeg({ name, exitCode, timedOut, wrote, standIn: { after } }: Le
   return `${ending} and wrote ${plural(after.bytes, 'byte')} to the stand-in, sha256 ${digest}`;
 }
 
-/** A hover is short and pads no table, so the heading shares the header row, and the cells pad themselves. */
-function liveTable(live: Delta, name: NamePath): string {
-  const row = (...cells: readonly string[]): string => `| ${cells.join(' | \u2003')} |`;
-  const cellsOf = (reading: Reading): string[] =>
-    reading.exists
-      ? [String(reading.bytes), markdownCode(shortDigest(reading.sha256)), markdownText(reading.mtimeNs)]
-      : ['absent', '', ''];
-  const heading = `${markdownText(name(live.path))} ${hasChanged(live) ? 'CHANGED' : 'is unchanged'}`;
-  return [
-    row(heading, 'bytes', 'sha256', 'mtime (ns)'),
-    '| :-- | --: | :-- | :-- |',
-    row('live file before', ...cellsOf(live.before)),
-    row('live file after', ...cellsOf(live.after)),
-  ].join('\n');
+/** A hover draws a table without padding, so the readings line up in a code block. */
+function liveReadings(live: Delta, name: NamePath): string {
+  const sizeOf = (reading: Reading): string => (reading.exists ? plural(reading.bytes, 'byte') : 'absent');
+  const width = Math.max(sizeOf(live.before).length, sizeOf(live.after).length);
+  const lines = (['before', 'after'] as const).map((when) => {
+    const reading = live[when];
+    const rest = reading.exists ? `  sha256 ${shortDigest(reading.sha256)}  mtime ${reading.mtimeNs} ns` : '';
+    return `${when.padEnd(8)}${sizeOf(reading).padStart(width)}${rest}`;
+  });
+  const heading = `The live file ${markdownCode(name(live.path))} ${hasChanged(live) ? '**changed**' : 'is **unchanged**'}:`;
+  return `${heading}\n${markdownBlock(lines.join('\n'))}`;
 }

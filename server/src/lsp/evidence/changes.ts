@@ -16,7 +16,7 @@ interface Sources {
  */
 export class Changes {
   private readonly sources = new Map<string, Sources>();
-  private dependents = new Map<string, string[]>();
+  private readonly dependents = new Map<string, Set<string>>();
   private ledgers = new Set<string>();
   private readonly watcher = new PathWatcher((changed, entry) => this.notice(changed, entry));
   private readonly changed = new Set<string>();
@@ -31,30 +31,30 @@ export class Changes {
   /** Call it before reading, so that a change during the reading is not lost. */
   follow(collectors: readonly string[], folders: readonly string[]): void {
     for (const file of collectors) {
-      this.sources.set(file, { records: recordFolders(file, folders), files: this.sources.get(file)?.files ?? [file] });
+      this.depend(file, { records: recordFolders(file, folders), files: this.sources.get(file)?.files ?? [file] });
     }
-    this.arm();
   }
 
   followArtifacts(views: readonly CollectorView[], folders: readonly string[]): void {
     for (const { key, evidence } of views) {
-      this.sources.set(key, {
-        records: this.sources.get(key)?.records ?? recordFolders(key, folders),
-        files: filesBehind(key, evidence),
-      });
+      const records = this.sources.get(key)?.records ?? recordFolders(key, folders);
+      this.depend(key, { records, files: filesBehind(key, evidence) });
     }
-    this.arm();
   }
 
   followLedgers(files: readonly string[], folders: readonly string[]): void {
+    const earlier = this.ledgers;
     this.ledgers = new Set(ledgerFolders(files, folders));
+    for (const folder of this.ledgers) this.watcher.add(folder);
+    for (const folder of earlier) if (!this.ledgers.has(folder)) this.watcher.remove(folder);
   }
 
   forget(collector: string): void {
-    if (this.sources.delete(collector)) this.arm();
+    this.depend(collector, { records: [], files: [] });
+    this.sources.delete(collector);
   }
 
-  collectorsBehind(file: string): readonly string[] {
+  collectorsBehind(file: string): Iterable<string> {
     return this.dependents.get(file) ?? [];
   }
 
@@ -84,13 +84,23 @@ export class Changes {
     this.viewOutdated = false;
   }
 
-  private arm(): void {
-    this.dependents = new Map();
-    for (const [collector, { records, files }] of this.sources) {
-      for (const source of new Set([...records, ...files])) {
-        if (!this.dependents.get(source)?.push(collector)) this.dependents.set(source, [collector]);
-      }
+  private depend(collector: string, sources: Sources): void {
+    const earlier = pathsOf(this.sources.get(collector));
+    const wanted = pathsOf(sources);
+    this.sources.set(collector, sources);
+    for (const source of wanted) {
+      this.dependents.set(source, (this.dependents.get(source) ?? new Set()).add(collector));
+      this.watcher.add(source);
     }
-    this.watcher.watch([...this.ledgers, ...this.dependents.keys()]);
+    for (const source of earlier) {
+      const sharing = this.dependents.get(source);
+      if (wanted.has(source) || !sharing?.delete(collector) || sharing.size > 0) continue;
+      this.dependents.delete(source);
+      this.watcher.remove(source);
+    }
   }
+}
+
+function pathsOf(sources: Sources | undefined): Set<string> {
+  return new Set(sources ? [...sources.records, ...sources.files] : []);
 }
