@@ -152,6 +152,21 @@ describe('named tests', () => {
     expect(retried).toEqual([[expect.stringMatching(/test_it$|joins \(2\)$/), 'passed-on-retry']]);
   });
 
+  test("pytest's list of reruns names a retried test where the progress marks do not", async () => {
+    const log = [
+      '=========================== rerun test summary info ============================',
+      'RERUN test_a.py::test_once',
+      '=========================== short test summary info ============================',
+      'PASSED test_a.py::test_ok',
+      'PASSED test_a.py::test_once',
+      '2 passed, 1 rerun in 0.02s',
+    ];
+    expect((await classify(log.join('\n'), 0, true)).tests).toEqual([
+      { id: 'test_a.py::test_ok', outcome: 'passed' },
+      { id: 'test_a.py::test_once', outcome: 'passed-on-retry' },
+    ]);
+  });
+
   test('a failure has the cause of its own report', async () => {
     const { tests } = await classify(logNamed('pytest-missing-dep-in-call').text, 1);
     expect(tests).toEqual([

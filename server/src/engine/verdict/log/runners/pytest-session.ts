@@ -2,7 +2,7 @@ import type { LogLine } from '../../classification';
 import { detach, NO_TESTS, type Run } from '../run';
 import { PytestFailures, type Report } from './pytest-failures';
 
-export type Section = 'progress' | 'FAILED' | 'ERROR' | 'short-summary' | 'passes' | 'other';
+export type Section = 'progress' | 'FAILED' | 'ERROR' | 'short-summary' | 'passes' | 'reruns' | 'other';
 
 /** What is known so far of one pytest run. */
 export class Session {

@@ -23,9 +23,8 @@ const SECTIONS = new Map<string, Section>([
   ['ERRORS', 'ERROR'],
   ['PASSES', 'passes'],
   ['short test summary info', 'short-summary'],
-  ...['XFAILURES', 'XPASSES', 'warnings summary', 'tests coverage', 'rerun test summary info'].map(
-    (title) => [title, 'other'] as const,
-  ),
+  ['rerun test summary info', 'reruns'],
+  ...['XFAILURES', 'XPASSES', 'warnings summary', 'tests coverage'].map((title) => [title, 'other'] as const),
 ]);
 
 const USAGE_EXIT = 4;
@@ -51,6 +50,7 @@ export class PytestReader extends Reader {
     else if (session?.conftest) session.conftest.read(line);
     else if (!session || session.section === 'progress' || session.isOver) this.readProgress(line);
     else if (session.section === 'short-summary') this.readListed(line);
+    else if (session.section === 'reruns' && text.startsWith('RERUN ')) this.readListed(line);
     else if (session.inReports && !session.captured) session.failures.read(line);
   }
 
