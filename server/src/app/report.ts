@@ -1,12 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { UndecidedError, UsageError } from '../engine/errors';
 import { evidencePage } from '../engine/evidence/page';
 import type { EvidenceView } from '../engine/evidence/view';
 import { assetPath } from '../host/assets';
 import { causeOf, displayPath, statIfPresent } from '../host/files';
 import { findProjectFile } from '../host/project';
+import { replaceFile } from '../host/replace-file';
 import { readEvidenceView } from './evidence/read-view';
 import { readPublicKeys } from './ledger/keys';
 import { locateLedger } from './ledger/locate';
@@ -50,7 +50,7 @@ export async function writeReport({ cwd, out, ledger, publicKeys, signal }: Repo
     trustedKeys: publicKeys && readPublicKeys(cwd, publicKeys),
     signal,
   });
-  await writeFileAtomic(file, await exportPage(view)).catch((error: unknown) => {
+  await replaceFile(file, await exportPage(view)).catch((error: unknown) => {
     throw new UndecidedError(`Cannot write ${shown}: ${causeOf(error)}.`);
   });
   const { collectors, receipts } = view;

@@ -4,6 +4,12 @@ export function formatOption(...extraFormats: string[]): Option {
   return new Option('--format <format>', 'output format').choices(['text', 'json', ...extraFormats]).default('text');
 }
 
+export function modeOption(): Option {
+  return new Option('--mode <mode>', 'sentinel agrees to a run without a sandbox, with your rights and network')
+    .choices(['auto', 'sandbox', 'sentinel'])
+    .default('auto');
+}
+
 export function ledgerOption(): Option {
   return new Option('--ledger <dir>', 'the ledger (default: .gateproof beside the project file, or here)');
 }

@@ -1,11 +1,11 @@
-import { Option, type Command } from 'commander';
+import type { Command } from 'commander';
 import { describeFailure, UsageError } from '../app/errors';
 import { forOutput, type ShownEvidence } from '../app/probe/for-output';
 import { ledgerOfCollector, type Recorded, type Recording } from '../app/probe/record';
 import type { ProbeRequest } from '../app/probe/request';
 import { printable } from '../report/terminal';
 import { EXIT, worstExit, type ExitCode } from './exit-codes';
-import { collect, formatOption, keyOption, ledgerOption, positiveNumber } from './options';
+import { collect, formatOption, keyOption, ledgerOption, modeOption, positiveNumber } from './options';
 import { printNote } from './output';
 
 /** The flags that `probe` and `gate` share. */
@@ -23,11 +23,10 @@ export interface ProbeOptions {
 }
 
 export function withProbeOptions(command: Command): Command {
-  const mode = new Option('--mode <mode>', 'sentinel agrees to a run without a sandbox, with your rights and network');
   return command
     .option('--live <file>', "the live file (default: the project file's, or worked out from the source)")
     .option('--timeout <seconds>', 'the time limit of each leg (default: 180)', positiveNumber)
-    .addOption(mode.choices(['auto', 'sandbox', 'sentinel']).default('auto'))
+    .addOption(modeOption())
     .option('--arg <arg>', 'an extra argument for every leg (repeatable)', collect)
     .option('--interpreter <program>', "what runs the collector (default: the project's .venv, the shebang or PATH)")
     .option('--no-record', 'do not record the evidence in the ledger')

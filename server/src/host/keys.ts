@@ -7,7 +7,7 @@ import { UndecidedError, UsageError } from '../engine/errors';
 import { keyPairOf, publicKeyOf, type KeyPair, type PublicKey } from '../engine/receipt/keys';
 import { decodeText } from '../engine/text/encoding';
 import { causeOf, displayPath, errorCode, readNamedFile } from './files';
-import { writeFlushed } from './ledger/write';
+import { writeFlushed } from './write-flushed';
 
 export function defaultKeyFile(): string {
   const named = process.env['XDG_CONFIG_HOME'] ?? (process.platform === 'win32' ? process.env['APPDATA'] : undefined);

@@ -23,6 +23,8 @@ export interface ProcessRequest {
   readonly signal?: AbortSignal;
   /** Gets both streams whole, in the order in which they arrive. */
   readonly onOutput?: (chunk: Buffer, stream: 'stdout' | 'stderr') => void;
+  /** Sends both streams down one pipe, so that their lines keep their order and never land inside each other. */
+  readonly mergeStreams?: boolean;
   /** Opens descriptor 3, whose text comes back as `status`. */
   readonly statusPipe?: boolean;
   readonly onStatus?: (chunk: Buffer) => void;
@@ -46,6 +48,7 @@ export interface ProcessResult {
   readonly status: string;
 }
 
+const MERGE_STREAMS = process.platform === 'win32' ? [] : ['/bin/sh', '-c', 'exec "$@" 2>&1', 'sh'];
 const POLL_MS = 20;
 // A process that left the group can hold the pipes open for ever.
 const DRAIN_MS = 500;
@@ -53,7 +56,7 @@ const DRAIN_MS = 500;
 /** Runs a command in a process group of its own. Nothing of that group outlives the call. */
 export async function runProcess(request: ProcessRequest): Promise<ProcessResult> {
   throwIfCancelled(request.signal);
-  const [program = '', ...args] = request.command;
+  const [program = '', ...args] = [...(request.mergeStreams ? MERGE_STREAMS : []), ...request.command];
   const started = performance.now();
   const child = spawn(program, args, {
     cwd: request.cwd,

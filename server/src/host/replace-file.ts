@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { chmod, chown, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { errorCode, resolveLinks, statIfPresent } from './files';
-import { writeFlushed } from './ledger/write';
+import { writeFlushed } from './write-flushed';
 
 const DRAFT = /^\.gateproof-(\d+)\.tmp$/;
 const swept = new Set<string>();

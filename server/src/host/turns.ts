@@ -13,3 +13,18 @@ export function takingTurns(signal: AbortSignal | undefined): () => Promise<void
     throwIfCancelled(signal);
   };
 }
+
+/** For many small files, which are read much faster synchronously. */
+export async function mapInTurns<Item, Result>(
+  items: readonly Item[],
+  work: (item: Item) => Result,
+  signal?: AbortSignal,
+): Promise<Result[]> {
+  const takeTurn = takingTurns(signal);
+  const results: Result[] = [];
+  for (const item of items) {
+    await takeTurn();
+    results.push(work(item));
+  }
+  return results;
+}

@@ -39,8 +39,6 @@ export class SuiteUnknownError extends UsageError {
 const MOST_ENTRIES = 100;
 // Long enough to see a stray child's write, and short enough for a suite that leaves a server behind.
 const GRACE_MS = 3000;
-// One pipe keeps the order of the two streams, so that runs which agree have the same log.
-const MERGE_STREAMS = process.platform === 'win32' ? [] : ['/bin/sh', '-c', 'exec "$@" 2>&1', 'sh'];
 
 export function suiteFor(subject: Subject, given: readonly string[], cwd: string): Suite {
   const [command, folder] = given.length > 0 ? [given, cwd] : [subject.settings.suite, subject.projectRoot];
@@ -63,7 +61,8 @@ export async function runSuite(run: SuiteRun, number: number, logFile: string): 
   const log = new RunLog(logFile);
   const { result, touched } = await watching(paths, () =>
     runProcess({
-      command: [...MERGE_STREAMS, ...suite.command],
+      command: suite.command,
+      mergeStreams: true,
       cwd: suite.cwd,
       env: { ...process.env, GATEPROOF_COLLECTOR: run.collector },
       timeoutMs: run.timeoutSeconds * 1000,

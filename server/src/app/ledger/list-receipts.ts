@@ -7,7 +7,8 @@ import { statIfPresent } from '../../host/files';
 import { quarantineEntries, receiptFiles, type QuarantineEntry } from '../../host/ledger/entries';
 import { checkFormat } from '../../host/ledger/format';
 import type { Ledger } from '../../host/ledger/layout';
-import { mapInTurns, readBounded } from '../../host/ledger/read';
+import { readBounded } from '../../host/ledger/read';
+import { mapInTurns } from '../../host/turns';
 import { readVerified } from './verify-receipts';
 
 type Entry = ReceiptSummary | DamagedFile;

@@ -6,7 +6,8 @@ import type { DamagedFile, EvidenceHistory, LatestEvidence } from '../../engine/
 import { evidenceFiles } from '../../host/ledger/evidence-files';
 import { checkFormat } from '../../host/ledger/format';
 import { evidenceFolder, partOf, type Ledger } from '../../host/ledger/layout';
-import { mapInTurns, namesIn, readBounded } from '../../host/ledger/read';
+import { namesIn, readBounded } from '../../host/ledger/read';
+import { mapInTurns } from '../../host/turns';
 import { fromStoredPath, toStoredPath } from './stored-paths';
 
 /** An older record never stands in for a damaged newest one: that could show a refused collector as admitted. */

@@ -27,8 +27,6 @@ export interface RunRequest {
 }
 
 const SHELL = process.platform === 'win32' ? ['cmd.exe', '/d', '/s', '/c'] : ['/bin/sh', '-c'];
-// With one pipe, a line of one stream never lands inside a line of the other.
-const MERGE_STREAMS = process.platform === 'win32' ? [] : [...SHELL, 'exec "$@" 2>&1', 'sh'];
 
 export async function runTests(run: RunRequest): Promise<BenchRun> {
   const { request, folder, name, launch } = run;
@@ -71,7 +69,8 @@ async function runLogged(
   const log = new RunLog(file);
   const { exitCode, stdoutTail } = await runProcess({
     ...launch,
-    command: [...MERGE_STREAMS, ...command],
+    command,
+    mergeStreams: true,
     timeoutMs: (request.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000,
     signal: request.signal,
     onOutput: (chunk) => log.write(chunk),

@@ -3,7 +3,7 @@ import { checkWiring, RUNNER_NAMES, type WiringRequest } from '../../app/wiring/
 import { wiringText } from '../../report/wiring';
 import { EXIT } from '../exit-codes';
 import { interruptSignal } from '../interrupt';
-import { formatOption, positiveNumber } from '../options';
+import { formatOption, modeOption, positiveNumber } from '../options';
 import { paintFor, printJson, printNote, printText } from '../output';
 
 interface Options extends Pick<WiringRequest, 'runner' | 'mode'> {
@@ -22,11 +22,7 @@ export function register(program: Command): void {
     .argument('<pipeline...>', 'the command that runs the tests and gives a verdict')
     .addOption(new Option('--runner <name>', 'the test runner that it calls').choices(RUNNER_NAMES).default('pytest'))
     .option('--verdict <regex>', 'find the verdict in its output (default: the verdict is its exit code)')
-    .addOption(
-      new Option('--mode <mode>', 'sentinel consents to a run without a sandbox')
-        .choices(['auto', 'sandbox', 'sentinel'])
-        .default('auto'),
-    )
+    .addOption(modeOption())
     .option('--timeout <seconds>', 'the time limit for each run of the pipeline', positiveNumber, 180)
     .addOption(formatOption())
     .action(wiring);

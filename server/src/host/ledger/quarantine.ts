@@ -4,9 +4,10 @@ import path from 'node:path';
 import type { Explanation } from '../../engine/ledger/explanation';
 import { storedJson } from '../../engine/ledger/json';
 import type { StoredFile } from '../../engine/receipt/statement';
+import { writeFlushed } from '../write-flushed';
 import { partOf, QUARANTINE_FILES, storedFilePath, storedName, type Ledger } from './layout';
 import { chunksOf } from './stored-files';
-import { publish, withDraft, writeFlushed } from './write';
+import { publish, withDraft } from './write';
 
 export interface Retracted {
   readonly id: string;

@@ -1,10 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { throwIfCancelled, UndecidedError } from '../../engine/errors';
+import { UndecidedError } from '../../engine/errors';
 import { MAX_RECEIPT_BYTES } from '../../engine/receipt/envelope';
 import { causeOf, displayPath, errorCode } from '../files';
-
-const TURN_MS = 8;
 
 /** The bytes, or words that say why they cannot be had. Nothing but a log is larger than a receipt may be. */
 export function readBounded(file: string): Uint8Array | string {
@@ -28,23 +25,4 @@ export function namesIn(folder: string): string[] {
     if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return [];
     throw new UndecidedError(`Cannot read the ledger's ${displayPath(folder)}: ${causeOf(error)}.`);
   }
-}
-
-/** Small files are read much faster synchronously. This lets the event loop turn between them. */
-export async function mapInTurns<Item, Result>(
-  items: readonly Item[],
-  work: (item: Item) => Result,
-  signal?: AbortSignal,
-): Promise<Result[]> {
-  const results: Result[] = [];
-  let turnStarted = performance.now();
-  for (const item of items) {
-    if (performance.now() - turnStarted > TURN_MS) {
-      await nextTurn();
-      turnStarted = performance.now();
-    }
-    throwIfCancelled(signal);
-    results.push(work(item));
-  }
-  return results;
 }

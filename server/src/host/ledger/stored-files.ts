@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { createReadStream, statSync } from 'node:fs';
 import type { StoredFile } from '../../engine/receipt/statement';
 import { causeOf, errorCode } from '../files';
+import { writeFlushed } from '../write-flushed';
 import { storedFilePath, type Ledger } from './layout';
-import { publish, withDraft, writeFlushed } from './write';
+import { publish, withDraft } from './write';
 
 /** Bytes in memory, or a file of any size. */
 export type LogSource = Uint8Array | { readonly file: string };

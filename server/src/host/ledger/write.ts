@@ -1,15 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { UndecidedError } from '../../engine/errors';
 import { storedJson } from '../../engine/ledger/json';
 import { causeOf, displayPath, errorCode, statIfPresent } from '../files';
+import { writeFlushed, type Content } from '../write-flushed';
 import { LEDGER_FORMAT, requireKnownFormat } from './format';
 import { formatFile, partOf, type Ledger } from './layout';
 import { namesIn } from './read';
-
-export type Content = string | Uint8Array | AsyncIterable<Uint8Array>;
 
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
 
@@ -53,17 +52,6 @@ export async function withDraft<Result>(ledger: Ledger, work: (draft: string) =>
     );
   } finally {
     await discard(draft);
-  }
-}
-
-/** `writeFile` goes on after a short write, so a full disk is an error and never a file cut short. */
-export async function writeFlushed(file: string, content: Content, mode?: number): Promise<void> {
-  const handle = await open(file, 'wx', mode);
-  try {
-    await writeFile(handle, content);
-    await handle.sync();
-  } finally {
-    await handle.close();
   }
 }
 

@@ -29,7 +29,7 @@ export interface Sandbox {
   readonly isolation: Isolation;
   /** Why each stronger isolation was passed over. */
   readonly passedOver: readonly string[];
-  /** What is added here stands from the next `reset` on. */
+  /** What is added here stands from the next `reset` on. The mounts are fixed when the sandbox opens. */
   readonly layout: Layout;
   /** How the command spells a real path: unchanged in a sandbox, and its copy's path in sentinel mode. */
   readonly pathInside: (file: string) => string;
