@@ -161,7 +161,7 @@ describe('named tests', () => {
       'PASSED test_a.py::test_once',
       '2 passed, 1 rerun in 0.02s',
     ];
-    expect((await classify(log.join('\n'), 0, true)).tests).toEqual([
+    expect((await classify(log.join('\n'), 0, { nameTests: true })).tests).toEqual([
       { id: 'test_a.py::test_ok', outcome: 'passed' },
       { id: 'test_a.py::test_once', outcome: 'passed-on-retry' },
     ]);
