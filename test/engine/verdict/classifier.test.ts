@@ -26,6 +26,20 @@ describe('real logs', () => {
   });
 });
 
+describe('a coverage banner with no table above it', () => {
+  const BANNER = 'FAIL Required test coverage of 95% not reached. Total coverage: 91.20%';
+
+  test.each([
+    ['after the last test', ['test_a.py ..   [100%]', BANNER], 'coverage-gate'],
+    ['after the last named test', ['test_a.py::test_b PASSED [100%]', BANNER], 'coverage-gate'],
+    ['printed by a test', ['test_a.py .', BANNER, '.'], 'inconsistent'],
+    ['printed by a named test', ['test_a.py::test_b ', BANNER, 'PASSED'], 'inconsistent'],
+  ])('%s', async (_name, progress, reason) => {
+    const log = ['=== test session starts ===', 'collected 2 items', ...progress, '=== 2 passed in 1s ==='];
+    expect((await classify(log.join('\n'), 1)).reason).toBe(reason);
+  });
+});
+
 describe('logs as they are saved', () => {
   const prefixed = (prefix: string) => (text: string) => text.replace(/(^|\n)(?!$)/g, `$1${prefix}`);
   const FORMS = {

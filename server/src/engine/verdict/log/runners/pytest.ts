@@ -5,7 +5,7 @@ import { Report } from './pytest-failures';
 import { Session, type Section } from './pytest-session';
 
 const SUMMARY =
-  /^(?:=+ )?((?:\d{1,9} (?:subtests )?[a-z]{1,12}(?:, )?){1,12}|no tests ran|(?:no|[\d/]{1,19}) tests? collected[^=]{0,60}) in \d{1,9}\.\d\d?(?:s| seconds)(?: \([^)]{1,30}\))?(?: =+)?$/;
+  /^(?:=+ )?((?:\d{1,9} (?:subtests )?[a-z]{1,12}(?:, )?){1,12}|no tests ran|(?:no|[\d/]{1,19}) tests? collected[^=]{0,60}) in \d{1,9}(?:\.\d\d?)?(?:s| seconds)(?: \([^)]{1,30}\))?(?: =+)?$/;
 const KNOWN_COUNT = /\b(?:x?passed|x?failed|errors?|skipped|deselected|warnings?|tests? (?:ran|collected))\b/;
 const PROGRESS = /^(?:\S{1,500}\.\w{1,8} )?([.FEsxXRu,-]*) *\[ {0,8}(\d{1,9})(?:%|\/(\d{1,9}))\]$/;
 const LOOSE_MARKS = /^(?:\S{1,500}\.py )?([.FEsxXR]+)$/;
@@ -38,6 +38,8 @@ export class PytestReader extends Reader {
   /** A test whose outcome its own output has pushed to a later line. */
   private running: string | undefined;
   private complaint: LogLine | undefined;
+  /** A coverage banner among the progress lines. Unless the summary comes next, a test printed it. */
+  private earlyBanner: LogLine | undefined;
 
   read(line: LogLine): void {
     const { text } = line;
@@ -45,6 +47,7 @@ export class PytestReader extends Reader {
     const summary = SUMMARY.exec(text)?.[1];
     if (summary && KNOWN_COUNT.test(summary)) return this.readSummary(summary, line);
     const { session } = this;
+    this.earlyBanner = undefined;
     if (session?.depth || this.readRule(line)) return;
     if (NOTICE.test(text) && !session?.captured && session?.section !== 'passes') this.readNotice(line);
     else if (session?.conftest) session.conftest.read(line);
@@ -100,6 +103,8 @@ export class PytestReader extends Reader {
     const [failed, errors] = [count('failed'), count('error', 'errors')];
     // Among the reports of failures, only a test prints a summary without any.
     if (session.inReports && failed + errors === 0) return;
+    if (this.earlyBanner) session.run.mark('coverage', this.earlyBanner);
+    this.earlyBanner = undefined;
     session.run.conclude(
       { passed: count('passed'), failed, errors, skipped: count('skipped', 'xfailed', 'xpassed') },
       line,
@@ -136,7 +141,7 @@ export class PytestReader extends Reader {
 
   private readNotice(line: LogLine): void {
     const { text } = line;
-    const amongTests = this.session?.run.announced && this.session.section === 'progress';
+    const amongTests = this.session?.run.announced && this.session.section === 'progress' && !this.session.run.summary;
     if (/^ERROR: (?:usage: |file or directory not found|Wrong expression)/.test(text))
       this.halt('run-usage-error', line);
     else if (text.startsWith('INTERNALERROR>')) this.halt('run-crashed', line);
@@ -147,7 +152,8 @@ export class PytestReader extends Reader {
       session.countMarks(this.looseMarks);
       this.looseMarks = '';
       session.run.mark('coverage', line);
-    } else if (text.startsWith('ERROR: ')) this.complaint = quote(line);
+    } else if (missesBar(text)) this.earlyBanner = quote(line);
+    else if (text.startsWith('ERROR: ')) this.complaint = quote(line);
   }
 
   private halt(sign: 'run-usage-error' | 'run-timeout' | 'run-crashed', line: LogLine): void {
