@@ -98,11 +98,12 @@ describe('what cannot be checked is never a pass', () => {
       'deep.sh': `${'echo $('.repeat(20_000)}cat <<EOF\n${PROSE}\nEOF\n${')'.repeat(20_000)}`,
       'notes.txt': 'text',
       'good.sh': 'true\n',
+      'old-mac.sh': PROSE_SCRIPT.replaceAll('\n', '\r'),
       ...faulty('bad.sh'),
     });
     truncateSync(path.join(cwd, 'huge.sh'), 2 ** 32);
     spawnSync('mkfifo', ['pipe.sh'], { cwd });
-    const names = ['binary.sh', 'huge.sh', 'deep.sh', 'notes.txt', 'pipe.sh', 'good.sh'];
+    const names = ['binary.sh', 'huge.sh', 'deep.sh', 'notes.txt', 'pipe.sh', 'old-mac.sh', 'good.sh'];
     const { status, json, stderr } = check(cwd, ...names);
     expect(json.skipped.map(({ why }) => why)).toEqual([
       'it is a binary file',
@@ -110,6 +111,7 @@ describe('what cannot be checked is never a pass', () => {
       expect.stringMatching(/nest/),
       expect.stringContaining('not a shell script'),
       'it is not a regular file',
+      'its lines end in CR alone; save it with LF',
     ]);
     expect({ status, stderr }).toEqual({ status: 3, stderr: '' });
     expect(check(cwd, ...names, 'bad.sh').status).toBe(1);

@@ -118,7 +118,7 @@ test('no comment, however garbled, breaks the check', async () => {
     '\x1b',
   );
   const property = fc.asyncProperty(fc.array(piece, { maxLength: 30, size: 'max' }), async (pieces) => {
-    const text = `# gateproof: ignore ${pieces.join('')}`;
+    const text = `# gateproof: ignore ${pieces.join('')}\n`;
     const { findings, document } = await checkText('a.sh', text);
     expect(document).toBeDefined();
     expect(findings.filter(({ span }) => !(span.start <= span.end && span.end <= text.length))).toEqual([]);

@@ -189,5 +189,7 @@ describe('fixes', () => {
 test('broken YAML is never a clean workflow, but a template elsewhere is none of ours', async () => {
   const broken = lines('jobs: [', '  run: cat <<EOF', ' {{ end');
   expect((await checkText(WORKFLOW, broken)).incomplete?.why).toContain('not valid YAML');
+  const tabbed = run('cat <<EOF', 'EOF').replaceAll('  ', '\t');
+  expect((await checkText('ci.yml', tabbed)).incomplete?.why).toContain('not valid YAML');
   expect((await checkText('chart/templates/job.yaml', broken)).incomplete).toBeUndefined();
 });

@@ -91,6 +91,8 @@ export class Checker {
     const kind = kindOf(file, text, languageId);
     if (!kind) return undefined;
     if (text.length > MAX_SCRIPT_BYTES) return unchecked(TOO_LARGE);
+    // It would read as one line, often a comment, and so look clean.
+    if (!text.includes('\n') && /\r./s.test(text)) return unchecked('its lines end in CR alone; save it with LF');
     const project = await this.projects.in(path.dirname(file));
     const collector = isCollector(project, file, text, languageId) ? settingsIn(project, file).settings : undefined;
     try {

@@ -5,6 +5,9 @@ import { gitlabBlocks } from './gitlab';
 import { workflowBlocks } from './workflow';
 import { YamlReader } from './yaml-nodes';
 
+const CI_NAME = /(\.github[\\/]workflows[\\/].*|action|gitlab-ci)\.ya?ml$/i;
+const CI_SECTION = /^(?:jobs|runs|stages):[ \t]{0,80}\r?$/m;
+
 /** The shell in a workflow, a composite action or a GitLab CI file. The shape decides which, not the name. */
 export function shellInYaml(fileName: string, text: string): EmbeddedShell {
   const documents = parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false, logLevel: 'silent' });
@@ -14,8 +17,7 @@ export function shellInYaml(fileName: string, text: string): EmbeddedShell {
     return steps.length > 0 ? steps : gitlabBlocks(text, yaml);
   });
   // Many a .yml file is a template that is not YAML yet. Only a CI file's errors hide anything from us.
-  const isCiFile =
-    blocks.length > 0 || /(\.github[\\/]workflows[\\/].*|action|gitlab-ci)\.ya?ml$/i.test(fileName.slice(-256));
+  const isCiFile = blocks.length > 0 || CI_NAME.test(fileName.slice(-256)) || CI_SECTION.test(text);
   const error = isCiFile ? documents.flatMap((document) => document.errors)[0] : undefined;
   return {
     blocks,
