@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { digestOf } from '../../../server/src/engine/text/digest';
 import { decodeText, encodeText } from '../../../server/src/engine/text/encoding';
 import { plainText } from '../../../server/src/engine/text/line-ends';
-import { markdownBlock, markdownCode, markdownMessage } from '../../../server/src/engine/text/markdown';
+import { markdownBlock, markdownCode, markdownMessage, markdownText } from '../../../server/src/engine/text/markdown';
 import { printable } from '../../../server/src/engine/text/printable';
 
 test('any bytes survive decoding and encoding', () => {
@@ -58,4 +58,13 @@ test('text cannot leave its Markdown', () => {
   expect(markdownCode('`a` b')).toBe('`` `a` b ``');
   expect(markdownBlock('```\n<b>\n')).toBe('````text\n```\n<b>\n````');
   expect(markdownMessage('[a](b) runs `<c>`')).toBe('\\[a\\]\\(b\\) runs `<c>`');
+});
+
+test.each([
+  ['A stand-in: it held.', 'A stand-in: it held.'],
+  ['https://a.test WWW.a.test a@b.test :+1:', String.raw`https\://a.test WWW\.a.test a\@b.test \:+1:`],
+  ['1. first', String.raw`1\. first`],
+  [' - item', String.raw` \- item`],
+])('%j is escaped only where it would be markup', (text, escaped) => {
+  expect(markdownText(text)).toBe(escaped);
 });

@@ -1,8 +1,11 @@
 import { printable, printableLines } from './printable';
 
+// Some characters are markup only where they start a block, a link or an emoji. Elsewhere the source stays readable.
+const MARKUP = /[\\`*_{}[\]()<>#!|~&$@]|:(?=\S)|\.(?<=www\.|^\s{0,8}\d{1,9}\.)|[+=-](?<=^\s{0,8}.)/gi;
+
 /** Users' text as Markdown that renders as itself: no link, image, tag, mention or table cell comes out of it. */
 export function markdownText(text: string): string {
-  return printable(text).replace(/[\\`*_{}[\]()<>#+!|~&$@:.=-]/g, '\\$&');
+  return printable(text).replace(MARKUP, '\\$&');
 }
 
 export function markdownCode(text: string): string {
