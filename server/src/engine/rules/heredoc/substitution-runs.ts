@@ -83,12 +83,12 @@ function isQuotedInProse(site: Site, span: Substitution): boolean {
   // What is left is a command line shown to the reader. Values that help to type it, such as an address, are fine.
   if (printsValue(code) && !/^(?:pgrep|pidof) |\.pid\b/.test(code)) return false;
   const isCommandLine =
-    /(?:^\s*(?:\$ )?|\b(?:run|use|try|with):? )(?:export \w+=|cd |source |kill |docker |sudo )[^#]*$/i.test(
+    /(?:^\s*(?:\$ )?|\b(?:run|use|try|with|example):? )(?:export \w+=|cd |source |kill |docker |sudo )[^#]*$/i.test(
       around.before,
     );
   return (
     isCommandLine &&
-    (/^\s*\$ |\b(?:run|use|try|with)\b/i.test(around.before) ||
+    (/^\s*\$ |\b(?:run|use|try|with|example)\b/i.test(around.before) ||
       INSTRUCTIONS.test(site.leadUpTo(span)) ||
       site.format === 'markdown')
   );

@@ -4,6 +4,8 @@ import type { Site } from './site';
 import { baseName } from './words';
 
 const SIDE = 32;
+/** What a cut leaves of a word or of a surrogate pair. */
+const BROKEN_START = /^\S{0,12} |^[\udc00-\udfff]/;
 
 /** Users' text as the code part of a message. A backtick would end that part, so a look-alike stands in. */
 export function quote(text: string, most = 60): string {
@@ -23,7 +25,7 @@ export function readerOf({ receiver, format }: Site): string {
 export function outcome(site: Site, span: Span, replacement = ''): string {
   const { before, after } = site.around(span);
   const lead = before.trimStart();
-  const shown = lead.length > SIDE ? `…${lead.slice(-SIDE).replace(/^[\udc00-\udfff]/, '')}` : lead;
+  const shown = lead.length > SIDE ? `…${lead.slice(-SIDE).replace(BROKEN_START, '')}` : lead;
   const line = shown + replacement + shorten(after.trimEnd(), SIDE);
   return `${readerOf(site)} gets ${line.trim() === '' ? 'an empty line' : quote(line, 100)}`;
 }
