@@ -5,6 +5,7 @@ import { beforeEach, expect, test } from 'vitest';
 import { gateproof } from '../support/cli';
 import { commitFix, PATIENCE, PYTEST_WITH_BAR } from '../support/fleet';
 import { ROOT, writeFiles } from '../support/folders';
+import { payloadOf } from '../support/history';
 import { ledgerOfCatches } from '../support/ledger';
 import { need } from '../support/tools';
 import { copyExamples, sharedEditor } from './support/editor';
@@ -169,6 +170,8 @@ test('Verify Fix signs a receipt, which opens with its payload', async (context)
   await editor.open(file);
   await editor.lens('signature verified').waitFor();
   await editor.clickLens('Show Payload', editor.line('"gate_reason": "coverage-gate"'));
+  const patchDigest = payloadOf(path.join(editor.folder, file)).subject[0].digest.sha256;
+  expect(await textOf(await editor.hover(patchDigest, 'The stored patch'))).toContain('still matches');
 });
 
 test('the project file takes comments, and gets its schema', async (context) => {

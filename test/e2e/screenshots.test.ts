@@ -21,6 +21,15 @@ async function shoot(editor: Editor, name: string) {
   if (FOLDER) await editor.page.screenshot({ path: path.join(FOLDER, `${name}.png`), animations: 'disabled' });
 }
 
+/** Gives the collector more room than the panel, so that its inlay hint and its hover fit. */
+async function dragSplit({ page }: Editor, by: number) {
+  const { x, width } = await page.locator('.editor-group-container').first().boundingBox();
+  await page.mouse.move(x + width, 800);
+  await page.mouse.down();
+  await page.mouse.move(x + width + by, 800, { steps: 3 });
+  await page.mouse.up();
+}
+
 beforeEach((context) => {
   need(context, 'bubblewrap');
   need(context, 'python3');
@@ -29,22 +38,22 @@ beforeEach((context) => {
 test('a heredoc with its hover', async (context) => {
   const editor = await editorFor(context);
   await editor.command('View: Toggle Primary Side Bar Visibility');
-  await editor.page.setViewportSize({ width: 1180, height: 580 });
+  await editor.page.setViewportSize({ width: 1380, height: 620 });
   await editor.open('handover.sh');
-  await editor.hover('restart-fleet --all', 'What to do');
+  await editor.hover('restart-fleet --all', /What to do.*Quick Fix/s);
   await shoot(editor, 'heredoc');
 });
 
 test('the evidence follows the theme', async (context) => {
   const editor = await editorFor(context);
-  await editor.page.setViewportSize({ width: 1620, height: 1000 });
+  await editor.page.setViewportSize({ width: 1620, height: 886 });
   await editor.open('bin/collect-documented-only.py');
   await editor.command('Gateproof: Probe All Collectors');
   await editor.matrixRow('collect-no-markers.py').filter({ hasText: 'markers-missing' }).waitFor();
   await editor.notification('').waitFor({ state: 'detached' });
   await editor.command('Gateproof: Show Evidence');
   await editor.panel.locator('.readings').waitFor();
-  for (let step = 0; step < 2; step++) await editor.command('View: Decrease Editor Width');
+  await dragSplit(editor, 150);
   await editor.command('View: Focus First Editor Group');
   expect(await editor.panel.locator('body').innerText()).not.toContain(editor.home);
 
@@ -56,7 +65,7 @@ test('the evidence follows the theme', async (context) => {
     await editor.setTheme(theme);
     await editor.panel.locator(`body.${bodyClass}`).waitFor();
     await editor.panel.locator('h1').evaluate(() => window.scrollTo(0, 0));
-    await editor.hover('SNAPSHOT_PATH =', 'gateproof(wrote-bare)');
+    await editor.hover('SNAPSHOT_PATH =', /is unchanged.*No quick fixes/s);
     await shoot(editor, name);
   }
 });

@@ -31,14 +31,17 @@ export async function judge(
     live: answers.get('livePath', file),
     sentinelConsent: answers.get('sentinelConsent'),
   };
-  // A wrong live path must not stick, so it is kept only once a probe has borne it out.
-  await answers.set('livePath', undefined, file);
 
   for (;;) {
     const result = await server.request(`gateproof/${kind}`, params, work);
     switch (result.outcome) {
       case 'judged':
-        if (result.evidence.reason !== 'control-did-not-write') await answers.set('livePath', params.live, file);
+        // A control leg that writes nothing suggests a wrong live path, so that one is asked for again.
+        await answers.set(
+          'livePath',
+          result.evidence.reason === 'control-did-not-write' ? undefined : params.live,
+          file,
+        );
         if (result.recordingFailure) notify('undecided', `The evidence was not recorded. ${result.recordingFailure}`);
         return result.evidence;
       case 'needs-live-path': {

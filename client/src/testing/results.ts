@@ -14,7 +14,7 @@ export function reportEvidence(run: vscode.TestRun, item: vscode.TestItem, evide
     else setState(run, child, leg.outcome, new vscode.TestMessage(describeLeg(leg)), leg.durationMs);
     if (leg) run.appendOutput(`${describeLeg(leg)}\n\n`.replaceAll('\n', '\r\n'), undefined, child);
   }
-  // A string is shown as text. It has no location, since the editor would draw it over the inlay hint.
+  // A message that is a string is shown as text.
   setState(run, item, decisive.outcome, new vscode.TestMessage(plainLines(`${decisive.reason}: ${decisive.detail}`)));
 }
 

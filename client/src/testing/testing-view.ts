@@ -109,6 +109,7 @@ export class TestingView {
     run.end();
   }
 
+  /** It has no range, or the editor would draw its failure over the inlay hint. The diagnostic marks that line. */
   private itemFor(key: string): vscode.TestItem {
     const known = this.controller.items.get(key);
     if (known) return known;
@@ -123,8 +124,6 @@ export class TestingView {
 }
 
 function describe(item: vscode.TestItem, { evidence, stale }: CollectorView): void {
-  const line = (evidence?.sourceCheck.assignmentLine ?? 1) - 1;
-  item.range = evidence && new vscode.Range(line, 0, line, 0);
   if (!evidence) item.description = 'not probed';
   else item.description = stale.length > 0 ? 'stale' : plainLine(evidence.gate?.reason ?? evidence.reason);
 }

@@ -156,7 +156,7 @@ export class Workbench {
     await this.page.keyboard.press('Escape');
     for (const unsaved = this.page.locator('.tab.dirty'); (await unsaved.count()) > 0;) {
       const count = await unsaved.count();
-      await unsaved.first().click();
+      await this.command('View: Focus First Editor Group');
       await this.command('View: Revert and Close Editor');
       await unsaved.nth(count - 1).waitFor({ state: 'detached' });
     }
