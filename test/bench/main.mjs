@@ -16,6 +16,8 @@ const peers = installPeers();
 const scratch = mkdtempSync(path.join(tmpdir(), 'gateproof-bench-'));
 process.env.HOME = path.join(scratch, 'home');
 delete process.env.XDG_CONFIG_HOME;
+// Loading extra certificates triples Node's start, which would flatter every ratio that holds it.
+delete process.env.NODE_EXTRA_CA_CERTS;
 mkdirSync(process.env.HOME);
 
 console.log(`Node ${process.version}, ${cpus().length} cores, ${cpus()[0].model}\n`);

@@ -33,7 +33,6 @@ export interface Feature {
   hover?(document: TextDocument, position: Position): Promise<readonly HoverPart[]>;
   /** What Problems keeps for a document once it is closed. */
   diagnosticsWhenClosed?(uri: string): Promise<readonly Diagnostic[]>;
-  initialized?(): void;
   /** Absolute paths. */
   filesChanged?(files: readonly string[]): void;
   /** A project file, a baseline or the set of workspace folders has changed. */

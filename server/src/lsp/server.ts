@@ -86,7 +86,6 @@ class Server {
       const watchers = globs.map((globPattern) => ({ globPattern }));
       this.connection.client.register(DidChangeWatchedFilesNotification.type, { watchers }).catch(() => undefined);
     }
-    for (const feature of this.features) feature.initialized?.();
   }
 
   private filesChanged(uris: readonly string[]): void {
