@@ -74,7 +74,8 @@ export function kindOf(fileName: string, text: string, languageId?: string): Doc
   if (named?.language === 'yaml' || named?.language === 'dockerfile') return named;
   const interpreter = shebangInterpreter(text);
   if (interpreter === undefined) return named;
-  return kindOfInterpreter(interpreter) ?? (isOtherLanguage(interpreter) ? undefined : named);
+  if (isOtherLanguage(interpreter)) return undefined;
+  return kindOfInterpreter(interpreter) ?? named ?? kindOfPlaceholder(interpreter);
 }
 
 export function kindByName(fileName: string): DocumentKind | undefined {
@@ -99,7 +100,13 @@ function shebangInterpreter(text: string): string | undefined {
   return words.find((word) => !/(^|\/)(env|busybox)$|^-|=/.test(word));
 }
 
-// A build placeholder such as `#!@SHELL@` names no language, so there the file's name still decides.
+/** A template that the build fills in, as in `#!@BASH_SHELL@`. */
+function kindOfPlaceholder(program: string): DocumentKind | undefined {
+  if (!/^[@$]/.test(program)) return undefined;
+  if (/SHELL|BASH|\bSH\b/i.test(program)) return shell('bash');
+  return /PYTHON/i.test(program) ? PYTHON : undefined;
+}
+
 function isOtherLanguage(program: string): boolean {
   return /^(perl|ruby|node|deno|bun|php|fish|t?csh|pwsh|g?awk|tclsh|expect|lua)[\d.]*$/.test(baseName(program));
 }
