@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse, Scalar, stringify } from 'yaml';
 import { shellInYaml } from '../../../server/src/engine/embedded/yaml';
+import { applyEdits } from '../../../server/src/engine/text/edits';
 import { checkText, fixText, lines, PROSE, reported } from '../../support/check';
 
 const WORKFLOW = '.github/workflows/ci.yml';
@@ -178,6 +179,15 @@ describe('fixes', () => {
       { run: await fixText('a.sh', lines(...script), 'unsafe') },
       { run: 'next' },
     ]);
+  });
+
+  test('leave an expression inside the span as it is', async () => {
+    const text = run('cat <<EOF', 'Run `tool ${{ inputs.name }}` first.', 'EOF');
+    expect(await fixText(WORKFLOW, text)).toBe(text.replaceAll('`', '\\`'));
+    const { findings } = await checkText(WORKFLOW, text);
+    const offered = findings.flatMap(({ fixes = [] }) => fixes.map(({ edits }) => applyEdits(text, edits)));
+    expect(offered.filter((fixed) => !fixed.includes('${{ inputs.name }}'))).toEqual([]);
+    expect(findings[0].message).toContain('tool ${{ inputs.name }}');
   });
 
   test('are not offered where YAML would read the backslash', async () => {

@@ -1,5 +1,6 @@
 import type { ShellBlock } from '../embedded/block';
 import { editInHost } from '../embedded/host-edits';
+import { withTemplates } from '../embedded/template-text';
 import type { Finding } from '../rules/rule';
 import { commentLineStart } from '../syntax/python/comment-line';
 import { commentLineFor } from '../syntax/shell/comments';
@@ -32,7 +33,7 @@ export function locateInBlock(document: Document, block: ShellBlock, finding: Fi
     (span) => block.map.toHost(span),
     (edit) => editInHost(host, block, edit),
   );
-  return { ...moved, anchors, commentLine };
+  return { ...moved, message: withTemplates(block.source, finding.span, finding.message), anchors, commentLine };
 }
 
 export function locateInDocument({ python }: Document, finding: Finding): Located {

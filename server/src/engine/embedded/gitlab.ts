@@ -11,8 +11,8 @@ const MAX_NESTING = 10;
 
 /** The scripts of a GitLab CI file. The entries of one script run in one shell, so they form one block. */
 export function gitlabBlocks(host: string, yaml: YamlReader): ShellBlock[] {
-  const topLevel = yaml.entries(yaml.root).map((entry) => entry.value);
-  const holders = [yaml.root, ...topLevel.filter((node) => node !== yaml.at(yaml.root, 'variables'))];
+  const topLevel = yaml.entries(yaml.root).flatMap(({ key, value }) => (key === 'variables' ? [] : [value]));
+  const holders = [yaml.root, ...topLevel];
   const scripts = holders.flatMap((node) => yaml.entries(node).filter((entry) => SCRIPT_KEYS.has(entry.key)));
   const seen = new Set<Node>();
   const entriesOf = new Map(scripts.map((script) => [script, scalarsOf(yaml, script.value, seen)]));

@@ -1,5 +1,6 @@
+import { templatesIn } from '../syntax/shell/source';
 import type { TextEdit } from '../text/edits';
-import { lineAround, overlaps, textOf } from '../text/span';
+import { lineAround, textOf } from '../text/span';
 import type { ShellBlock } from './block';
 
 /** An edit of a block as an edit of its host, or `undefined` where the host's quoting or folding forbids it. */
@@ -8,11 +9,11 @@ export function editInHost(host: string, block: ShellBlock, edit: TextEdit): Tex
   const span = block.map.toHost(edit);
   if (!holder) return { ...span, text: edit.text };
 
-  const { text, templates } = block.source;
+  const { text } = block.source;
   const { indent } = holder;
   if (indent === undefined || block.holderOf(Math.max(edit.start, edit.end - 1))?.offset !== holder.offset)
     return undefined;
-  if (templates.some((template) => overlaps(template, edit))) return undefined;
+  if (templatesIn(block.source, edit).length > 0) return undefined;
   if (!edit.text.includes('\n') && !textOf(text, edit).includes('\n')) return { ...span, text: edit.text };
 
   // Work from the start of the host's line, so that no line gains or loses indentation.

@@ -1,4 +1,4 @@
-import type { Node } from 'yaml';
+import type { Node, Scalar } from 'yaml';
 import type { ShellSource, Template } from '../syntax/shell/source';
 import { applyEdits } from '../text/edits';
 import { MappedTextBuilder } from '../text/mapped-text';
@@ -9,42 +9,54 @@ import { liftScalar } from './yaml-scalar';
 /** The `run:` blocks of a GitHub workflow or composite action. */
 export function workflowBlocks(host: string, yaml: YamlReader): ShellBlock[] {
   const jobs = yaml.entries(yaml.at(yaml.root, 'jobs')).map((job) => job.value);
+  const shellOf = (node: Node | undefined, ...path: string[]): string | undefined => {
+    const shell = yaml.at(node, ...path, 'shell');
+    return isText(shell) ? shell.value : undefined;
+  };
+  const envOf = (node: Node | undefined): Set<string> => new Set(yaml.keys(yaml.at(node, 'env')));
+  const [workflowShell, workflowEnv] = [shellOf(yaml.root, 'defaults', 'run'), envOf(yaml.root)];
   const lifted = new Set<Node>();
+
   return [...jobs, yaml.at(yaml.root, 'runs')].flatMap((job) => {
-    const inherited = new Set([[], ['container']].flatMap((path) => yaml.keys(yaml.at(job, ...path, 'env'))));
-    for (const name of yaml.keys(yaml.at(yaml.root, 'env'))) inherited.add(name);
-    const jobShell = [job, yaml.root].map((node) => yaml.at(node, 'defaults', 'run', 'shell')).find(isText)?.value;
+    const jobShell = shellOf(job, 'defaults', 'run') ?? workflowShell;
+    const inherited = [workflowEnv, envOf(job), envOf(yaml.at(job, 'container'))];
     const runner = yaml.at(job, 'runs-on');
     const onWindows = [runner, ...yaml.items(runner)].some((label) => isText(label) && /^windows/i.test(label.value));
+    /** For each name that is written to $GITHUB_ENV, the first step that does so. */
+    const exportedBy = new Map<string, number>();
 
-    return yaml.items(yaml.at(job, 'steps')).flatMap((step) => {
+    return yaml.items(yaml.at(job, 'steps')).flatMap((step, index) => {
       const run = yaml.entry(step, 'run');
       if (!run || !isText(run.value) || lifted.has(run.value)) return [];
       lifted.add(run.value);
-      const variables = new Set([...inherited, ...yaml.keys(yaml.at(step, 'env'))]);
-      if (run.value.value.includes('GITHUB_ENV'))
-        for (const name of assignedNames(run.value.value)) inherited.add(name);
-      const stepShell = yaml.at(step, 'shell');
-      const invocation = stepInvocation(isText(stepShell) ? stepShell.value : jobShell, onWindows);
-      if (!invocation) return [];
-
-      const builder = new MappedTextBuilder(host);
-      const indent = liftScalar(host, run.value, builder);
-      const map = builder.build();
-      const templates = templatesIn(map.text);
-      const covers = templates.map(({ start, end }) => ({ start, end, text: '_'.repeat(end - start) }));
-      const source: ShellSource = {
-        ...invocation,
-        text: applyEdits(map.text, covers),
-        host: 'workflow',
-        variables,
-        templates,
-      };
-      return [
-        { source, map, holderOf: () => ({ offset: run.keyOffset, indent, commentsAbove: indent === undefined }) },
-      ];
+      for (const name of run.value.value.includes('GITHUB_ENV') ? assignedNames(run.value.value) : []) {
+        if (!exportedBy.has(name)) exportedBy.set(name, index);
+      }
+      const scopes = [...inherited, envOf(step)];
+      const has = (name: string): boolean =>
+        scopes.some((scope) => scope.has(name)) || (exportedBy.get(name) ?? index) < index;
+      const invocation = stepInvocation(shellOf(step) ?? jobShell, onWindows);
+      return invocation ? [blockOf(host, run.value, run.keyOffset, { ...invocation, variables: { has } })] : [];
     });
   });
+}
+
+function blockOf(
+  host: string,
+  run: Scalar<string>,
+  keyOffset: number,
+  setting: Invocation & Pick<ShellSource, 'variables'>,
+): ShellBlock {
+  const builder = new MappedTextBuilder(host);
+  const indent = liftScalar(host, run, builder);
+  const map = builder.build();
+  const templates = findTemplates(map.text);
+  const covers = templates.map(({ start, end }) => ({ start, end, text: '_'.repeat(end - start) }));
+  return {
+    source: { ...setting, text: applyEdits(map.text, covers), host: 'workflow', templates },
+    map,
+    holderOf: () => ({ offset: keyOffset, indent, commentsAbove: indent === undefined }),
+  };
 }
 
 /** GitHub starts `bash -e` by default, and adds `pipefail` only when the step says `shell: bash`. */
@@ -54,7 +66,7 @@ function stepInvocation(shell: string | undefined, onWindows: boolean): Invocati
   return invocationOf(shell.split(/\s+/));
 }
 
-function templatesIn(text: string): Template[] {
+function findTemplates(text: string): Template[] {
   const templates: Template[] = [];
   for (let start = text.indexOf('${{'); start >= 0;) {
     const close = closingBraces(text, start + 3);

@@ -8,10 +8,6 @@ export function contains(span: Span, offset: number): boolean {
   return span.start <= offset && offset < span.end;
 }
 
-export function overlaps(first: Span, second: Span): boolean {
-  return first.start < second.end && second.start < first.end;
-}
-
 export function textOf(text: string, span: Span): string {
   return text.slice(span.start, span.end);
 }

@@ -1,4 +1,4 @@
-import { lastAtOrBefore } from '../../text/span';
+import { templatesIn } from '../../syntax/shell/source';
 import type { Problem, Rule } from '../rule';
 import { isComment } from './context/commands';
 import { problemAt } from './context/escape';
@@ -27,11 +27,7 @@ export const codeInjection: Rule<Script> = {
   ],
   check(script) {
     const [forShells, forOthers] = [new OutsideValues(script, true), new OutsideValues(script, false)];
-    const starts = script.source.templates.map(({ start }) => start);
-    return script.sites.flatMap((site) => [
-      ...pastedByShell(site, forShells, forOthers),
-      ...pastedByWorkflow(site, starts),
-    ]);
+    return script.sites.flatMap((site) => [...pastedByShell(site, forShells, forOthers), ...pastedByWorkflow(site)]);
   },
 };
 
@@ -46,12 +42,9 @@ function pastedByShell(site: Site, forShells: OutsideValues, forOthers: OutsideV
 }
 
 /** A workflow pastes its expressions before the shell starts, so a quoted delimiter does not protect code. */
-function pastedByWorkflow(site: Site, starts: readonly number[]): Problem[] {
+function pastedByWorkflow(site: Site): Problem[] {
   const { body, delimiter } = site.heredoc;
-  const inBody = site.script.source.templates.slice(
-    lastAtOrBefore(starts, body.start - 1) + 1,
-    lastAtOrBefore(starts, body.end - 1) + 1,
-  );
+  const inBody = templatesIn(site.script.source, body);
   if (inBody.length === 0 || !site.isDelimited) return [];
   const asCode = runsBody(site);
   if (!asCode && delimiter.quoted) return [];

@@ -1,4 +1,4 @@
-import type { Span } from '../../text/span';
+import { lastAtOrBefore, type Span } from '../../text/span';
 
 export type Dialect = 'sh' | 'bash' | 'dash' | 'ksh' | 'zsh' | 'bats';
 
@@ -15,7 +15,7 @@ export interface ShellSource {
   readonly dialect: Dialect;
   readonly host: ShellHost;
   /** Names that the host sets, such as `env:` keys, ARG and ENV. */
-  readonly variables: ReadonlySet<string>;
+  readonly variables: Pick<ReadonlySet<string>, 'has'>;
   /** Options that are on before the first line, from the shebang or the host's way of starting the shell. */
   readonly errexit: boolean;
   readonly pipefail: boolean;
@@ -31,6 +31,17 @@ export function scriptSource(text: string, dialect: Dialect = 'bash'): ShellSour
   const errexit = /^#![^\n]* -[a-z]*e/.test(text.slice(0, 128));
   return { text, dialect, host: 'script', variables: new Set(), errexit, pipefail: false, templates: [] };
 }
+
+/** The templates that lie in a span, or reach into it. */
+export function templatesIn(source: ShellSource, { start, end }: Span): readonly Template[] {
+  const { starts, ends } = templateBounds(source);
+  return source.templates.slice(lastAtOrBefore(ends, start) + 1, lastAtOrBefore(starts, end - 1) + 1);
+}
+
+const templateBounds = oncePerSource(({ templates }) => ({
+  starts: templates.map(({ start }) => start),
+  ends: templates.map(({ end }) => end),
+}));
 
 /**
  * Makes `compute` run once for each source. The result is kept on the source itself: in a WeakMap a syntax

@@ -1,8 +1,7 @@
 import { expansionsIn } from '../../../syntax/shell/heredocs/expansions';
 import type { Binding } from '../../../syntax/shell/heredocs/facts';
 import type { Expansion } from '../../../syntax/shell/heredocs/heredoc';
-import type { Template } from '../../../syntax/shell/source';
-import { contains } from '../../../text/span';
+import { templatesIn, type Template } from '../../../syntax/shell/source';
 import { namesIn, printsValue, programOf } from './commands';
 import type { Script } from './script';
 import { quote } from './wording';
@@ -94,7 +93,7 @@ export class OutsideValues {
     if (/^'[^']*'$/.test(value)) return undefined;
     if (kind === 'loop' && /^[^$`]*\*|\/\*/.test(value)) return 'file names';
     const line = { start: offset, end: offset + value.length + 100 };
-    const pasted = value.includes('___') && this.script.source.templates.find(({ start }) => contains(line, start));
+    const pasted = value.includes('___') && templatesIn(this.script.source, line)[0];
     return (pasted && originOfTemplate(pasted, true)) || this.originOfText(value, functionName, depth);
   }
 
