@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { scratch } from '../../support/folders';
+import { ROOT, scratch } from '../../support/folders';
 import { commit, git, history, verifyLastCommit } from '../../support/history';
 import { need } from '../../support/tools';
 
@@ -28,15 +28,9 @@ const PYTEST = {
 const NODE = {
   name: 'node --test',
   command: () => [process.execPath, '--test'],
-  // Node 20 has no coverage bar of its own, so this stands where c8 would, and prints c8's line.
-  coverage: () => [
-    'sh',
-    '-c',
-    `"$0" --test && echo 'ERROR: Coverage for lines (75%) does not meet global threshold (100%)'; exit 1`,
-    process.execPath,
-  ],
+  coverage: () => [process.execPath, path.join(ROOT, 'node_modules/c8/bin/c8.js'), '--100', process.execPath, '--test'],
   code: ({ total = 'a + b', tax = 'a / 10', head = '' }) => ({
-    'shop.js': `${head}\nexports.total = (a, b) => ${total};\nexports.tax = (a) => ${tax};\n`,
+    'shop.js': `${head}\nexports.total = (a, b) => ${total};\nexports.tax = (a) => ${tax};\nexports.untested = () => 0;\n`,
   }),
   tests: (...tests) => ({
     'shop.test.js': `const test = require('node:test'), assert = require('node:assert'), fs = require('node:fs');\nconst { total, tax } = require('./shop');\n${tests.join('\n')}`,
