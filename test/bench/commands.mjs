@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, copyFileSync, cpSync, mkdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, mkdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { atMost, gateproof, medians, ms, peakMegabytes, timed } from './measure.mjs';
 
@@ -53,22 +53,29 @@ export function startUp(_peers, cwd) {
 }
 
 export function probe(_peers, cwd) {
-  cpSync('examples', cwd, { recursive: true });
+  const live = path.join(process.env.HOME, '.fleet/data/snapshot.json');
+  mkdirSync(path.dirname(live), { recursive: true });
+  for (const name of ['snapshot.json', 'hosts.txt'])
+    copyFileSync(`examples/live/${name}`, path.join(path.dirname(live), name));
+  symlinkSync(live, path.join(cwd, 'link.json'));
+  const spellings = [live, 'link.json', `${path.dirname(live)}/../data/snapshot.json`, 'elsewhere.json'];
+  const legs = [[], ...spellings.map((out) => ['--out', out]), ['--deploy']];
   // A version manager's shim would add its own time to both sides, and flatter the ratio.
   const python = execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).trim();
-  const env = { ...process.env, PATH: `${path.dirname(python)}${path.delimiter}${process.env.PATH}` };
-  const [collector, live] = ['bin/collect-guarded.py', 'live/snapshot.json'];
-  symlinkSync(live, path.join(cwd, 'link.json'));
-  const legs = [
-    [],
-    ...[live, 'link.json', `live/../${live}`, 'elsewhere.json'].map((out) => ['--out', out]),
-    ['--deploy'],
-  ];
-  const [ours, plain] = medians(15, [
-    () => timed(gateproof('probe', '--mode', 'sandbox', collector), { cwd, env }),
-    () => legs.reduce((sum, args) => sum + timed([python, collector, ...args], { cwd, exits: [0, 2] }), bareNode()),
-  ]);
-  return [ratio("`probe` over Node's start and six plain legs", ours, plain, 2.5)];
+
+  return [
+    ['Python', python, 'good-pair/collect.py'],
+    ['shell', 'bash', 'sh-guarded/collect.sh'],
+  ].map(([language, interpreter, fixture]) => {
+    const collector = path.basename(fixture);
+    copyFileSync(`test/fixtures/collectors/${fixture}`, path.join(cwd, collector));
+    const [ours, plain] = medians(15, [
+      () => timed(gateproof('probe', '--mode', 'sandbox', '--interpreter', interpreter, collector), { cwd }),
+      () =>
+        legs.reduce((sum, args) => sum + timed([interpreter, collector, ...args], { cwd, exits: [0, 2] }), bareNode()),
+    ]);
+    return ratio(`\`probe\` of a ${language} collector over Node's start and six plain legs`, ours, plain, 2.5);
+  });
 }
 
 export function classify(_peers, cwd) {
