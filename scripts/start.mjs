@@ -6,6 +6,7 @@ import { npm } from './npm.mjs';
 
 const LIVE_FILE = 'examples/live/snapshot.json';
 
+console.log('Installing, building and packaging. The first time takes a minute.');
 npm('run', '--silent', 'package');
 
 const liveBefore = readFileSync(LIVE_FILE);
