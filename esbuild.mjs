@@ -1,7 +1,7 @@
 import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
-import { writeCodeCache } from './scripts/code-cache.mjs';
+import { writeCodeCaches } from './scripts/code-cache.mjs';
 import { loadSource } from './scripts/load-source.mjs';
 import { thirdPartyNotices } from './scripts/notices.mjs';
 
@@ -48,7 +48,7 @@ const builds = await Promise.all([
 ]);
 chmodSync('dist/cli.js', 0o755);
 for (const file of WASM) copyFileSync(file, path.join('dist', path.basename(file)));
-writeCodeCache();
+writeCodeCaches();
 
 const { jsonSchema } = await loadSource(`
   import { projectJsonSchema } from './server/src/engine/config/schema';

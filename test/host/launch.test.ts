@@ -1,14 +1,25 @@
+import { isAscii } from 'node:buffer';
 import { spawnSync } from 'node:child_process';
-import { cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { PROSE_SCRIPT } from '../support/check';
 import { CLI } from '../support/cli';
 import { scratch } from '../support/folders';
 
-test("V8 accepts the build's code cache", () => {
-  const report = 'console.error(require(process.argv[1]).script.cachedDataRejected)';
-  expect(spawnSync(process.execPath, ['--eval', report, CLI, 'explain'], { encoding: 'utf8' }).stderr).toBe('false\n');
+test.each([
+  ['hook', 'check'],
+  ['probe', 'probe'],
+  ['gate', 'probe'],
+])('`%s` starts from the %s cache, which V8 accepts', (command, cache) => {
+  const report = `const { cacheFile, script } = require(process.argv[1]);
+    console.error(path.basename(cacheFile).split('-')[0], script.cachedDataRejected)`;
+  const { stderr } = spawnSync(process.execPath, ['--eval', report, CLI, command, '--help'], { encoding: 'utf8' });
+  expect(stderr).toBe(`${cache} false\n`);
+});
+
+test('the bundle is ASCII, which is quick to decode', () => {
+  expect(isAscii(readFileSync(path.join(path.dirname(CLI), 'command.js')))).toBe(true);
 });
 
 test.each([
@@ -17,13 +28,8 @@ test.each([
 ])('the command runs when the cache is %s', (_name, spoil) => {
   const cwd = scratch({ 'a.sh': PROSE_SCRIPT });
   cpSync(path.dirname(CLI), path.join(cwd, 'dist'), { recursive: true });
-  spoil(
-    path.join(
-      cwd,
-      'dist',
-      readdirSync(path.join(cwd, 'dist')).find((name) => name.endsWith('.cache'))!,
-    ),
-  );
+  for (const name of readdirSync(path.join(cwd, 'dist')))
+    if (name.endsWith('.cache')) spoil(path.join(cwd, 'dist', name));
   const { status, stdout } = spawnSync(process.execPath, ['dist/cli.js', 'check', 'a.sh'], { cwd, encoding: 'utf8' });
   expect({ status, stdout }).toEqual({ status: 1, stdout: expect.stringContaining('backtick-runs') });
 });

@@ -6,8 +6,11 @@ import { assetPath } from './assets';
 
 const filename = assetPath('command.js');
 
+// One cache for both would make `check` and `hook` load the sandbox's code too.
+const work = ['probe', 'gate'].includes(process.argv[2] ?? '') ? 'probe' : 'check';
+
 /** The build writes it. Any other Node compiles the bundle as usual. */
-export const cacheFile = assetPath(`command-${process.version}-${process.platform}-${process.arch}.cache`);
+export const cacheFile = assetPath(`${work}-${process.version}-${process.platform}-${process.arch}.cache`);
 
 export const script = new Script(`(function (require, __filename, __dirname) {${readFileSync(filename, 'utf8')}\n})`, {
   filename,
