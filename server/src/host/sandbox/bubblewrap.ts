@@ -6,14 +6,17 @@ import type { Mounts } from './mounts';
 import type { Runner, SandboxCommand, SandboxResult } from './runner';
 
 // Bubblewrap's own failure exits 1, as a refusal might, so this shell reports on descriptor 3. After each command
-// it waits for every other process in the sandbox, since a late writer counts. `ready` then carries the free inodes
-// and blocks of the layers in memory, which differ once anything was written there.
+// it waits for every other process in the sandbox, since a late writer counts, and says `idle`. While we take our
+// readings, it counts for `ready` the free inodes and blocks of the layers in memory, which any write there changes.
 const SUPERVISOR = `${SHELL_LINE_PRELUDE}
 while echo ready $(command -p stat -f -c %d/%f -- "$@" 2>/dev/null) >&3 && IFS= read -r gateproof_line; do
   (eval "$gateproof_line") </dev/null 3>&-
   echo "exit $?" >&3
   while kill -s 0 -- -1; do command -p sleep 0.02 || sleep 0.02; done 2>/dev/null
+  echo idle >&3
 done`;
+
+type Report = 'ready' | 'exit' | 'idle';
 
 const ISOLATE = ['--unshare-all', '--die-with-parent', '--cap-drop', 'ALL'];
 
@@ -26,7 +29,7 @@ export function bubblewrapRunner(program: string, mounts: Mounts, signal: AbortS
   };
   const run = async (command: SandboxCommand): Promise<SandboxResult> => {
     const env = command.env ?? process.env;
-    if (!session?.isAsNew(env)) await close();
+    if (!(await session?.isAsNew(env))) await close();
     session ??= new Session(program, mounts, env, signal);
     const result = await session.run(command);
     throwIfCancelled(signal);
@@ -76,14 +79,11 @@ class Session {
       tails[stream].add(chunk);
       onOutput?.(chunk, stream);
     };
-    const finished = new Promise<undefined>((resolve) => {
-      this.onStatus = () => this.reports('ready').length > index + 1 && resolve(undefined);
-    });
     const timer = setTimeout(() => this.stopper.abort(), Math.min(timeoutMs, LONGEST_TIMER_MS));
     this.input.write(
       `${shellLine(['cd', '--', cwd])} || exit 126; ${command.length > 0 ? 'exec' : ''} ${shellLine(command)}\n`,
     );
-    const ownExitCode = await Promise.race([finished, this.ended]).finally(() => clearTimeout(timer));
+    const ownExitCode = await this.reported('idle', index + 1).finally(() => clearTimeout(timer));
     await readWhatIsQueued();
 
     const timedOut = this.stopper.signal.aborted;
@@ -99,7 +99,8 @@ class Session {
   }
 
   /** A file system that does not count its inodes reports none free, and proves nothing. */
-  isAsNew(env: NodeJS.ProcessEnv): boolean {
+  async isAsNew(env: NodeJS.ProcessEnv): Promise<boolean> {
+    await this.reported('ready', this.commands + 1);
     const usage = this.reports('ready');
     const isUnwritten = /^(?: [1-9]\d*\/\d+)+$/.test(usage[0] ?? '') && usage[0] === usage.at(-1);
     return isUnwritten && !this.hasEnded && !this.stopper.signal.aborted && JSON.stringify(env) === this.environment;
@@ -110,7 +111,16 @@ class Session {
     await this.ended;
   }
 
-  private reports(word: 'ready' | 'exit'): string[] {
+  /** Waits for that many reports, unless bubblewrap ends first, and then gives its exit code. */
+  private reported(word: Report, count: number): Promise<number | undefined> {
+    const reached = new Promise<undefined>((resolve) => {
+      this.onStatus = () => this.reports(word).length >= count && resolve(undefined);
+      this.onStatus();
+    });
+    return Promise.race([reached, this.ended]);
+  }
+
+  private reports(word: Report): string[] {
     const lines = this.status.split('\n').slice(0, -1);
     return lines.filter((line) => line.startsWith(word)).map((line) => line.slice(word.length));
   }
