@@ -213,3 +213,10 @@ test('the interpreter comes from the setting, project file, .venv, editor, sheba
   expect(await sourceWith({ editorPython: python })).toBe('project-file');
   expect(await sourceWith({ interpreter: python })).toBe('setting');
 });
+
+test.for(['/dev/shm', '$HOME/.venv'])('what a leg leaves in %s is gone for the next', async (folder, context) => {
+  const first = `[ ! -e "${folder}/left" ] || echo found; touch "${folder}/left" && echo left`;
+  const place = site({ 'app/collect.sh': shellCollector(first), 'home/.venv/pyvenv.cfg': '' });
+  const evidence = await probeIn(context, place, 'overlay', SHELL);
+  expect(evidence.legs.map((leg) => leg.stdoutTail)).toEqual(Array(6).fill('left\n'));
+});
