@@ -47,6 +47,7 @@ function expectToWorkOnceInstalled(context: TestContext, packFrom: string) {
   ]);
 
   expect(readdirSync(installed)).not.toContain('node_modules');
+  expect(readdirSync(path.join(installed, 'dist')).filter((name) => name.endsWith('.cache'))).toHaveLength(2);
   const notices = readFileSync(path.join(installed, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
   for (const name of ['unbash', 'tree-sitter-python', 'preact', '@vscode/codicons'])
     expect(notices).toContain(`\n${name} `);
@@ -96,6 +97,7 @@ test.for(['sandbox', 'sentinel'])(
     const vsix = readFileSync(path.join(cwd, 'gateproof.vsix'));
     expect(vsix.length).toBeLessThan(2_000_000);
     expect(vsix.includes('extension/dist/THIRD-PARTY-NOTICES.txt')).toBe(true);
+    expect(vsix.includes(`${process.arch}.cache`)).toBe(false);
   },
 );
 
