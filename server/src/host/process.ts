@@ -25,7 +25,7 @@ export interface ProcessRequest {
   readonly onOutput?: (chunk: Buffer, stream: 'stdout' | 'stderr') => void;
   /** Sends both streams down one pipe, so that their lines keep their order and never land inside each other. */
   readonly mergeStreams?: boolean;
-  /** Opens descriptor 3, whose text comes back as `status`. */
+  /** Opens descriptor 3, whose bytes go to `onStatus`. */
   readonly statusPipe?: boolean;
   readonly onStatus?: (chunk: Buffer) => void;
   /** Waits for what the command leaves behind, in its group or holding its pipes, which is otherwise ended. */
@@ -45,7 +45,6 @@ export interface ProcessResult {
   readonly durationMs: number;
   readonly stdoutTail: string;
   readonly stderrTail: string;
-  readonly status: string;
 }
 
 const MERGE_STREAMS = process.platform === 'win32' ? [] : ['/bin/sh', '-c', 'exec "$@" 2>&1', 'sh'];
@@ -67,17 +66,14 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   });
   // A command may end without reading its input.
   if (child.stdin) request.input?.pipe(child.stdin).on('error', () => undefined);
-  const tails = { stdout: new Tail(), stderr: new Tail(), status: new Tail() };
+  const tails = { stdout: new Tail(), stderr: new Tail() };
   const receive = (chunk: Buffer, stream: 'stdout' | 'stderr'): void => {
     tails[stream].add(chunk);
     request.onOutput?.(chunk, stream);
   };
   child.stdout?.on('data', (chunk: Buffer) => receive(chunk, 'stdout'));
   child.stderr?.on('data', (chunk: Buffer) => receive(chunk, 'stderr'));
-  child.stdio[3]?.on('data', (chunk: Buffer) => {
-    tails.status.add(chunk);
-    request.onStatus?.(chunk);
-  });
+  child.stdio[3]?.on('data', (chunk: Buffer) => request.onStatus?.(chunk));
   let pipesOpen = true;
   const closed = new Promise((resolve) => child.once('close', resolve)).then(() => (pipesOpen = false));
   const tree = { leader: child.pid, privateFolder: request.privateFolder };
@@ -124,7 +120,6 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
     durationMs: Math.round(performance.now() - started),
     stdoutTail: tails.stdout.text(),
     stderrTail: tails.stderr.text(),
-    status: tails.status.text(),
   };
 }
 

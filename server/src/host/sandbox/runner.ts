@@ -2,7 +2,7 @@ import type { ProcessRequest, ProcessResult } from '../process';
 
 export type SandboxCommand = Pick<ProcessRequest, 'command' | 'cwd' | 'env' | 'timeoutMs' | 'onOutput'>;
 
-export interface SandboxResult extends Omit<ProcessResult, 'status'> {
+export interface SandboxResult extends ProcessResult {
   /** False when the sandbox did not come up. The command never ran then, and `stderrTail` says why. */
   readonly started: boolean;
 }
