@@ -1,6 +1,7 @@
 import { baselineEntries } from '../../engine/config/baseline';
 import type { ChangedFile, CheckReport, ReportedFile, SkippedFile } from '../../engine/document/check-report';
 import type { FixLevel } from '../../engine/document/fix';
+import type { Gap } from '../../engine/syntax/gap';
 import { encodeText, type DecodedText } from '../../engine/text/encoding';
 import { LineIndex } from '../../engine/text/lines';
 import { writeBaseline, type Baseline } from '../../host/baselines';
@@ -35,7 +36,7 @@ export async function checkSources(
 }
 
 /** Why a text was not checked to its end, as words that can follow its name. */
-export function describeGap(text: string, { offset, why }: NonNullable<CheckedText['incomplete']>): string {
+export function describeGap(text: string, { offset, why }: Gap): string {
   return offset === 0 ? why : `${why}, at line ${new LineIndex(text).lineOf(offset)}`;
 }
 

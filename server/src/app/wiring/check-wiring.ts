@@ -12,6 +12,7 @@ import {
 import { WIRED_RUNNERS, type RunnerName } from '../../engine/verdict/wiring/runners';
 import { assetPath } from '../../host/assets';
 import { ancestors, isInside, resolveLinks, statIfPresent } from '../../host/files';
+import { LEDGER_FOLDER } from '../../host/ledger/layout';
 import { findProgram } from '../../host/programs';
 import { NoSandboxError, withSandbox, type Sandbox, type SandboxRequest } from '../../host/sandbox/sandbox';
 import { withTemporaryFolder } from '../../host/temporary';
@@ -120,7 +121,7 @@ async function runCanary(canary: Canary, trial: Trial): Promise<CanaryRun & { re
 
 /** As working folders they get stand-ins that a pipeline can sign into, whatever the isolation. */
 function ledgersAbove(cwd: string): string[] {
-  return [...ancestors(cwd)].map((folder) => path.join(folder, '.gateproof')).filter(statIfPresent);
+  return [...ancestors(cwd)].map((folder) => path.join(folder, LEDGER_FOLDER)).filter(statIfPresent);
 }
 
 function compile(source: string | undefined): RegExp | undefined {

@@ -7,6 +7,7 @@ import { checkGateUse, mayRunTests } from '../rules/gate';
 import { checkHeredocs } from '../rules/heredoc';
 import { crlfLineEnds } from '../rules/meta/crlf-line-ends';
 import { runRules, type CheckOutcome, type Finding } from '../rules/rule';
+import type { Gap } from '../syntax/gap';
 import type { TextEdit } from '../text/edits';
 import { lineAround, textOf } from '../text/span';
 import type { Document } from './document';
@@ -84,8 +85,6 @@ function asGiven({ plain, isCrlf }: Document, finding: Located): DocumentFinding
   };
   return { ...moveFinding(finding, (span) => plain.toHost(span), moveEdit), suppression };
 }
-
-type Gap = NonNullable<CheckOutcome['incomplete']>;
 
 function moveGap({ offset, why }: Gap, map: ShellBlock['map'] | undefined): Gap {
   return { offset: map?.toHost({ start: offset, end: offset }).start ?? offset, why };
