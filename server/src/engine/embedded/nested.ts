@@ -1,4 +1,4 @@
-import { Script } from '../rules/context/script';
+import { scriptOf } from '../rules/context/script';
 import type { Site } from '../rules/context/site';
 import { inlineScripts, type InlineScript } from '../syntax/shell/inline-scripts';
 import { isWellFormed } from '../syntax/shell/well-formed';
@@ -9,7 +9,6 @@ import { blockWithin, shellOptionsOf, unknownValueAt, type ShellBlock, type Shel
 
 const DEEPEST = 4;
 const PLAIN_BASH: ShellOptions = { dialect: 'bash', errexit: false, pipefail: false };
-const QUOTED_OPENER = /<<-?[ \t]*[^\s"'\\<]{0,100}["'\\]/;
 
 /** Each block, followed by the scripts that it hands to other shells. */
 export function withNested(blocks: readonly ShellBlock[], depth = 0): ShellBlock[] {
@@ -24,11 +23,9 @@ export function withNested(blocks: readonly ShellBlock[], depth = 0): ShellBlock
 function nestedIn(block: ShellBlock): ShellBlock[] {
   const { source } = block;
   if (source.host === 'dockerfile-copy') return [];
-  const bodies = QUOTED_OPENER.test(source.text) ? new Script(source).sites.filter(isSentToShell) : [];
-  const nested = [
-    ...inlineScripts(source).map((script) => argumentBlock(block, script)),
-    ...bodies.map((site) => bodyBlock(block, site)),
-  ];
+  const bodies = source.text.includes('<<') ? scriptOf(source).sites.filter(isSentToShell) : [];
+  const nested = inlineScripts(source).map((script) => argumentBlock(block, script));
+  for (const site of bodies) nested.push(bodyBlock(block, site));
   return nested.length > 0 && block.isSketch && !isWellFormed(source) ? [] : nested;
 }
 

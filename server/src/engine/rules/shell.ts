@@ -1,6 +1,6 @@
 import { readHeredocs } from '../syntax/shell/heredocs/read';
 import type { ShellSource } from '../syntax/shell/source';
-import { Script } from './context/script';
+import { scriptOf } from './context/script';
 import { settle } from './context/settle';
 import { HEREDOC_RULES } from './heredoc';
 import { runRules, type CheckOutcome, type RuleDoc } from './rule';
@@ -17,10 +17,10 @@ export function mayHoldFindings(source: ShellSource): boolean {
 /** The rules about text that the shell reads differently from its author. */
 export function checkShell(source: ShellSource): CheckOutcome {
   if (!mayHoldFindings(source)) return { findings: [] };
-  const script = new Script(source);
+  const script = scriptOf(source);
   const inHeredocs = holdsHeredocs(source) ? runRules(HEREDOC_RULES, script) : [];
   const inStrings = quotationsOf(script).flatMap((quotation) => runRules(STRING_RULES, quotation));
-  const findings = settle([...inHeredocs, ...inStrings], script);
+  const findings = settle(inHeredocs.concat(inStrings), script);
   const incomplete = source.text.includes('<<') ? readHeredocs(source).incomplete : undefined;
   return incomplete ? { findings, incomplete } : { findings };
 }

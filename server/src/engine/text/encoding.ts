@@ -1,7 +1,8 @@
 import { Buffer } from 'node:buffer';
 import { decodeBuffer, getEncoding } from 'encoding-sniffer';
 
-const UNMARKED = { transportLayerEncodingLabel: 'utf-8' };
+/** Only a byte order mark counts, so no more than its length is looked at. */
+const UNMARKED = { transportLayerEncodingLabel: 'utf-8', maxBytes: 3 };
 
 export interface DecodedText {
   /** Without the byte order mark, and with line ends as they were. */

@@ -8,6 +8,23 @@ export function matchesOf(text: string, pattern: RegExp): readonly RegExpExecArr
   return matches ?? NONE;
 }
 
+/** Whether a sticky pattern matches at an offset. */
+export function matchesAt(text: string, offset: number, pattern: RegExp): boolean {
+  pattern.lastIndex = offset;
+  return pattern.test(text);
+}
+
+/** The matches of a sticky pattern at each place where a rare string stands. Seeking that is far quicker than a pattern. */
+export function matchesAround(text: string, anchor: string, pattern: RegExp): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = [];
+  for (let at = text.indexOf(anchor); at >= 0; at = text.indexOf(anchor, at + anchor.length)) {
+    pattern.lastIndex = at;
+    const match = pattern.exec(text);
+    if (match) matches.push(match);
+  }
+  return matches;
+}
+
 /** Where a string stands in a text, in order. */
 export function offsetsOf(text: string, sought: string): number[] {
   const offsets: number[] = [];

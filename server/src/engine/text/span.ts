@@ -29,3 +29,9 @@ export function lastAtOrBefore(ascending: ArrayLike<number>, value: number): num
   }
   return low - 1;
 }
+
+/** Whether an entry of an ascending list lies from `start` up to `end`. */
+export function holdsAny(ascending: readonly number[], start: number, end: number): boolean {
+  const last = lastAtOrBefore(ascending, end - 1);
+  return last >= 0 && (ascending[last] ?? -1) >= start;
+}

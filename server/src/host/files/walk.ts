@@ -21,7 +21,8 @@ const NEVER_ENTERED = new Set(['.git', '.gateproof', 'node_modules', '__pycache_
  * The files below an absolute folder that neither git nor a project file leaves out. Links are followed
  * last, so a file is met once and under its real name. `seen` holds real paths, and ends loops.
  */
-export async function* walk(root: string, projects: Projects, seen = new Set<string>()): AsyncGenerator<WalkEntry> {
+export async function* walk(folder: string, projects: Projects, seen = new Set<string>()): AsyncGenerator<WalkEntry> {
+  const root = path.resolve(folder);
   const places: Place[] = [{ path: root, real: resolveLinks(root), isFolder: true, rules: rulesAbove(root) }];
   const links: Place[] = [];
   for (let place = places.pop(); place; place = places.pop() ?? links.pop()) {
@@ -52,11 +53,16 @@ export async function* walk(root: string, projects: Projects, seen = new Set<str
 }
 
 function childOf(parent: Place, entry: Dirent, rules: IgnoreRules): Place | undefined {
-  const file = path.join(parent.path, entry.name);
+  const file = below(parent.path, entry.name);
   const target = entry.isSymbolicLink() ? statIfPresent(file) : entry;
   if (!target || !(target.isFile() || target.isDirectory())) return undefined;
-  const real = entry.isSymbolicLink() ? resolveLinks(file) : path.join(parent.real, entry.name);
+  const real = entry.isSymbolicLink() ? resolveLinks(file) : below(parent.real, entry.name);
   // A link to a folder above would lead out to everything beside the folder that was named.
   if (entry.isSymbolicLink() && isInside(real, parent.real)) return undefined;
   return { path: file, real, isFolder: target.isDirectory(), rules };
+}
+
+/** `path.join` would normalise the folder again for each of its files. */
+function below(folder: string, name: string): string {
+  return folder.endsWith(path.sep) ? folder + name : folder + path.sep + name;
 }

@@ -1,25 +1,33 @@
 import { withoutWrappers } from '../../syntax/shell/wrappers';
-import { matchesOf } from '../../text/matches';
 import { lineAround, textOf } from '../../text/span';
+import { wordFinder } from '../../text/word-finder';
 
 /** Stands for text that the source does not fix, in a word or a command line. */
 export const HOLE = '\uFFFC';
 
+const MENTIONED_RUNNERS =
+  'jest vitest mocha _mocha tox nox nose2 nosetests nextest gotestsum rspec phpunit ctest gateproof'.split(' ');
+const MENTIONED_TOOLS =
+  `npm yarn pnpm bun deno cargo make gmake just dotnet mvn mvnw gradle gradlew playwright hatch pdm
+  pixi rye poe django manage.py setup.py`.split(/\s+/);
 const MENTION = new RegExp(
   [
-    /py\.?test|PYTEST|unittest|--test\b(?<=(?:node|NODE)[^]{0,200})|(?:test|TEST)_?(?:cmd|CMD|Cmd|command|COMMAND|Command)\b/,
-    /\b(?:jest|vitest|_?mocha|tox|nox|nose2|nosetests|nextest|gotestsum|rspec|phpunit|ctest|gateproof)\b/,
+    /py\.?test|PYTEST|unittest|--test\b(?<=(?:node|NODE)[^]{0,200})|(?:test|TEST)_?(?:cmd|CMD|Cmd|command|COMMAND|Command)\b/
+      .source,
+    `\\b(?:${MENTIONED_RUNNERS.join('|')})\\b`,
     // A bare `test` is the shell's `[`, so it counts only soon after a tool that has such a command.
-    /\b(?:npm|yarn|pnpm|bun|deno|go|cargo|g?make|just|dotnet|mvnw?|gradlew?|playwright|hatch|pdm|pixi|rye|poe|django|(?:manage|setup)\.py)\b[^\n]{0,120}?(?:test|\bcheck\b| t\b)/,
+    `\\b(?:go|${MENTIONED_TOOLS.join('|')})\\b[^\\n]{0,120}?(?:test|\\bcheck\\b| t\\b)`,
     // The same tools as the first item of a list, whose other items may come later.
-    /["'](?:npm|yarn|pnpm|go|cargo|make)["'][,\]]/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-  'g',
+    /["'](?:npm|yarn|pnpm|go|cargo|make)["'][,\]]/.source,
+  ].join('|'),
 );
-/** Every mention holds one of these, which are far quicker to compile and to seek. */
-const PART_OF_MENTION = /test|TEST|check|jest|mocha|[tn]ox|nose2|rspec|phpunit|gateproof| t\b|["'][,\]]/g;
+/** Every mention holds one of these. */
+const possibleMentions = wordFinder([
+  ...MENTIONED_RUNNERS,
+  ...MENTIONED_TOOLS,
+  ...'pytest py.test unittest --test test_c test_C testc testC TEST'.split(' '),
+  ...Array.from(' \t"\'}.', (next) => `go${next}`),
+]);
 
 const RUNNERS = /^(py\.?test(-3)?|unittest|jest|vitest|_?mocha|nose2|nosetests|gotestsum|rspec|phpunit|ctest)$/;
 const WITH_TEST_COMMAND = /^(go|cargo|deno|bun|dotnet|playwright|manage\.py|setup\.py|django)$/;
@@ -40,7 +48,7 @@ const MAX_WORDS = 200;
 /** A cheap filter: when it is false, no gate rule can report anything in the text. */
 export function mayRunTests(text: string): boolean {
   let searched = -1;
-  for (const { index } of matchesOf(text, PART_OF_MENTION)) {
+  for (const index of possibleMentions(text)) {
     if (index <= searched) continue;
     const line = lineAround(text, index);
     searched = line.end;
@@ -48,7 +56,7 @@ export function mayRunTests(text: string): boolean {
     if (content.trimStart().startsWith('#')) continue;
     // `--test` counts after a `node` on an earlier line too.
     const start = content.includes('--test') ? Math.max(0, line.start - 200) : line.start;
-    if (text.slice(start, line.end).search(MENTION) >= 0) return true;
+    if (MENTION.test(text.slice(start, line.end))) return true;
   }
   return false;
 }

@@ -1,7 +1,7 @@
+import { isParameter } from '../../syntax/shell/heredocs/facts';
 import type { Variable } from '../../syntax/shell/heredocs/heredoc';
 import { inAwkProgram, isComment } from './commands';
 import { isProse } from './format';
-import { isParameter } from './script';
 import type { Passage, Surroundings } from './passage';
 
 /** A dollar sign before a field of an f-string, as in `${total:.2f}`. No offset of the shell's starts so. */
@@ -122,8 +122,9 @@ function meaningInScript(site: Passage, name: string, { before }: Surroundings):
   const { functionName } = site.parsed.setting;
   // Arguments that are built with `set --`, or given to a function that reads none itself, are for this.
   const { used, mostPassed = 0 } = script.argumentsOf(functionName);
-  const isBuiltHere = script.facts.calls
-    .get('set')
+  const isBuiltHere = script
+    .factsAbout('set')
+    .calls.get('set')
     ?.some(({ command, setting }) => setting.functionName === functionName && command().words.includes('--'));
   const isHandedOn = mostPassed > 0 && used.size === 0 && !site.holds(FIRST_ARGUMENT);
   if (/[@*]/.test(name) && (isBuiltHere || isHandedOn)) return undefined;

@@ -1,8 +1,8 @@
+import { isParameter } from '../../syntax/shell/heredocs/facts';
 import type { Substitution } from '../../syntax/shell/heredocs/heredoc';
 import { isComment, namesIn, programOf } from './commands';
 import { isAmbient } from './environment';
 import { isPipelineFile } from './format';
-import { isParameter } from './script';
 import type { Site } from './site';
 import { words } from '../../syntax/shell/words';
 

@@ -43,6 +43,7 @@ const READERS_OF = new Map<string, Format>(
     patch: 'diff',
   }),
 );
+const PRINTED: Receiver = { kind: 'reader', program: 'cat' };
 const SCHEDULERS = words('at batch sbatch qsub');
 /** Options of shells and interpreters whose value is not the script, as in `-euo pipefail` and `-W ignore`. */
 const VALUED = /^-(?:[a-z]*o|[WXO])$/;
@@ -52,9 +53,12 @@ export function receiverOf(heredoc: Heredoc, script?: Script): Receiver {
   const { command, setting, compound, feedsStdin } = heredoc;
   if (compound) return { kind: 'reader', program: '' };
   const follow = (written: SimpleCommand, onStdin: boolean): Receiver => {
-    const spelled = { ...written, words: script?.spelledOut(written.words) ?? written.words };
+    const words = script?.spelledOut(written.words) ?? written.words;
+    const spelled = words === written.words ? written : { ...written, words };
     const wrapped = script && onStdin ? receiverInFunction(spelled, script) : undefined;
-    return wrapped ?? { ...receiverFor(spelled, onStdin), command: spelled };
+    if (wrapped) return wrapped;
+    const { kind, program, language, file, elsewhere } = receiverFor(spelled, onStdin);
+    return { kind, program, language, file, elsewhere, command: spelled };
   };
   let receiver = follow(command, feedsStdin);
   const onlyPassesOn = (): boolean => receiver.file === undefined && /^(?:cat|sed|envsubst)$/.test(receiver.program);
@@ -88,6 +92,8 @@ function receiverInFunction({ words: [name = '', ...passed] }: SimpleCommand, sc
 }
 
 function receiverFor(command: SimpleCommand, feedsStdin: boolean): Receiver {
+  // Most heredocs are of this kind.
+  if (command.words.length === 1 && command.words[0] === 'cat' && command.redirects.length === 1) return PRINTED;
   // An unknown command that ends in `bash -s` is some wrapper around ssh.
   const isWrapped = /^[\w-]+ (?:\S+ )?(?:ba)?sh -s$/.test(command.words.join(' '));
   const known = invocationOf(command.words);

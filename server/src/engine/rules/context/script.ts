@@ -1,26 +1,31 @@
-import { factsOf, type Call, type Facts } from '../../syntax/shell/heredocs/facts';
+import { FactFinder, type Call, type Facts } from '../../syntax/shell/heredocs/facts';
 import { extentOf, readHeredocs } from '../../syntax/shell/heredocs/read';
-import type { ShellSource } from '../../syntax/shell/source';
+import { oncePerSource, type ShellSource } from '../../syntax/shell/source';
 import { isAmbient } from './environment';
-import { matchesOf } from '../../text/matches';
-import { lineAround } from '../../text/span';
+import { matchesAround, matchesAt, matchesOf } from '../../text/matches';
+import { SpanSet } from '../../text/span-set';
+import { wordFinder } from '../../text/word-finder';
 import type { Block } from '../../syntax/shell/program/ast';
 import { programOf } from '../../syntax/shell/program/lower';
 import { findAll } from '../../syntax/shell/program/walk';
 import { wrapperOf } from '../../syntax/shell/wrappers';
 import { Site } from './site';
 
+const COMMENT_LINES = /\n[^\S\n]*#[^\n]*/g;
 // It starts at the `=` and looks back, which spares a match attempt at every word of the script.
 const ASSIGNMENT = /=(?<=(?:^|[\s;&|("'`{])([A-Za-z_]\w{0,80})(?:\[[^\]\n]{0,80}\])?[+:]?=)/g;
-const FUNCTION = /^[ \t]{0,40}(?:function +([\w:.-]{1,80})|([\w:.-]{1,80}) ?\( ?\))/gm;
-// It starts at the word's last letter, for the same reason.
-const IMPORT = /[.eld][ \t](?<=(?:^|[;&|{(]|\b(?:then|do|else))[ \t]{0,40}(?:\.|source|eval|load).)[ \t]*\S/m;
+const FUNCTION_BY_PARENTHESES = /\((?= ?\))(?<=^[ \t]{0,40}([\w:.-]{1,80}) ?\()/my;
+const FUNCTION_BY_KEYWORD = /(?<=^[ \t]{0,40})function +([\w:.-]{1,80})/my;
+const IMPORT = /(?:[^](?=\.))?(?<=(?:^|[;&|{(]|\b(?:then|do|else))[ \t]{0,40})(?:\.|source|eval|load)[ \t]+\S/my;
+const possibleImports = wordFinder([
+  ...'source eval load'.split(' '),
+  ...Array.from('\n\t ;&|{(').flatMap((before) => [`${before}. `, `${before}.\t`]),
+]);
 const BACKTICK_VALUE = /(?<![\w-])\w{1,80}=(?:`|"`[^`\n]{1,200}`["/])|(?:\bfor \w+ in |\[ "?|:\/\/)`/;
 /** Terraform's directives, and its way to write a dollar that the shell should get. */
 const TEMPLATE_SYNTAX = /%\{~? ?(?:if|for) |\$\$\{\w/;
 /** A function that only wraps a command is short. */
 const MOST_CALLS = 12;
-const PARAMETER = /^(?:[1-9]\d*|[@*#])$/;
 
 /** What is known of the arguments of a function, or of the script itself. */
 export interface Arguments {
@@ -34,7 +39,7 @@ export interface Arguments {
 export class Script {
   readonly sites: readonly Site[];
   private knownCode?: string;
-  private knownFacts?: Facts;
+  private finder?: FactFinder;
   private assigned?: ReadonlySet<string>;
   private functions?: ReadonlySet<string>;
   private namedParameters?: ReadonlySet<string>;
@@ -43,9 +48,8 @@ export class Script {
   private imports?: boolean;
   private usesBackticks?: boolean;
   private template?: boolean;
-  private callsByFunction?: Map<string | undefined, Call[]>;
+  private readonly knownCalls = new Map<string, readonly Call[]>();
   private bodies?: ReadonlyMap<string, Block>;
-  private parametersUsed?: Map<string | undefined, Set<string>>;
   private readonly knownArguments = new Map<string | undefined, Arguments>();
 
   constructor(readonly source: ShellSource) {
@@ -63,12 +67,17 @@ export class Script {
       if (start >= copied) pieces.push(text.slice(copied, start));
       copied = Math.max(copied, end);
     }
-    return (this.knownCode = withoutCommentLines(pieces.join('') + text.slice(copied)));
+    return (this.knownCode = `\n${pieces.join('')}${text.slice(copied)}`.replace(COMMENT_LINES, '\n'));
   }
 
   /** Visits the whole tree: ask the cheaper questions first. */
   get facts(): Facts {
-    return (this.knownFacts ??= factsOf(readHeredocs(this.source).stretches));
+    return (this.finder ??= new FactFinder(this.source)).all();
+  }
+
+  /** Visits only the statements that hold the name, so ask them about nothing else. */
+  factsAbout(name: string): Facts {
+    return (this.finder ??= new FactFinder(this.source)).about(name);
   }
 
   /** Whether another file, or text that it evaluates, may set names. */
@@ -81,7 +90,7 @@ export class Script {
     const { typedByAgent, isFragment } = this.source;
     const setsArguments = ({ command }: Call): boolean =>
       command().words.some((word) => word === '--' || word.includes('$'));
-    return typedByAgent === true && !isFragment && !this.facts.calls.get('set')?.some(setsArguments);
+    return typedByAgent === true && !isFragment && !this.factsAbout('set').calls.get('set')?.some(setsArguments);
   }
 
   /** Whether the code takes values from backticks, which shows that its author knows what they do. */
@@ -121,12 +130,12 @@ export class Script {
   }
 
   sets(name: string): boolean {
-    return this.source.variables.has(name) || this.spellsAssignment(name) || this.facts.bindings.has(name);
+    return this.source.variables.has(name) || this.spellsAssignment(name) || this.factsAbout(name).bindings.has(name);
   }
 
   /** Set, or used outside heredocs, which shows that the author expects a value from somewhere. */
   knows(name: string): boolean {
-    return this.sets(name) || this.facts.uses.has(name);
+    return this.sets(name) || this.factsAbout(name).uses.has(name);
   }
 
   /** Whether the code copies a parameter to a variable, as in `name=$1`, and so has a better word for it. */
@@ -141,7 +150,14 @@ export class Script {
   }
 
   hasFunction(name: string): boolean {
-    this.functions ??= new Set(matchesOf(this.code, FUNCTION).map((match) => match[1] ?? match[2] ?? ''));
+    if (!this.functions) {
+      const { text } = this.source;
+      const bodies = new SpanSet(this.sites.map(({ heredoc }) => extentOf(heredoc)));
+      const heads = matchesAround(text, '(', FUNCTION_BY_PARENTHESES).concat(
+        matchesAround(text, 'function ', FUNCTION_BY_KEYWORD),
+      );
+      this.functions = new Set(heads.filter(({ index }) => !bodies.has(index)).map((head) => head[1] ?? ''));
+    }
     return this.functions.has(name);
   }
 
@@ -153,22 +169,24 @@ export class Script {
 
   /** The first commands of a function, in source order. */
   callsIn(functionName: string): readonly Call[] {
-    if (!this.callsByFunction) {
-      this.callsByFunction = new Map();
-      const calls = [...this.facts.calls.values()].flat();
-      for (const call of calls.sort((first, second) => first.start - second.start)) {
-        const earlier = this.callsByFunction.get(call.setting.functionName) ?? [];
-        if (earlier.length < MOST_CALLS) this.callsByFunction.set(call.setting.functionName, [...earlier, call]);
-      }
+    let calls = this.knownCalls.get(functionName);
+    if (!calls) {
+      const all = this.factsAbout(functionName).callsWithin.get(functionName) ?? [];
+      calls = all.toSorted((first, second) => first.start - second.start).slice(0, MOST_CALLS);
+      this.knownCalls.set(functionName, calls);
     }
-    return this.callsByFunction.get(functionName) ?? [];
+    return calls;
   }
 
   /** The text that a variable holds, where the script gives it only one that is not empty. */
   valueOf(word: string): string | undefined {
     const name = /^\$\{?([A-Za-z_]\w*)(?:\[@\])?\}?$/.exec(word)?.[1];
     if (name === undefined || !this.spellsAssignment(name)) return undefined;
-    const values = new Set(this.facts.bindings.get(name)?.map(({ value }) => value.replace(/["']|^\(|\)$/g, '')));
+    const values = new Set(
+      this.factsAbout(name)
+        .bindings.get(name)
+        ?.map(({ value }) => value.replace(/["']|^\(|\)$/g, '')),
+    );
     values.delete('');
     return values.size === 1 ? [...values][0] : undefined;
   }
@@ -186,47 +204,20 @@ export class Script {
   argumentsOf(functionName: string | undefined): Arguments {
     let known = this.knownArguments.get(functionName);
     if (known) return known;
-    const calls = functionName === undefined ? undefined : this.facts.calls.get(functionName);
+    const facts = functionName === undefined ? this.facts : this.factsAbout(functionName);
+    const calls = functionName === undefined ? undefined : facts.calls.get(functionName);
     const mostPassed = calls?.reduce((most, call) => {
       const passed = call.command().words.slice(1);
       return Math.max(most, passed.some((word) => /\$\{?[@*]|\[[@*]\]|\*/.test(word)) ? Infinity : passed.length);
     }, 0);
-    known = { used: this.parametersByFunction().get(functionName) ?? new Set(), mostPassed };
+    known = { used: facts.parametersWithin.get(functionName) ?? new Set(), mostPassed };
     this.knownArguments.set(functionName, known);
     return known;
   }
-
-  private parametersByFunction(): Map<string | undefined, Set<string>> {
-    if (this.parametersUsed) return this.parametersUsed;
-    const used = new Map<string | undefined, Set<string>>();
-    for (const [name, uses] of this.facts.uses) {
-      if (!isParameter(name)) continue;
-      for (const { functionName } of uses)
-        used.set(functionName, (used.get(functionName) ?? new Set<string>()).add(name));
-    }
-    return (this.parametersUsed = used);
-  }
 }
+
+export const scriptOf = oncePerSource((source) => new Script(source));
 
 export function mayImportNames(text: string): boolean {
-  return IMPORT.test(text);
-}
-
-/** `$1`, `$@`, `$*` and `$#`. */
-export function isParameter(name: string): boolean {
-  return PARAMETER.test(name);
-}
-
-function withoutCommentLines(text: string): string {
-  let code = '';
-  let copied = 0;
-  for (let mark = text.indexOf('#'); mark >= 0;) {
-    const line = lineAround(text, mark);
-    if (text.slice(line.start, mark).trim() === '') {
-      code += text.slice(copied, line.start);
-      copied = line.end;
-    }
-    mark = text.indexOf('#', line.end);
-  }
-  return code + text.slice(copied);
+  return matchesAt(text, 0, IMPORT) || possibleImports(text).some((offset) => matchesAt(text, offset, IMPORT));
 }

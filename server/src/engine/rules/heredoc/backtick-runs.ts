@@ -8,6 +8,7 @@ import { isMeantForGeneratedScript } from '../context/generated-script';
 import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import { outcome, quote, readerOf } from '../context/wording';
+import { judgeHeredocs } from './each';
 
 export const backtickRuns: Rule<Script> = {
   id: 'heredoc/backtick-runs',
@@ -27,7 +28,7 @@ export const backtickRuns: Rule<Script> = {
       good: "cat <<'EOF'\nRun `make clean` to start again.\nEOF\n",
     },
   ],
-  check: (script) => script.sites.flatMap((site) => backtickSpans(site).map((span) => judge(site, span))),
+  check: (script) => judgeHeredocs(script, (site) => backtickSpans(site).map((span) => judge(site, span))),
 };
 
 function judge(site: Site, span: Substitution): Problem {

@@ -3,9 +3,10 @@ import { oncePerSource } from '../../syntax/shell/source';
 import type { Problem, Rule } from '../rule';
 import { escapeFix, problemAt, setByScript } from '../context/escape';
 import { WITH_OWN_BRACES } from '../context/format';
-import { Script } from '../context/script';
+import { scriptOf, type Script } from '../context/script';
 import type { Site } from '../context/site';
 import { quote, readerOf } from '../context/wording';
+import { judgeExpansions } from './each';
 
 export const badSubstitution: Rule<Script> = {
   id: 'heredoc/bad-substitution',
@@ -24,16 +25,14 @@ export const badSubstitution: Rule<Script> = {
     },
   ],
   check: (script) =>
-    script.sites.flatMap((site) =>
-      site.expansions.flatMap((span) =>
-        span.kind === 'malformed' && !isFilledInFirst(script.source) ? report(site, span) : [],
-      ),
+    judgeExpansions(script, (site, span) =>
+      span.kind === 'malformed' && !isFilledInFirst(script.source) ? report(site, span) : undefined,
     ),
 };
 
 /** The script's own code would fail on such a placeholder, so the whole file must be a template. */
 const isFilledInFirst = oncePerSource((source) =>
-  /^[^#'\n]*(?<!\\)\$\{\w+[.(]\w/m.test(source.dialect === 'ksh' || source.typedByAgent ? '' : new Script(source).code),
+  /^[^#'\n]*(?<!\\)\$\{\w+[.(]\w/m.test(source.dialect === 'ksh' || source.typedByAgent ? '' : scriptOf(source).code),
 );
 
 function report(site: Site, expansion: Expansion): Problem {

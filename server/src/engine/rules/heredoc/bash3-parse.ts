@@ -2,6 +2,7 @@ import { oncePerSource } from '../../syntax/shell/source';
 import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import type { Problem, Rule } from '../rule';
+import { judgeHeredocs } from './each';
 
 export const bash3Parse: Rule<Script> = {
   id: 'heredoc/bash3-parse',
@@ -18,7 +19,7 @@ export const bash3Parse: Rule<Script> = {
       good: "# For macOS\nready() { cat <<EOF\nIt's ready\nEOF\n}\ntext=$(ready)\n",
     },
   ],
-  check: (script) => script.sites.flatMap((site) => judge(site) ?? []),
+  check: (script) => judgeHeredocs(script, judge),
 };
 
 const MACOS =

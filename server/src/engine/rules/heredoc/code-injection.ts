@@ -8,6 +8,7 @@ import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import { quote, readerOf } from '../context/wording';
 import { originOfTemplate } from '../context/workflow-values';
+import { judgeHeredocs } from './each';
 
 export const codeInjection: Rule<Script> = {
   id: 'heredoc/code-injection',
@@ -28,7 +29,7 @@ export const codeInjection: Rule<Script> = {
   ],
   check(script) {
     const [forShells, forOthers] = [new OutsideValues(script, true), new OutsideValues(script, false)];
-    return script.sites.flatMap((site) => [...pastedByShell(site, forShells, forOthers), ...pastedByWorkflow(site)]);
+    return judgeHeredocs(script, (site) => pastedByShell(site, forShells, forOthers).concat(pastedByWorkflow(site)));
   },
 };
 

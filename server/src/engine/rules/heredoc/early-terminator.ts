@@ -3,6 +3,7 @@ import type { Fix, Problem, Rule } from '../rule';
 import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import { quote, readerOf } from '../context/wording';
+import { judgeHeredocs } from './each';
 
 export const earlyTerminator: Rule<Script> = {
   id: 'heredoc/early-terminator',
@@ -19,20 +20,19 @@ export const earlyTerminator: Rule<Script> = {
       good: "cat > install.sh <<'SCRIPT'\ncat > motd <<EOF\nWelcome\nEOF\nreboot\nSCRIPT\n",
     },
   ],
-  check: (script) =>
-    script.sites.flatMap((site): Problem[] => {
-      const { ending, opener, delimiter } = site.heredoc;
-      if (ending.kind !== 'early') return [];
-      const message = `This line ends the ${quote(delimiter.word)} heredoc early, so ${readerOf(site)} gets only the lines above, and those below run as commands.`;
-      const related = [
-        { span: opener, message: 'The outer heredoc opens here.' },
-        { span: ending.intended, message: 'It was meant to end here.' },
-      ];
-      return [
-        { span: ending.terminator, message, related, fixes: [rename(site, ending.intended)], opener: opener.start },
-      ];
-    }),
+  check: (script) => judgeHeredocs(script, judge),
 };
+
+function judge(site: Site): Problem | undefined {
+  const { ending, opener, delimiter } = site.heredoc;
+  if (ending.kind !== 'early') return undefined;
+  const message = `This line ends the ${quote(delimiter.word)} heredoc early, so ${readerOf(site)} gets only the lines above, and those below run as commands.`;
+  const related = [
+    { span: opener, message: 'The outer heredoc opens here.' },
+    { span: ending.intended, message: 'It was meant to end here.' },
+  ];
+  return { span: ending.terminator, message, related, fixes: [rename(site, ending.intended)], opener: opener.start };
+}
 
 function rename(site: Site, intended: Span): Fix {
   const { delimiter, body, stripsTabs } = site.heredoc;

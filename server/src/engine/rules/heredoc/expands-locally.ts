@@ -9,6 +9,7 @@ import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import { outcome, quote, readerOf } from '../context/wording';
 import { words } from '../../syntax/shell/words';
+import { judgeExpansions } from './each';
 
 export const expandsLocally: Rule<Script> = {
   id: 'heredoc/expands-locally',
@@ -29,9 +30,7 @@ export const expandsLocally: Rule<Script> = {
     },
   ],
   check: (script) =>
-    script.sites.flatMap((site) =>
-      site.expansions.flatMap((span) => (site.receiver.kind === 'shell' ? (judge(site, span) ?? []) : [])),
-    ),
+    judgeExpansions(script, (site, span) => (site.receiver.kind === 'shell' ? judge(site, span) : undefined)),
 };
 
 const OF_THE_USER = words('HOME USER LOGNAME UID EUID SHELL whoami id groups');
@@ -98,7 +97,8 @@ function isEmptyHere(site: Site, variable: Variable): boolean {
   if (isOnlyTheBodys(site, name)) return true;
   if (hasDefault(operator)) return false;
   const isPassedIn = heredoc.command.words.some((word) => word.includes(`${name}=`));
-  if (isPassedIn && !script.facts.bindings.has(name) && !script.facts.uses.has(name)) return true;
+  const facts = isPassedIn ? script.factsAbout(name) : undefined;
+  if (facts && !facts.bindings.has(name) && !facts.uses.has(name)) return true;
   return (
     (belongsToReader(site, variable) ||
       !(isUpperCase(name) || script.importsNames || script.expectedNames.length > 0)) &&

@@ -5,6 +5,7 @@ import { isProse, type Format } from '../context/format';
 import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import { outcome, readerOf } from '../context/wording';
+import { judgeHeredocs } from './each';
 
 export const lostBackslash: Rule<Script> = {
   id: 'heredoc/lost-backslash',
@@ -26,7 +27,7 @@ export const lostBackslash: Rule<Script> = {
   check: (script) =>
     script.source.host === 'dockerfile-copy'
       ? []
-      : script.sites.flatMap((site) => site.heredoc.escapes.flatMap((escape) => judge(site, escape) ?? [])),
+      : judgeHeredocs(script, (site) => site.heredoc.escapes.flatMap((escape) => judge(site, escape) ?? [])),
 };
 
 /** These need `\\` in a string to mean one backslash. */

@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { isParameter } from '../../syntax/shell/heredocs/facts';
 import type { Expansion, Variable } from '../../syntax/shell/heredocs/heredoc';
 import type { Problem, Rule } from '../rule';
 import { namesInArithmetic } from '../context/commands';
@@ -8,10 +9,11 @@ import { hasEscapedTwin, isSupplied, NUMBER_FORMAT, readersMeaning } from '../co
 import { belongsToReader, isNginxVariable, isQueryOperator, standsInExample } from '../context/foreign-variables';
 import { WITH_OWN_BRACES } from '../context/format';
 import { isLeftOver } from '../context/left-over';
-import { isParameter, type Script } from '../context/script';
+import type { Script } from '../context/script';
 import { wordingOf } from '../context/sentences';
 import type { Site } from '../context/site';
 import { outcome, quote } from '../context/wording';
+import { judgeExpansions } from './each';
 
 export const lostVariable: Rule<Script> = {
   id: 'heredoc/lost-variable',
@@ -31,7 +33,7 @@ export const lostVariable: Rule<Script> = {
       good: 'cat > site.conf <<EOF\nproxy_set_header Host \\$host;\nEOF\n',
     },
   ],
-  check: (script) => script.sites.flatMap((site) => site.expansions.flatMap((span) => judge(site, span) ?? [])),
+  check: (script) => judgeExpansions(script, judge),
 };
 
 /** Among more names than this, a likeness to one of them shows nothing. */
@@ -50,9 +52,11 @@ function judgeName(site: Site, variable: Variable): Problem | undefined {
   const { script } = site;
   const { dialect, host, variables } = script.source;
   if (hasDefault(variable.operator) || isAmbient(name, dialect)) return undefined;
+  const isNginxs = isNginxVariable(site, variable);
+  if (variables.has(name) || (!isNginxs && script.spellsAssignment(name))) return undefined;
   const around = site.around(variable);
-  if (variables.has(name) || hasEscapedTwin(name, around)) return undefined;
-  if (isNginxVariable(site, variable) && isLeftOver(site, variable)) {
+  if (hasEscapedTwin(name, around)) return undefined;
+  if (isNginxs && isLeftOver(site, variable)) {
     const message = `${quote(site.textOf(variable))} has whatever another part of the script left in it, so ${outcome(site, variable, '<that value>')}.`;
     return problemAt(site, variable, message, escapeFix(site, variable, 'unsafe'));
   }

@@ -11,6 +11,7 @@ import type { Site } from '../context/site';
 import { errexitSetBy, readsStatus, statusUseAt } from '../context/status';
 import { quote } from '../context/wording';
 import type { Fix, Problem, Rule } from '../rule';
+import { judgeHeredocs } from './each';
 
 export const maskedFailure: Rule<Script> = {
   id: 'heredoc/masked-failure',
@@ -28,7 +29,7 @@ export const maskedFailure: Rule<Script> = {
       good: 'set -e\nssh web1 <<EOF\nset -e\nmake install\necho done\nEOF\n',
     },
   ],
-  check: (script) => [...inRunBody(script), ...script.sites.flatMap((site) => inShell(site) ?? inPsql(site) ?? [])],
+  check: (script) => inRunBody(script).concat(judgeHeredocs(script, (site) => inShell(site) ?? inPsql(site))),
 };
 
 const CHANGES_DATA = /(?:^|;)[ \t]*(?:create|alter|drop|insert|update|delete|truncate|grant|revoke|\\i|\\copy)\s/im;

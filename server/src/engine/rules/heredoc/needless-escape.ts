@@ -7,6 +7,7 @@ import type { Format } from '../context/format';
 import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import { quote, readerOf } from '../context/wording';
+import { judgeHeredocs } from './each';
 
 export const needlessEscape: Rule<Script> = {
   id: 'heredoc/needless-escape',
@@ -23,7 +24,7 @@ export const needlessEscape: Rule<Script> = {
       good: "cat > notes.md <<'EOF'\nRun `make` first.\nEOF\n",
     },
   ],
-  check: (script) => script.sites.flatMap(judge),
+  check: (script) => judgeHeredocs(script, judge),
 };
 
 const TAKES_BACKTICKS_AS_TEXT: readonly Format[] = ['text', 'markdown', 'config', 'html', 'json', 'yaml'];
@@ -73,7 +74,7 @@ function holdsHeredoc(body: string): boolean {
 
 /** Text that the script keeps and evaluates later needs its escapes then. */
 function isReadAgain({ script, format }: Site): boolean {
-  return format !== 'markdown' && script.facts.calls.has('eval');
+  return format !== 'markdown' && script.factsAbout('eval').calls.has('eval');
 }
 
 /** Whether people read the text as it is. A file of another kind, or a captured text, may be a template or a test's data. */

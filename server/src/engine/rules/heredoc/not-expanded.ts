@@ -5,6 +5,7 @@ import { insertion, problemAt } from '../context/escape';
 import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import { quote, readerOf } from '../context/wording';
+import { judgeHeredocs } from './each';
 
 export const notExpanded: Rule<Script> = {
   id: 'heredoc/not-expanded',
@@ -25,8 +26,8 @@ export const notExpanded: Rule<Script> = {
   ],
   check(script) {
     const unused = new UnusedNames(script);
-    return script.sites.flatMap((site) =>
-      site.heredoc.delimiter.quoted && site.isDelimited ? judge(site, unused) : [],
+    return judgeHeredocs(script, (site) =>
+      site.heredoc.delimiter.quoted && site.isDelimited ? judge(site, unused) : undefined,
     );
   },
 };
@@ -60,13 +61,14 @@ function isProvided(site: Site, name: string): boolean {
   if (receiver.kind === 'reader' && /_|^$/.test(receiver.program) && !script.hasFunction(receiver.program)) return true;
   const leavesEnvironment =
     receiver.kind === 'shell' && (receiver.elsewhere === 'host' || receiver.elsewhere === 'container');
-  return script.facts.exported.has(name) && !leavesEnvironment;
+  return script.factsAbout(name).exported.has(name) && !leavesEnvironment;
 }
 
 /** A value that is set below the heredoc is for whatever runs the text later. */
 function isSetOnlyLater({ script, heredoc }: Site, name: string): boolean {
-  const near = script.facts.bindings
-    .get(name)
+  const near = script
+    .factsAbout(name)
+    .bindings.get(name)
     ?.filter(({ functionName }) => functionName === heredoc.setting.functionName);
   return near !== undefined && near.length > 0 && near.every(({ offset }) => offset > heredoc.opener.start);
 }
@@ -85,7 +87,7 @@ class UnusedNames {
     if (isAmbient(name, script.source.dialect) || this.mentions().has(name)) return false;
     if ((this.fillsTemplates ??= FILLS_TEMPLATES.test(script.code))) return false;
 
-    const { bindings, uses } = script.facts;
+    const { bindings, uses } = script.factsAbout(name);
     const kinds = bindings.get(name)?.map(({ kind }) => kind) ?? [];
     return !uses.has(name) && !kinds.includes('prefix') && kinds.some((kind) => kind !== 'declared');
   }

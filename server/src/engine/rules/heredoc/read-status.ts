@@ -3,6 +3,7 @@ import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import { statusUseAt } from '../context/status';
 import type { Problem, Rule } from '../rule';
+import { judgeHeredocs } from './each';
 
 export const readStatus: Rule<Script> = {
   id: 'heredoc/read-status',
@@ -19,7 +20,7 @@ export const readStatus: Rule<Script> = {
       good: "set -e\nread -r -d '' text <<EOF || true\nHello\nEOF\n",
     },
   ],
-  check: (script) => script.sites.flatMap((site) => judge(site) ?? []),
+  check: (script) => judgeHeredocs(script, judge),
 };
 
 function judge(site: Site): Problem | undefined {

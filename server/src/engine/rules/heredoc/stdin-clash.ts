@@ -10,6 +10,7 @@ import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import { appetiteOf, type Appetite } from '../context/stdin-readers';
 import { quote } from '../context/wording';
+import { judgeHeredocs } from './each';
 
 export const stdinClash: Rule<Script> = {
   id: 'heredoc/stdin-clash',
@@ -28,14 +29,7 @@ export const stdinClash: Rule<Script> = {
       good: "ls | python3 /dev/fd/3 3<<'PY'\nimport sys\nprint(len(sys.stdin.readlines()))\nPY\n",
     },
   ],
-  check: (script) =>
-    script.sites.flatMap((site) => {
-      if (!site.heredoc.feedsStdin || !site.isDelimited || script.source.host === 'dockerfile-copy') return [];
-      const clash = clashAtOpener(site);
-      return clash === undefined
-        ? [...swallowedScript(site), ...swallowedList(site)]
-        : problemAt(site, site.heredoc.opener, clash);
-    }),
+  check: (script) => (script.source.host === 'dockerfile-copy' ? [] : judgeHeredocs(script, judge)),
 };
 
 const READS_INPUT: Partial<Record<Format, RegExp>> = {
@@ -47,6 +41,13 @@ const LONG_STRING = /("""|''')[^]*?\1/g;
 const MENTIONS_INPUT = /stdin|input\(|readFileSync/;
 const NEXT_IS_SQL = /^\s+(?:select|create|insert|update|delete|alter|drop|grant|use|begin|show|\\\w+)\s/i;
 const REOPENS_INPUT = /\/dev\/tty|sys\.stdin ?=/;
+
+function judge(site: Site): Problem | Problem[] {
+  if (!site.heredoc.feedsStdin || !site.isDelimited) return [];
+  const clash = clashAtOpener(site);
+  if (clash !== undefined) return problemAt(site, site.heredoc.opener, clash);
+  return swallowedScript(site).concat(swallowedList(site));
+}
 
 function clashAtOpener(site: Site): string | undefined {
   const { command, setting, opener } = site.heredoc;
@@ -67,7 +68,7 @@ function clashAtOpener(site: Site): string | undefined {
   if (setting.upstream) {
     return `This heredoc replaces the pipe as standard input, so the output of ${quote(site.textOf(setting.upstream))} is never read.`;
   }
-  if (!site.holds(MENTIONS_INPUT) || site.receiver.kind !== 'interpreter' || site.receiver.asArgument) return undefined;
+  if (site.receiver.kind !== 'interpreter' || site.receiver.asArgument || !site.holds(MENTIONS_INPUT)) return undefined;
   const reading = READS_INPUT[site.format];
   if (!reading?.test(site.body.replace(LONG_STRING, '')) || site.holds(REOPENS_INPUT)) return undefined;
   return `The program arrives on standard input, so when it reads from there it gets nothing.`;

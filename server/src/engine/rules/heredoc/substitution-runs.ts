@@ -8,6 +8,7 @@ import type { Script } from '../context/script';
 import { isTalkedAbout } from '../context/sentences';
 import type { Site } from '../context/site';
 import { outcome, quote, readerOf } from '../context/wording';
+import { judgeExpansions } from './each';
 
 export const substitutionRuns: Rule<Script> = {
   id: 'heredoc/substitution-runs',
@@ -27,8 +28,8 @@ export const substitutionRuns: Rule<Script> = {
     },
   ],
   check: (script) =>
-    script.sites.flatMap((site) =>
-      site.expansions.flatMap((span) => (span.kind === 'command' && !span.backticks ? (judge(site, span) ?? []) : [])),
+    judgeExpansions(script, (site, span) =>
+      span.kind === 'command' && !span.backticks ? judge(site, span) : undefined,
     ),
 };
 

@@ -5,6 +5,7 @@ import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import { quote } from '../context/wording';
 import type { Fix, Problem, Rule } from '../rule';
+import { judgeHeredocs } from './each';
 
 export const unprivilegedRedirect: Rule<Script> = {
   id: 'heredoc/unprivileged-redirect',
@@ -21,8 +22,7 @@ export const unprivilegedRedirect: Rule<Script> = {
       good: 'sudo tee /etc/motd > /dev/null <<EOF\nWelcome\nEOF\n',
     },
   ],
-  check: (script) =>
-    script.source.host.startsWith('dockerfile') ? [] : script.sites.flatMap((site) => judge(site) ?? []),
+  check: (script) => (script.source.host.startsWith('dockerfile') ? [] : judgeHeredocs(script, judge)),
 };
 
 const SYSTEM_PATH =

@@ -6,6 +6,7 @@ import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import { containerOptions, isAttached, sshOptions } from '../context/stdin-readers';
 import type { Fix, Problem, Rule } from '../rule';
+import { judgeHeredocs } from './each';
 
 export const unreadInput: Rule<Script> = {
   id: 'heredoc/unread-input',
@@ -22,7 +23,7 @@ export const unreadInput: Rule<Script> = {
       good: 'docker exec -i db psql <<EOF\nSELECT 1;\nEOF\n',
     },
   ],
-  check: (script) => script.sites.flatMap((site) => judge(site) ?? []),
+  check: (script) => judgeHeredocs(script, judge),
 };
 
 function judge(site: Site): Problem | undefined {

@@ -6,6 +6,7 @@ import { insertion } from '../context/escape';
 import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import { quote } from '../context/wording';
+import { judgeHeredocs } from './each';
 
 export const unterminated: Rule<Script> = {
   id: 'heredoc/unterminated',
@@ -25,7 +26,9 @@ export const unterminated: Rule<Script> = {
     },
   ],
   check: (script) =>
-    script.sites.flatMap((site) => (site.heredoc.ending.kind === 'missed' ? report(site, site.heredoc.ending) : [])),
+    judgeHeredocs(script, (site) =>
+      site.heredoc.ending.kind === 'missed' ? report(site, site.heredoc.ending) : undefined,
+    ),
 };
 
 const SHOWN: Readonly<Record<string, string>> = { ' ': '·', '\t': '→', '\r': '␍' };

@@ -37,9 +37,9 @@ export const backtickRuns: Rule<Quotation> = {
 };
 
 function isAmongText(quotation: Quotation, span: Substitution): boolean {
+  if (quotation.body.trim().length === span.end - span.start) return false;
   const { body, script, isMessage, isSource, format } = quotation;
   const around = quotation.around(span.closed ? span : { start: span.start, end: span.start + 1 });
-  if (body.trim().length === span.end - span.start) return false;
   if (
     isSource ||
     format === 'javascript' ||

@@ -1,24 +1,31 @@
 import { oncePerSource, type ShellSource } from '../../syntax/shell/source';
-import { forEachMatch, matchesOf } from '../../text/matches';
+import { forEachMatch, matchesAt, matchesOf } from '../../text/matches';
 import { lineAround } from '../../text/span';
+import { wordFinder } from '../../text/word-finder';
 import { isAmbient } from '../context/environment';
 import { PRICE_AFTER, PRICE_BEFORE } from '../context/foreign-parameters';
 import { mayImportNames } from '../context/script';
 
 const ACTIVE = /[`$]/g;
-const BACKTICKS = /\\[^]|`[^`\n]{0,400}`?/g;
-/** What holds no open quote: an escape, a comment line, or a plain string. Then a quote that may be one. */
-const CLOSED_OR_QUOTE = /\\.|\n[ \t]*#.*|"[^"\\\n]*"|"/g;
-const QUOTE_OR_LINE_END = /\\.|["\n]/g;
-const NUMBER = /\$\d/g;
-const LONG_NUMBER = /^(?:\d|[.,]\d\d|[abxy]\$\d|\$[\w./=]+\$)/;
-const NAMED_HASH = /\$(?:apr1|argon2|y\$|scrypt|pbkdf2)/g;
-/** A program that takes source text, and the rest of its line up to the first text in single quotes. */
-const TAKES_SOURCE =
-  /\b(?:[gmn]?awk|jq|perl|php|ruby|pwsh|powershell|mongo(?:sh)?|node|python[\d.]*|psql|mysql|sqlite3|graphql|ssh|sh -\w*c) (?:[^\n']|'[^\n']{1,3}'){0,300}/g;
+const BACKTICKS = /(?<=(?<!\\)(?:\\\\)*)`[^`\n]{0,400}`?/y;
+/** Escapes, comment lines, and strings that end on their line. */
+const CLOSED_TEXT = /(?:[^"\\\n]+|\\.?|\n(?:[ \t]*#.*)?|"[^"\\\n]*(?:\\.[^"\\\n]*)*"){0,1000}/y;
+const LONG_NUMBER = /\d|[.,]\d\d|[abxy]\$\d|\$[\w./=]+\$/;
+/** A number that goes on, or one that follows a word. */
+const ODD_NUMBER = new RegExp(`\\$\\d(?:(${LONG_NUMBER.source}|${PRICE_AFTER.source.slice(1)})|(?<=[a-z] ..))`, 'y');
+const namedHashes = wordFinder('$apr1 $argon2 $y$ $scrypt $pbkdf2'.split(' '));
+const takersOfSource = wordFinder([
+  ...'awk gawk mawk nawk jq perl php ruby pwsh powershell mongo mongosh node psql mysql sqlite3 graphql ssh'
+    .split(' ')
+    .map((program) => `${program} `),
+  'python',
+  'sh -',
+]);
+/** Such a program, and the rest of its line up to the first text in single quotes. */
+const TAKES_SOURCE = /\b(?:sh -\w*c|python[\d.]*|(?!sh |python)\w+) (?:[^\n']|'[^\n']{1,3}'){0,300}/y;
 const STRING = /"(?:[^"\\]|\\[^]){0,4000}"?/y;
 const DOLLAR_IN_SOURCE = /(?<!\\)\$(?:(\d|NF\b|_\b|\$|\{\w+:[.,])|([a-z]\w*))/g;
-const LOWER_CASE_NAME = /\$([a-z]\w*)/g;
+const NAME = /\w*/y;
 const ASSIGNED = /=(?<=\b([a-z]\w{0,80})\+?=)/g;
 const BINDS = /\b(?:read|local|declare|typeset|for|select|getopts|mapfile|readarray|printf -v) [^\n;|]{1,200}/g;
 /** A script with more names than this that it does not assign gets its names in some other way. */
@@ -34,7 +41,20 @@ export const candidatesIn = oncePerSource((source): readonly number[] => {
   const pasted = templates.map(({ start }) => start);
   if (!text.includes('"')) return pasted;
   if (typedByAgent) return Array.from(text.matchAll(ACTIVE), ({ index }) => index);
-  const offsets = pasted.concat(backticksIn(text), numbersIn(source), sourcesIn(source), unassignedNames(source));
+  const numbers: number[] = [];
+  const names: number[] = [];
+  for (let dollar = text.indexOf('$'); dollar >= 0; dollar = text.indexOf('$', dollar + 1)) {
+    const next = text.charAt(dollar + 1);
+    if (next >= 'a' && next <= 'z') names.push(dollar);
+    else if (next >= '0' && next <= '9' && mayBeText(source, dollar)) numbers.push(dollar);
+  }
+  const offsets = pasted.concat(
+    backticksIn(source),
+    namedHashes(text),
+    numbers,
+    sourcesIn(source),
+    unassignedAmong(names, source),
+  );
   return offsets.sort((first, second) => first - second);
 });
 
@@ -47,53 +67,52 @@ export const setsItsOwnNames = oncePerSource(({ text, host, isFragment, isTempla
   return (host !== 'script' || typedByAgent === true || text.startsWith('#!')) && !mayImportNames(text);
 });
 
-/** Those after a quote on their line, unless they fill it, and all below a string that spans lines. */
-function backticksIn(text: string): number[] {
+/** Whether it follows a quote on its line, or stands below a string that spans lines. */
+function mayBeInString(source: ShellSource, offset: number): boolean {
+  const { text } = source;
+  const near = text.slice(Math.max(0, offset - 1000), offset);
+  const before = near.slice(near.lastIndexOf('\n') + 1);
+  return (before.includes('"') && !before.trimStart().startsWith('#')) || firstOpenLineEnd(source) < offset;
+}
+
+/** A pair that fills its string is a value. */
+function backticksIn(source: ShellSource): number[] {
+  const { text } = source;
   const offsets: number[] = [];
-  if (!text.includes('`')) return offsets;
-  let openFrom: number | undefined;
-  for (const { 0: span, index } of matchesOf(text, BACKTICKS)) {
-    if (span.startsWith('\\') || (text[index - 1] === '"' && text[index + span.length] === '"')) continue;
-    const before = text.slice(Math.max(lineAround(text, index).start, index - 1000), index);
-    const followsQuote = before.includes('"') && !before.trimStart().startsWith('#');
-    if (followsQuote || (openFrom ??= firstOpenLineEnd(text)) < index) offsets.push(index);
+  for (let index = text.indexOf('`'), end = 0; index >= 0; index = text.indexOf('`', end)) {
+    const isActive = matchesAt(text, index, BACKTICKS);
+    end = isActive ? BACKTICKS.lastIndex : index + 1;
+    if (isActive && !(text[index - 1] === '"' && text[end] === '"') && mayBeInString(source, index))
+      offsets.push(index);
   }
   return offsets;
 }
 
 /** The end of the first line, other than a comment, that has an odd number of double quotes. */
-function firstOpenLineEnd(text: string): number {
-  let isOpen = false;
-  for (let from = 0; ;) {
-    const marks: RegExp = isOpen ? QUOTE_OR_LINE_END : CLOSED_OR_QUOTE;
-    marks.lastIndex = from;
-    const mark = marks.exec(text);
-    if (!mark) break;
-    if (mark[0] === '\n') return mark.index;
-    if (mark[0] === '"') isOpen = !isOpen;
-    from = marks.lastIndex;
+const firstOpenLineEnd = oncePerSource(({ text }): number => {
+  for (let from = 0; ; from = CLOSED_TEXT.lastIndex) {
+    if (matchesAt(text, from, CLOSED_TEXT) && CLOSED_TEXT.lastIndex === from) return lineAround(text, from).end;
   }
-  return Infinity;
-}
+});
 
-function numbersIn(source: ShellSource): number[] {
+/** Whether the `$` and digit at an offset read as a price or a hash. */
+function mayBeText(source: ShellSource, offset: number): boolean {
   const { text } = source;
-  const offsets = matchesOf(text, NAMED_HASH).map(({ index }) => index);
-  for (const { index } of matchesOf(text, NUMBER)) {
-    const after = text.slice(index + 2, index + 30);
-    const followsWord = /[a-z] $/.test(text.slice(index - 2, index));
-    const isOutOfTurn = followsWord && text.charAt(index + 1) > '2' && !readsFirstArgument(source);
-    const isPrice = followsWord && PRICE_BEFORE.test(text.slice(Math.max(0, index - 20), index));
-    if (isOutOfTurn || isPrice || LONG_NUMBER.test(after) || PRICE_AFTER.test(after)) offsets.push(index);
-  }
-  return offsets;
+  ODD_NUMBER.lastIndex = offset;
+  const match = ODD_NUMBER.exec(text);
+  if (!match) return false;
+  const isOutOfTurn = text.charAt(offset + 1) > '2' && !readsFirstArgument(source);
+  return match[1] !== undefined || isOutOfTurn || PRICE_BEFORE.test(text.slice(Math.max(0, offset - 20), offset));
 }
 
 /** The strings after a program such as `awk` that hold a dollar which may be the program's. */
 function sourcesIn(source: ShellSource): number[] {
   const { text } = source;
   const offsets: number[] = [];
-  for (const { 0: line, index } of matchesOf(text, TAKES_SOURCE)) {
+  let searched = 0;
+  for (const index of takersOfSource(text)) {
+    if (index < searched || !matchesAt(text, index, TAKES_SOURCE)) continue;
+    const line = text.slice(index, (searched = TAKES_SOURCE.lastIndex));
     for (let quote = line.indexOf('"'); quote >= 0;) {
       STRING.lastIndex = index + quote;
       const string = STRING.exec(text)?.[0] ?? '"';
@@ -112,31 +131,40 @@ function sourcesIn(source: ShellSource): number[] {
   return offsets;
 }
 
-function unassignedNames(source: ShellSource): number[] {
+/** Those of some dollars whose lower-case names the script does not set. */
+function unassignedAmong(dollars: readonly number[], source: ShellSource): number[] {
   const { text } = source;
-  if (text.search(LOWER_CASE_NAME) < 0 || !setsItsOwnNames(source)) return [];
+  if (dollars.length === 0 || !setsItsOwnNames(source)) return [];
   const unassigned = new Set<string>();
   const offsets: number[] = [];
-  forEachMatch(text, LOWER_CASE_NAME, (match) => {
-    const name = match[1] ?? '';
-    if (seemsAssigned(source, name) || text[match.index - 1] === '\\') return;
-    unassigned.add(name);
-    offsets.push(match.index);
-  });
-  return unassigned.size > MOST_UNASSIGNED ? [] : offsets;
+  for (const dollar of dollars) {
+    const name = matchesAt(text, dollar + 1, NAME) ? text.slice(dollar + 1, NAME.lastIndex) : '';
+    if (seemsAssigned(source, name) || text[dollar - 1] === '\\') continue;
+    if (unassigned.add(name).size > MOST_UNASSIGNED) return [];
+    if (mayBeInString(source, dollar)) offsets.push(dollar);
+  }
+  return offsets;
 }
 
 function seemsAssigned(source: ShellSource, name: string): boolean {
-  return assignedWords(source).has(name) || isAmbient(name, source.dialect) || source.variables.has(name);
+  const { dialect, variables } = source;
+  return (
+    assignedWords(source).has(name) || isAmbient(name, dialect) || variables.has(name) || boundWords(source).has(name)
+  );
 }
 
 const assignedWords = oncePerSource(({ text }) => {
-  const bound =
-    text
-      .match(BINDS)
-      ?.join(' ')
-      .match(/(?<![$\w])[a-z]\w*/g) ?? [];
-  const words = new Set<string | undefined>(bound);
+  const words = new Set<string | undefined>();
   forEachMatch(text, ASSIGNED, (match) => words.add(match[1]));
   return words;
 });
+
+const boundWords = oncePerSource(
+  ({ text }) =>
+    new Set(
+      text
+        .match(BINDS)
+        ?.join(' ')
+        .match(/(?<![$\w])[a-z]\w*/g),
+    ),
+);

@@ -150,8 +150,8 @@ function lostName(quotation: Quotation, variable: Variable): Loss | undefined {
     format === 'json' ||
     (quotation.isMessage && wordingOf(quotation.around(variable)) !== 'none');
   if (!isOperator && !isProgramsOwn && !isInText) return undefined;
-  const uses = script.facts.uses.get(name) ?? [];
-  if (script.facts.bindings.has(name) || uses.some(({ offset }) => !contains(quotation.string.body, offset)))
+  const { bindings, uses } = script.factsAbout(name);
+  if (bindings.has(name) || uses.get(name)?.some(({ offset }) => !contains(quotation.string.body, offset)))
     return undefined;
   if (isOperator || isProgramsOwn) return { cause, isCertain: isOperator || !script.importsNames };
   if (
@@ -188,6 +188,6 @@ function mayBeArgument(quotation: Quotation, name: string): boolean {
   const { functionName } = string.setting;
   if (!/^[1-9]$/.test(name) || !isSupplied(quotation, name)) return false;
   if (functionName !== undefined && script.argumentsOf(functionName).mostPassed === undefined) return true;
-  const uses = script.facts.uses.get(name) ?? [];
+  const uses = script.factsAbout(functionName ?? name).uses.get(name) ?? [];
   return uses.some((use) => use.functionName === functionName && !contains(string.body, use.offset));
 }

@@ -52,9 +52,10 @@ function literalSpans(source: ShellSource): Span[] {
     const { start, end } = extentOf(heredoc);
     return [heredoc.delimiter, { start: start - 1, end }];
   });
-  for (const { tree, frame: root, end } of stretches) {
+  for (const stretch of stretches) {
+    const { frame: root, end } = stretch;
     walk(
-      tree(),
+      stretch.tree(),
       { frame: root, setting: {} },
       {
         enter(node, { frame }) {

@@ -1,10 +1,12 @@
 import type { Command, DoubleQuotedChild, Word, WordPart } from 'unbash';
 import { replacements, type TextEdit } from '../../text/edits';
-import { matchesOf } from '../../text/matches';
-import { lastAtOrBefore, type Span } from '../../text/span';
-import { readHeredocs } from './heredocs/read';
+import { matchesAt } from '../../text/matches';
+import { holdsAny, type Span } from '../../text/span';
+import { wordFinder } from '../../text/word-finder';
+import { stretchesOf } from './heredocs/read';
 import { walk } from './heredocs/walk';
 import type { ShellSource } from './source';
+import { stretchesAt } from './tree';
 import { baseName, words } from './words';
 import { withoutWrappers, wrappedCommand, wrapperOf } from './wrappers';
 
@@ -23,10 +25,12 @@ const SHELL = /^(?:(?:ba|da|a|k|z)?sh|\$\{?(?:SHELL|BASH)\}?)$/;
 const TAKES_COMMAND = words('su runuser');
 const PRINTERS = words('echo printf :');
 const COMMAND_OPTION = /^(?:-[A-Za-z]*c[a-z]*|--command)$/;
-const SIGN = /-(?<=\s-)(?:[A-Za-z]{0,8}c[a-z]{0,8}|-command)\s|(?:ssh|SSH)\w{0,4}[\s"'}]/g;
-const LAUNCHER = /(?:sh|shell|su|runuser)\b/i;
-/** How far before its `-c` the name of a shell is sought. */
-const REACH = 200;
+const possibleLaunchers = wordFinder([
+  ...['sh', 'su'].flatMap((name) => Array.from(' \t"\'\\', (next) => name + next)),
+  ...'runuser SHELL BASH ssh SSH'.split(' '),
+]);
+/** `ssh`, or a `-c` soon after on the same line. */
+const SIGN = /(?:ssh|SSH)\w{0,4}[\s"'}]|(?:[^\n]|\n(?<=\\\n)){0,200}?\s-(?:[A-Za-z]{0,8}c[a-z]{0,8}|-command)\s/y;
 const MOST_WORDS = 100;
 
 /** Which word of a command is a script, and what runs it. */
@@ -56,21 +60,20 @@ export function scriptAmong(command: readonly string[]): { index: number; launch
 /** The quoted scripts of a source. It is parsed only if its text shows a sign of one. */
 export function inlineScripts(source: ShellSource): InlineScript[] {
   const { text } = source;
-  const signs = signsIn(text);
+  const signs = possibleLaunchers(text).filter((offset) => matchesAt(text, offset, SIGN));
   if (signs.length === 0) return [];
   const found: InlineScript[] = [];
-  for (const { tree, frame: root, end } of readHeredocs(source).stretches) {
-    const shift = root.toSource(0);
-    if ((signs[lastAtOrBefore(signs, end - 1)] ?? -1) < shift) continue;
+  for (const stretch of stretchesAt(stretchesOf(source), signs)) {
+    const { frame: root, start: shift, end } = stretch;
     walk(
-      tree(),
+      stretch.tree(),
       { frame: root, setting: {} },
       {
         enter(node, { setting }) {
           const start = node.pos + shift;
           // Between backticks the text is unescaped once more, which the parts' offsets do not show.
           if (setting.inBackticks || start >= end) return false;
-          if ((signs[lastAtOrBefore(signs, node.end + shift - 1)] ?? -1) < start) return false;
+          if (!holdsAny(signs, start, node.end + shift)) return false;
           const script = node.type === 'Command' ? scriptIn(node, text, shift) : undefined;
           if (script) found.push(script);
           return true;
@@ -79,19 +82,6 @@ export function inlineScripts(source: ShellSource): InlineScript[] {
     );
   }
   return found;
-}
-
-function signsIn(text: string): number[] {
-  const signs: number[] = [];
-  for (const { 0: sign, index } of matchesOf(text, SIGN)) {
-    if (!sign.startsWith('-') || LAUNCHER.test(commandBefore(text, index))) signs.push(index);
-  }
-  return signs;
-}
-
-function commandBefore(text: string, offset: number): string {
-  const before = text.slice(Math.max(0, offset - REACH), offset + 1).replaceAll('\\\n', ' ');
-  return before.slice(before.lastIndexOf('\n') + 1);
 }
 
 function scriptIn({ name, args }: Command, text: string, shift: number): InlineScript | undefined {

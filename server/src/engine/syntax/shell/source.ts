@@ -41,6 +41,11 @@ export interface Template extends Span {
   readonly expression: string;
 }
 
+interface Results {
+  readonly of: ShellSource;
+  readonly known: ({ readonly value: unknown } | undefined)[];
+}
+
 const NO_NAMES: ReadonlySet<string> = new Set();
 const RESULTS = Symbol();
 let computations = 0;
@@ -81,11 +86,10 @@ const templateBounds = oncePerSource(({ templates }) => ({
  */
 export function oncePerSource<Result>(compute: (source: ShellSource) => Result): (source: ShellSource) => Result {
   const index = computations++;
-  return (source: ShellSource & { readonly [RESULTS]?: unknown[] }) => {
-    // Not enumerable, so that a copy of the source with other text or options does not inherit it.
-    if (!source[RESULTS]) Object.defineProperty(source, RESULTS, { value: [] });
-    const results = source[RESULTS] ?? [];
-    if (!(index in results)) results[index] = compute(source);
-    return results[index] as Result;
+  return (source: ShellSource & { [RESULTS]?: Results }) => {
+    let results = source[RESULTS];
+    // A copy of the source with other text or options must not inherit them.
+    if (results?.of !== source) source[RESULTS] = results = { of: source, known: [] };
+    return (results.known[index] ??= { value: compute(source) }).value as Result;
   };
 }

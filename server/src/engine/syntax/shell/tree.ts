@@ -1,38 +1,89 @@
 import { parse, type ParsedScript } from 'unbash';
-import { lineAround, textOf, type Span } from '../../text/span';
-import { oncePerSource, type Dialect } from './source';
+import { holdsAny, lineAround, textOf, type Span } from '../../text/span';
+import { frameOf, sliceFrame, type Frame } from './heredocs/frame';
+import { statementEnds } from './outline';
+import { oncePerSource, type Dialect, type ShellSource } from './source';
 
-/** Whole top-level statements of a source. No unbash node leaves this folder. */
-export interface Piece extends Span {
-  /** Its offsets count from the piece's start. */
-  readonly tree: () => ParsedScript;
+/** A parse of part of a source. No unbash node leaves this folder. */
+export interface Stretch extends Span {
+  /** The text from `start` on, which the tree's offsets index. */
+  readonly frame: Frame;
+  /** It is void from `end` on. */
+  tree(): ParsedScript;
+}
+
+/** Whole top-level statements. */
+export class Piece implements Stretch {
+  private kept?: ParsedScript;
+  private knownFrame?: Frame;
+
+  constructor(
+    private readonly source: ShellSource,
+    readonly start: number,
+    readonly end: number,
+    private readonly keepsTree: boolean,
+  ) {}
+
+  get frame(): Frame {
+    return (this.knownFrame ??= sliceFrame(frameOf(this.source.text), this.start));
+  }
+
+  tree(): ParsedScript {
+    const tree = this.kept ?? parseAs(this.source.dialect, textOf(this.source.text, this));
+    if (this.keepsTree) this.kept = tree;
+    return tree;
+  }
 }
 
 /** A tree takes about forty times the memory of its text, so that of a longer text is not kept. */
 const LONGEST_KEPT = 1024 * 1024;
 const PIECE_LENGTH = 64 * 1024;
+const SHORTEST_CUT = 1000;
+const SHORTEST_PIECE = 200;
 const BATS_TEST = /^[ \t]{0,40}@test[ \t].{1,1000}[ \t](?=\{(?:[ \t]*$|[ \t]+#))/gm;
 
-/** Most scripts are one piece, whose one parse serves every reader. A huge one is parsed anew, piece by piece. */
-export const piecesOf = oncePerSource(({ text, dialect }): readonly Piece[] => {
-  if (text.length <= LONGEST_KEPT) {
-    const tree = parseAs(dialect, text);
-    return [{ start: 0, end: text.length, tree: () => tree }];
-  }
+/** A source in pieces, each parsed when it is first needed. Most readers need only a few. */
+export function piecesOf(source: ShellSource): readonly Piece[] {
+  return outlinedPieces(source) ?? parsedPieces(source);
+}
+
+/** `undefined` where only the parser can tell where statements end, or where cutting would gain nothing. */
+export const outlinedPieces = oncePerSource((source): readonly Piece[] | undefined => {
+  const { text } = source;
+  const ends = text.length < SHORTEST_CUT || isHuge(source) ? undefined : statementEnds(text);
+  if (!ends) return undefined;
   const pieces: Piece[] = [];
-  for (let from = 0; from < text.length;) {
-    const [start, end] = [from, endOfPiece(dialect, text, from)];
-    pieces.push(pieceOf(dialect, text, { start, end }));
-    from = end;
+  let start = 0;
+  for (const end of ends) {
+    if (end - start < SHORTEST_PIECE && end < text.length) continue;
+    pieces.push(new Piece(source, start, end, true));
+    start = end;
   }
   return pieces;
 });
 
-function pieceOf(dialect: Dialect, text: string, span: Span): Piece {
-  const parsed = (): ParsedScript => parseAs(dialect, textOf(text, span));
-  // Several trees of one huge statement would be in memory at once, waiting to be collected.
-  let kept: ParsedScript | undefined;
-  return { ...span, tree: span.end - span.start > LONGEST_KEPT ? () => (kept ??= parsed()) : parsed };
+/** The whole text as one piece, unless it is huge. */
+export const parsedPieces = oncePerSource((source): readonly Piece[] => {
+  const { text, dialect } = source;
+  if (!isHuge(source)) return [new Piece(source, 0, text.length, true)];
+  const pieces: Piece[] = [];
+  for (let start = 0; start < text.length;) {
+    const end = endOfPiece(dialect, text, start);
+    // Several trees of one huge statement would be in memory at once, waiting to be collected.
+    pieces.push(new Piece(source, start, end, end - start > LONGEST_KEPT));
+    start = end;
+  }
+  return pieces;
+});
+
+/** Whether its trees are parsed anew for each reader, which must then hold on to none of their nodes. */
+export function isHuge({ text }: ShellSource): boolean {
+  return text.length > LONGEST_KEPT;
+}
+
+/** Those that hold one of some ascending offsets. */
+export function stretchesAt(stretches: readonly Stretch[], offsets: readonly number[]): Stretch[] {
+  return stretches.filter(({ start, end }) => holdsAny(offsets, start, end));
 }
 
 /** Bats turns each `@test "name" {` into a function before bash sees it. Blanks keep the offsets. */

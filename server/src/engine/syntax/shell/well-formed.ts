@@ -9,10 +9,10 @@ export const isWellFormed = oncePerSource((source) => {
   // An indented terminator is a fault of its own, and explains the syntax errors that follow it.
   if (missed.length > 0) return missed.every(({ nearMiss }) => nearMiss?.flaw === 'blanks');
   let hasErrors = false;
-  for (const { tree, frame } of stretches) {
+  for (const stretch of stretches) {
     walk(
-      tree(),
-      { frame, setting: {} },
+      stretch.tree(),
+      { frame: stretch.frame, setting: {} },
       { enter: (node) => !(hasErrors ||= node.type === 'Script' && 'errors' in node && Boolean(node.errors)) },
     );
   }

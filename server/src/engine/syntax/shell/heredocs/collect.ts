@@ -1,11 +1,11 @@
 import type { Command, HereDoc, ParsedScript, ParseError, Redirected, SyntaxNode } from 'unbash';
 import { offsetsOf } from '../../../text/matches';
-import { lastAtOrBefore, lineAround, textOf, type Span } from '../../../text/span';
+import { holdsAny, lineAround, textOf, type Span } from '../../../text/span';
 import type { ShellSource } from '../source';
 import { endingOf, strayTerminator, type ReadBody } from './ending';
-import { bodyParts, copiedVariables, escapesOf, expansionsOf } from './expansions';
+import { bodyParts, copiedVariables, escapesOf, expansionsOf, plainVariables } from './expansions';
 import { sliceFrame, sourceSpan, type Frame } from './frame';
-import type { Ending, Expansion, Heredoc, SimpleCommand } from './heredoc';
+import type { Ending, Heredoc, SimpleCommand } from './heredoc';
 import { descriptorOf, simpleCommand, walk, type Place, type Visitor } from './walk';
 
 /** A level of heredocs inside heredocs reads the inner text again, so it counts for many levels of the tree. */
@@ -24,7 +24,7 @@ export interface Pass {
 export function collectHeredocs(tree: ParsedScript, root: Frame, source: ShellSource): Pass {
   const heredocs: Heredoc[] = [];
   const errors: Pass['errors'][number][] = [];
-  const rootArrows = offsetsOf(root.text, '<<');
+  const rootArrows = offsetsOf(root.text.slice(0, tree.end), '<<');
   const arrows = new Map<Frame, number[]>();
   let derailed: Pass['derailed'];
   let tooDeepAt: number | undefined;
@@ -33,7 +33,7 @@ export function collectHeredocs(tree: ParsedScript, root: Frame, source: ShellSo
   const holdsArrows = (node: SyntaxNode, frame: Frame): boolean => {
     let offsets = frame === root ? rootArrows : arrows.get(frame);
     if (!offsets) arrows.set(frame, (offsets = offsetsOf(frame.text, '<<')));
-    return (offsets[lastAtOrBefore(offsets, node.end - 1)] ?? -1) >= node.pos;
+    return holdsAny(offsets, node.pos, node.end);
   };
 
   const add = (node: HereDoc, owner: Command | Redirected, command: SimpleCommand, place: Place, depth: number) => {
@@ -51,9 +51,8 @@ export function collectHeredocs(tree: ParsedScript, root: Frame, source: ShellSo
     const end = ending.kind === 'missed' ? (ending.nearMiss?.start ?? read.body.end) : read.body.end;
     const body = sliceFrame(frame, read.body.start, end);
 
-    let expansions: Expansion[] = [];
-    if (!quoted && source.host === 'dockerfile-copy') expansions = copiedVariables(body);
-    else if (!quoted) {
+    let expansions = quoted ? [] : source.host === 'dockerfile-copy' ? copiedVariables(body) : plainVariables(body);
+    if (!expansions) {
       const parsed = bodyParts(body, node.operator === '<<-');
       expansions = expansionsOf(parsed, source.dialect);
       if (body.text.includes('<<') && (ending.kind !== 'missed' || ending.nearMiss)) {
@@ -64,9 +63,10 @@ export function collectHeredocs(tree: ParsedScript, root: Frame, source: ShellSo
       }
     }
 
+    const delimiter = sourceSpan(frame, node.delimiter);
     const heredoc: Heredoc = {
       opener: sourceSpan(frame, { pos: node.descriptor?.end ?? node.pos, end: node.delimiter.end }),
-      delimiter: { ...sourceSpan(frame, node.delimiter), word, quoted },
+      delimiter: { start: delimiter.start, end: delimiter.end, word, quoted },
       stripsTabs: read.stripsTabs,
       feedsStdin: descriptorOf(node) === 0,
       body: sourceSpan(frame, { pos: read.body.start, end }),
@@ -85,7 +85,8 @@ export function collectHeredocs(tree: ParsedScript, root: Frame, source: ShellSo
 
   const visitor: Visitor = {
     enter(node, place, depth) {
-      if (node.type === 'Script' && bodiesEntered === 0) errors.push(...errorsOf(node, place.frame));
+      if (node.type === 'Script' && bodiesEntered === 0 && 'errors' in node)
+        errors.push(...errorsOf(node, place.frame));
       // A block that is never closed has no reliable end.
       if ((errors.length === 0 || node.type === 'Word') && !holdsArrows(node, place.frame)) return false;
       if (derailed && place.frame.toSource(node.pos) >= derailed.bodyStart && bodiesEntered === 0) return false;
@@ -121,15 +122,14 @@ function errorsOf({ errors = [] }: { readonly errors?: readonly ParseError[] }, 
 function readBody(node: HereDoc, word: string, { frame: { text } }: Place): { read: ReadBody; unread: boolean } {
   const stripsTabs = node.operator === '<<-';
   const { pos, end } = node.body;
-  const nextOpener = text.indexOf('<<', node.end);
-  const known = { text, word, stripsTabs, sharesLine: nextOpener >= 0 && nextOpener < pos };
+  const sharesLine = text.slice(node.end, pos).includes('<<');
   if (text[pos - 1] === '\n' && pos > node.end) {
     const line = lineAround(text, end);
     // In a substitution, the `)` or backtick on the terminator's line leaves `closing` unset.
     const start = end + (stripsTabs ? text.slice(end, line.end).search(/[^\t]|$/) : 0);
     const bare = text.startsWith(word, start) && end < text.length ? { start, end: start + word.length } : undefined;
     const terminator = node.closing ? { start: node.closing.pos, end: node.closing.end } : bare;
-    return { read: { ...known, body: { start: pos, end }, terminator }, unread: false };
+    return { read: { text, word, stripsTabs, sharesLine, body: { start: pos, end }, terminator }, unread: false };
   }
   const start = Math.min(lineAround(text, node.end).end + 1, text.length);
   let joined = false;
@@ -138,12 +138,18 @@ function readBody(node: HereDoc, word: string, { frame: { text } }: Place): { re
     const content = textOf(text, line);
     if (!joined && (stripsTabs ? content.replace(/^\t+/, '') : content) === word) {
       const terminator = { start: line.end - word.length, end: line.end };
-      return { read: { ...known, body: { start, end: line.start }, terminator }, unread: true };
+      return {
+        read: { text, word, stripsTabs, sharesLine, body: { start, end: line.start }, terminator },
+        unread: true,
+      };
     }
     joined = !node.delimiter?.quoted && content.replaceAll('\\\\', '').endsWith('\\');
     next = line.end + 1;
   }
-  return { read: { ...known, body: { start, end: text.length }, terminator: undefined }, unread: true };
+  return {
+    read: { text, word, stripsTabs, sharesLine, body: { start, end: text.length }, terminator: undefined },
+    unread: true,
+  };
 }
 
 /** In `$(...)`, bash also ends a body at a line that starts with the word and holds a `)`. */
@@ -159,11 +165,7 @@ function endingAtParenthesis(read: ReadBody, { dialect }: ShellSource): Ending {
 }
 
 function endingInSource(ending: Ending, frame: Frame): Ending {
-  const mapped = <Line extends Span>(line: Line): Line => ({
-    ...line,
-    start: frame.toSource(line.start),
-    end: frame.toSource(line.end),
-  });
+  const mapped = ({ start, end }: Span): Span => sourceSpan(frame, { pos: start, end });
   switch (ending.kind) {
     case 'terminated':
       return { kind: 'terminated', terminator: mapped(ending.terminator) };
@@ -173,7 +175,7 @@ function endingInSource(ending: Ending, frame: Frame): Ending {
       const { nearMiss, closedBy, reach } = ending;
       return {
         kind: 'missed',
-        nearMiss: nearMiss && mapped(nearMiss),
+        nearMiss: nearMiss && { ...mapped(nearMiss), flaw: nearMiss.flaw },
         closedBy: closedBy && mapped(closedBy),
         reach: frame.toSource(reach),
       };

@@ -1,4 +1,5 @@
 import { parse, type ParameterExpansionPart, type WordPart } from 'unbash';
+import { matchesAt } from '../../../text/matches';
 import type { Span } from '../../../text/span';
 import type { Dialect } from '../source';
 import { decodeFrame, frameOf, sliceFrame, sourceSpan, type Frame } from './frame';
@@ -7,6 +8,7 @@ import type { Expansion, Variable } from './heredoc';
 const CARRIER = ':<<\u0001gateproof\u0001\n';
 const DEEPEST_OPERAND = 16;
 const PARAMETER = /^(?:[A-Za-z_]\w*|\d+|[@*#?$!-])$/;
+const PLAIN_VARIABLE = /\$(?:[A-Za-z_]\w*|\d|\{[A-Za-z_]\w*\})/y;
 /** These shells have forms of `${...}` that bash lacks, so only the plainly foreign ones count as malformed. */
 const MALFORMED_IN: Partial<Record<Dialect, RegExp>> = { zsh: /^\$\{(?:\{|\w+\.\w| \w)/, ksh: /^\$\{\{/ };
 
@@ -30,6 +32,27 @@ export function bodyParts(body: Frame, stripsTabs = false): BodyParts {
   const carrier = parse(frame.text).commands[0]?.command;
   const heredoc = carrier?.type === 'Command' ? carrier.redirects[0] : undefined;
   return { parts: (heredoc?.type === 'HereDoc' && heredoc.body.parts) || [], frame };
+}
+
+/** The expansions of a body that has only `$name` and `${name}`, as most have. Any other needs the parser. */
+export function plainVariables(body: Frame): Variable[] | undefined {
+  const { text } = body;
+  if (text.includes('`') || (text.includes('\\') && /\\[$\n]/.test(text))) return undefined;
+  const variables: Variable[] = [];
+  for (let pos = text.indexOf('$'); pos >= 0; pos = text.indexOf('$', PLAIN_VARIABLE.lastIndex)) {
+    if (!matchesAt(text, pos, PLAIN_VARIABLE)) return undefined;
+    const end = PLAIN_VARIABLE.lastIndex;
+    const name = text[pos + 1] === '{' ? text.slice(pos + 2, end - 1) : text.slice(pos + 1, end);
+    variables.push({
+      kind: 'variable',
+      start: body.toSource(pos),
+      end: body.toSource(end),
+      name,
+      operator: '',
+      nested: [],
+    });
+  }
+  return variables;
 }
 
 export function expansionsOf({ parts, frame }: BodyParts, dialect: Dialect, depth = 0): Expansion[] {

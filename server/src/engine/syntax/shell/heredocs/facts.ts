@@ -1,13 +1,16 @@
 import { parse, type Assignment, type Command, type SyntaxNode } from 'unbash';
-import type { Span } from '../../../text/span';
+import { textOf, type Span } from '../../../text/span';
+import type { ShellSource } from '../source';
+import { isHuge, type Stretch } from '../tree';
 import { sliceFrame, sourceSpan, type Frame } from './frame';
 import type { Setting, SimpleCommand } from './heredoc';
-import type { Stretch } from './read';
+import { stretchesOf } from './read';
 import { simpleCommand, walk, withoutNodes, type Place } from './walk';
 
 const NAME = /^[A-Za-z_]\w*$/;
-/** More than this means a huge text, whose trees must not stay in memory. */
-const MOST_STRETCHES_KEPT = 8;
+const PARAMETER = /^(?:[1-9]\d*|[@*#])$/;
+/** Seeking more names than this in the text takes longer than visiting all of it. */
+const MOST_SOUGHT = 24;
 const DECLARERS = new Set(['local', 'declare', 'typeset', 'readonly', 'export', 'integer']);
 const READERS = new Set(['read', 'mapfile', 'readarray', 'getopts', 'vared']);
 
@@ -19,6 +22,9 @@ export interface Facts {
   readonly functions: ReadonlyMap<string, Span>;
   /** By the command's first word. */
   readonly calls: ReadonlyMap<string, readonly Call[]>;
+  /** By the function that they stand in. */
+  readonly callsWithin: ReadonlyMap<string, readonly Call[]>;
+  readonly parametersWithin: ReadonlyMap<string | undefined, ReadonlySet<string>>;
 }
 
 export interface Binding {
@@ -43,21 +49,48 @@ export interface Call {
   readonly statementEnd: number;
 }
 
-export function factsOfCode(frame: Frame): Facts {
-  return factsOf([{ tree: () => parse(frame.text), frame, end: Infinity }]);
+/** `$1`, `$@`, `$*` and `$#`. */
+export function isParameter(name: string): boolean {
+  return PARAMETER.test(name);
 }
 
-export function factsOf(stretches: readonly Stretch[]): Facts {
-  const collector = new FactCollector(stretches.length > MOST_STRETCHES_KEPT);
-  for (const { tree, frame, end } of stretches) {
-    for (const statement of tree().commands) {
-      collector.statementEnd = frame.toSource(statement.end);
-      const enter = (node: SyntaxNode, place: Place): boolean =>
-        place.frame.toSource(node.pos) < end && collector.enter(node, place);
-      walk(statement, { frame, setting: {} }, { enter });
-    }
-  }
+export function factsOfCode(frame: Frame): Facts {
+  const collector = new FactCollector(false);
+  collector.add({ tree: () => parse(frame.text), frame, end: Infinity });
   return collector;
+}
+
+/** Gathers facts as they are asked for, and visits no statement twice. The lists in them have no order. */
+export class FactFinder {
+  private readonly collector: FactCollector;
+  private readonly sought = new Set<string>();
+  private unvisited: readonly Stretch[];
+
+  constructor(private readonly source: ShellSource) {
+    this.collector = new FactCollector(isHuge(source));
+    this.unvisited = stretchesOf(source);
+  }
+
+  all(): Facts {
+    return this.visit(() => true);
+  }
+
+  /** They are complete for this variable, command or function, and for what stands in such a function. */
+  about(name: string): Facts {
+    if (this.sought.has(name) || this.unvisited.length === 0) return this.collector;
+    if (this.sought.add(name).size > MOST_SOUGHT) return this.all();
+    return this.visit((stretch) => textOf(this.source.text, stretch).includes(name));
+  }
+
+  private visit(isWanted: (stretch: Stretch) => boolean): Facts {
+    const others: Stretch[] = [];
+    for (const stretch of this.unvisited) {
+      if (isWanted(stretch)) this.collector.add(stretch);
+      else others.push(stretch);
+    }
+    this.unvisited = others;
+    return this.collector;
+  }
 }
 
 class FactCollector implements Facts {
@@ -66,11 +99,23 @@ class FactCollector implements Facts {
   readonly exported = new Set<string>();
   readonly functions = new Map<string, Span>();
   readonly calls = new Map<string, Call[]>();
-  statementEnd = 0;
+  readonly callsWithin = new Map<string, Call[]>();
+  readonly parametersWithin = new Map<string | undefined, Set<string>>();
+  private statementEnd = 0;
 
   constructor(private readonly keepsNoNodes: boolean) {}
 
-  enter(node: SyntaxNode, place: Place): boolean {
+  add(stretch: Omit<Stretch, 'start'>): void {
+    const { frame, end } = stretch;
+    const enter = (node: SyntaxNode, place: Place): boolean =>
+      place.frame.toSource(node.pos) < end && this.enter(node, place);
+    for (const statement of stretch.tree().commands) {
+      this.statementEnd = frame.toSource(statement.end);
+      walk(statement, { frame, setting: {} }, { enter });
+    }
+  }
+
+  private enter(node: SyntaxNode, place: Place): boolean {
     switch (node.type) {
       case 'Word':
         return /[$`(]/.test(node.text);
@@ -122,6 +167,7 @@ class FactCollector implements Facts {
       ? new CallInHugeText(frame, node.pos, node.end, withoutNodes(setting), statementEnd)
       : { start: frame.toSource(node.pos), command: () => simpleCommand(node, frame), setting, statementEnd };
     append(this.calls, program, call);
+    if (setting.functionName !== undefined) append(this.callsWithin, setting.functionName, call);
     if (DECLARERS.has(program)) this.declare(node, program, place);
     else if (READERS.has(/^(?:command|builtin)$/.test(program) ? (node.args[0]?.text ?? '') : program)) {
       const written = frame.text.slice(node.pos, node.end);
@@ -155,7 +201,10 @@ class FactCollector implements Facts {
   }
 
   private use(name: string, node: SyntaxNode, { frame, setting }: Place): void {
-    append(this.uses, name, { offset: frame.toSource(node.pos), functionName: setting.functionName });
+    const { functionName } = setting;
+    append(this.uses, name, { offset: frame.toSource(node.pos), functionName });
+    if (!isParameter(name)) return;
+    this.parametersWithin.set(functionName, (this.parametersWithin.get(functionName) ?? new Set<string>()).add(name));
   }
 }
 

@@ -1,8 +1,18 @@
 import type { ParsedScript } from 'unbash';
-import { lineAround, type Span } from '../../../text/span';
+import { matchesOf, offsetsOf } from '../../../text/matches';
+import { lineAround, textOf, type Span } from '../../../text/span';
 import { SpanSet } from '../../../text/span-set';
 import { oncePerSource, type ShellSource } from '../source';
-import { parseAs, piecesOf, type Piece } from '../tree';
+import {
+  isHuge,
+  outlinedPieces,
+  parseAs,
+  parsedPieces,
+  piecesOf,
+  stretchesAt,
+  type Piece,
+  type Stretch,
+} from '../tree';
 import { collectHeredocs, lastLineEnd, type Pass } from './collect';
 import { frameOf, sliceFrame, type Frame } from './frame';
 import type { Heredoc } from './heredoc';
@@ -15,29 +25,44 @@ const LIKELY_OPENER = /(?<!<)<<-?[ \t]{0,8}["'\\]?[\p{L}_]/gu;
 
 export interface Reading {
   readonly heredocs: readonly Heredoc[];
-  /** The parses that the heredocs come from: one, unless the text is huge or reading had to start again after a fault. */
+  /** The source's pieces, or the parses that were needed to read on after a fault. */
   readonly stretches: readonly Stretch[];
   readonly incomplete?: { readonly offset: number; readonly why: string };
 }
 
-export interface Stretch {
-  /** That of a huge text is parsed anew each time, so hold on to none of its nodes. */
-  readonly tree: () => ParsedScript;
-  readonly frame: Frame;
-  /** The tree is void from this source offset on. */
-  readonly end: number;
-}
-
 /** Every heredoc of a source, including those behind a wrong terminator or a line that does not parse. */
-export const readHeredocs = oncePerSource(read);
+export const readHeredocs = oncePerSource((source) => readFaultless(source) ?? readThroughFaults(source));
 
 /** From the first line of the body to the end of the line that was meant to close it. */
 export function extentOf(heredoc: Heredoc): Span {
   return { start: heredoc.body.start, end: lastLineEnd(heredoc.ending) };
 }
 
-function read(source: ShellSource): Reading {
-  const readings = piecesOf(source).map((piece) => readPiece(source, piece));
+/** The parses that show a source's code. */
+export function stretchesOf(source: ShellSource): readonly Stretch[] {
+  return source.text.includes('<<') ? readHeredocs(source).stretches : piecesOf(source);
+}
+
+/** Parses only the pieces with a `<<`. A fault in one may reach into the others, so it gives `undefined`. */
+function readFaultless(source: ShellSource): Reading | undefined {
+  const stretches = outlinedPieces(source);
+  if (!stretches) return undefined;
+  const heredocs: Heredoc[] = [];
+  const { text } = source;
+  const arrows = offsetsOf(text, '<<');
+  for (const stretch of stretchesAt(stretches, arrows)) {
+    const pass = collectHeredocs(stretch.tree(), stretch.frame, source);
+    if (pass.errors.length > 0 || pass.derailed || pass.tooDeepAt !== undefined) return undefined;
+    for (const heredoc of pass.heredocs) heredocs.push(heredoc);
+  }
+  // A stray quote can turn a heredoc into a string, and show as an error only in another piece.
+  const mayHideOne =
+    arrows.length > heredocs.length && holdsUnseenOpener(text, { start: 0, end: text.length }, heredocs);
+  return mayHideOne && stretches.some((stretch) => stretch.tree().errors) ? undefined : { heredocs, stretches };
+}
+
+function readThroughFaults(source: ShellSource): Reading {
+  const readings = parsedPieces(source).map((piece) => readPiece(source, piece));
   if (readings.length === 1 && readings[0]) return readings[0];
   return {
     heredocs: readings.flatMap(({ heredocs }) => heredocs),
@@ -48,7 +73,7 @@ function read(source: ShellSource): Reading {
 
 function readPiece(source: ShellSource, piece: Piece): Reading {
   const text = source.text.slice(0, piece.end);
-  const isWhole = piece.end - piece.start === source.text.length;
+  const isWhole = !isHuge(source);
   const heredocs: Heredoc[] = [];
   const stretches: Stretch[] = [];
   let incomplete: Reading['incomplete'];
@@ -58,7 +83,7 @@ function readPiece(source: ShellSource, piece: Piece): Reading {
 
   for (let from = piece.start; from < text.length;) {
     const frame = from === 0 ? frameOf(text) : sliceFrame(frameOf(text), from);
-    const treeOfStretch = from === piece.start ? piece.tree : parserOf(source, frame.text);
+    const treeOfStretch = from === piece.start ? piece.tree.bind(piece) : parserOf(source, frame.text);
     const tree = treeOfStretch();
     const pass = collectHeredocs(tree, frame, source);
     const { derailed, tooDeepAt } = pass;
@@ -72,7 +97,7 @@ function readPiece(source: ShellSource, piece: Piece): Reading {
       ? restartAround(fault.offset, from, pass, text)
       : [derailed?.bodyStart ?? text.length, derailed?.resumeAt ?? text.length];
     for (const heredoc of pass.heredocs) if (heredoc.opener.start < (fault ? end : next)) heredocs.push(heredoc);
-    stretches.push({ tree: isWhole ? kept(tree) : treeOfStretch, frame, end });
+    stretches.push({ tree: isWhole ? kept(tree) : treeOfStretch, frame, start: from, end });
 
     budget -= frame.text.length;
     if (budget < 0 && text.includes('<<', next)) {
@@ -104,14 +129,17 @@ function hidingFault(pass: Pass, tree: ParsedScript, frame: Frame, text: string)
     : undefined;
   const fault =
     flipped !== undefined && flipped < first.offset ? { offset: flipped, message: 'unclosed quote' } : first;
-  const start = lineAround(text, fault.offset).start;
-  const seen = new SpanSet(pass.heredocs.flatMap((heredoc) => [heredoc.opener, extentOf(heredoc)]));
-  for (const { index } of text.slice(start, limit).matchAll(LIKELY_OPENER)) {
-    const offset = start + index;
+  const below = { start: lineAround(text, fault.offset).start, end: limit };
+  return holdsUnseenOpener(text, below, pass.heredocs) ? fault : undefined;
+}
+
+function holdsUnseenOpener(text: string, part: Span, heredocs: readonly Heredoc[]): boolean {
+  const seen = new SpanSet(heredocs.flatMap((heredoc) => [heredoc.opener, extentOf(heredoc)]));
+  return matchesOf(textOf(text, part), LIKELY_OPENER).some(({ index }) => {
+    const offset = part.start + index;
     const lead = text.slice(Math.max(0, offset - 200), offset);
-    if (!seen.has(offset) && !/^\s*#|\(\([^)]*$/.test(lead.slice(lead.lastIndexOf('\n') + 1))) return fault;
-  }
-  return undefined;
+    return !seen.has(offset) && !/^\s*#|\(\([^)]*$/.test(lead.slice(lead.lastIndexOf('\n') + 1));
+  });
 }
 
 /** After `exit` or `exec wish "$0"` the shell reads no further: what follows is a payload or another language. */

@@ -1,7 +1,7 @@
 import type * as Bash from 'unbash';
 import type { Span } from '../../../text/span';
 import { oncePerSource } from '../source';
-import { piecesOf } from '../tree';
+import { isHuge, piecesOf } from '../tree';
 import type { Assignment, Block, Command, Part, Program, Redirect, Word } from './ast';
 import { NONE, PlainWord, sharingStrings, trimmed } from './compact';
 
@@ -9,11 +9,10 @@ import { NONE, PlainWord, sharingStrings, trimmed } from './compact';
 const MAX_DEPTH = 150;
 
 export const programOf = oncePerSource((source): Program => {
-  const pieces = piecesOf(source);
-  const lowering = new Lowering(pieces.length > 1 ? sharingStrings() : (text) => text);
-  const commands = pieces.flatMap(({ start, tree }) => {
-    lowering.shift = start;
-    return lowering.script(tree());
+  const lowering = new Lowering(isHuge(source) ? sharingStrings() : (text) => text);
+  const commands = piecesOf(source).flatMap((piece) => {
+    lowering.shift = piece.start;
+    return lowering.script(piece.tree());
   });
   return { commands, ...(lowering.gap && { gap: lowering.gap }) };
 });

@@ -1,12 +1,12 @@
 import type { Command, DoubleQuotedPart, SingleQuotedPart, SyntaxNode } from 'unbash';
 import { lastAtOrBefore, type Span } from '../../../text/span';
 import { escapesOf, expansionsOf } from '../heredocs/expansions';
-import { frameOf, sliceFrame, sourceSpan, type Frame } from '../heredocs/frame';
+import { sliceFrame, sourceSpan, type Frame } from '../heredocs/frame';
 import type { Expansion, Setting, SimpleCommand } from '../heredocs/heredoc';
-import { readHeredocs } from '../heredocs/read';
+import { stretchesOf } from '../heredocs/read';
 import { simpleCommand, walk, type Place } from '../heredocs/walk';
 import type { ShellSource } from '../source';
-import { piecesOf } from '../tree';
+import { stretchesAt } from '../tree';
 
 /** Text between shell quotes. */
 export interface QuotedString {
@@ -38,13 +38,10 @@ const NEAR = 400;
 export function stringsAt(source: ShellSource, offsets: readonly number[]): QuotedString[] {
   if (offsets.length === 0) return [];
   const { text } = source;
-  const stretches = text.includes('<<')
-    ? readHeredocs(source).stretches
-    : piecesOf(source).map(({ tree, start, end }) => ({ tree, frame: sliceFrame(frameOf(text), start, end), end }));
   const strings: QuotedString[] = [];
-  for (const { tree: treeOf, frame: root, end: limit } of stretches) {
-    if ((offsets[lastAtOrBefore(offsets, limit - 1)] ?? -1) < root.toSource(0)) continue;
-    const tree = treeOf();
+  for (const stretch of stretchesAt(stretchesOf(source), offsets)) {
+    const { frame: root, end: limit } = stretch;
+    const tree = stretch.tree();
     const commands: { node: Command; place: Place }[] = [];
     const enter = (node: SyntaxNode, place: Place): boolean => {
       const start = place.frame.toSource(node.pos);
