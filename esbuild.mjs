@@ -46,7 +46,6 @@ const builds = await Promise.all([
       cli: 'server/src/host/launch.ts',
       yaml: 'yaml',
       'web-tree-sitter': './node_modules/web-tree-sitter/web-tree-sitter.cjs',
-      'check-thread': 'server/src/app/check/thread-main.ts',
       server: 'server/src/lsp/main.ts',
       'node-tracer': 'server/src/host/trace/node-tracer.ts',
       extension: 'client/src/extension.ts',
@@ -55,7 +54,7 @@ const builds = await Promise.all([
   build({ ...forLauncher, entryPoints: { command: 'server/src/cli/main.ts' } }),
   build({
     ...forLauncher,
-    entryPoints: { check: 'server/src/cli/main.ts' },
+    entryPoints: { check: 'server/src/cli/check-main.ts' },
     plugins: [onlyCommands('check', 'hook'), quickStart],
   }),
   ...['probe', 'rehearse'].map((name) =>

@@ -2,9 +2,3 @@
 export function nowMs(): number {
   return process.uptime() * 1000;
 }
-
-/** The CPU time of all this process's threads, which does not grow while it waits on a busy machine. */
-export function cpuMs(): number {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1000;
-}

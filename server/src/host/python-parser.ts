@@ -1,7 +1,7 @@
-import { setFlagsFromString } from 'node:v8';
 import type { PythonParser } from '../engine/syntax/python/parser';
 import { nowMs } from './clock';
 import { assetPath } from './files/assets';
+import { tuneForWebAssembly } from './v8-tuning';
 
 const PARSE_DEADLINE_MS = 10_000;
 
@@ -17,8 +17,7 @@ export function loadPythonParser(): Promise<PythonParser> {
 }
 
 async function load(): Promise<PythonParser> {
-  // Otherwise a short process waits half a second at exit for V8 to optimise the WebAssembly.
-  setFlagsFromString('--liftoff-only');
+  tuneForWebAssembly();
   const [{ Language, Parser }, { createPythonParser }] = await Promise.all([
     import('web-tree-sitter'),
     import('../engine/syntax/python/parser'),

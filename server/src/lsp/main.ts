@@ -1,5 +1,5 @@
 import { createConnection } from 'vscode-languageserver/node';
-import { tuneForEditing } from '../app/check/tuning';
+import { tuneForEditing } from '../app/check/editor';
 import { checkFeature } from './check/feature';
 import { settingsFilesFeature } from './check/settings-files';
 import { evidenceFeature } from './probe/feature';

@@ -1,9 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { expect, test } from 'vitest';
-import { helpersWanted } from '../../../server/src/app/check/threads';
+import { HELPER_ARGUMENT } from '../../../server/src/app/check/helper-argument';
 import { lines, PROSE_SCRIPT } from '../../support/check';
 import { CLI } from '../../support/cli';
 import { scratch } from '../../support/folders';
@@ -28,32 +27,34 @@ const tree = (files = {}) =>
     ...files,
   });
 
-// On two cores so short a run starts no helper.
-const FOUR_CORES = 'data:text/javascript,import os from "node:os"; os.availableParallelism = () => 4;';
-const checkOnFourCores = (cli, cwd) =>
-  spawnSync(process.execPath, ['--import', FOUR_CORES, cli, 'check', '--format', 'json'], { cwd, encoding: 'utf8' });
+const checkOn = (cores, cwd, more = '') => {
+  const preload = `data:text/javascript,import os from "node:os"; os.availableParallelism = () => ${cores}; ${more}`;
+  return spawnSync(process.execPath, ['--import', preload, CLI, 'check', '--format', 'json'], {
+    cwd,
+    encoding: 'utf8',
+  });
+};
+const helpersRun = (code) =>
+  `import threads from "node:worker_threads"; const { Worker } = threads;
+   threads.Worker = class extends Worker { constructor() { super(${JSON.stringify(code)}, { eval: true, execArgv: [] }); } };`;
 
 test.each([
-  { cores: 1, spentMs: 9000, shareDone: 0.1, helpers: 0 },
-  { cores: 2, spentMs: 0, shareDone: 0, helpers: 0 },
-  { cores: 2, spentMs: 2500, shareDone: 0.6, helpers: 0 },
-  { cores: 2, spentMs: 2500, shareDone: 0.1, helpers: 1 },
-  { cores: 3, spentMs: 0, shareDone: 0, helpers: 1 },
-  { cores: 16, spentMs: 0, shareDone: 0, helpers: 2 },
-])('$cores cores get $helpers helpers when $shareDone took $spentMs ms', ({ cores, spentMs, shareDone, helpers }) => {
-  expect(helpersWanted(cores, spentMs, shareDone)).toBe(helpers);
+  { cores: 1, helpers: 0 },
+  { cores: 2, helpers: 1 },
+  { cores: 16, helpers: 2 },
+])('$cores cores get $helpers helpers', ({ cores, helpers }) => {
+  const { stderr } = checkOn(cores, tree(), helpersRun('require("fs").writeSync(2, "x")'));
+  expect(stderr).toBe('x'.repeat(helpers));
 });
 
-test('a large tree gives the report that one thread gives, also when no helper starts', () => {
+test('a large tree gives the report that one thread gives, also when the helpers fail', () => {
   const cwd = tree();
-  const alone = scratch();
-  cpSync(path.dirname(CLI), alone, { recursive: true });
-  rmSync(path.join(alone, 'check-thread.js'));
-  const { status, stdout, stderr } = checkOnFourCores(CLI, cwd);
+  const { status, stdout, stderr } = checkOn(4, cwd);
   const json = JSON.parse(stdout);
   expect(stderr).toBe('');
   expect([status, json.files, json.findings.length, json.skipped.length]).toEqual([1, 900, 600, 300]);
-  expect(checkOnFourCores(path.join(alone, 'cli.js'), cwd).stdout).toBe(stdout);
+  expect(checkOn(1, cwd).stdout).toBe(stdout);
+  expect(checkOn(4, cwd, helpersRun('throw new Error()')).stdout).toBe(stdout);
 });
 
 test('the built helper checks the batches that it takes', async () => {
@@ -64,7 +65,7 @@ test('the built helper checks the batches that it takes', async () => {
     batches,
     next: new Int32Array(new SharedArrayBuffer(4)),
   };
-  const helper = new Worker(path.join(path.dirname(CLI), 'check-thread.js'), { workerData, execArgv: [] });
+  const helper = new Worker(CLI, { workerData, argv: ['check', HELPER_ARGUMENT], execArgv: [] });
   const delivered = await new Promise((resolve, reject) => helper.once('message', resolve).once('error', reject));
   expect(delivered).toMatchObject({
     index: 0,
@@ -73,7 +74,7 @@ test('the built helper checks the batches that it takes', async () => {
 });
 
 test('bad configuration is told whichever thread meets it', () => {
-  expect(checkOnFourCores(CLI, tree({ '6/gateproof-baseline.json': '{' }))).toMatchObject({
+  expect(checkOn(4, tree({ '6/gateproof-baseline.json': '{' }))).toMatchObject({
     status: 64,
     stdout: '',
   });

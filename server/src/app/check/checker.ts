@@ -100,7 +100,7 @@ export class Checker {
     if (text.length > MAX_SCRIPT_BYTES) return unchecked(TOO_LARGE);
     // It would read as one line, often a comment, and so look clean.
     if (!text.includes('\n') && /\r./s.test(text)) return unchecked('its lines end in CR alone; save it with LF');
-    if (text.length > HUGE) await keepHeapTight();
+    if (text.length > HUGE) (await import('../../host/v8-tuning')).tuneForHugeText();
     const project = await this.projects.in(path.dirname(file));
     const checkCollector = isCollector(project, file, text, languageId)
       ? await collectorCheck(project, file)
@@ -119,11 +119,6 @@ export class Checker {
       );
     }
   }
-}
-
-/** Left alone, V8 lets garbage grow to several times what is in use. */
-async function keepHeapTight(): Promise<void> {
-  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=15');
 }
 
 /** Loaded only for a collector, which few files are. */

@@ -9,6 +9,8 @@ import { takingTurns } from '../../host/turns';
 import { walk } from '../../host/files/walk';
 import { unchecked, type CheckedText, type Checker } from './checker';
 
+export { tuneForEditing } from '../../host/v8-tuning';
+
 export interface CheckedFile {
   readonly text: string;
   readonly checked: CheckedText;

@@ -1,10 +1,10 @@
 import { availableParallelism } from 'node:os';
-import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
-import { cpuMs } from '../../host/clock';
 import { assetPath } from '../../host/files/assets';
+import { tuneForManyFiles } from '../../host/v8-tuning';
 import { checkSources, type CheckRequest, type CheckResult } from './check-sources';
 import type { Checker } from './checker';
+import { HELPER_ARGUMENT } from './helper-argument';
 import type { Source } from './sources';
 
 export interface SharedWork {
@@ -22,8 +22,6 @@ export interface BatchResult {
 const BATCH_SIZE = 32;
 // Each costs about 80 MB.
 const MOST_HELPERS = 2;
-/** About the CPU time that a thread and V8's compiler spend before the rules run at full speed. */
-const WARM_UP_MS = 2000;
 
 /** Gives what one thread would. A batch that a helper fails on is done again here, where its error can be told. */
 export async function checkInThreads(
@@ -37,20 +35,12 @@ export async function checkInThreads(
   const work: SharedWork = { request, batches, next: new Int32Array(new SharedArrayBuffer(4)) };
   const done = new Map<number, CheckResult>();
   const keep = ({ index, result }: BatchResult): void => void done.set(index, result);
-  // Each thread compiles the rules anew, and inlining nearly doubles that work for little gain.
-  setFlagsFromString('--no-turbo-inlining');
-  const helpers: Promise<unknown>[] = [];
-  const cores = availableParallelism();
-  const started = cpuMs();
-  const startHelpers = (shareDone: number): void => {
-    const wanted = helpersWanted(cores, cpuMs() - started, shareDone);
-    while (helpers.length < wanted) helpers.push(startHelper(work, keep));
-  };
-  startHelpers(0);
-  await takeBatches(work, checker, (batch) => {
-    keep(batch);
-    startHelpers((batch.index + 1) / batches.length);
-  });
+  const helpers = Array.from({ length: Math.min(MOST_HELPERS, availableParallelism() - 1) }, () =>
+    startHelper(work, keep),
+  );
+  // Otherwise a helper does it, once it has loaded its code.
+  if (helpers.length === 0) tuneForManyFiles();
+  await takeBatches(work, checker, keep);
   await Promise.all(helpers);
 
   const results: CheckResult[] = [];
@@ -64,12 +54,6 @@ export async function checkInThreads(
     changes: [],
     baselinesWritten: [],
   };
-}
-
-/** One core is left to the compiler, until the run proves long enough to repay another thread's warm-up. */
-export function helpersWanted(cores: number, spentMs: number, shareDone: number): number {
-  const isLong = spentMs > WARM_UP_MS && spentMs * (1 - shareDone) > 2 * WARM_UP_MS * shareDone;
-  return Math.max(0, Math.min(MOST_HELPERS, cores - (isLong ? 1 : 2)));
 }
 
 export async function takeBatches(
@@ -86,7 +70,7 @@ export async function takeBatches(
 }
 
 function startHelper(workerData: SharedWork, keep: (batch: BatchResult) => void): Promise<unknown> {
-  const worker = new Worker(assetPath('check-thread.js'), { workerData, execArgv: [] });
+  const worker = new Worker(assetPath('cli.js'), { workerData, argv: ['check', HELPER_ARGUMENT], execArgv: [] });
   worker.on('message', keep).on('error', () => undefined);
   return new Promise((resolve) => worker.once('exit', resolve));
 }
