@@ -13,12 +13,13 @@ test('each finder gives every start of its own words, and no other', () => {
   const finders = LISTS.map(wordFinder);
   fc.assert(
     fc.property(fc.string({ unit: fc.constantFrom(...'abc Aš'.split('')), maxLength: 200, size: 'max' }), (text) => {
-      expect(finders.map((find) => find(text))).toEqual(LISTS.map((words) => startsOf(words, text)));
+      expect(finders.map((find) => find({ text }))).toEqual(LISTS.map((words) => startsOf(words, text)));
     }),
   );
 });
 
 test('a finder that is made after a text was searched finds its words there too', () => {
-  expect(wordFinder(['one'])('one two')).toEqual([0]);
-  expect(wordFinder(['two'])('one two')).toEqual([4]);
+  const searched = { text: 'one two' };
+  expect(wordFinder(['one'])(searched)).toEqual([0]);
+  expect(wordFinder(['two'])(searched)).toEqual([4]);
 });

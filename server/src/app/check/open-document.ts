@@ -38,7 +38,7 @@ async function partsOf(
   isCollector: boolean,
 ): Promise<Parts> {
   if (language !== 'python') return shellIn(file, text, language);
-  if (!isCollector && !text.includes('gateproof:') && !mayRunTests(text)) return NO_SHELL;
+  if (!isCollector && !text.includes('gateproof:') && !mayRunTests({ text })) return NO_SHELL;
   const { loadPythonParser } = await import('../../host/python-parser');
   const python = (await loadPythonParser()).parse(text);
   return { blocks: [], comments: python.comments, python };
@@ -53,7 +53,7 @@ async function shellIn(file: string, text: string, language: HostLanguage): Prom
     case 'just':
       return (await import('../../engine/embedded/justfile')).shellInJustfile(text);
     case 'yaml': {
-      const mayBeReported = SHELL_KEY.test(text) && (ACTIVE_IN_YAML.test(text) || mayRunTests(text));
+      const mayBeReported = SHELL_KEY.test(text) && (ACTIVE_IN_YAML.test(text) || mayRunTests({ text }));
       return mayBeReported ? (await import('../../engine/embedded/yaml')).shellInYaml(file, text) : NO_SHELL;
     }
   }

@@ -57,7 +57,7 @@ export function checkDocument(document: Document, options: CheckOptions): Docume
   };
 
   for (const block of document.blocks) add(checkBlock(block), block);
-  if (python && mayRunTests(python.text)) add(checkGateUse(python));
+  if (python && mayRunTests(python)) add(checkGateUse(python));
   const whole = script?.source ?? python;
   if (whole && options.checkCollector) add(options.checkCollector(whole), script);
   if (document.isCrlf) add({ findings: runRules([crlfLineEnds], { text: plain.text, start: crlfShell(document) }) });

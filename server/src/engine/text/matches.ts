@@ -25,9 +25,10 @@ export function matchesAround(text: string, anchor: string, pattern: RegExp): Re
   return matches;
 }
 
-/** Where a string stands in a text, in order. */
+/** Where a string stands in a text, in order. The empty one stands nowhere. */
 export function offsetsOf(text: string, sought: string): number[] {
   const offsets: number[] = [];
+  if (sought === '') return offsets;
   for (let at = text.indexOf(sought); at >= 0; at = text.indexOf(sought, at + sought.length)) offsets.push(at);
   return offsets;
 }

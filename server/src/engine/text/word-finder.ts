@@ -6,23 +6,31 @@ interface Sought {
   readonly list: number;
 }
 
+const FOUND = Symbol();
+
+/** What was found in its text is kept on it. */
+export interface Searched {
+  readonly text: string;
+  [FOUND]?: { readonly text: string; readonly lists: number; readonly offsets: readonly (number[] | undefined)[] };
+}
+
 /** By the hash of a word's first three characters: its index in `buckets`, whose first is for no word. */
 const bucketByHash = new Uint8Array(0x8000);
 const buckets: Sought[][] = [[]];
 let lists = 0;
-let last: { readonly text: string; readonly offsets: readonly (number[] | undefined)[] } | undefined;
 
 /** Gives a function that finds the ascending offsets at which these words, of three characters or more, start. */
-export function wordFinder(words: readonly string[]): (text: string) => readonly number[] {
+export function wordFinder(words: readonly string[]): (searched: Searched) => readonly number[] {
   const list = lists++;
   for (const word of words) {
     const hash = (word.charCodeAt(0) << 10) ^ (word.charCodeAt(1) << 5) ^ word.charCodeAt(2);
     buckets[(bucketByHash[hash & 0x7fff] ||= buckets.push([]) - 1)]?.push({ word, list });
   }
-  last = undefined;
-  return (text) => {
-    if (last?.text !== text) last = { text, offsets: findAll(text) };
-    return last.offsets[list] ?? [];
+  return (searched) => {
+    const { text } = searched;
+    let found = searched[FOUND];
+    if (found?.text !== text || found.lists <= list) searched[FOUND] = found = { text, lists, offsets: findAll(text) };
+    return found.offsets[list] ?? [];
   };
 }
 

@@ -20,7 +20,7 @@ const times = (count, make) => Array.from({ length: count }, (_, index) => make(
 /** Runs both families and the sentinel rewrite, and checks that all they give lies within the text. */
 function analyse(language, text) {
   const subject = PARSERS[language](text);
-  mayRunTests(text);
+  mayRunTests({ text });
   assignmentsInPlainText(text, 'SNAPSHOT_PATH');
   applyEdits(
     text,

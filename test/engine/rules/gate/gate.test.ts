@@ -14,7 +14,7 @@ const RULES = { verdict: 'gate/exit-code-verdict', masked: 'gate/masked-exit-cod
 
 function findings(subject) {
   const lines = new LineIndex(subject.text);
-  const outcome = mayRunTests(subject.text) ? checkGateUse(subject) : { findings: [] };
+  const outcome = mayRunTests(subject) ? checkGateUse(subject) : { findings: [] };
   expect(outcome.incomplete).toBeUndefined();
   return outcome.findings
     .map(({ rule, span }) => ({ rule, line: lines.lineOf(span.start) }))
@@ -74,11 +74,11 @@ test.each([
   ['echo pytest', undefined],
 ])('%s runs %s', (line, runner) => {
   expect(runnerOf(line.split(' '))).toBe(runner);
-  if (runner) expect(mayRunTests(line)).toBe(true);
+  if (runner) expect(mayRunTests({ text: line })).toBe(true);
 });
 
 test('ordinary scripts are not worth parsing', () => {
-  expect(mayRunTests('# just run pytest\nif test -f "$1"; then go_on; fi\nmake install\n')).toBe(false);
+  expect(mayRunTests({ text: '# just run pytest\nif test -f "$1"; then go_on; fi\nmake install\n' })).toBe(false);
 });
 
 test('what could not be read is said', () => {

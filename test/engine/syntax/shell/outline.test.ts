@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { parse } from 'unbash';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { checkShell } from '../../../../server/src/engine/rules/shell';
-import { statementEnds } from '../../../../server/src/engine/syntax/shell/outline';
-import { outlinedPieces } from '../../../../server/src/engine/syntax/shell/tree';
+import { outlineOf } from '../../../../server/src/engine/syntax/shell/outline/outline';
+import { placeOf, walk } from '../../../../server/src/engine/syntax/shell/heredocs/walk';
+import { frameOf, sliceFrame } from '../../../../server/src/engine/syntax/shell/heredocs/frame';
+import { outlinedPieces, Piece } from '../../../../server/src/engine/syntax/shell/tree';
 import { lines, PROSE } from '../../../support/check';
 import { sourceOf } from '../../../support/heredocs';
 import { CASES, SHAPES } from '../../rules/heredoc/shapes';
@@ -38,8 +40,14 @@ const STATEMENTS = [
   'a=$(cat <<A\n)\nA\n)',
   '{ a && cat <<A; b\n}\nA\n}',
   '{\na; then_b\nc || # fi\n{ d; }\n}',
+  'f() { g() if a; then b; fi\nc; }',
+  'a | while b; do c\ndone && { d\n} <e || { f; } | g',
+  'cat <<A; { a\nA\nb; }',
+  'case a in # one, or another\n  # what follows\n  b) c; esac',
 ].map((statement) => `${statement}\n`);
 
+const statementEnds = (text) => outlineOf(text, 0)?.map(({ end }) => end);
+const everySection = (sections) => sections.flatMap((section) => [section, ...everySection(section.inner)]);
 const statementsIn = (text, shift = 0) => parse(text).commands.map(({ pos, end }) => [pos + shift, end + shift]);
 const cut = (text, ends) => ends.map((end, index) => text.slice(ends[index - 1] ?? 0, end));
 
@@ -103,11 +111,41 @@ test('the parser finds the same statements in the pieces as in the whole, howeve
       if (pieces.some((piece) => piece.includes('<<') && isFaulty(piece))) return;
       compared++;
       expect(pieces.flatMap((piece, index) => statementsIn(piece, ends[index - 1]))).toEqual(statementsIn(text));
+      for (const section of everySection(outlineOf(text, 0))) {
+        const piece = text.slice(section.start, section.end);
+        if (piece.includes('<<') && isFaulty(`${piece}\n`)) continue;
+        const place = placeOf({ ...section, frame: sliceFrame(frameOf(text), section.start) });
+        expect(commandsIn(parse(piece), place, section)).toEqual(
+          commandsIn(parse(text), { frame: frameOf(text), setting: {} }, section),
+        );
+      }
     }),
     { numRuns: 5000, seed: 1 },
   );
   expect(compared).toBeGreaterThan(2000);
 });
+
+/** Each simple command that starts in a span, with what surrounds it. */
+function commandsIn(tree, place, { start, end }) {
+  const commands = [];
+  const enter = (node, { frame, setting }) => {
+    const { functionName, inputReplaced, upstream, downstream, capturedBy } = setting;
+    const at = frame.toSource(node.pos);
+    if (node.type === 'Command' && at >= start && at < end)
+      commands.push([
+        at,
+        frame.toSource(node.end),
+        functionName,
+        !inputReplaced,
+        upstream,
+        downstream?.(),
+        capturedBy?.(),
+      ]);
+    return true;
+  };
+  walk(tree, place, { enter });
+  return commands;
+}
 
 function isFaulty(piece) {
   const tree = parse(piece);
@@ -128,31 +166,34 @@ test('cutting a script changes none of its findings', () => {
   }
 });
 
-test('only the pieces that a rule needs are parsed', () => {
-  const other = (name) => lines(`${name}() {`, ...Array(40).fill('  echo busy'), '}');
-  const source = sourceOf(
-    lines(
-      '#!/bin/sh',
-      other('a'),
-      other('b').replace('echo', 'read who #'),
-      other('c'),
-      'cat > a.php <<EOF',
-      '$who',
-      'EOF',
-    ),
+test('only the statements that a rule needs are parsed', () => {
+  const busy = (name) => lines(`  ${name})`, ...Array(60).fill('    echo busy'), '    ;;');
+  const text = lines(
+    '#!/bin/sh',
+    'main() {',
+    'case $1 in',
+    busy('a'),
+    'b) read who ;;',
+    busy('c'),
+    'd) cat >a.php <<EOF',
+    '$who',
+    'EOF',
+    'esac',
+    '}',
   );
-  const parsed = new Set();
-  for (const [index, piece] of outlinedPieces(source).entries()) {
-    const tree = piece.tree.bind(piece);
-    piece.tree = () => (parsed.add(index), tree());
-  }
-  expect(checkShell(source)).toEqual({ findings: [] });
-  expect([...parsed]).toEqual([3, 1]);
+  const tree = vi.spyOn(Piece.prototype, 'tree');
+  expect(checkShell(sourceOf(text))).toEqual({ findings: [] });
+  const parsed = new Set(tree.mock.contexts.map(({ start, end }) => text.slice(start, end).trim()));
+  tree.mockRestore();
+  expect([...parsed]).toEqual(['cat >a.php <<EOF\n$who\nEOF', 'read who']);
 });
 
-test('a heredoc that stray quotes have made a string is not passed over, when the fault shows elsewhere', () => {
-  const filler = `# ${'-'.repeat(1000)}`;
-  const source = sourceOf(lines(filler, 'a | | b', "echo it's", 'cat <<EOF', PROSE, 'EOF', "echo it's"));
-  expect(outlinedPieces(source)).toHaveLength(2);
-  expect(checkShell(source).incomplete?.why).toMatch('a syntax error may hide heredocs');
+test.each([
+  { above: 'a | | b', findings: 1, incomplete: undefined },
+  { above: 'echo "a', findings: 1, incomplete: 'a syntax error may hide heredocs' },
+  { above: 'if a; then', findings: 1, incomplete: undefined },
+])('below the half-typed line $above, a long script keeps its finding', ({ above, findings, incomplete }) => {
+  const filler = `: ${'-'.repeat(1000)}`;
+  const checked = checkShell(sourceOf(lines(filler, above, filler, 'cat <<EOF', PROSE, 'EOF')));
+  expect([checked.findings.length, checked.incomplete?.why.split(':')[0]]).toEqual([findings, incomplete]);
 });

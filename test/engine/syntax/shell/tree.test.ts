@@ -61,7 +61,7 @@ test.each([
 test.each(['py.test', 'npm t', 'make check', 'tox', 'nox', 'nose2', 'jest', '_mocha', 'rspec', 'phpunit', 'go test'])(
   'the search that spares a parse does not miss the runner %j',
   (command) => {
-    expect([runnerOf(command.split(' ')) !== undefined, mayRunTests(command)]).toEqual([true, true]);
+    expect([runnerOf(command.split(' ')) !== undefined, mayRunTests({ text: command })]).toEqual([true, true]);
   },
 );
 

@@ -1,6 +1,6 @@
 import { withoutWrappers } from '../../syntax/shell/wrappers';
 import { lineAround, textOf } from '../../text/span';
-import { wordFinder } from '../../text/word-finder';
+import { wordFinder, type Searched } from '../../text/word-finder';
 
 /** Stands for text that the source does not fix, in a word or a command line. */
 export const HOLE = '\uFFFC';
@@ -46,9 +46,10 @@ const TAKES_VALUE =
 const MAX_WORDS = 200;
 
 /** A cheap filter: when it is false, no gate rule can report anything in the text. */
-export function mayRunTests(text: string): boolean {
+export function mayRunTests(file: Searched): boolean {
+  const { text } = file;
   let searched = -1;
-  for (const index of possibleMentions(text)) {
+  for (const index of possibleMentions(file)) {
     if (index <= searched) continue;
     const line = lineAround(text, index);
     searched = line.end;

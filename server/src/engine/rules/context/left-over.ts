@@ -15,7 +15,7 @@ const loopsOf = oncePerSource((source) => {
 
 /** Whether the script sets a name only for other purposes: in loops that have ended, or locally in a function. */
 export function isLeftOver(site: Site, variable: Variable): boolean {
-  const bindings = site.script.factsAbout(variable.name).bindings.get(variable.name) ?? [];
+  const bindings = site.script.bindingsOf(variable.name);
   return (
     bindings.length > 0 &&
     bindings.length <= MOST_BINDINGS &&

@@ -1,26 +1,16 @@
-import { FactFinder, type Call, type Facts } from '../../syntax/shell/heredocs/facts';
-import { extentOf, readHeredocs } from '../../syntax/shell/heredocs/read';
+import { FactFinder } from '../../syntax/shell/heredocs/fact-finder';
+import type { Binding, Call, Facts } from '../../syntax/shell/heredocs/facts';
+import { readHeredocs } from '../../syntax/shell/heredocs/read';
 import { oncePerSource, type ShellSource } from '../../syntax/shell/source';
 import { isAmbient } from './environment';
-import { matchesAround, matchesAt, matchesOf } from '../../text/matches';
-import { SpanSet } from '../../text/span-set';
-import { wordFinder } from '../../text/word-finder';
 import type { Block } from '../../syntax/shell/program/ast';
 import { programOf } from '../../syntax/shell/program/lower';
 import { findAll } from '../../syntax/shell/program/walk';
 import { wrapperOf } from '../../syntax/shell/wrappers';
+import type { Span } from '../../text/span';
 import { Site } from './site';
+import { Spelling } from './spelling';
 
-const COMMENT_LINES = /\n[^\S\n]*#[^\n]*/g;
-// It starts at the `=` and looks back, which spares a match attempt at every word of the script.
-const ASSIGNMENT = /=(?<=(?:^|[\s;&|("'`{])([A-Za-z_]\w{0,80})(?:\[[^\]\n]{0,80}\])?[+:]?=)/g;
-const FUNCTION_BY_PARENTHESES = /\((?= ?\))(?<=^[ \t]{0,40}([\w:.-]{1,80}) ?\()/my;
-const FUNCTION_BY_KEYWORD = /(?<=^[ \t]{0,40})function +([\w:.-]{1,80})/my;
-const IMPORT = /(?:[^](?=\.))?(?<=(?:^|[;&|{(]|\b(?:then|do|else))[ \t]{0,40})(?:\.|source|eval|load)[ \t]+\S/my;
-const possibleImports = wordFinder([
-  ...'source eval load'.split(' '),
-  ...Array.from('\n\t ;&|{(').flatMap((before) => [`${before}. `, `${before}.\t`]),
-]);
 const BACKTICK_VALUE = /(?<![\w-])\w{1,80}=(?:`|"`[^`\n]{1,200}`["/])|(?:\bfor \w+ in |\[ "?|:\/\/)`/;
 /** Terraform's directives, and its way to write a dollar that the shell should get. */
 const TEMPLATE_SYNTAX = /%\{~? ?(?:if|for) |\$\$\{\w/;
@@ -38,10 +28,8 @@ export interface Arguments {
 /** A script with its heredocs. Rules run on every keystroke, so each fact is worked out on first use, once. */
 export class Script {
   readonly sites: readonly Site[];
-  private knownCode?: string;
-  private finder?: FactFinder;
-  private assigned?: ReadonlySet<string>;
-  private functions?: ReadonlySet<string>;
+  private readonly spelling: Spelling;
+  private knownFinder?: FactFinder;
   private namedParameters?: ReadonlySet<string>;
   private expected?: readonly string[];
   private passedWords?: ReadonlySet<string>;
@@ -55,34 +43,40 @@ export class Script {
   constructor(readonly source: ShellSource) {
     const heredocs = source.text.includes('<<') ? readHeredocs(source).heredocs : [];
     this.sites = heredocs.map((heredoc) => new Site(heredoc, this));
+    this.spelling = new Spelling(source, heredocs);
   }
 
   /** The text without its bodies and comment lines. Its offsets mean nothing. */
   get code(): string {
-    if (this.knownCode !== undefined) return this.knownCode;
-    const { text } = this.source;
-    const pieces: string[] = [];
-    let copied = 0;
-    for (const { start, end } of this.sites.map(({ heredoc }) => extentOf(heredoc))) {
-      if (start >= copied) pieces.push(text.slice(copied, start));
-      copied = Math.max(copied, end);
-    }
-    return (this.knownCode = `\n${pieces.join('')}${text.slice(copied)}`.replace(COMMENT_LINES, '\n'));
+    return this.spelling.code;
+  }
+
+  private get finder(): FactFinder {
+    return (this.knownFinder ??= new FactFinder(this.source));
   }
 
   /** Visits the whole tree: ask the cheaper questions first. */
   get facts(): Facts {
-    return (this.finder ??= new FactFinder(this.source)).all();
+    return this.finder.all();
   }
 
   /** Visits only the statements that hold the name, so ask them about nothing else. */
   factsAbout(name: string): Facts {
-    return (this.finder ??= new FactFinder(this.source)).about(name);
+    return this.finder.about(name);
+  }
+
+  bindingsOf(name: string): readonly Binding[] {
+    return this.finder.bindingsOf(name);
+  }
+
+  /** Whether the code reads a variable, other than in a heredoc's body or this span. */
+  uses(name: string, outside?: Span): boolean {
+    return this.finder.isUsed(name, outside);
   }
 
   /** Whether another file, or text that it evaluates, may set names. */
   get importsNames(): boolean {
-    return (this.imports ??= this.source.isFragment === true || mayImportNames(this.code));
+    return (this.imports ??= this.source.isFragment === true || this.spelling.imports());
   }
 
   /** An agent's command is run with no arguments, unless it sets some itself. */
@@ -125,17 +119,16 @@ export class Script {
 
   /** `name=` anywhere in the code. Strings count, since they may be evaluated later. */
   spellsAssignment(name: string): boolean {
-    this.assigned ??= new Set(matchesOf(this.code, ASSIGNMENT).map((match) => match[1] ?? ''));
-    return this.assigned.has(name);
+    return this.spelling.assigns(name);
   }
 
   sets(name: string): boolean {
-    return this.source.variables.has(name) || this.spellsAssignment(name) || this.factsAbout(name).bindings.has(name);
+    return this.source.variables.has(name) || this.spellsAssignment(name) || this.bindingsOf(name).length > 0;
   }
 
   /** Set, or used outside heredocs, which shows that the author expects a value from somewhere. */
   knows(name: string): boolean {
-    return this.sets(name) || this.factsAbout(name).uses.has(name);
+    return this.sets(name) || this.uses(name);
   }
 
   /** Whether the code copies a parameter to a variable, as in `name=$1`, and so has a better word for it. */
@@ -150,15 +143,7 @@ export class Script {
   }
 
   hasFunction(name: string): boolean {
-    if (!this.functions) {
-      const { text } = this.source;
-      const bodies = new SpanSet(this.sites.map(({ heredoc }) => extentOf(heredoc)));
-      const heads = matchesAround(text, '(', FUNCTION_BY_PARENTHESES).concat(
-        matchesAround(text, 'function ', FUNCTION_BY_KEYWORD),
-      );
-      this.functions = new Set(heads.filter(({ index }) => !bodies.has(index)).map((head) => head[1] ?? ''));
-    }
-    return this.functions.has(name);
+    return this.spelling.defines(name);
   }
 
   bodyOf(functionName: string): Block | undefined {
@@ -182,11 +167,7 @@ export class Script {
   valueOf(word: string): string | undefined {
     const name = /^\$\{?([A-Za-z_]\w*)(?:\[@\])?\}?$/.exec(word)?.[1];
     if (name === undefined || !this.spellsAssignment(name)) return undefined;
-    const values = new Set(
-      this.factsAbout(name)
-        .bindings.get(name)
-        ?.map(({ value }) => value.replace(/["']|^\(|\)$/g, '')),
-    );
+    const values = new Set(this.bindingsOf(name).map(({ value }) => value.replace(/["']|^\(|\)$/g, '')));
     values.delete('');
     return values.size === 1 ? [...values][0] : undefined;
   }
@@ -217,7 +198,3 @@ export class Script {
 }
 
 export const scriptOf = oncePerSource((source) => new Script(source));
-
-export function mayImportNames(text: string): boolean {
-  return matchesAt(text, 0, IMPORT) || possibleImports(text).some((offset) => matchesAt(text, offset, IMPORT));
-}

@@ -97,8 +97,7 @@ function isEmptyHere(site: Site, variable: Variable): boolean {
   if (isOnlyTheBodys(site, name)) return true;
   if (hasDefault(operator)) return false;
   const isPassedIn = heredoc.command.words.some((word) => word.includes(`${name}=`));
-  const facts = isPassedIn ? script.factsAbout(name) : undefined;
-  if (facts && !facts.bindings.has(name) && !facts.uses.has(name)) return true;
+  if (isPassedIn && script.bindingsOf(name).length === 0 && !script.uses(name)) return true;
   return (
     (belongsToReader(site, variable) ||
       !(isUpperCase(name) || script.importsNames || script.expectedNames.length > 0)) &&

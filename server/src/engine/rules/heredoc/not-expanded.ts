@@ -1,4 +1,5 @@
 import type { TextEdit } from '../../text/edits';
+import { forEachMatch } from '../../text/matches';
 import type { Fix, Problem, Rule } from '../rule';
 import { isAmbient } from '../context/environment';
 import { insertion, problemAt } from '../context/escape';
@@ -35,6 +36,7 @@ export const notExpanded: Rule<Script> = {
 const REFERENCE = /(?<![\\$])\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?:\}|(?=[:%#/[])))/g;
 const FILLS_TEMPLATES = /\b(?:envsubst|eval)\b|\bset -\w*a|\ballexport\b|\$\{!/;
 const BINDING_COMMAND = /\b(?:read|for|select|printf -v|mapfile) .*/g;
+const MENTION = /(?:\$\{?#?|-e |--env[ =]|SendEnv[ =]|declare -p )(\w+)/g;
 const MOST_EDITS = 50;
 
 function judge(site: Site, unused: UnusedNames): Problem[] {
@@ -66,16 +68,13 @@ function isProvided(site: Site, name: string): boolean {
 
 /** A value that is set below the heredoc is for whatever runs the text later. */
 function isSetOnlyLater({ script, heredoc }: Site, name: string): boolean {
-  const near = script
-    .factsAbout(name)
-    .bindings.get(name)
-    ?.filter(({ functionName }) => functionName === heredoc.setting.functionName);
-  return near !== undefined && near.length > 0 && near.every(({ offset }) => offset > heredoc.opener.start);
+  const near = script.bindingsOf(name).filter(({ functionName }) => functionName === heredoc.setting.functionName);
+  return near.length > 0 && near.every(({ offset }) => offset > heredoc.opener.start);
 }
 
 /** The names that a script gives a value and then never mentions, outside its quoted bodies. */
 class UnusedNames {
-  private mentioned?: ReadonlySet<string>;
+  private mentioned?: ReadonlySet<string | undefined>;
   private boundWords?: ReadonlySet<string>;
   private fillsTemplates?: boolean;
 
@@ -87,9 +86,8 @@ class UnusedNames {
     if (isAmbient(name, script.source.dialect) || this.mentions().has(name)) return false;
     if ((this.fillsTemplates ??= FILLS_TEMPLATES.test(script.code))) return false;
 
-    const { bindings, uses } = script.factsAbout(name);
-    const kinds = bindings.get(name)?.map(({ kind }) => kind) ?? [];
-    return !uses.has(name) && !kinds.includes('prefix') && kinds.some((kind) => kind !== 'declared');
+    const kinds = script.bindingsOf(name).map(({ kind }) => kind);
+    return !kinds.includes('prefix') && kinds.some((kind) => kind !== 'declared') && !script.uses(name);
   }
 
   private mayBeBound(name: string): boolean {
@@ -98,15 +96,13 @@ class UnusedNames {
   }
 
   /** Strings count too: `sed 's/$name/.../'` fills the body in, and `docker run -e NAME` passes it on. */
-  private mentions(): ReadonlySet<string> {
+  private mentions(): ReadonlySet<string | undefined> {
     if (this.mentioned) return this.mentioned;
     const { code, sites } = this.script;
     const live = sites.flatMap((site) => site.heredoc.expansions.map((expansion) => site.textOf(expansion)));
-    const inCode = code.matchAll(/(?:\$\{?#?|-e |--env[ =]|SendEnv[ =]|declare -p )(\w+)/g);
-    return (this.mentioned = new Set([
-      ...Array.from(inCode, (match) => match[1] ?? ''),
-      ...(live.join(' ').match(/\w+/g) ?? []),
-    ]));
+    const mentioned = new Set<string | undefined>(live.join(' ').match(/\w+/g));
+    forEachMatch(code, MENTION, (match) => mentioned.add(match[1]));
+    return (this.mentioned = mentioned);
   }
 }
 

@@ -4,7 +4,7 @@ import { lineAround } from '../../text/span';
 import { wordFinder } from '../../text/word-finder';
 import { isAmbient } from '../context/environment';
 import { PRICE_AFTER, PRICE_BEFORE } from '../context/foreign-parameters';
-import { mayImportNames } from '../context/script';
+import { importsIn } from '../context/spelling';
 
 const ACTIVE = /[`$]/g;
 const BACKTICKS = /(?<=(?<!\\)(?:\\\\)*)`[^`\n]{0,400}`?/y;
@@ -50,7 +50,7 @@ export const candidatesIn = oncePerSource((source): readonly number[] => {
   }
   const offsets = pasted.concat(
     backticksIn(source),
-    namedHashes(text),
+    namedHashes(source),
     numbers,
     sourcesIn(source),
     unassignedAmong(names, source),
@@ -62,9 +62,10 @@ export const candidatesIn = oncePerSource((source): readonly number[] => {
 export const readsFirstArgument = oncePerSource(({ text }) => /\$\{?(?:1(?![\d,])|[@*#])|\bshift\b/.test(text));
 
 /** A file with no shebang may be a library, and one that sources another gets names from there. */
-export const setsItsOwnNames = oncePerSource(({ text, host, isFragment, isTemplate, typedByAgent }) => {
+export const setsItsOwnNames = oncePerSource((source) => {
+  const { text, host, isFragment, isTemplate, typedByAgent } = source;
   if (isFragment || isTemplate) return false;
-  return (host !== 'script' || typedByAgent === true || text.startsWith('#!')) && !mayImportNames(text);
+  return (host !== 'script' || typedByAgent === true || text.startsWith('#!')) && importsIn(source).length === 0;
 });
 
 /** Whether it follows a quote on its line, or stands below a string that spans lines. */
@@ -110,7 +111,7 @@ function sourcesIn(source: ShellSource): number[] {
   const { text } = source;
   const offsets: number[] = [];
   let searched = 0;
-  for (const index of takersOfSource(text)) {
+  for (const index of takersOfSource(source)) {
     if (index < searched || !matchesAt(text, index, TAKES_SOURCE)) continue;
     const line = text.slice(index, (searched = TAKES_SOURCE.lastIndex));
     for (let quote = line.indexOf('"'); quote >= 0;) {

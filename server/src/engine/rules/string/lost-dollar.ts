@@ -150,9 +150,7 @@ function lostName(quotation: Quotation, variable: Variable): Loss | undefined {
     format === 'json' ||
     (quotation.isMessage && wordingOf(quotation.around(variable)) !== 'none');
   if (!isOperator && !isProgramsOwn && !isInText) return undefined;
-  const { bindings, uses } = script.factsAbout(name);
-  if (bindings.has(name) || uses.get(name)?.some(({ offset }) => !contains(quotation.string.body, offset)))
-    return undefined;
+  if (script.bindingsOf(name).length > 0 || script.uses(name, quotation.string.body)) return undefined;
   if (isOperator || isProgramsOwn) return { cause, isCertain: isOperator || !script.importsNames };
   if (
     !setsItsOwnNames(source) ||
@@ -167,9 +165,7 @@ function lostName(quotation: Quotation, variable: Variable): Loss | undefined {
 function mayBeSetUnseen(quotation: Quotation, { name, start, end }: Variable): boolean {
   const { script, string } = quotation;
   if (quotation.textOf({ start, end }).startsWith('${')) return true;
-  const isUsedElsewhere = (other: string): boolean =>
-    script.facts.uses.get(other)?.some(({ offset }) => !contains(string.body, offset)) ?? false;
-  return script.passesWord(name) || script.expectedNames.some(isUsedElsewhere);
+  return script.passesWord(name) || script.expectedNames.some((other) => script.uses(other, string.body));
 }
 
 /** Whether a call of the function around the string gives it that many arguments. */

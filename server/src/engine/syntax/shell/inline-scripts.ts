@@ -4,7 +4,7 @@ import { matchesAt } from '../../text/matches';
 import { holdsAny, type Span } from '../../text/span';
 import { wordFinder } from '../../text/word-finder';
 import { stretchesOf } from './heredocs/read';
-import { walk } from './heredocs/walk';
+import { placeOf, walk } from './heredocs/walk';
 import type { ShellSource } from './source';
 import { stretchesAt } from './tree';
 import { baseName, words } from './words';
@@ -60,26 +60,22 @@ export function scriptAmong(command: readonly string[]): { index: number; launch
 /** The quoted scripts of a source. It is parsed only if its text shows a sign of one. */
 export function inlineScripts(source: ShellSource): InlineScript[] {
   const { text } = source;
-  const signs = possibleLaunchers(text).filter((offset) => matchesAt(text, offset, SIGN));
+  const signs = possibleLaunchers(source).filter((offset) => matchesAt(text, offset, SIGN));
   if (signs.length === 0) return [];
   const found: InlineScript[] = [];
   for (const stretch of stretchesAt(stretchesOf(source), signs)) {
-    const { frame: root, start: shift, end } = stretch;
-    walk(
-      stretch.tree(),
-      { frame: root, setting: {} },
-      {
-        enter(node, { setting }) {
-          const start = node.pos + shift;
-          // Between backticks the text is unescaped once more, which the parts' offsets do not show.
-          if (setting.inBackticks || start >= end) return false;
-          if (!holdsAny(signs, start, node.end + shift)) return false;
-          const script = node.type === 'Command' ? scriptIn(node, text, shift) : undefined;
-          if (script) found.push(script);
-          return true;
-        },
+    const { start: shift, end } = stretch;
+    walk(stretch.tree(), placeOf(stretch), {
+      enter(node, { setting }) {
+        const start = node.pos + shift;
+        // Between backticks the text is unescaped once more, which the parts' offsets do not show.
+        if (setting.inBackticks || start >= end) return false;
+        if (!holdsAny(signs, start, node.end + shift)) return false;
+        const script = node.type === 'Command' ? scriptIn(node, text, shift) : undefined;
+        if (script) found.push(script);
+        return true;
       },
-    );
+    });
   }
   return found;
 }

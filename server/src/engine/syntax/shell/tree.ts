@@ -1,28 +1,35 @@
 import { parse, type ParsedScript } from 'unbash';
-import { holdsAny, lineAround, textOf, type Span } from '../../text/span';
+import { holdsAny, lastAtOrBefore, lineAround, textOf, type Span } from '../../text/span';
 import { frameOf, sliceFrame, type Frame } from './heredocs/frame';
-import { statementEnds } from './outline';
+import { outlineOf, type Section } from './outline/outline';
 import { oncePerSource, type Dialect, type ShellSource } from './source';
 
 /** A parse of part of a source. No unbash node leaves this folder. */
 export interface Stretch extends Span {
   /** The text from `start` on, which the tree's offsets index. */
   readonly frame: Frame;
+  /** The function that it stands in. */
+  readonly functionName?: string;
   /** It is void from `end` on. */
   tree(): ParsedScript;
 }
 
-/** Whole top-level statements. */
+/** Whole statements. */
 export class Piece implements Stretch {
+  readonly start: number;
+  readonly end: number;
+  readonly functionName: string | undefined;
   private kept?: ParsedScript;
   private knownFrame?: Frame;
+  private inner?: Map<Section, Piece>;
 
   constructor(
     private readonly source: ShellSource,
-    readonly start: number,
-    readonly end: number,
+    private readonly section: Section,
     private readonly keepsTree: boolean,
-  ) {}
+  ) {
+    ({ start: this.start, end: this.end, functionName: this.functionName } = section);
+  }
 
   get frame(): Frame {
     return (this.knownFrame ??= sliceFrame(frameOf(this.source.text), this.start));
@@ -32,6 +39,19 @@ export class Piece implements Stretch {
     const tree = this.kept ?? parseAs(this.source.dialect, textOf(this.source.text, this));
     if (this.keepsTree) this.kept = tree;
     return tree;
+  }
+
+  /** The smallest pieces within it that hold all that it holds of some ascending offsets. */
+  narrowedTo(offsets: readonly number[]): Piece[] {
+    if (this.kept || this.end - this.start < SHORTEST_CUT) return [this];
+    const holders = this.section.inner.filter((section) => countIn(offsets, section) > 0);
+    if (holders.reduce((sum, section) => sum + countIn(offsets, section), 0) < countIn(offsets, this)) return [this];
+    const inner = (this.inner ??= new Map<Section, Piece>());
+    return holders.flatMap((section) => {
+      const piece = inner.get(section) ?? new Piece(this.source, section, true);
+      inner.set(section, piece);
+      return piece.narrowedTo(offsets);
+    });
   }
 }
 
@@ -50,27 +70,19 @@ export function piecesOf(source: ShellSource): readonly Piece[] {
 /** `undefined` where only the parser can tell where statements end, or where cutting would gain nothing. */
 export const outlinedPieces = oncePerSource((source): readonly Piece[] | undefined => {
   const { text } = source;
-  const ends = text.length < SHORTEST_CUT || isHuge(source) ? undefined : statementEnds(text);
-  if (!ends) return undefined;
-  const pieces: Piece[] = [];
-  let start = 0;
-  for (const end of ends) {
-    if (end - start < SHORTEST_PIECE && end < text.length) continue;
-    pieces.push(new Piece(source, start, end, true));
-    start = end;
-  }
-  return pieces;
+  const sections = text.length < SHORTEST_CUT || isHuge(source) ? undefined : outlineOf(text, SHORTEST_PIECE);
+  return sections?.map((section) => new Piece(source, section, true));
 });
 
 /** The whole text as one piece, unless it is huge. */
 export const parsedPieces = oncePerSource((source): readonly Piece[] => {
   const { text, dialect } = source;
-  if (!isHuge(source)) return [new Piece(source, 0, text.length, true)];
+  if (!isHuge(source)) return [new Piece(source, sectionAt(0, text.length), true)];
   const pieces: Piece[] = [];
   for (let start = 0; start < text.length;) {
     const end = endOfPiece(dialect, text, start);
     // Several trees of one huge statement would be in memory at once, waiting to be collected.
-    pieces.push(new Piece(source, start, end, end - start > LONGEST_KEPT));
+    pieces.push(new Piece(source, sectionAt(start, end), end - start > LONGEST_KEPT));
     start = end;
   }
   return pieces;
@@ -81,9 +93,19 @@ export function isHuge({ text }: ShellSource): boolean {
   return text.length > LONGEST_KEPT;
 }
 
-/** Those that hold one of some ascending offsets. */
+/** As little of some stretches as holds all of some ascending offsets. */
 export function stretchesAt(stretches: readonly Stretch[], offsets: readonly number[]): Stretch[] {
-  return stretches.filter(({ start, end }) => holdsAny(offsets, start, end));
+  return stretches
+    .filter(({ start, end }) => holdsAny(offsets, start, end))
+    .flatMap((stretch): Stretch[] => (stretch instanceof Piece ? stretch.narrowedTo(offsets) : [stretch]));
+}
+
+function countIn(offsets: readonly number[], { start, end }: Span): number {
+  return lastAtOrBefore(offsets, end - 1) - lastAtOrBefore(offsets, start - 1);
+}
+
+function sectionAt(start: number, end: number): Section {
+  return { start, end, functionName: undefined, inner: [] };
 }
 
 /** Bats turns each `@test "name" {` into a function before bash sees it. Blanks keep the offsets. */

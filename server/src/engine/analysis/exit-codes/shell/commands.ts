@@ -36,7 +36,7 @@ export function shellGateUse(source: ShellSource): GateUse {
 
 const codesHandedOn = oncePerSource((step): HandedCodes => {
   const tracer = new ShellTracer(step, 0);
-  if (mayRunTests(step.text)) tracer.readScript();
+  if (mayRunTests(step)) tracer.readScript();
   return tracer.state.handedOn;
 });
 
@@ -55,7 +55,8 @@ export function runOfScript(
   options: Partial<ShellSource> = {},
   nesting = 0,
 ): TestRun | undefined {
-  if (nesting >= MAX_INLINE_DEPTH || !(mayRunTests(script) || script.includes(SOME_TEST_COMMAND))) return undefined;
+  if (nesting >= MAX_INLINE_DEPTH || !(mayRunTests({ text: script }) || script.includes(SOME_TEST_COMMAND)))
+    return undefined;
   const { errexit = false, pipefail = false } = options;
   const tracer = new ShellTracer({ ...scriptSource(script), errexit, pipefail }, nesting + 1);
   const status = tracer.readScript();
@@ -142,7 +143,9 @@ class ShellTracer {
         this.block(command.body, 'none');
         return undefined;
       case 'for':
-        state.assign(command.variable, [state.expand(command.items ?? []).find(mayRunTests) ?? HOLE]);
+        state.assign(command.variable, [
+          state.expand(command.items ?? []).find((text) => mayRunTests({ text })) ?? HOLE,
+        ]);
         this.block(command.body, 'none');
         return undefined;
       case 'function':

@@ -46,7 +46,7 @@ export class State {
   }
 
   assign(name: string, words: readonly string[]): void {
-    if (words.some(mayRunTests)) this.testTexts++;
+    if (words.some((text) => mayRunTests({ text }))) this.testTexts++;
     this.texts.set(name, words.slice(0, MAX_WORDS));
   }
 

@@ -8,8 +8,8 @@ import type { TestRun } from '../use';
 export type HandedCodes = ReadonlyMap<string, TestRun>;
 
 /** A cheap filter, as `mayRunTests` is, that also lets through a step which may judge an earlier step's tests. */
-export function mayJudgeTests({ text, earlierSteps = [] }: ShellSource): boolean {
-  return mayRunTests(text) || earlierSteps.some(({ source }) => mayRunTests(source.text));
+export function mayJudgeTests(source: ShellSource): boolean {
+  return mayRunTests(source) || (source.earlierSteps?.some((step) => mayRunTests(step.source)) ?? false);
 }
 
 /** `outputs.code` for `echo "code=$?" >> "$GITHUB_OUTPUT"`, and `env.code` for the same with `$GITHUB_ENV`. */

@@ -21,7 +21,8 @@ export interface Pass {
   readonly tooDeepAt?: number;
 }
 
-export function collectHeredocs(tree: ParsedScript, root: Frame, source: ShellSource): Pass {
+export function collectHeredocs(tree: ParsedScript, start: Place, source: ShellSource): Pass {
+  const root = start.frame;
   const heredocs: Heredoc[] = [];
   const errors: Pass['errors'][number][] = [];
   const rootArrows = offsetsOf(root.text.slice(0, tree.end), '<<');
@@ -102,7 +103,7 @@ export function collectHeredocs(tree: ParsedScript, root: Frame, source: ShellSo
     tooDeep: (offset) => void (tooDeepAt ??= offset),
   };
 
-  walk(tree, { frame: root, setting: {} }, visitor);
+  walk(tree, start, visitor);
   heredocs.sort((first, second) => first.opener.start - second.opener.start);
   errors.sort((first, second) => first.offset - second.offset);
   return { heredocs, errors, derailed, tooDeepAt };

@@ -1,16 +1,12 @@
 import { parse, type Assignment, type Command, type SyntaxNode } from 'unbash';
-import { textOf, type Span } from '../../../text/span';
-import type { ShellSource } from '../source';
-import { isHuge, type Stretch } from '../tree';
+import type { Span } from '../../../text/span';
+import type { Stretch } from '../tree';
 import { sliceFrame, sourceSpan, type Frame } from './frame';
 import type { Setting, SimpleCommand } from './heredoc';
-import { stretchesOf } from './read';
-import { simpleCommand, walk, withoutNodes, type Place } from './walk';
+import { placeOf, simpleCommand, walk, withoutNodes, type Place } from './walk';
 
 const NAME = /^[A-Za-z_]\w*$/;
 const PARAMETER = /^(?:[1-9]\d*|[@*#])$/;
-/** Seeking more names than this in the text takes longer than visiting all of it. */
-const MOST_SOUGHT = 24;
 const DECLARERS = new Set(['local', 'declare', 'typeset', 'readonly', 'export', 'integer']);
 const READERS = new Set(['read', 'mapfile', 'readarray', 'getopts', 'vared']);
 
@@ -55,42 +51,13 @@ export function isParameter(name: string): boolean {
 }
 
 export function factsOfCode(frame: Frame): Facts {
-  const collector = new FactCollector(false);
-  collector.add({ tree: () => parse(frame.text), frame, end: Infinity });
-  return collector;
+  return factsOf([{ tree: () => parse(frame.text), frame, start: 0, end: Infinity }], false);
 }
 
-/** Gathers facts as they are asked for, and visits no statement twice. The lists in them have no order. */
-export class FactFinder {
-  private readonly collector: FactCollector;
-  private readonly sought = new Set<string>();
-  private unvisited: readonly Stretch[];
-
-  constructor(private readonly source: ShellSource) {
-    this.collector = new FactCollector(isHuge(source));
-    this.unvisited = stretchesOf(source);
-  }
-
-  all(): Facts {
-    return this.visit(() => true);
-  }
-
-  /** They are complete for this variable, command or function, and for what stands in such a function. */
-  about(name: string): Facts {
-    if (this.sought.has(name) || this.unvisited.length === 0) return this.collector;
-    if (this.sought.add(name).size > MOST_SOUGHT) return this.all();
-    return this.visit((stretch) => textOf(this.source.text, stretch).includes(name));
-  }
-
-  private visit(isWanted: (stretch: Stretch) => boolean): Facts {
-    const others: Stretch[] = [];
-    for (const stretch of this.unvisited) {
-      if (isWanted(stretch)) this.collector.add(stretch);
-      else others.push(stretch);
-    }
-    this.unvisited = others;
-    return this.collector;
-  }
+export function factsOf(stretches: readonly Stretch[], keepsNoNodes: boolean): Facts {
+  const collector = new FactCollector(keepsNoNodes);
+  for (const stretch of stretches) collector.add(stretch);
+  return collector;
 }
 
 class FactCollector implements Facts {
@@ -105,13 +72,13 @@ class FactCollector implements Facts {
 
   constructor(private readonly keepsNoNodes: boolean) {}
 
-  add(stretch: Omit<Stretch, 'start'>): void {
+  add(stretch: Stretch): void {
     const { frame, end } = stretch;
     const enter = (node: SyntaxNode, place: Place): boolean =>
       place.frame.toSource(node.pos) < end && this.enter(node, place);
     for (const statement of stretch.tree().commands) {
       this.statementEnd = frame.toSource(statement.end);
-      walk(statement, { frame, setting: {} }, { enter });
+      walk(statement, placeOf(stretch), { enter });
     }
   }
 

@@ -1,6 +1,6 @@
 import type { ParsedScript } from 'unbash';
-import { matchesOf, offsetsOf } from '../../../text/matches';
-import { lineAround, textOf, type Span } from '../../../text/span';
+import { offsetsOf } from '../../../text/matches';
+import { lineAround, type Span } from '../../../text/span';
 import { SpanSet } from '../../../text/span-set';
 import { oncePerSource, type ShellSource } from '../source';
 import {
@@ -16,7 +16,7 @@ import {
 import { collectHeredocs, lastLineEnd, type Pass } from './collect';
 import { frameOf, sliceFrame, type Frame } from './frame';
 import type { Heredoc } from './heredoc';
-import { walk } from './walk';
+import { placeOf, walk } from './walk';
 
 /** Starting again after faults may parse this many times the text's length, plus a floor for small texts. */
 const REPARSE_FACTOR = 20;
@@ -48,17 +48,12 @@ function readFaultless(source: ShellSource): Reading | undefined {
   const stretches = outlinedPieces(source);
   if (!stretches) return undefined;
   const heredocs: Heredoc[] = [];
-  const { text } = source;
-  const arrows = offsetsOf(text, '<<');
-  for (const stretch of stretchesAt(stretches, arrows)) {
-    const pass = collectHeredocs(stretch.tree(), stretch.frame, source);
+  for (const stretch of stretchesAt(stretches, offsetsOf(source.text, '<<'))) {
+    const pass = collectHeredocs(stretch.tree(), placeOf(stretch), source);
     if (pass.errors.length > 0 || pass.derailed || pass.tooDeepAt !== undefined) return undefined;
     for (const heredoc of pass.heredocs) heredocs.push(heredoc);
   }
-  // A stray quote can turn a heredoc into a string, and show as an error only in another piece.
-  const mayHideOne =
-    arrows.length > heredocs.length && holdsUnseenOpener(text, { start: 0, end: text.length }, heredocs);
-  return mayHideOne && stretches.some((stretch) => stretch.tree().errors) ? undefined : { heredocs, stretches };
+  return { heredocs, stretches };
 }
 
 function readThroughFaults(source: ShellSource): Reading {
@@ -85,7 +80,7 @@ function readPiece(source: ShellSource, piece: Piece): Reading {
     const frame = from === 0 ? frameOf(text) : sliceFrame(frameOf(text), from);
     const treeOfStretch = from === piece.start ? piece.tree.bind(piece) : parserOf(source, frame.text);
     const tree = treeOfStretch();
-    const pass = collectHeredocs(tree, frame, source);
+    const pass = collectHeredocs(tree, { frame, setting: {} }, source);
     const { derailed, tooDeepAt } = pass;
     if (tooDeepAt !== undefined) incomplete ??= { offset: tooDeepAt, why: 'the script is nested too deeply' };
 
@@ -129,17 +124,14 @@ function hidingFault(pass: Pass, tree: ParsedScript, frame: Frame, text: string)
     : undefined;
   const fault =
     flipped !== undefined && flipped < first.offset ? { offset: flipped, message: 'unclosed quote' } : first;
-  const below = { start: lineAround(text, fault.offset).start, end: limit };
-  return holdsUnseenOpener(text, below, pass.heredocs) ? fault : undefined;
-}
-
-function holdsUnseenOpener(text: string, part: Span, heredocs: readonly Heredoc[]): boolean {
-  const seen = new SpanSet(heredocs.flatMap((heredoc) => [heredoc.opener, extentOf(heredoc)]));
-  return matchesOf(textOf(text, part), LIKELY_OPENER).some(({ index }) => {
-    const offset = part.start + index;
+  const start = lineAround(text, fault.offset).start;
+  const seen = new SpanSet(pass.heredocs.flatMap((heredoc) => [heredoc.opener, extentOf(heredoc)]));
+  for (const { index } of text.slice(start, limit).matchAll(LIKELY_OPENER)) {
+    const offset = start + index;
     const lead = text.slice(Math.max(0, offset - 200), offset);
-    return !seen.has(offset) && !/^\s*#|\(\([^)]*$/.test(lead.slice(lead.lastIndexOf('\n') + 1));
-  });
+    if (!seen.has(offset) && !/^\s*#|\(\([^)]*$/.test(lead.slice(lead.lastIndexOf('\n') + 1))) return fault;
+  }
+  return undefined;
 }
 
 /** After `exit` or `exec wish "$0"` the shell reads no further: what follows is a payload or another language. */

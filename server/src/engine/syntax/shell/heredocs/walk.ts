@@ -7,6 +7,7 @@ import {
   type Redirection,
   type SyntaxNode,
 } from 'unbash';
+import type { Stretch } from '../tree';
 import { decodeFrame, sliceFrame, sourceSpan, type Frame } from './frame';
 import type { Redirect, Setting, SimpleCommand } from './heredoc';
 
@@ -25,6 +26,10 @@ export interface Visitor {
   /** Returns whether to visit the node's children. */
   enter(node: SyntaxNode, place: Place, depth: number): boolean;
   tooDeep?(offset: number): void;
+}
+
+export function placeOf({ frame, functionName }: Stretch): Place {
+  return { frame, setting: functionName === undefined ? {} : { functionName } };
 }
 
 /** Visits a tree in source order. Heredoc bodies are left to the visitor. */

@@ -4,7 +4,7 @@ import { escapesOf, expansionsOf } from '../heredocs/expansions';
 import { sliceFrame, sourceSpan, type Frame } from '../heredocs/frame';
 import type { Expansion, Setting, SimpleCommand } from '../heredocs/heredoc';
 import { stretchesOf } from '../heredocs/read';
-import { simpleCommand, walk, type Place } from '../heredocs/walk';
+import { placeOf, simpleCommand, walk, type Place } from '../heredocs/walk';
 import type { ShellSource } from '../source';
 import { stretchesAt } from '../tree';
 
@@ -39,17 +39,19 @@ export function stringsAt(source: ShellSource, offsets: readonly number[]): Quot
   if (offsets.length === 0) return [];
   const { text } = source;
   const strings: QuotedString[] = [];
+  const mayHoldOne = (start: number, end: number): boolean => {
+    const last = offsets[lastAtOrBefore(offsets, end - 1)] ?? -1;
+    // A string that holds an offset opens at or before it.
+    return last >= start && (last - start >= NEAR || /["']/.test(text.slice(start, last + 1)));
+  };
   for (const stretch of stretchesAt(stretchesOf(source), offsets)) {
-    const { frame: root, end: limit } = stretch;
+    if (!mayHoldOne(stretch.start, stretch.end)) continue;
+    const limit = stretch.end;
     const tree = stretch.tree();
     const commands: { node: Command; place: Place }[] = [];
     const enter = (node: SyntaxNode, place: Place): boolean => {
       const start = place.frame.toSource(node.pos);
-      const end = place.frame.toSource(node.end);
-      const last = offsets[lastAtOrBefore(offsets, end - 1)] ?? -1;
-      if (start >= limit || last < start) return false;
-      // A string that holds an offset opens at or before it.
-      if (last - start < NEAR && !/["']/.test(text.slice(start, last + 1))) return false;
+      if (start >= limit || !mayHoldOne(start, place.frame.toSource(node.end))) return false;
       if (node.type === 'Command') commands.push({ node, place });
       if (node.type !== 'DoubleQuoted' && node.type !== 'SingleQuoted') return true;
       // After a syntax error the quotes may pair up wrongly, and such a pair runs over several lines.
@@ -58,7 +60,7 @@ export function stringsAt(source: ShellSource, offsets: readonly number[]): Quot
       strings.push(quotedString(node, place.frame, commands.at(-1) ?? { place }, source));
       return true;
     };
-    walk(tree, { frame: root, setting: {} }, { enter });
+    walk(tree, placeOf(stretch), { enter });
   }
   return strings;
 }
