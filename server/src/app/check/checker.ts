@@ -8,7 +8,7 @@ import { MAX_SCRIPT_BYTES, TOO_LARGE } from '../../engine/document/limits';
 import { messageOf } from '../../engine/errors';
 import type { Finding } from '../../engine/rules/rule';
 import { withText } from '../../engine/text/edit-bytes';
-import { encodingOf } from '../../engine/text/encoding';
+import { isUtf16 } from '../../engine/text/encoding';
 import { Baselines } from '../../host/files/baselines';
 import type { Project } from '../../host/files/project';
 import { Projects } from '../../host/files/projects';
@@ -94,7 +94,7 @@ export class Checker {
   }
 
   private async analyse(input: TextToCheck): Promise<CheckedText | undefined> {
-    const { file, text, languageId } = input;
+    const { file, text, bytes, languageId } = input;
     const kind = kindOf(file, text, languageId);
     if (!kind) return undefined;
     if (text.length > MAX_SCRIPT_BYTES) return unchecked(TOO_LARGE);
@@ -107,10 +107,14 @@ export class Checker {
       : undefined;
     try {
       const document = await openDocument(input, kind, checkCollector !== undefined);
-      const isUtf16 = input.bytes !== undefined && encodingOf(input.bytes) !== 'UTF-8';
       const honourSuppressions = this.options.suppressions !== false;
       const levels = project?.config.rules;
-      const { findings, incomplete } = checkDocument(document, { checkCollector, levels, honourSuppressions, isUtf16 });
+      const { findings, incomplete } = checkDocument(document, {
+        checkCollector,
+        levels,
+        honourSuppressions,
+        isUtf16: bytes && isUtf16({ text, bytes }),
+      });
       return { findings, incomplete, document, baselined: 0 };
     } catch (error) {
       // One bad file must not stop the rest.

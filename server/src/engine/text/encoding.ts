@@ -20,6 +20,10 @@ export function encodingOf(bytes: Uint8Array): string {
   return getEncoding(bytes, UNMARKED);
 }
 
+export function isUtf16({ text, bytes }: DecodedText): boolean {
+  return bytes.length > text.length && encodingOf(bytes) !== 'UTF-8';
+}
+
 /** One character for each byte, so that text tools can work on bytes in any encoding. */
 export function bytesAsCharacters(bytes: Uint8Array): string {
   return asBuffer(bytes).toString('latin1');

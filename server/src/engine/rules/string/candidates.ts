@@ -12,7 +12,7 @@ const BACKTICKS = /(?<=(?<!\\)(?:\\\\)*)`[^`\n]{0,400}`?/y;
 const CLOSED_TEXT = /(?:[^"\\\n]+|\\.?|\n(?:[ \t]*#.*)?|"[^"\\\n]*(?:\\.[^"\\\n]*)*"){0,1000}/y;
 const LONG_NUMBER = /\d|[.,]\d\d|[abxy]\$\d|\$[\w./=]+\$/;
 /** A number that goes on, or one that follows a word. */
-const ODD_NUMBER = new RegExp(`\\$\\d(?:(${LONG_NUMBER.source}|${PRICE_AFTER.source.slice(1)})|(?<=[a-z] ..))`, 'y');
+const ODD_NUMBER = new RegExp(`\\$\\d(?=(${LONG_NUMBER.source}|${PRICE_AFTER.source.slice(1)})|(?<=[a-z] ..))`, 'g');
 const namedHashes = wordFinder('$apr1 $argon2 $y$ $scrypt $pbkdf2'.split(' '));
 const takersOfSource = wordFinder([
   ...'awk gawk mawk nawk jq perl php ruby pwsh powershell mongo mongosh node psql mysql sqlite3 graphql ssh'
@@ -25,7 +25,7 @@ const takersOfSource = wordFinder([
 const TAKES_SOURCE = /\b(?:sh -\w*c|python[\d.]*|(?!sh |python)\w+) (?:[^\n']|'[^\n']{1,3}'){0,300}/y;
 const STRING = /"(?:[^"\\]|\\[^]){0,4000}"?/y;
 const DOLLAR_IN_SOURCE = /(?<!\\)\$(?:(\d|NF\b|_\b|\$|\{\w+:[.,])|([a-z]\w*))/g;
-const NAME = /\w*/y;
+const LOWER_CASE_NAME = /\$([a-z]\w*)/g;
 const ASSIGNED = /=(?<=\b([a-z]\w{0,80})\+?=)/g;
 const BINDS = /\b(?:read|local|declare|typeset|for|select|getopts|mapfile|readarray|printf -v) [^\n;|]{1,200}/g;
 /** A script with more names than this that it does not assign gets its names in some other way. */
@@ -41,19 +41,12 @@ export const candidatesIn = oncePerSource((source): readonly number[] => {
   const pasted = templates.map(({ start }) => start);
   if (!text.includes('"')) return pasted;
   if (typedByAgent) return Array.from(text.matchAll(ACTIVE), ({ index }) => index);
-  const numbers: number[] = [];
-  const names: number[] = [];
-  for (let dollar = text.indexOf('$'); dollar >= 0; dollar = text.indexOf('$', dollar + 1)) {
-    const next = text.charAt(dollar + 1);
-    if (next >= 'a' && next <= 'z') names.push(dollar);
-    else if (next >= '0' && next <= '9' && mayBeText(source, dollar)) numbers.push(dollar);
-  }
   const offsets = pasted.concat(
     backticksIn(source),
     namedHashes(source),
-    numbers,
+    numbersIn(source),
     sourcesIn(source),
-    unassignedAmong(names, source),
+    unassignedNames(source),
   );
   return offsets.sort((first, second) => first - second);
 });
@@ -96,14 +89,16 @@ const firstOpenLineEnd = oncePerSource(({ text }): number => {
   }
 });
 
-/** Whether the `$` and digit at an offset read as a price or a hash. */
-function mayBeText(source: ShellSource, offset: number): boolean {
+/** Each `$` and digit that may be part of a price or a hash. */
+function numbersIn(source: ShellSource): number[] {
   const { text } = source;
-  ODD_NUMBER.lastIndex = offset;
-  const match = ODD_NUMBER.exec(text);
-  if (!match) return false;
-  const isOutOfTurn = text.charAt(offset + 1) > '2' && !readsFirstArgument(source);
-  return match[1] !== undefined || isOutOfTurn || PRICE_BEFORE.test(text.slice(Math.max(0, offset - 20), offset));
+  const offsets: number[] = [];
+  for (const { 1: sequel, index } of matchesOf(text, ODD_NUMBER)) {
+    const isOutOfTurn = text.charAt(index + 1) > '2' && !readsFirstArgument(source);
+    if (sequel !== undefined || isOutOfTurn || PRICE_BEFORE.test(text.slice(Math.max(0, index - 20), index)))
+      offsets.push(index);
+  }
+  return offsets;
 }
 
 /** The strings after a program such as `awk` that hold a dollar which may be the program's. */
@@ -132,19 +127,19 @@ function sourcesIn(source: ShellSource): number[] {
   return offsets;
 }
 
-/** Those of some dollars whose lower-case names the script does not set. */
-function unassignedAmong(dollars: readonly number[], source: ShellSource): number[] {
+/** Each `$name` in lower case that the script does not set. */
+function unassignedNames(source: ShellSource): number[] {
   const { text } = source;
-  if (dollars.length === 0 || !setsItsOwnNames(source)) return [];
+  if (!setsItsOwnNames(source)) return [];
   const unassigned = new Set<string>();
   const offsets: number[] = [];
-  for (const dollar of dollars) {
-    const name = matchesAt(text, dollar + 1, NAME) ? text.slice(dollar + 1, NAME.lastIndex) : '';
-    if (seemsAssigned(source, name) || text[dollar - 1] === '\\') continue;
-    if (unassigned.add(name).size > MOST_UNASSIGNED) return [];
-    if (mayBeInString(source, dollar)) offsets.push(dollar);
-  }
-  return offsets;
+  forEachMatch(text, LOWER_CASE_NAME, (match) => {
+    const name = match[1] ?? '';
+    if (unassigned.size > MOST_UNASSIGNED || seemsAssigned(source, name) || text[match.index - 1] === '\\') return;
+    unassigned.add(name);
+    if (mayBeInString(source, match.index)) offsets.push(match.index);
+  });
+  return unassigned.size > MOST_UNASSIGNED ? [] : offsets;
 }
 
 function seemsAssigned(source: ShellSource, name: string): boolean {

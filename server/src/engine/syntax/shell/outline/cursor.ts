@@ -1,5 +1,3 @@
-import { matchesAt } from '../../../text/matches';
-
 const DEEPEST = 40;
 
 const ESCAPE = /\\[^]/;
@@ -50,7 +48,8 @@ export abstract class Cursor {
   }
 
   protected take(pattern: RegExp): boolean {
-    if (!matchesAt(this.text, this.at, pattern)) return false;
+    pattern.lastIndex = this.at;
+    if (!pattern.test(this.text)) return false;
     this.at = pattern.lastIndex;
     return true;
   }

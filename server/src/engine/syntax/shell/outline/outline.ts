@@ -1,5 +1,6 @@
 import { matchesAt } from '../../../text/matches';
 import type { Span } from '../../../text/span';
+import { words } from '../words';
 import { Cursor, expect, UNCERTAIN, wordsWith } from './cursor';
 
 // Finds where statements end, several times faster than the parser, so that only those which matter are parsed.
@@ -20,7 +21,8 @@ const BLANKS = /(?!(?<=[&|;(])(?:\\\n)+[&|;(])[ \t]*(?:\\\n[ \t]*)*(?:#[^\n]*)?/
 const EMPTY_LINES = /[ \t\n]*(?:(?:#[^\n]*(?:\n|$)|\\\n)[ \t\n]*)*/y;
 const RESERVED =
   /(?:if|then|elif|else|fi|while|until|do|done|(?:for|select)(?:[ \t]+\w+)?|case|esac|function|coproc|time|[{}!]|\[\[)(?=[ \t\n;&|()<>]|\\\n[ \t]|$)|\(\(?|\)|;;&?|;&/y;
-const CLOSER = /^(?:then|elif|else|fi|do|done|esac|coproc|[});].*)$/;
+/** No caller expects a `coproc`, which ends the outline. */
+const CLOSERS = words('then elif else fi do done esac } ) ;; ;& ;;& coproc');
 const COMMAND_TEXT = /[^\n;&|()<>#'"`$\\]+|>[&|]?|&>|<<<|<&|<(?!<)/;
 const IN_COMMAND = wordsWith(COMMAND_TEXT);
 /** Within a block, simple commands that follow each other are passed at once. */
@@ -95,7 +97,7 @@ class Outliner extends Cursor {
         continue;
       }
       const word = text.slice(end, this.at);
-      if (word === '' || CLOSER.test(word)) {
+      if (word === '' || CLOSERS.has(word)) {
         if (start !== undefined && start < end && !this.awaitsBody) sections.push({ start, end, functionName, inner });
         this.ascend();
         return word;
