@@ -23,6 +23,9 @@ export function writeCodeCaches(metafiles) {
     const { stdout, stderr } = runAndKeepCache(cwd, ['check', 'handover.sh']);
     if (!stdout.includes('Checked 1 file')) throw new Error(`The built command does not run: ${stderr}`);
     const command = readFileSync('examples/handover.sh', 'utf8');
+    // Only a longer script is outlined.
+    writeFileSync(path.join(cwd, 'long.sh'), longScript(command));
+    runAndKeepCache(cwd, ['check']);
     runAndKeepCache(cwd, ['hook'], { input: JSON.stringify({ tool_input: { command } }) });
     runAndKeepCache(cwd, ['gate', '--help']);
     for (const name of ['probe', 'rehearse']) {
@@ -35,6 +38,11 @@ export function writeCodeCaches(metafiles) {
   } finally {
     rmSync(cwd, { recursive: true, force: true });
   }
+}
+
+function longScript(script) {
+  const arms = [script, readFileSync('examples/prune-backups.sh', 'utf8')].map((arm) => `a)\n${arm};;\n`);
+  return `#!/bin/bash\nmain() {\ncase $1 in\n${arms.join('').repeat(2)}esac\n}\n`;
 }
 
 function runAndKeepCache(cwd, args, { input, last = '' } = {}) {

@@ -1,11 +1,11 @@
 import { setFlagsFromString } from 'node:v8';
 
-// V8's flags hold for all threads. Changing one voids every code cache that is not loaded yet, Node's own too.
+// V8's flags hold for all threads, so change them only while no other thread runs JavaScript.
+// That also voids every code cache that is not loaded yet, Node's own too.
 
-/** The first edits of a file would otherwise run in V8's interpreters. */
+/** The first edits of a file would otherwise run in V8's interpreter. */
 export function tuneForEditing(): void {
   setFlagsFromString('--always-sparkplug');
-  setFlagsFromString('--no-regexp-tier-up');
   spareTheCores(300_000);
 }
 

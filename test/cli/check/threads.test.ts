@@ -3,6 +3,7 @@ import path from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { expect, test } from 'vitest';
 import { HELPER_ARGUMENT } from '../../../server/src/app/check/helper-argument';
+import { start, startingLine } from '../../../server/src/app/check/starting-line';
 import { lines, PROSE_SCRIPT } from '../../support/check';
 import { CLI } from '../../support/cli';
 import { scratch } from '../../support/folders';
@@ -57,6 +58,18 @@ test('a large tree gives the report that one thread gives, also when the helpers
   expect(checkOn(4, cwd, helpersRun('throw new Error()')).stdout).toBe(stdout);
 });
 
+test('a helper gets a share of the work before the main thread is done', () => {
+  // The main thread pauses at each file, so that it cannot finish before the helper has loaded.
+  const counting = `import threads from "node:worker_threads"; import fs from "node:fs"; const { Worker } = threads;
+    threads.Worker = class extends Worker {
+      constructor(...args) { super(...args); this.once("message", () => fs.writeSync(2, "delivered")); }
+    };
+    const { openSync } = fs;
+    const pause = new Int32Array(new SharedArrayBuffer(4));
+    fs.openSync = (...args) => (Atomics.wait(pause, 0, 0, 4), openSync(...args));`;
+  expect(checkOn(2, tree(), counting).stderr).toBe('delivered');
+});
+
 test('the built helper checks the batches that it takes', async () => {
   const cwd = scratch({ 'a.py': VERDICT });
   const batches = [[{ file: path.join(cwd, 'a.py'), origin: 'found' }]];
@@ -64,7 +77,9 @@ test('the built helper checks the batches that it takes', async () => {
     request: { cwd, paths: [], suppressions: true },
     batches,
     next: new Int32Array(new SharedArrayBuffer(4)),
+    start: startingLine(),
   };
+  start(workerData.start);
   const helper = new Worker(CLI, { workerData, argv: ['check', HELPER_ARGUMENT], execArgv: [] });
   const delivered = await new Promise((resolve, reject) => helper.once('message', resolve).once('error', reject));
   expect(delivered).toMatchObject({

@@ -1,17 +1,18 @@
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { assetPath } from '../../host/files/assets';
-import { tuneForManyFiles } from '../../host/v8-tuning';
 import { checkSources, type CheckRequest, type CheckResult } from './check-sources';
 import type { Checker } from './checker';
 import { HELPER_ARGUMENT } from './helper-argument';
 import type { Source } from './sources';
+import { start, startingLine, startWhenAllWait } from './starting-line';
 
 export interface SharedWork {
   readonly request: CheckRequest;
   readonly batches: readonly (readonly Source[])[];
   /** One shared counter: the next batch that no thread has taken. */
   readonly next: Int32Array;
+  readonly start: Int32Array;
 }
 
 export interface BatchResult {
@@ -32,15 +33,20 @@ export async function checkInThreads(
   const batches = Array.from({ length: Math.ceil(sources.length / BATCH_SIZE) }, (_, index) =>
     sources.slice(index * BATCH_SIZE, (index + 1) * BATCH_SIZE),
   );
-  const work: SharedWork = { request, batches, next: new Int32Array(new SharedArrayBuffer(4)) };
+  const work: SharedWork = { request, batches, next: new Int32Array(new SharedArrayBuffer(4)), start: startingLine() };
   const done = new Map<number, CheckResult>();
   const keep = ({ index, result }: BatchResult): void => void done.set(index, result);
   const helpers = Array.from({ length: Math.min(MOST_HELPERS, availableParallelism() - 1) }, () =>
     startHelper(work, keep),
   );
-  // Otherwise a helper does it, once it has loaded its code.
-  if (helpers.length === 0) tuneForManyFiles();
-  await takeBatches(work, checker, keep);
+  try {
+    await takeBatches(work, checker, (batch) => {
+      keep(batch);
+      startWhenAllWait(work.start, helpers.length);
+    });
+  } finally {
+    start(work.start);
+  }
   await Promise.all(helpers);
 
   const results: CheckResult[] = [];
