@@ -4,7 +4,7 @@ import { scriptOf } from './context/script';
 import { settle } from './context/settle';
 import { HEREDOC_RULES } from './heredoc';
 import { runRules, type CheckOutcome, type RuleDoc } from './rule';
-import { quotationsOf, STRING_RULES } from './string';
+import { checkStrings, STRING_RULES } from './string';
 import { candidatesIn } from './string/candidates';
 
 export const shellRules: readonly RuleDoc[] = [...HEREDOC_RULES, ...STRING_RULES];
@@ -19,8 +19,7 @@ export function checkShell(source: ShellSource): CheckOutcome {
   if (!mayHoldFindings(source)) return { findings: [] };
   const script = scriptOf(source);
   const inHeredocs = holdsHeredocs(source) ? runRules(HEREDOC_RULES, script) : [];
-  const inStrings = quotationsOf(script).flatMap((quotation) => runRules(STRING_RULES, quotation));
-  const findings = settle(inHeredocs.concat(inStrings), script);
+  const findings = settle(inHeredocs.concat(checkStrings(script)), script);
   const incomplete = source.text.includes('<<') ? readHeredocs(source).incomplete : undefined;
   return incomplete ? { findings, incomplete } : { findings };
 }

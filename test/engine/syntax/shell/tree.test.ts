@@ -1,7 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { inlineScripts, scriptAmong } from '../../../../server/src/engine/syntax/shell/inline-scripts';
 import { scriptSource } from '../../../../server/src/engine/syntax/shell/source';
-import { piecesOf } from '../../../../server/src/engine/syntax/shell/tree';
+import { Piece, piecesOf } from '../../../../server/src/engine/syntax/shell/tree';
 import { mayRunTests, runnerOf } from '../../../../server/src/engine/analysis/exit-codes/runners';
 import { checkText, lines, PROSE } from '../../../support/check';
 
@@ -40,6 +40,20 @@ test('a huge script is read in pieces, and has the findings of its parts', async
   const once = await places(PART);
   expect(once).toHaveLength(7);
   expect(await places(PART.repeat(count))).toEqual(Array<string[]>(count).fill(once).flat());
+});
+
+test('one huge function is never parsed whole, and all its names are still known', async () => {
+  const busy = lines('  if [ -f "$1" ]; then echo "a line that takes up room"; fi').repeat(20_000);
+  const body = ['cat > a.conf <<EOF', '$picked $looped $typed $unset', 'EOF'];
+  const text =
+    lines('#!/bin/bash', 'main() {', 'case $1 in', '  # a comment between the arms', 'a) read picked;;', 'b)') +
+    lines('for looped in a b; do', busy, 'read typed', 'done', 'esac', ...body, '}');
+  const tree = vi.spyOn(Piece.prototype, 'tree');
+  const { findings, incomplete } = await checkText('a.sh', text);
+  const longest = Math.max(...tree.mock.contexts.map(({ start, end }) => end - start));
+  tree.mockRestore();
+  expect([findings.map(({ marked }) => marked), incomplete]).toEqual([['$unset'], undefined]);
+  expect(longest).toBeLessThan(text.length / 100);
 });
 
 test.each([

@@ -1,7 +1,7 @@
 import { checkShell } from '../../rules/shell';
 import type { Expansion, Heredoc } from '../../syntax/shell/heredocs/heredoc';
 import { readHeredocs } from '../../syntax/shell/heredocs/read';
-import { stringsAt } from '../../syntax/shell/strings/read';
+import { forEachStringAt, type QuotedString } from '../../syntax/shell/strings/read';
 import { templatesIn, type ShellSource } from '../../syntax/shell/source';
 import { applyEdits, replacements, type TextEdit } from '../../text/edits';
 import { markdownBlock, markdownCode } from '../../text/markdown';
@@ -29,7 +29,9 @@ export function previewInShell(source: ShellSource, offset: number): Preview | u
 
 /** Scripts are full of strings, so a string answers only on its opening quote and on what a rule reports in it. */
 function previewStringAt(source: ShellSource, offset: number): Preview | undefined {
-  const string = stringsAt(source, [offset]).at(-1);
+  const strings: QuotedString[] = [];
+  forEachStringAt(source, [offset], (each) => strings.push(each));
+  const string = strings.at(-1);
   if (!string?.isDoubleQuoted) return undefined;
   const { opener, body, expansions } = string;
   if (expansions.length === 0 && templatesIn(source, body).length === 0) return undefined;

@@ -32,7 +32,7 @@ export abstract class Passage {
   private knownFormat?: Format;
   private knownDefinitions?: ReadonlyMap<string, Definition>;
   private knownEscapes?: ReadonlySet<string>;
-  private readonly knownMatches = new Map<RegExp, number>();
+  private knownMatches?: Map<RegExp, number>;
 
   constructor(
     readonly parsed: ExpandedText,
@@ -76,8 +76,9 @@ export abstract class Passage {
 
   /** The source offset of a constant pattern's first match in the body, or infinity. */
   firstMatch(pattern: RegExp): number {
-    let index = this.knownMatches.get(pattern);
-    if (index === undefined) this.knownMatches.set(pattern, (index = this.body.search(pattern)));
+    const known = (this.knownMatches ??= new Map<RegExp, number>());
+    let index = known.get(pattern);
+    if (index === undefined) known.set(pattern, (index = this.body.search(pattern)));
     return index < 0 ? Infinity : this.parsed.body.start + index;
   }
 

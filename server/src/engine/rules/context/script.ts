@@ -14,8 +14,6 @@ import { Spelling } from './spelling';
 const BACKTICK_VALUE = /(?<![\w-])\w{1,80}=(?:`|"`[^`\n]{1,200}`["/])|(?:\bfor \w+ in |\[ "?|:\/\/)`/;
 /** Terraform's directives, and its way to write a dollar that the shell should get. */
 const TEMPLATE_SYNTAX = /%\{~? ?(?:if|for) |\$\$\{\w/;
-/** A function that only wraps a command is short. */
-const MOST_CALLS = 12;
 
 /** What is known of the arguments of a function, or of the script itself. */
 export interface Arguments {
@@ -36,7 +34,6 @@ export class Script {
   private imports?: boolean;
   private usesBackticks?: boolean;
   private template?: boolean;
-  private readonly knownCalls = new Map<string, readonly Call[]>();
   private bodies?: ReadonlyMap<string, Block>;
   private readonly knownArguments = new Map<string | undefined, Arguments>();
 
@@ -154,13 +151,7 @@ export class Script {
 
   /** The first commands of a function, in source order. */
   callsIn(functionName: string): readonly Call[] {
-    let calls = this.knownCalls.get(functionName);
-    if (!calls) {
-      const all = this.factsAbout(functionName).callsWithin.get(functionName) ?? [];
-      calls = all.toSorted((first, second) => first.start - second.start).slice(0, MOST_CALLS);
-      this.knownCalls.set(functionName, calls);
-    }
-    return calls;
+    return this.factsAbout(functionName).callsWithin.get(functionName) ?? [];
   }
 
   /** The text that a variable holds, where the script gives it only one that is not empty. */

@@ -1,6 +1,6 @@
-import { stringsAt } from '../../syntax/shell/strings/read';
+import { forEachStringAt } from '../../syntax/shell/strings/read';
 import type { Script } from '../context/script';
-import type { Rule } from '../rule';
+import { runRules, type Finding, type Rule } from '../rule';
 import { backtickRuns } from './backtick-runs';
 import { candidatesIn } from './candidates';
 import { lostDollar } from './lost-dollar';
@@ -9,7 +9,11 @@ import { Quotation } from './quotation';
 
 export const STRING_RULES: readonly Rule<Quotation>[] = [backtickRuns, lostDollar, pastedText];
 
-/** The strings of a script in which a rule may find something. */
-export function quotationsOf(script: Script): Quotation[] {
-  return stringsAt(script.source, candidatesIn(script.source)).map((string) => new Quotation(string, script));
+/** Each string is judged as it is found, since a huge script has too many to hold. */
+export function checkStrings(script: Script): Finding[] {
+  const findings: Finding[] = [];
+  forEachStringAt(script.source, candidatesIn(script.source), (string) => {
+    for (const finding of runRules(STRING_RULES, new Quotation(string, script))) findings.push(finding);
+  });
+  return findings;
 }

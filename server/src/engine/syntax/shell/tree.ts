@@ -1,4 +1,6 @@
 import { parse, type ParsedScript } from 'unbash';
+import { applyEdits } from '../../text/edits';
+import { matchesAt } from '../../text/matches';
 import { holdsAny, lastAtOrBefore, lineAround, textOf, type Span } from '../../text/span';
 import { frameOf, sliceFrame, type Frame } from './heredocs/frame';
 import { outlineOf, type Section } from './outline/outline';
@@ -26,7 +28,6 @@ export class Piece implements Stretch {
   constructor(
     private readonly source: ShellSource,
     private readonly section: Section,
-    private readonly keepsTree: boolean,
   ) {
     ({ start: this.start, end: this.end, functionName: this.functionName } = section);
   }
@@ -37,18 +38,33 @@ export class Piece implements Stretch {
 
   tree(): ParsedScript {
     const tree = this.kept ?? parseAs(this.source.dialect, textOf(this.source.text, this));
-    if (this.keepsTree) this.kept = tree;
+    // Several trees of one huge statement would be in memory at once, waiting to be collected.
+    if (!isHuge(this.source) || this.end - this.start > LONGEST_KEPT) this.kept = tree;
     return tree;
+  }
+
+  /** Itself or, where its tree would be huge, the pieces within it and what is left around them. */
+  divided(): Stretch[] {
+    const { source, start, end, frame, functionName } = this;
+    const holes = end - start > LONGEST_KEPT ? this.section.inner.filter((hole) => !isBlank(source.text, hole)) : [];
+    if (holes.length === 0) return [this];
+    const blanks = holes.map((hole) => ({
+      start: hole.start - start,
+      end: hole.end - start,
+      text: `${' :'.padEnd(hole.end - hole.start - 1)}\n`,
+    }));
+    const tree = (): ParsedScript => parseAs(source.dialect, applyEdits(textOf(source.text, this), blanks));
+    return [{ start, end, frame, functionName, tree }, ...holes.flatMap((hole) => new Piece(source, hole).divided())];
   }
 
   /** The smallest pieces within it that hold all that it holds of some ascending offsets. */
   narrowedTo(offsets: readonly number[]): Piece[] {
-    if (this.kept || this.end - this.start < SHORTEST_CUT) return [this];
+    if (this.kept) return [this];
     const holders = this.section.inner.filter((section) => countIn(offsets, section) > 0);
     if (holders.reduce((sum, section) => sum + countIn(offsets, section), 0) < countIn(offsets, this)) return [this];
     const inner = (this.inner ??= new Map<Section, Piece>());
     return holders.flatMap((section) => {
-      const piece = inner.get(section) ?? new Piece(this.source, section, true);
+      const piece = inner.get(section) ?? new Piece(this.source, section);
       inner.set(section, piece);
       return piece.narrowedTo(offsets);
     });
@@ -60,6 +76,8 @@ const LONGEST_KEPT = 1024 * 1024;
 const PIECE_LENGTH = 64 * 1024;
 const SHORTEST_CUT = 1000;
 const SHORTEST_PIECE = 200;
+const HUGE_PIECE = 4000;
+const BLANK_LINES = /\s*(?:#.*\s*)*/y;
 const BATS_TEST = /^[ \t]{0,40}@test[ \t].{1,1000}[ \t](?=\{(?:[ \t]*$|[ \t]+#))/gm;
 
 /** A source in pieces, each parsed when it is first needed. Most readers need only a few. */
@@ -70,19 +88,19 @@ export function piecesOf(source: ShellSource): readonly Piece[] {
 /** `undefined` where only the parser can tell where statements end, or where cutting would gain nothing. */
 export const outlinedPieces = oncePerSource((source): readonly Piece[] | undefined => {
   const { text } = source;
-  const sections = text.length < SHORTEST_CUT || isHuge(source) ? undefined : outlineOf(text, SHORTEST_PIECE);
-  return sections?.map((section) => new Piece(source, section, true));
+  const sections =
+    text.length < SHORTEST_CUT ? undefined : outlineOf(text, isHuge(source) ? HUGE_PIECE : SHORTEST_PIECE);
+  return sections?.map((section) => new Piece(source, section));
 });
 
 /** The whole text as one piece, unless it is huge. */
 export const parsedPieces = oncePerSource((source): readonly Piece[] => {
   const { text, dialect } = source;
-  if (!isHuge(source)) return [new Piece(source, sectionAt(0, text.length), true)];
+  if (!isHuge(source)) return [new Piece(source, sectionAt(0, text.length))];
   const pieces: Piece[] = [];
   for (let start = 0; start < text.length;) {
     const end = endOfPiece(dialect, text, start);
-    // Several trees of one huge statement would be in memory at once, waiting to be collected.
-    pieces.push(new Piece(source, sectionAt(start, end), end - start > LONGEST_KEPT));
+    pieces.push(new Piece(source, sectionAt(start, end)));
     start = end;
   }
   return pieces;
@@ -98,6 +116,15 @@ export function stretchesAt(stretches: readonly Stretch[], offsets: readonly num
   return stretches
     .filter(({ start, end }) => holdsAny(offsets, start, end))
     .flatMap((stretch): Stretch[] => (stretch instanceof Piece ? stretch.narrowedTo(offsets) : [stretch]));
+}
+
+/** The same code, in stretches whose trees fit in memory where that can be had. They are not in source order. */
+export function inSmallTrees(stretches: readonly Stretch[]): Stretch[] {
+  return stretches.flatMap((stretch) => (stretch instanceof Piece ? stretch.divided() : stretch));
+}
+
+function isBlank(text: string, { start, end }: Span): boolean {
+  return end - start < 3 || !matchesAt(text, start, BLANK_LINES) || BLANK_LINES.lastIndex >= end;
 }
 
 function countIn(offsets: readonly number[], { start, end }: Span): number {

@@ -1,6 +1,7 @@
 import { parse, type ParameterExpansionPart, type WordPart } from 'unbash';
 import { matchesAt } from '../../../text/matches';
 import type { Span } from '../../../text/span';
+import { NONE, trimmed } from '../program/compact';
 import type { Dialect } from '../source';
 import { decodeFrame, frameOf, sliceFrame, sourceSpan, type Frame } from './frame';
 import type { Expansion, Variable } from './heredoc';
@@ -49,10 +50,10 @@ export function plainVariables(body: Frame): Variable[] | undefined {
       end: body.toSource(end),
       name,
       operator: '',
-      nested: [],
+      nested: NONE,
     });
   }
-  return variables;
+  return trimmed(variables);
 }
 
 export function expansionsOf({ parts, frame }: BodyParts, dialect: Dialect, depth = 0): Expansion[] {

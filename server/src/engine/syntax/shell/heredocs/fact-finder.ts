@@ -1,7 +1,7 @@
 import { offsetsOf } from '../../../text/matches';
 import { contains, type Span } from '../../../text/span';
 import type { ShellSource } from '../source';
-import { isHuge, stretchesAt } from '../tree';
+import { inSmallTrees, isHuge, stretchesAt } from '../tree';
 import { factsOf, type Binding, type Facts } from './facts';
 import { stretchesOf } from './read';
 
@@ -18,7 +18,7 @@ export class FactFinder {
   constructor(private readonly source: ShellSource) {}
 
   all(): Facts {
-    return (this.whole ??= factsOf(stretchesOf(this.source), isHuge(this.source)));
+    return (this.whole ??= factsOf(inSmallTrees(stretchesOf(this.source)), isHuge(this.source)));
   }
 
   /** They are complete for this variable, command or function, and for what stands in such a function. */
@@ -62,7 +62,7 @@ export class FactFinder {
     const stretches = stretchesAt(stretchesOf(source), findOffsets());
     this.spent += stretches.reduce((sum, { start, end }) => sum + (end - start) / source.text.length, COST_OF_SEARCH);
     if (this.spent >= 1) return this.all();
-    const facts = factsOf(stretches, isHuge(source));
+    const facts = factsOf(inSmallTrees(stretches), isHuge(source));
     this.answers.set(question, facts);
     return facts;
   }

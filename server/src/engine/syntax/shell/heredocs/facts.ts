@@ -7,18 +7,22 @@ import { placeOf, simpleCommand, walk, withoutNodes, type Place } from './walk';
 
 const NAME = /^[A-Za-z_]\w*$/;
 const PARAMETER = /^(?:[1-9]\d*|[@*#])$/;
+/** A function that only wraps a command is short. */
+const FIRST_CALLS = 12;
+const MOST_CALLS_IN_HUGE_TEXT = 1000;
 const DECLARERS = new Set(['local', 'declare', 'typeset', 'readonly', 'export', 'integer']);
 const READERS = new Set(['read', 'mapfile', 'readarray', 'getopts', 'vared']);
 
 /** What shell code does with names, outside its heredocs' bodies. */
 export interface Facts {
   readonly bindings: ReadonlyMap<string, readonly Binding[]>;
+  /** Of several in a row in one function, only the first and the last. */
   readonly uses: ReadonlyMap<string, readonly Use[]>;
   readonly exported: ReadonlySet<string>;
   readonly functions: ReadonlyMap<string, Span>;
   /** By the command's first word. */
   readonly calls: ReadonlyMap<string, readonly Call[]>;
-  /** By the function that they stand in. */
+  /** The first few in each function, in source order. */
   readonly callsWithin: ReadonlyMap<string, readonly Call[]>;
   readonly parametersWithin: ReadonlyMap<string | undefined, ReadonlySet<string>>;
 }
@@ -54,8 +58,8 @@ export function factsOfCode(frame: Frame): Facts {
   return factsOf([{ tree: () => parse(frame.text), frame, start: 0, end: Infinity }], false);
 }
 
-export function factsOf(stretches: readonly Stretch[], keepsNoNodes: boolean): Facts {
-  const collector = new FactCollector(keepsNoNodes);
+export function factsOf(stretches: readonly Stretch[], isHuge: boolean): Facts {
+  const collector = new FactCollector(isHuge);
   for (const stretch of stretches) collector.add(stretch);
   return collector;
 }
@@ -70,7 +74,7 @@ class FactCollector implements Facts {
   readonly parametersWithin = new Map<string | undefined, Set<string>>();
   private statementEnd = 0;
 
-  constructor(private readonly keepsNoNodes: boolean) {}
+  constructor(private readonly isHuge: boolean) {}
 
   add(stretch: Stretch): void {
     const { frame, end } = stretch;
@@ -128,13 +132,8 @@ class FactCollector implements Facts {
       if (item.type === 'Assignment') this.assign(item, program === undefined ? 'assigned' : 'prefix', place);
     }
     if (program === undefined) return;
-    const { frame, setting } = place;
-    const { statementEnd } = this;
-    const call = this.keepsNoNodes
-      ? new CallInHugeText(frame, node.pos, node.end, withoutNodes(setting), statementEnd)
-      : { start: frame.toSource(node.pos), command: () => simpleCommand(node, frame), setting, statementEnd };
-    append(this.calls, program, call);
-    if (setting.functionName !== undefined) append(this.callsWithin, setting.functionName, call);
+    const { frame } = place;
+    this.call(program, node, place);
     if (DECLARERS.has(program)) this.declare(node, program, place);
     else if (READERS.has(/^(?:command|builtin)$/.test(program) ? (node.args[0]?.text ?? '') : program)) {
       const written = frame.text.slice(node.pos, node.end);
@@ -147,6 +146,19 @@ class FactCollector implements Facts {
       const [, name, ...rest] = simpleCommand(node, frame).words.slice(1);
       if (name) this.bind(name, 'assigned', `$(printf ${rest.join(' ')})`, node, place);
     }
+  }
+
+  private call(program: string, node: Command, { frame, setting }: Place): void {
+    const { statementEnd } = this;
+    const { functionName } = setting;
+    const isCalledOften = this.isHuge && (this.calls.get(program)?.length ?? 0) >= MOST_CALLS_IN_HUGE_TEXT;
+    const isEarly = functionName !== undefined && (this.callsWithin.get(functionName)?.length ?? 0) < FIRST_CALLS;
+    if (isCalledOften && !isEarly) return;
+    const call = this.isHuge
+      ? new CallInHugeText(frame, node.pos, node.end, withoutNodes(setting), statementEnd)
+      : { start: frame.toSource(node.pos), command: () => simpleCommand(node, frame), setting, statementEnd };
+    append(this.calls, program, call);
+    if (isEarly) append(this.callsWithin, functionName, call);
   }
 
   private declare(node: Command, program: string, place: Place): void {
@@ -169,6 +181,9 @@ class FactCollector implements Facts {
 
   private use(name: string, node: SyntaxNode, { frame, setting }: Place): void {
     const { functionName } = setting;
+    const earlier = this.uses.get(name);
+    const isHere = (use: Use | undefined): boolean => use !== undefined && use.functionName === functionName;
+    if (earlier && isHere(earlier.at(-1)) && isHere(earlier.at(-2))) earlier.pop();
     append(this.uses, name, { offset: frame.toSource(node.pos), functionName });
     if (!isParameter(name)) return;
     this.parametersWithin.set(functionName, (this.parametersWithin.get(functionName) ?? new Set<string>()).add(name));

@@ -9,13 +9,16 @@ import { Cursor, expect, UNCERTAIN, wordsWith } from './cursor';
 /** Whole statements, which read the same alone as in their place. Nothing around them is piped or redirected. */
 export interface Section extends Span {
   readonly functionName: string | undefined;
-  /** Those in its blocks, in order. */
+  /** Those in its blocks, in order. A short section has none. */
   readonly inner: readonly Section[];
 }
 
 /** What ties the next command to the last, even over a line break. */
 type Link = 'none' | 'condition' | 'pipe' | { readonly functionName: string };
 
+const NONE: readonly Section[] = [];
+/** How many times the shortest section's length. */
+const WORTH_DIVIDING = 5;
 const LONGEST_INDENT = 16;
 const BLANKS = /(?!(?<=[&|;(])(?:\\\n)+[&|;(])[ \t]*(?:\\\n[ \t]*)*(?:#[^\n]*)?/y;
 const EMPTY_LINES = /[ \t\n]*(?:(?:#[^\n]*(?:\n|$)|\\\n)[ \t\n]*)*/y;
@@ -85,7 +88,7 @@ class Outliner extends Cursor {
       if (text[this.at] === '\n') {
         this.lineEnd();
         if (link === 'none' && (start === undefined || this.at - start >= this.shortest)) {
-          if (start !== undefined) sections.push({ start, end: this.at, functionName, inner });
+          if (start !== undefined) sections.push(this.section(start, this.at, functionName, inner));
           start = this.at;
           inner = [];
         }
@@ -98,7 +101,8 @@ class Outliner extends Cursor {
       }
       const word = text.slice(end, this.at);
       if (word === '' || CLOSERS.has(word)) {
-        if (start !== undefined && start < end && !this.awaitsBody) sections.push({ start, end, functionName, inner });
+        if (start !== undefined && start < end && !this.awaitsBody)
+          sections.push(this.section(start, end, functionName, inner));
         this.ascend();
         return word;
       }
@@ -110,6 +114,10 @@ class Outliner extends Cursor {
         link = 'none';
       }
     }
+  }
+
+  private section(start: number, end: number, functionName: string | undefined, inner: Section[]): Section {
+    return { start, end, functionName, inner: end - start < WORTH_DIVIDING * this.shortest ? NONE : inner };
   }
 
   private compound(word: string, sections: Section[], functionName: string | undefined): void {
@@ -207,7 +215,7 @@ class Outliner extends Cursor {
     this.lineEnd();
     this.take(EMPTY_LINES);
     if (canStart && this.at - start > LONGEST_INDENT)
-      sections.push({ start, end: this.at, functionName: undefined, inner: [] });
+      sections.push({ start, end: this.at, functionName: undefined, inner: NONE });
   }
 
   private word(): void {

@@ -34,11 +34,14 @@ export interface Argument {
 /** How far a node's text is searched for a quote, before its children are visited instead. */
 const NEAR = 400;
 
-/** The strings that hold one of some ascending offsets. Only the branches that lead to them are visited. */
-export function stringsAt(source: ShellSource, offsets: readonly number[]): QuotedString[] {
-  if (offsets.length === 0) return [];
+/** Visits the strings that hold one of some ascending offsets, and only the branches that lead to them. */
+export function forEachStringAt(
+  source: ShellSource,
+  offsets: readonly number[],
+  visit: (string: QuotedString) => void,
+): void {
+  if (offsets.length === 0) return;
   const { text } = source;
-  const strings: QuotedString[] = [];
   const mayHoldOne = (start: number, end: number): boolean => {
     const last = offsets[lastAtOrBefore(offsets, end - 1)] ?? -1;
     // A string that holds an offset opens at or before it.
@@ -57,12 +60,11 @@ export function stringsAt(source: ShellSource, offsets: readonly number[]): Quot
       // After a syntax error the quotes may pair up wrongly, and such a pair runs over several lines.
       if (tree.errors?.length && node.text.includes('\n') && !endsInOpenBacktick(node)) return false;
       commands.length = commands.findLastIndex((held) => held.place.frame.toSource(held.node.end) > start) + 1;
-      strings.push(quotedString(node, place.frame, commands.at(-1) ?? { place }, source));
+      visit(quotedString(node, place.frame, commands.at(-1) ?? { place }, source));
       return true;
     };
     walk(tree, placeOf(stretch), { enter });
   }
-  return strings;
 }
 
 function endsInOpenBacktick(node: DoubleQuotedPart | SingleQuotedPart): boolean {
