@@ -35,7 +35,8 @@ export function parseConfig(text: string, rules: readonly RuleDoc[]): ParsedConf
   if (errors[0]) return { ok: false, problems: [syntaxProblem(errors[0])] };
   if (!tree) return { ok: true, config: {} };
 
-  const schema = projectSchema(rules);
+  // Few files set a rule's level, and the schema of all the rules takes a while to build.
+  const schema = projectSchema(nodeAt(tree, ['rules']) ? rules : []);
   const result = z.safeParse(schema, getNodeValue(tree));
   if (result.success) return { ok: true, config: result.data };
   const problems = result.error.issues.flatMap((issue) => explain(issue, tree, schema));
