@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 
-// V8's flags hold for all threads, so change them only while no other thread runs JavaScript.
-// That also voids every code cache that is not loaded yet, Node's own too.
+// V8's flags hold for all threads, and some crash a thread that runs while they change.
+// Any change voids every code cache that is not loaded yet, Node's own too.
 
 /** The first edits of a file would otherwise run in V8's interpreter. */
 export function tuneForEditing(): void {

@@ -1,6 +1,6 @@
 import { tuneForManyFiles } from '../../host/v8-tuning';
 
-// Helpers wait here once they have loaded their code, since V8 can be tuned neither before that nor while they run.
+// Helpers wait here once they have loaded their code, since the compiler can be tuned neither before that nor while they run.
 
 const ARRIVED = 0;
 const OPEN = 1;

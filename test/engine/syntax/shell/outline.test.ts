@@ -197,3 +197,11 @@ test.each([
   const checked = checkShell(sourceOf(lines(filler, above, filler, 'cat <<EOF', PROSE, 'EOF')));
   expect([checked.findings.length, checked.incomplete?.why.split(':')[0]]).toEqual([findings, incomplete]);
 });
+
+test.each([
+  { shape: 'comment lines', text: '#\n'.repeat(7_000_000) },
+  { shape: 'escapes in a string', text: `x="${'a\\n'.repeat(4_800_000)}"\n` },
+])('millions of $shape do not hide the heredoc below them', ({ text }) => {
+  const { findings, incomplete } = checkShell(sourceOf(text + lines('cat <<EOF', PROSE, 'EOF')));
+  expect([findings.length, incomplete]).toEqual([1, undefined]);
+});

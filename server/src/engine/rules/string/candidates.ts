@@ -9,7 +9,7 @@ import { importsIn } from '../context/spelling';
 const ACTIVE = /[`$]/g;
 const BACKTICKS = /(?<=(?<!\\)(?:\\\\)*)`[^`\n]{0,400}`?/y;
 /** Escapes, comment lines, and strings that end on their line. */
-const CLOSED_TEXT = /(?:[^"\\\n]+|\\.?|\n(?:[ \t]*#.*)?|"[^"\\\n]*(?:\\.[^"\\\n]*)*"){0,1000}/y;
+const CLOSED_TEXT = /(?:[^"\\\n]+|\\.?|\n(?:[ \t]*#.*)?|"[^"\\\n]*(?:\\.[^"\\\n]*){0,1000}"){0,1000}/y;
 const LONG_NUMBER = /\d|[.,]\d\d|[abxy]\$\d|\$[\w./=]+\$/;
 /** A number that goes on, or one that follows a word. */
 const ODD_NUMBER = new RegExp(`\\$\\d(?=(${LONG_NUMBER.source}|${PRICE_AFTER.source.slice(1)})|(?<=[a-z] ..))`, 'g');

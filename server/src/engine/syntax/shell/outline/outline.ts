@@ -28,11 +28,9 @@ const RESERVED =
 const CLOSERS = words('then elif else fi do done esac } ) ;; ;& ;;& coproc');
 const COMMAND_TEXT = /[^\n;&|()<>#'"`$\\]+|>[&|]?|&>|<<<|<&|<(?!<)/;
 const IN_COMMAND = wordsWith(COMMAND_TEXT);
-/** Within a block, simple commands that follow each other are passed at once. */
-const IN_COMMANDS = wordsWith(
-  COMMAND_TEXT,
-  new RegExp(`(?:\\n|;(?![;&])|&&|\\|[|&]?)${EMPTY_LINES.source}(?![\\s#\\\\|&]|${RESERVED.source})`),
-);
+const SEPARATOR = new RegExp(`(?:\\n|;(?![;&])|&&|\\|[|&]?)${EMPTY_LINES.source}(?![\\s#\\\\|&]|${RESERVED.source})`);
+/** Within a block, simple commands that follow each other are passed many at once. */
+const IN_COMMANDS = new RegExp(`${IN_COMMAND.source}(?:${SEPARATOR.source}${IN_COMMAND.source}){0,100}`, 'y');
 const IN_CONDITION = wordsWith(/[^\]#'"`$\\]+|\](?<![ \t\n)]\])|\](?!\][\s;&|)])/);
 const IN_PATTERN = wordsWith(/[^\n;&()<>#'"`$\\]+/);
 const IN_WORD = wordsWith(/[^\s;&|()<>#'"`$\\]+/);
@@ -52,7 +50,8 @@ export function outlineOf(text: string, shortest: number): readonly Section[] | 
   try {
     return new Outliner(text, shortest).script();
   } catch (error) {
-    if (error === UNCERTAIN) return undefined;
+    // A pattern runs out of stack on millions of like lines.
+    if (error === UNCERTAIN || error instanceof RangeError) return undefined;
     throw error;
   }
 }
