@@ -30,6 +30,10 @@ export class Changes {
     }
   }
 
+  isFollowed(key: string): boolean {
+    return this.sources.has(key);
+  }
+
   dependingOn(file: string): string[] {
     return [...(this.dependents.get(file) ?? [])];
   }

@@ -23,7 +23,9 @@ export class CollectorStore {
   private readonly tracked = new Map<string, { reading: Tracked<CollectorView>; shown: CollectorView }>();
   private readonly notStarted = new Map<string, string>();
   private listed = new Set<string>();
-  private readonly changes = new Changes((files) => void this.reread(files));
+  private readonly changes: Changes = new Changes(
+    (files) => void this.reread(files, (file) => this.changes.isFollowed(file)),
+  );
 
   constructor(
     private readonly context: ServerContext,
@@ -63,13 +65,15 @@ export class CollectorStore {
     for (const file of earlier) if (!this.listed.has(file) && !this.context.isOpen(file)) this.drop(file);
   }
 
-  /** For a workspace folder that was removed. */
+  /** For a workspace folder that was removed. It waits its turn, or a reading under way would bring them back. */
   dropWhere(isGone: (file: string) => boolean): void {
-    for (const file of this.tracked.keys()) {
-      if (!isGone(file)) continue;
-      this.listed.delete(file);
-      if (!this.context.isOpen(file)) this.drop(file);
-    }
+    void this.turns.logging(async () => {
+      for (const file of this.tracked.keys()) {
+        if (!isGone(file)) continue;
+        this.listed.delete(file);
+        if (!this.context.isOpen(file)) this.drop(file);
+      }
+    });
   }
 
   /** An attempt to run it is over. Resolves once the listener has heard of it. */
@@ -113,10 +117,11 @@ export class CollectorStore {
     this.changes.follow(file, [...records, ...files]);
   }
 
-  private reread(files: readonly string[]): Promise<void> {
+  private reread(files: readonly string[], isStillWanted = (_file: string): boolean => true): Promise<void> {
     return this.turns.logging(async () => {
       const scope = { folders: this.context.workspace.folders, unrecorded: this.unrecorded };
       for (const file of files) {
+        if (!isStillWanted(file)) continue;
         if (!this.tracked.has(file)) this.follow(file, [file]);
         const reading = await trackCollector(file, scope);
         this.follow(file, reading.files);
