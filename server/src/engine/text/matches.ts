@@ -17,8 +17,8 @@ export function matchesAt(text: string, offset: number, pattern: RegExp): boolea
 /** The matches of a sticky pattern at each place where a rare string stands. Seeking that is far quicker than a pattern. */
 export function matchesAround(text: string, anchor: string, pattern: RegExp): RegExpExecArray[] {
   const matches: RegExpExecArray[] = [];
-  for (let at = text.indexOf(anchor); at >= 0; at = text.indexOf(anchor, at + anchor.length)) {
-    pattern.lastIndex = at;
+  for (const offset of offsetsOf(text, anchor)) {
+    pattern.lastIndex = offset;
     const match = pattern.exec(text);
     if (match) matches.push(match);
   }

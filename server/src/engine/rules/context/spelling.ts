@@ -1,3 +1,4 @@
+import { append } from '../../syntax/shell/heredocs/facts';
 import type { Heredoc } from '../../syntax/shell/heredocs/heredoc';
 import { extentOf } from '../../syntax/shell/heredocs/read';
 import type { ShellSource } from '../../syntax/shell/source';
@@ -83,11 +84,6 @@ export class Spelling {
 
 function assignmentsIn(text: string): Map<string, number[]> {
   const assignments = new Map<string, number[]>();
-  forEachMatch(text, ASSIGNMENT, (match) => {
-    const name = match[1] ?? '';
-    const offsets = assignments.get(name);
-    if (offsets) offsets.push(match.index);
-    else assignments.set(name, [match.index]);
-  });
+  forEachMatch(text, ASSIGNMENT, (match) => append(assignments, match[1] ?? '', match.index));
   return assignments;
 }

@@ -60,7 +60,7 @@ export class Piece implements Stretch {
   /** The smallest pieces within it that hold all that it holds of some ascending offsets. */
   narrowedTo(offsets: readonly number[]): Piece[] {
     if (this.kept) return [this];
-    const holders = this.section.inner.filter((section) => countIn(offsets, section) > 0);
+    const holders = this.section.inner.filter(({ start, end }) => holdsAny(offsets, start, end));
     if (holders.reduce((sum, section) => sum + countIn(offsets, section), 0) < countIn(offsets, this)) return [this];
     const inner = (this.inner ??= new Map<Section, Piece>());
     return holders.flatMap((section) => {

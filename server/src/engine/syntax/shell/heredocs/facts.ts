@@ -190,7 +190,7 @@ class FactCollector implements Facts {
   }
 }
 
-function append<Value>(map: Map<string, Value[]>, key: string, value: Value): void {
+export function append<Value>(map: Map<string, Value[]>, key: string, value: Value): void {
   const values = map.get(key);
   if (values) values.push(value);
   else map.set(key, [value]);

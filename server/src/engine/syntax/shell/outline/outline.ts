@@ -1,5 +1,6 @@
 import { matchesAt } from '../../../text/matches';
 import type { Span } from '../../../text/span';
+import { NONE } from '../program/compact';
 import { words } from '../words';
 import { Cursor, expect, UNCERTAIN, wordsWith } from './cursor';
 
@@ -16,7 +17,6 @@ export interface Section extends Span {
 /** What ties the next command to the last, even over a line break. */
 type Link = 'none' | 'condition' | 'pipe' | { readonly functionName: string };
 
-const NONE: readonly Section[] = [];
 /** How many times the shortest section's length. */
 const WORTH_DIVIDING = 5;
 const LONGEST_INDENT = 16;
