@@ -79,6 +79,11 @@ test.each(['py.test', 'npm t', 'make check', 'tox', 'nox', 'nose2', 'jest', '_mo
   },
 );
 
+test.each(['GO=go; $GO test ./...', 'G=(go); ${G[@]} test'])('nor the runner in a variable: %j', async (command) => {
+  const { findings } = await checkText('a.sh', lines('#!/bin/bash', 'set -e', `${command} | tee log`, 'echo ok'));
+  expect(findings.map(({ rule }) => rule)).toEqual(['gate/masked-exit-code']);
+});
+
 test('a long bats file is read to its end', async () => {
   const one = lines('@test "it prints {a}" {', '  cat <<EOF', 'text', 'EOF', '}', '# padding'.repeat(20));
   const { findings, incomplete } = await checkText('a.bats', one.repeat(1500) + one.replace('text', PROSE));

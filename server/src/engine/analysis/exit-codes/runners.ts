@@ -26,7 +26,8 @@ const possibleMentions = wordFinder([
   ...MENTIONED_RUNNERS,
   ...MENTIONED_TOOLS,
   ...'pytest py.test unittest --test test_c test_C testc testC TEST'.split(' '),
-  ...Array.from(' \t"\'}.', (next) => `go${next}`),
+  // The finder needs three characters, so `go` comes with each one that can end a word.
+  ...Array.from(' \t!"#$%&\'()*+,-./:;<=>?@[\\]^`{|}~', (next) => `go${next}`),
 ]);
 
 const RUNNERS = /^(py\.?test(-3)?|unittest|jest|vitest|_?mocha|nose2|nosetests|gotestsum|rspec|phpunit|ctest)$/;
