@@ -76,7 +76,7 @@ writeCodeCaches(metafiles);
 
 const { jsonSchema } = await loadSource(`
   import { projectJsonSchema } from './server/src/engine/config/schema';
-  import { RULES } from './server/src/engine/rules/catalogue';
+  import { RULES } from './server/src/engine/check/rules/catalogue';
   export const jsonSchema = projectJsonSchema(RULES);
 `);
 writeFileSync('dist/gateproof.schema.json', `${JSON.stringify(jsonSchema, undefined, 2)}\n`);

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { loadSource } from './load-source.mjs';
 
 const { page } = await loadSource(`
-  import { RULES } from './server/src/engine/rules/catalogue';
+  import { RULES } from './server/src/engine/check/rules/catalogue';
   import { rulesPage } from './server/src/report/rules-page';
   export const page = rulesPage(RULES);
 `);

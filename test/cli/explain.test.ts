@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { allExplanations } from '../../server/src/app/explain';
-import { RULES } from '../../server/src/engine/rules/catalogue';
+import { RULES } from '../../server/src/engine/check/rules/catalogue';
 import { rulesPage } from '../../server/src/report/rules-page';
 import { checkText } from '../support/check';
 import { gateproof } from '../support/cli';

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { checkShell } from '../../server/src/engine/rules/shell';
-import { scriptSource, type ShellSource } from '../../server/src/engine/syntax/shell/source';
+import { checkShell } from '../../server/src/engine/check/rules/shell';
+import { scriptSource, type ShellSource } from '../../server/src/engine/check/syntax/shell/source';
 import { LineIndex } from '../../server/src/engine/text/lines';
 
 /** A source whose dialect follows its shebang. */

@@ -1,6 +1,6 @@
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { signReceipt } from '../../server/src/engine/records/receipt/sign';
+import { signReceipt } from '../../server/src/engine/ledger/receipt/sign';
 import { ensureKeyPair } from '../../server/src/host/ledger/keys';
 import { gateproof } from './cli';
 import { scratch } from './folders';

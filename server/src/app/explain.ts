@@ -1,7 +1,7 @@
-import { BAD_PROJECT_FILE, NOT_ANALYSED } from '../engine/document/notices';
+import { BAD_PROJECT_FILE, NOT_ANALYSED } from '../engine/check/notices';
 import { UsageError } from '../engine/errors';
-import { RULES } from '../engine/rules/catalogue';
-import type { RuleDoc } from '../engine/rules/rule';
+import { RULES } from '../engine/check/rules/catalogue';
+import type { RuleDoc } from '../engine/check/rules/rule';
 import { didYouMean } from '../engine/text/nearest';
 import { FIX_REASONS } from '../engine/fix/reasons';
 import { PROBE_REASONS, WATCHED_PATH_CHANGED } from '../engine/probe/reasons';

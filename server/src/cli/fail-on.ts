@@ -1,6 +1,6 @@
 import { Option } from 'commander';
-import type { CheckReport } from '../engine/document/check-report';
-import type { Severity } from '../engine/rules/rule';
+import type { CheckReport } from '../engine/check/check-report';
+import type { Severity } from '../engine/check/rules/rule';
 
 const RISING: readonly Severity[] = ['info', 'warning', 'error'];
 

@@ -1,7 +1,7 @@
 import { causeSources, forReading, rehearsalJson } from '../app/probe/rehearsal/for-output';
 import type { Rehearsed } from '../app/probe/rehearsal/rehearse';
 import { pathShower } from '../app/show-path';
-import type { Rehearsal } from '../engine/records/rehearsal';
+import type { Rehearsal } from '../engine/ledger/rehearsal';
 import type { AnnotatedRun } from '../report/check/annotation';
 import { printableLines } from '../report/terminal';
 import { paintFor, printExactly, printJson, printNote, printText } from './output';

@@ -1,4 +1,4 @@
-import type { PythonParser } from '../engine/syntax/python/parser';
+import type { PythonParser } from '../engine/check/syntax/python/parser';
 import { nowMs } from './clock';
 import { assetPath } from './files/assets';
 import { tuneForWebAssembly } from './v8-tuning';
@@ -20,7 +20,7 @@ async function load(): Promise<PythonParser> {
   tuneForWebAssembly();
   const [{ Language, Parser }, { createPythonParser }] = await Promise.all([
     import('web-tree-sitter'),
-    import('../engine/syntax/python/parser'),
+    import('../engine/check/syntax/python/parser'),
   ]);
   await Parser.init({ locateFile: assetPath });
   const parser = new Parser();

@@ -32,7 +32,7 @@ export type {
 } from '../engine/probe/view';
 export type { StaleCause } from '../engine/probe/staleness';
 export type { Standing, StandingState } from '../engine/probe/standing';
-export type { ListedCall, ListedChange, Rehearsal, RehearsalRun } from '../engine/records/rehearsal';
+export type { ListedCall, ListedChange, Rehearsal, RehearsalRun } from '../engine/ledger/rehearsal';
 export type { Cause } from '../engine/probe/change';
 export type { LogLine } from '../engine/test-log/classification';
 

@@ -1,5 +1,5 @@
-import type { DecodedReceipt } from '../engine/records/contents';
-import type { ChangeTexts, Rehearsal } from '../engine/records/rehearsal';
+import type { DecodedReceipt } from '../engine/ledger/contents';
+import type { ChangeTexts, Rehearsal } from '../engine/ledger/rehearsal';
 import type { Classification } from '../engine/test-log/classification';
 import type {
   ChangeAddress,

@@ -1,5 +1,5 @@
-import { kindByName } from '../engine/document/kind';
-import type { RuleDoc } from '../engine/rules/rule';
+import { kindByName } from '../engine/check/kind';
+import type { RuleDoc } from '../engine/check/rules/rule';
 import { markdownBlock, markdownMessage } from '../engine/text/markdown';
 import type { ReasonDoc } from '../engine/reason-doc';
 import type { Paint } from './terminal';

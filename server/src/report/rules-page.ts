@@ -1,4 +1,4 @@
-import type { RuleDoc } from '../engine/rules/rule';
+import type { RuleDoc } from '../engine/check/rules/rule';
 import { ruleMarkdown } from './explain';
 
 /** The text of docs/rules.md. */
@@ -9,7 +9,7 @@ export function rulesPage(rules: readonly RuleDoc[]): string {
   );
   const parts = [
     '# Rules',
-    '<!-- Written by `npm run docs` from the files in server/src/engine/rules. -->',
+    '<!-- Written by `npm run docs` from the files in server/src/engine/check/rules. -->',
     '`gateproof explain RULE` prints the same text. [Checking](checking.md) says how to set a severity or suppress a finding.',
     ['| Rule | Default | Reports |', '| --- | --- | --- |', ...rows].join('\n'),
     ...rules.flatMap((rule) => [`## ${rule.id}`, ruleMarkdown(rule)]),

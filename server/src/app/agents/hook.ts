@@ -1,10 +1,10 @@
 import path from 'node:path';
-import type { CheckReport } from '../../engine/document/check-report';
+import type { CheckReport } from '../../engine/check/check-report';
 import { commandIn } from '../../engine/agents/payload';
-import type { FixLevel } from '../../engine/document/fix';
-import { MAX_SCRIPT_BYTES, TOO_LARGE } from '../../engine/document/limits';
+import type { FixLevel } from '../../engine/check/fix';
+import { MAX_SCRIPT_BYTES, TOO_LARGE } from '../../engine/check/limits';
 import { UndecidedError, UsageError } from '../../engine/errors';
-import type { Finding } from '../../engine/rules/rule';
+import type { Finding } from '../../engine/check/rules/rule';
 import { decodeText } from '../../engine/text/encoding';
 import { Projects } from '../../host/files/projects';
 import { readStandardInput } from '../../host/files/standard-input';

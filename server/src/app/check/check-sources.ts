@@ -1,7 +1,7 @@
 import { baselineEntries } from '../../engine/config/baseline';
-import type { ChangedFile, CheckReport, ReportedFile, SkippedFile } from '../../engine/document/check-report';
-import type { FixLevel } from '../../engine/document/fix';
-import type { Gap } from '../../engine/syntax/gap';
+import type { ChangedFile, CheckReport, ReportedFile, SkippedFile } from '../../engine/check/check-report';
+import type { FixLevel } from '../../engine/check/fix';
+import type { Gap } from '../../engine/check/syntax/gap';
 import { editBytes } from '../../engine/text/edit-bytes';
 import { decodeText, type DecodedText } from '../../engine/text/encoding';
 import { LineIndex } from '../../engine/text/lines';

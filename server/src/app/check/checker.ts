@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { notInBaseline, type BaselineEntry } from '../../engine/config/baseline';
-import { checkDocument, type CheckOptions, type DocumentOutcome } from '../../engine/document/check';
-import type { Document } from '../../engine/document/document';
-import { fixUntilSettled, type FixedText, type FixLevel } from '../../engine/document/fix';
-import { kindOf } from '../../engine/document/kind';
-import { MAX_SCRIPT_BYTES, TOO_LARGE } from '../../engine/document/limits';
+import { checkDocument, type CheckOptions, type DocumentOutcome } from '../../engine/check/check';
+import type { Document } from '../../engine/check/document';
+import { fixUntilSettled, type FixedText, type FixLevel } from '../../engine/check/fix';
+import { kindOf } from '../../engine/check/kind';
+import { MAX_SCRIPT_BYTES, TOO_LARGE } from '../../engine/check/limits';
 import { messageOf } from '../../engine/errors';
-import type { Finding } from '../../engine/rules/rule';
+import type { Finding } from '../../engine/check/rules/rule';
 import { withText } from '../../engine/text/edit-bytes';
 import { isUtf16 } from '../../engine/text/encoding';
 import { Baselines } from '../../host/files/baselines';
@@ -127,7 +127,7 @@ export class Checker {
 
 /** Loaded only for a collector, which few files are. */
 async function collectorCheck(project: Project | undefined, file: string): Promise<CheckOptions['checkCollector']> {
-  const { checkCollector } = await import('../../engine/rules/collector/check');
+  const { checkCollector } = await import('../../engine/check/rules/collector/check');
   const { settings } = settingsIn(project, file);
   return (subject) => checkCollector(subject, settings);
 }

@@ -1,7 +1,7 @@
 import { REASON_TO_FILL_IN } from '../../engine/config/suppressions';
-import { liveSpansIn, previewAt, type LiveSpan } from '../../engine/document/surfaces';
-import { RULES } from '../../engine/rules/catalogue';
-import type { RuleDoc } from '../../engine/rules/rule';
+import { liveSpansIn, previewAt, type LiveSpan } from '../../engine/check/surfaces';
+import { RULES } from '../../engine/check/rules/catalogue';
+import type { RuleDoc } from '../../engine/check/rules/rule';
 import type { TextEdit } from '../../engine/text/edits';
 import { statIfPresent } from '../../host/files/paths';
 import { readSourceFile } from '../../host/files/source-file';

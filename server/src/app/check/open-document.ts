@@ -1,9 +1,9 @@
-import { mayRunTests } from '../../engine/analysis/exit-codes/runners';
-import { scriptParts, type Document } from '../../engine/document/document';
-import { isTemplateName, type DocumentKind, type HostLanguage } from '../../engine/document/kind';
-import type { EmbeddedShell } from '../../engine/embedded/block';
-import { withNested } from '../../engine/embedded/nested';
-import { unreadHeredoc } from '../../engine/embedded/unread';
+import { mayRunTests } from '../../engine/check/analysis/exit-codes/runners';
+import { scriptParts, type Document } from '../../engine/check/document';
+import { isTemplateName, type DocumentKind, type HostLanguage } from '../../engine/check/kind';
+import type { EmbeddedShell } from '../../engine/check/embedded/block';
+import { withNested } from '../../engine/check/embedded/nested';
+import { unreadHeredoc } from '../../engine/check/embedded/unread';
 import { plainText } from '../../engine/text/line-ends';
 import type { TextToCheck } from './checker';
 
@@ -47,14 +47,14 @@ async function partsOf(
 async function shellIn(file: string, text: string, language: HostLanguage): Promise<EmbeddedShell> {
   switch (language) {
     case 'dockerfile':
-      return (await import('../../engine/embedded/dockerfile')).shellInDockerfile(text);
+      return (await import('../../engine/check/embedded/dockerfile')).shellInDockerfile(text);
     case 'markdown':
-      return (await import('../../engine/embedded/markdown')).shellInMarkdown(text);
+      return (await import('../../engine/check/embedded/markdown')).shellInMarkdown(text);
     case 'just':
-      return (await import('../../engine/embedded/justfile')).shellInJustfile(text);
+      return (await import('../../engine/check/embedded/justfile')).shellInJustfile(text);
     case 'yaml': {
       const mayBeReported = SHELL_KEY.test(text) && (ACTIVE_IN_YAML.test(text) || mayRunTests({ text }));
-      return mayBeReported ? (await import('../../engine/embedded/yaml')).shellInYaml(file, text) : NO_SHELL;
+      return mayBeReported ? (await import('../../engine/check/embedded/yaml')).shellInYaml(file, text) : NO_SHELL;
     }
   }
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { ConfigProblem } from '../../engine/config/parse-config';
-import { BAD_PROJECT_FILE } from '../../engine/document/notices';
+import { BAD_PROJECT_FILE } from '../../engine/check/notices';
 import { messageOf } from '../../engine/errors';
 import { decodeText } from '../../engine/text/encoding';
 import { BASELINE_FILE } from '../../host/files/baselines';

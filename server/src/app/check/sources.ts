@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
-import { MAX_SCRIPT_BYTES } from '../../engine/document/limits';
+import { MAX_SCRIPT_BYTES } from '../../engine/check/limits';
 import { UsageError } from '../../engine/errors';
 import { causeOf, resolveLinks } from '../../host/files/paths';
 import { readSourceFile, sourceOf, type SourceFile } from '../../host/files/source-file';

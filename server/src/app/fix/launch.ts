@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { isRecord } from '../../engine/records/json';
+import { isRecord } from '../../engine/ledger/json';
 import { askForNames, isPython, programName } from '../../engine/fix/ask-for-names';
 import { readPackageJson } from '../../host/checkout/fingerprint';
 import { environmentWithoutRepository } from '../../host/checkout/git';

@@ -8,7 +8,7 @@ import {
   startsRunner,
 } from '../../engine/fix/harness/references';
 import { isSharedSettings, withTestsOf } from '../../engine/fix/harness/test-parts';
-import { isRecord, parseJson } from '../../engine/records/json';
+import { isRecord, parseJson } from '../../engine/ledger/json';
 import type { Revision } from './revision';
 
 const TASK_FILES: Readonly<Record<string, readonly string[]>> = {

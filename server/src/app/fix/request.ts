@@ -1,4 +1,4 @@
-import type { FixPredicate } from '../../engine/records/receipt/fix-statement';
+import type { FixPredicate } from '../../engine/ledger/receipt/fix-statement';
 import type { Ledger } from '../../host/ledger/layout';
 import type { WrittenReceipt } from '../ledger/record';
 

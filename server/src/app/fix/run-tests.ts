@@ -1,7 +1,7 @@
 import { copyFile, rm } from 'node:fs/promises';
 import path from 'node:path';
-import type { ObservedRun, RunFiles } from '../../engine/records/receipt/fix-statement';
-import type { StoredFile } from '../../engine/records/receipt/statement';
+import type { ObservedRun, RunFiles } from '../../engine/ledger/receipt/fix-statement';
+import type { StoredFile } from '../../engine/ledger/receipt/statement';
 import type { Obstacle } from '../../engine/fix/judgement';
 import { statIfPresent } from '../../host/files/paths';
 import { sha256OfFile } from '../../host/files/file-digest';

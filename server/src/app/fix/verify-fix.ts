@@ -9,7 +9,7 @@ import {
   MOST_NAMES,
   type Basis,
   type FixClaim,
-} from '../../engine/records/receipt/fix-statement';
+} from '../../engine/ledger/receipt/fix-statement';
 import { environmentDrift, isManifest } from '../../engine/fix/environment';
 import { editedTests } from '../../engine/fix/harness/test-text';
 import { RUNS_TO_FALSIFY, type PatchFacts } from '../../engine/fix/judgement';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { StoredFile } from '../../engine/records/receipt/statement';
+import type { StoredFile } from '../../engine/ledger/receipt/statement';
 import { displayPath } from '../../host/files/paths';
 import { storedName } from '../../host/ledger/layout';
 import { storedFileFault } from '../../host/ledger/stored-files';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../../engine/errors';
-import type { KeyPair, PublicKey } from '../../engine/records/receipt/keys';
+import type { KeyPair, PublicKey } from '../../engine/ledger/receipt/keys';
 import { ancestors, displayPath } from '../../host/files/paths';
 import { defaultKeyFile, ensureKeyPair, publicHalfFile, readKeyPair, readPublicKey } from '../../host/ledger/keys';
 

@@ -1,9 +1,9 @@
 import { andThen } from '../../engine/result';
-import type { DamagedFile, DecodedReceipt, ReceiptListing, ListedReceipt } from '../../engine/records/contents';
-import { parseExplanation, type Explanation } from '../../engine/records/explanation';
-import { storedJson } from '../../engine/records/json';
-import type { PublicKey } from '../../engine/records/receipt/keys';
-import { inspectReceipt } from '../../engine/records/receipt/read';
+import type { DamagedFile, DecodedReceipt, ReceiptListing, ListedReceipt } from '../../engine/ledger/contents';
+import { parseExplanation, type Explanation } from '../../engine/ledger/explanation';
+import { storedJson } from '../../engine/ledger/json';
+import type { PublicKey } from '../../engine/ledger/receipt/keys';
+import { inspectReceipt } from '../../engine/ledger/receipt/read';
 import { statIfPresent } from '../../host/files/paths';
 import { quarantineEntries, receiptFiles, type QuarantineEntry } from '../../host/ledger/entries';
 import { checkFormat } from '../../host/ledger/format';

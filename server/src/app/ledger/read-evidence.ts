@@ -3,7 +3,7 @@ import type { DigestPair, SubjectEvidence } from '../../engine/probe/evidence';
 import { mapEvidencePaths } from '../../engine/probe/paths';
 import { andThen } from '../../engine/result';
 import type { PassedPair } from '../../engine/probe/view';
-import type { DamagedFile, EvidenceHistory, LatestEvidence } from '../../engine/records/contents';
+import type { DamagedFile, EvidenceHistory, LatestEvidence } from '../../engine/ledger/contents';
 import { evidenceFiles } from '../../host/ledger/evidence-files';
 import { checkFormat } from '../../host/ledger/format';
 import { evidenceFolder, partOf, type Ledger } from '../../host/ledger/layout';
@@ -49,7 +49,7 @@ async function readRecords(
   const evidence: SubjectEvidence[] = [];
   const damaged: DamagedFile[] = [];
   if (files.length === 0) return { evidence, damaged };
-  const { parseEvidence } = await import('../../engine/records/evidence-schema');
+  const { parseEvidence } = await import('../../engine/ledger/evidence-schema');
   const read = (file: string): void => {
     const parsed = andThen(readBounded(file), parseEvidence);
     if (!parsed.ok) damaged.push({ file, why: parsed.problem });

@@ -1,8 +1,8 @@
 import type { SubjectEvidence } from '../../engine/probe/evidence';
 import { mapEvidencePaths } from '../../engine/probe/paths';
-import { evidenceStatement } from '../../engine/records/receipt/evidence-statement';
-import type { KeyPair } from '../../engine/records/receipt/keys';
-import { kindOfStatement, type GateStatement } from '../../engine/records/receipt/statement';
+import { evidenceStatement } from '../../engine/ledger/receipt/evidence-statement';
+import type { KeyPair } from '../../engine/ledger/receipt/keys';
+import { kindOfStatement, type GateStatement } from '../../engine/ledger/receipt/statement';
 import { writeEvidence } from '../../host/ledger/evidence-files';
 import { receiptFile, sectionFor, type Ledger } from '../../host/ledger/layout';
 import { storeFile, type LogSource } from '../../host/ledger/stored-files';
@@ -35,7 +35,7 @@ export async function recordEvidence(
 }
 
 export async function writeReceipt(ledger: Ledger, statement: GateStatement, key: KeyPair): Promise<WrittenReceipt> {
-  const { signReceipt } = await import('../../engine/records/receipt/sign');
+  const { signReceipt } = await import('../../engine/ledger/receipt/sign');
   const { id, text } = signReceipt(statement, key);
   const file = receiptFile(sectionFor(ledger, kindOfStatement(statement)), id);
   await writeWhole(ledger, file, text);

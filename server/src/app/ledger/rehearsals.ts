@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { mapRehearsalPaths } from '../../engine/probe/rehearsal/paths';
 import { splitRehearsal } from '../../engine/probe/rehearsal/stored';
-import type { DamagedFile } from '../../engine/records/contents';
-import type { KeyPair } from '../../engine/records/receipt/keys';
-import { rehearsalStatement } from '../../engine/records/receipt/rehearsal-statement';
-import type { ChangeTexts, ListedChange, Rehearsal, RehearsalRun } from '../../engine/records/rehearsal';
+import type { DamagedFile } from '../../engine/ledger/contents';
+import type { KeyPair } from '../../engine/ledger/receipt/keys';
+import { rehearsalStatement } from '../../engine/ledger/receipt/rehearsal-statement';
+import type { ChangeTexts, ListedChange, Rehearsal, RehearsalRun } from '../../engine/ledger/rehearsal';
 import { andThen } from '../../engine/result';
 import { sha256 } from '../../engine/text/digest';
 import { rehearsalsOf, storedFilePath, type Ledger } from '../../host/ledger/layout';
@@ -74,7 +74,7 @@ export async function readChangeTexts(
   if (text === undefined || digest === undefined) return undefined;
   const content = readByDigest(namedFile(folderOf(ledger, rehearsal), digest), digest);
   if (!content.ok) return undefined;
-  const { parseChangeTexts } = await import('../../engine/records/rehearsal');
+  const { parseChangeTexts } = await import('../../engine/ledger/rehearsal');
   const texts = parseChangeTexts(content.value);
   return texts.ok ? texts.value[text] : undefined;
 }
@@ -89,7 +89,7 @@ function folderOf(ledger: Ledger, { cwd, identity }: Identified): string {
 }
 
 async function readRecord(ledger: Ledger, file: string): Promise<Rehearsal | DamagedFile> {
-  const { parseRunLists, parseStoredRehearsal } = await import('../../engine/records/rehearsal');
+  const { parseRunLists, parseStoredRehearsal } = await import('../../engine/ledger/rehearsal');
   const parsed = andThen(readBounded(file), parseStoredRehearsal);
   if (!parsed.ok) return { file, why: parsed.problem };
   const { format: _format, ...record } = parsed.value;

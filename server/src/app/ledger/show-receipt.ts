@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { UsageError } from '../../engine/errors';
-import type { CheckedReceipt } from '../../engine/records/findings';
-import type { Statement } from '../../engine/records/receipt/statement';
+import type { CheckedReceipt } from '../../engine/ledger/findings';
+import type { Statement } from '../../engine/ledger/receipt/statement';
 import { statIfPresent } from '../../host/files/paths';
 import { quarantineEntries, receiptFiles } from '../../host/ledger/entries';
 import { locateExistingLedger } from './locate';

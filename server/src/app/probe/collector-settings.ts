@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { DEFAULT_COLLECTOR_SETTINGS, type CollectorSettings } from '../../engine/config/collector-settings';
 import type { CollectorEntry } from '../../engine/config/schema';
-import { declaresCollector } from '../../engine/document/collector-file';
-import { kindOf } from '../../engine/document/kind';
+import { declaresCollector } from '../../engine/check/collector-file';
+import { kindOf } from '../../engine/check/kind';
 import { sha256 } from '../../engine/text/digest';
 import { loadProject, projectPath, type Project } from '../../host/files/project';
 

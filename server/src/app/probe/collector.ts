@@ -1,7 +1,7 @@
 import { accessSync, constants, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { CollectorSettings } from '../../engine/config/collector-settings';
-import { MAX_SCRIPT_BYTES, TOO_LARGE } from '../../engine/document/limits';
+import { MAX_SCRIPT_BYTES, TOO_LARGE } from '../../engine/check/limits';
 import { UndecidedError, UsageError } from '../../engine/errors';
 import { digestOf, type Digest } from '../../engine/text/digest';
 import type { DecodedText } from '../../engine/text/encoding';

@@ -10,7 +10,7 @@ import { readSourceFile } from '../../host/files/source-file';
 import { withTemporaryFolder } from '../../host/files/temporary';
 import { withSandbox, type Sandbox, type SandboxRequest } from '../../host/sandbox/sandbox';
 import { prepareTracing } from '../../host/trace/tracing';
-import { kindOf } from '../../engine/document/kind';
+import { kindOf } from '../../engine/check/kind';
 import { runPlan } from './run-plan';
 
 export interface CausesRequest<Changed extends Traceable> {

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { kindByName } from '../../engine/document/kind';
+import { kindByName } from '../../engine/check/kind';
 import { Projects } from '../../host/files/projects';
 import { readSourceFile } from '../../host/files/source-file';
 import { takingTurns } from '../../host/turns';

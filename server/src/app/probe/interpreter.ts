@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import type { CollectorLanguage } from '../../engine/analysis/collector/markers';
-import { kindOf } from '../../engine/document/kind';
+import type { CollectorLanguage } from '../../engine/check/analysis/collector/markers';
+import { kindOf } from '../../engine/check/kind';
 import { UsageError } from '../../engine/errors';
 import type { ChosenInterpreter } from '../../engine/probe/evidence';
 import { INTERPRETER_SOURCES } from '../../engine/probe/interpreter-text';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { CancelledError, messageOf } from '../../engine/errors';
 import type { SubjectEvidence } from '../../engine/probe/evidence';
-import type { KeyPair } from '../../engine/records/receipt/keys';
+import type { KeyPair } from '../../engine/ledger/receipt/keys';
 import { findProjectFile } from '../../host/files/project';
 import type { Ledger } from '../../host/ledger/layout';
 import type { LogSource } from '../../host/ledger/stored-files';

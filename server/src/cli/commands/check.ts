@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import type { CheckResult } from '../../app/check/check-sources';
 import { runCheck } from '../../app/check/run-check';
 import { UsageError } from '../../engine/errors';
-import type { Severity } from '../../engine/rules/rule';
+import type { Severity } from '../../engine/check/rules/rule';
 import type { AnnotatedRun } from '../../report/check/annotation';
 import { checkJson } from '../../report/check/json';
 import { findingsText, skippedText, summaryText } from '../../report/check/text';

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { checkHookPayload } from '../../app/agents/hook';
 import { describeFailure } from '../../app/errors';
 import type { AgentName } from '../../engine/agents/agents';
-import type { Severity } from '../../engine/rules/rule';
+import type { Severity } from '../../engine/check/rules/rule';
 import { denialFor, refusalText, warningFor } from '../../report/agents/answer';
 import { checkJson } from '../../report/check/json';
 import { skippedText } from '../../report/check/text';

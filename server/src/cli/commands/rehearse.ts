@@ -4,7 +4,7 @@ import { requestsFor, type Asked } from '../../app/probe/rehearsal/command-reque
 import { rehearse, type Rehearsed } from '../../app/probe/rehearsal/rehearse';
 import type { RehearsalProgress } from '../../app/probe/rehearsal/request';
 import { UsageError } from '../../engine/errors';
-import type { KeyPair } from '../../engine/records/receipt/keys';
+import type { KeyPair } from '../../engine/ledger/receipt/keys';
 import { printable } from '../../report/terminal';
 import { EXIT, worstExit } from '../exit-codes';
 import { interruptSignal } from '../interrupt';

@@ -1,5 +1,5 @@
 import { messageOf, UsageError } from '../errors';
-import { kindOfInterpreter } from '../document/kind';
+import { kindOfInterpreter } from '../check/kind';
 
 export interface HookCommand {
   readonly text: string;

@@ -1,7 +1,7 @@
 import { findNodeAtLocation, getNodeValue, parseTree, printParseErrorCode } from 'jsonc-parser';
 import type { Node, ParseError } from 'jsonc-parser';
 import * as z from 'zod/mini';
-import type { RuleDoc } from '../rules/rule';
+import type { RuleDoc } from '../check/rules/rule';
 import { didYouMean } from '../text/nearest';
 import { shorten } from '../text/printable';
 import type { Span } from '../text/span';

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { RuleDoc } from '../rules/rule';
+import type { RuleDoc } from '../check/rules/rule';
 import { DEFAULT_COLLECTOR_SETTINGS as DEFAULTS } from './collector-settings';
 
 export interface ProjectConfig {

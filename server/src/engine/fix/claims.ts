@@ -1,7 +1,7 @@
 import { looseObject, maxLength, minLength, nullish, optional, string } from 'zod/mini';
-import { parseStored } from '../records/schema';
-import { testListsShape } from '../records/records';
-import { isRecord, parseJson } from '../records/json';
+import { parseStored } from '../ledger/schema';
+import { testListsShape } from '../ledger/records';
+import { isRecord, parseJson } from '../ledger/json';
 import { problem, success, type Result } from '../result';
 
 /** One claimed fix of a batch. */

@@ -1,4 +1,4 @@
-import { storedJson } from '../records/json';
+import { storedJson } from '../ledger/json';
 import { sha256 } from '../text/digest';
 import { shortDigest } from '../text/printable';
 import { listed } from './test-ids';

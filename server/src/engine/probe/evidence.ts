@@ -1,5 +1,5 @@
 import type { output } from 'zod/mini';
-import type { evidenceSchema } from '../records/evidence-schema';
+import type { evidenceSchema } from '../ledger/evidence-schema';
 
 /** The ids of the ways in which a collector is run, in order. `plans/collector.ts` says what each is. */
 export const LEG_NAMES = [

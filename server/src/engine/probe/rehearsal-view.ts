@@ -1,4 +1,4 @@
-import type { Rehearsal } from '../records/rehearsal';
+import type { Rehearsal } from '../ledger/rehearsal';
 import { commandLine } from './rehearsal/command-line';
 import { armedCommand, entryDigest, identityOf, rehearsalKey, type RehearsalSpec } from './rehearsal/entry';
 import { staleCauses, type Present } from './staleness';

@@ -1,7 +1,7 @@
-import type { Command } from '../syntax/shell/program/ast';
-import { programOf } from '../syntax/shell/program/lower';
-import { findAll } from '../syntax/shell/program/walk';
-import { scriptSource } from '../syntax/shell/source';
+import type { Command } from '../check/syntax/shell/program/ast';
+import { programOf } from '../check/syntax/shell/program/lower';
+import { findAll } from '../check/syntax/shell/program/walk';
+import { scriptSource } from '../check/syntax/shell/source';
 import { LineIndex } from '../text/lines';
 
 /** Turns the lines that bash tells into the ones that a reader would point at. */

@@ -1,5 +1,5 @@
-import type { ReceiptSummary } from '../records/contents';
-import type { Rehearsal, RehearsalReason } from '../records/rehearsal';
+import type { ReceiptSummary } from '../ledger/contents';
+import type { Rehearsal, RehearsalReason } from '../ledger/rehearsal';
 import type { LogLine, RunReason } from '../test-log/classification';
 import type { ArtifactEvidence, DigestPair, GateEvidence, ProbeReason, SubjectEvidence } from './evidence';
 import type { StaleCause } from './staleness';

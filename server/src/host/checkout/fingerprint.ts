@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { isRecord, parseJson } from '../../engine/records/json';
+import { isRecord, parseJson } from '../../engine/ledger/json';
 import { isPython } from '../../engine/fix/ask-for-names';
 import type { Fingerprint } from '../../engine/fix/environment';
 import { ancestors, isInside, statIfPresent } from '../files/paths';

@@ -53,7 +53,7 @@ export async function projectOf(file: string, config: ProjectConfig): Promise<Pr
 export async function parseProjectText(text: string): Promise<ParsedConfig> {
   const [{ parseConfig }, { RULES }] = await Promise.all([
     import('../../engine/config/parse-config'),
-    import('../../engine/rules/catalogue'),
+    import('../../engine/check/rules/catalogue'),
   ]);
   return parseConfig(text, RULES);
 }

@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
-import { kindByName, kindOf, mayHaveShebang } from '../../engine/document/kind';
-import { MAX_SCRIPT_BYTES, TOO_LARGE } from '../../engine/document/limits';
+import { kindByName, kindOf, mayHaveShebang } from '../../engine/check/kind';
+import { MAX_SCRIPT_BYTES, TOO_LARGE } from '../../engine/check/limits';
 import { decodeText, looksBinary, type DecodedText } from '../../engine/text/encoding';
 import { causeOf } from './paths';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { SubjectEvidence } from '../../engine/probe/evidence';
-import { storedJson } from '../../engine/records/json';
+import { storedJson } from '../../engine/ledger/json';
 import { sha256 } from '../../engine/text/digest';
 import { evidenceFolder, type Ledger } from './layout';
 import { namesIn } from './read';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { UndecidedError, UsageError } from '../../engine/errors';
-import type { DamagedFile } from '../../engine/records/contents';
-import { isRecord, parseJson } from '../../engine/records/json';
+import type { DamagedFile } from '../../engine/ledger/contents';
+import { isRecord, parseJson } from '../../engine/ledger/json';
 import { displayPath, statIfPresent } from '../files/paths';
 import { formatFile, type Ledger } from './layout';
 import { readBounded } from './read';

@@ -4,7 +4,7 @@ import { copyFile, link, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { UndecidedError, UsageError } from '../../engine/errors';
-import { keyPairOf, publicKeyOf, type KeyPair, type PublicKey } from '../../engine/records/receipt/keys';
+import { keyPairOf, publicKeyOf, type KeyPair, type PublicKey } from '../../engine/ledger/receipt/keys';
 import { decodeText } from '../../engine/text/encoding';
 import { causeOf, displayPath, errorCode, readNamedFile } from '../files/paths';
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { StatementKind, StoredFile } from '../../engine/records/receipt/statement';
+import type { StatementKind, StoredFile } from '../../engine/ledger/receipt/statement';
 import { sha256 } from '../../engine/text/digest';
 
 export const LEDGER_FOLDER = '.gateproof';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { mkdir, open, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import type { Explanation } from '../../engine/records/explanation';
-import { storedJson } from '../../engine/records/json';
-import type { StoredFile } from '../../engine/records/receipt/statement';
+import type { Explanation } from '../../engine/ledger/explanation';
+import { storedJson } from '../../engine/ledger/json';
+import type { StoredFile } from '../../engine/ledger/receipt/statement';
 import { partOf, QUARANTINE_FILES, storedFilePath, storedName, type Ledger } from './layout';
 import { chunksOf } from './stored-files';
 import { publish, withDraft } from './write';

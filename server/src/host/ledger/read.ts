@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { UndecidedError } from '../../engine/errors';
-import { MAX_RECEIPT_BYTES } from '../../engine/records/receipt/envelope';
+import { MAX_RECEIPT_BYTES } from '../../engine/ledger/receipt/envelope';
 import { problem, success, type Result } from '../../engine/result';
 import { causeOf, displayPath, errorCode } from '../files/paths';
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import path from 'node:path';
 import type { SplitRehearsal } from '../../engine/probe/rehearsal/stored';
-import { storedJson } from '../../engine/records/json';
+import { storedJson } from '../../engine/ledger/json';
 import { problem, success, type Result } from '../../engine/result';
 import { sha256 } from '../../engine/text/digest';
 import { causeOf, statIfPresent } from '../files/paths';

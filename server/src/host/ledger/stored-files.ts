@@ -1,6 +1,6 @@
 import { createReadStream, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import type { StoredFile } from '../../engine/records/receipt/statement';
+import type { StoredFile } from '../../engine/ledger/receipt/statement';
 import { sha256OfFile } from '../files/file-digest';
 import { causeOf, errorCode } from '../files/paths';
 import { storedFilePath, type Ledger } from './layout';

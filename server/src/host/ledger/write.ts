@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { UndecidedError } from '../../engine/errors';
-import { storedJson } from '../../engine/records/json';
+import { storedJson } from '../../engine/ledger/json';
 import { causeOf, displayPath, errorCode, statIfPresent } from '../files/paths';
 import { LEDGER_FORMAT, requireKnownFormat } from './format';
 import { formatFile, partOf, type Ledger } from './layout';

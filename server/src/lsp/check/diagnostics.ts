@@ -1,7 +1,7 @@
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { DiagnosticSeverity, type Diagnostic } from 'vscode-languageserver/node';
 import type { CheckedText } from '../../app/check/checker';
-import type { Finding } from '../../engine/rules/rule';
+import type { Finding } from '../../engine/check/rules/rule';
 import { NOT_ANALYSED } from '../../protocol/check';
 import { printable } from '../../report/terminal';
 import { rangeOf, SOURCE } from '../conversions';

@@ -1,6 +1,6 @@
 import type { InitializeParams } from 'vscode-languageserver/node';
 import { openSigningKey, ownPublicKeys } from '../../app/ledger/keys';
-import type { KeyPair, PublicKey } from '../../engine/records/receipt/keys';
+import type { KeyPair, PublicKey } from '../../engine/ledger/receipt/keys';
 import type { InitializationOptions } from '../../protocol/requests';
 
 export function optionsOf(client: InitializeParams): InitializationOptions {

@@ -1,6 +1,6 @@
 import { AGENTS, type AgentName } from '../../engine/agents/agents';
-import type { CheckReport } from '../../engine/document/check-report';
-import type { FixLevel } from '../../engine/document/fix';
+import type { CheckReport } from '../../engine/check/check-report';
+import type { FixLevel } from '../../engine/check/fix';
 import { printableLines } from '../../engine/text/printable';
 import { findingsText } from '../check/text';
 import type { Paint } from '../terminal';

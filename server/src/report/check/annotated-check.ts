@@ -1,7 +1,7 @@
 import { fingerprintsIn } from '../../engine/config/baseline';
-import type { CheckReport } from '../../engine/document/check-report';
-import { RULES } from '../../engine/rules/catalogue';
-import type { RuleDoc } from '../../engine/rules/rule';
+import type { CheckReport } from '../../engine/check/check-report';
+import { RULES } from '../../engine/check/rules/catalogue';
+import type { RuleDoc } from '../../engine/check/rules/rule';
 import { ruleMarkdown } from '../explain';
 import type { AnnotatedRun, Annotation, DescribedRule } from './annotation';
 import { positioned, rangeOf, type Positioned } from './positioned';

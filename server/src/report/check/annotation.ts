@@ -1,4 +1,4 @@
-import type { Fix, Severity } from '../../engine/rules/rule';
+import type { Fix, Severity } from '../../engine/check/rules/rule';
 import type { Range } from './positioned';
 
 /** What the SARIF and GitHub writers take, from `check` or any other command. */

@@ -1,5 +1,5 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import type { ChangedFile } from '../../engine/document/check-report';
+import type { ChangedFile } from '../../engine/check/check-report';
 import { sha256 } from '../../engine/text/digest';
 import { bytesAsCharacters, decodeText } from '../../engine/text/encoding';
 import { printable } from '../../engine/text/printable';

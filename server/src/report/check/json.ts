@@ -1,4 +1,4 @@
-import type { CheckReport } from '../../engine/document/check-report';
+import type { CheckReport } from '../../engine/check/check-report';
 import { positioned, rangeOf } from './positioned';
 
 export function checkJson(report: Pick<CheckReport, 'files' | 'reported' | 'skipped'>): object {

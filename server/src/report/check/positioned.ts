@@ -1,5 +1,5 @@
-import type { CheckReport, ReportedFile } from '../../engine/document/check-report';
-import type { Finding } from '../../engine/rules/rule';
+import type { CheckReport, ReportedFile } from '../../engine/check/check-report';
+import type { Finding } from '../../engine/check/rules/rule';
 import { LineIndex } from '../../engine/text/lines';
 import type { Span } from '../../engine/text/span';
 

@@ -1,5 +1,5 @@
-import type { CheckReport } from '../../engine/document/check-report';
-import type { Severity } from '../../engine/rules/rule';
+import type { CheckReport } from '../../engine/check/check-report';
+import type { Severity } from '../../engine/check/rules/rule';
 import { plural, printable } from '../../engine/text/printable';
 import type { Paint, Tone } from '../terminal';
 import { codeFrame } from './code-frame';

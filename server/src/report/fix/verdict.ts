@@ -3,7 +3,7 @@ import {
   type FixPredicate,
   type FixRun,
   type NotedTests,
-} from '../../engine/records/receipt/fix-statement';
+} from '../../engine/ledger/receipt/fix-statement';
 import { FIX_REASONS } from '../../engine/fix/reasons';
 import { listed } from '../../engine/fix/test-ids';
 import type { ReasonDoc } from '../../engine/reason-doc';

@@ -1,7 +1,7 @@
-import type { DamagedFile, ReceiptListing, ListedReceipt } from '../../engine/records/contents';
-import type { SignatureState } from '../../engine/records/receipt/envelope';
-import type { CheckedReceipt, Regrade, Verification } from '../../engine/records/findings';
-import type { Statement } from '../../engine/records/receipt/statement';
+import type { DamagedFile, ReceiptListing, ListedReceipt } from '../../engine/ledger/contents';
+import type { SignatureState } from '../../engine/ledger/receipt/envelope';
+import type { CheckedReceipt, Regrade, Verification } from '../../engine/ledger/findings';
+import type { Statement } from '../../engine/ledger/receipt/statement';
 import { shorten } from '../../engine/text/printable';
 import { plural, printable, type Paint } from '../terminal';
 import { verdictTone } from '../verdict-tone';

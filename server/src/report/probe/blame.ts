@@ -3,7 +3,7 @@ import { changesPhrase } from '../../engine/probe/change-text';
 import { unfold } from '../../engine/probe/folding';
 import { commandLine } from '../../engine/probe/rehearsal/command-line';
 import type { CollectorView, RehearsalView } from '../../engine/probe/view';
-import type { ListedChange } from '../../engine/records/rehearsal';
+import type { ListedChange } from '../../engine/ledger/rehearsal';
 import { markdownBlock, markdownCode, markdownMessage } from '../../engine/text/markdown';
 import { plural, shortDigest, shorten } from '../../engine/text/printable';
 import { standingLine, type NamePath } from './inline';

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { verifyReceipt } from '../../../engine/records/receipt/read';
+import { verifyReceipt } from '../../../engine/ledger/receipt/read';
 import { displayPath } from '../../../host/files/paths';
 import { partOf, sectionFor } from '../../../host/ledger/layout';
 import { readBounded } from '../../../host/ledger/read';

@@ -1,10 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../../../engine/errors';
-import { parseRecords, recordDigest, type ForeignRecord, type RecordLine } from '../../../engine/records/records';
-import { fixStatement, type FixClaim, type ObservedRun } from '../../../engine/records/receipt/fix-statement';
-import { parseSignedFix } from '../../../engine/records/receipt/predicates';
-import { inspectReceipt } from '../../../engine/records/receipt/read';
+import { parseRecords, recordDigest, type ForeignRecord, type RecordLine } from '../../../engine/ledger/records';
+import { fixStatement, type FixClaim, type ObservedRun } from '../../../engine/ledger/receipt/fix-statement';
+import { parseSignedFix } from '../../../engine/ledger/receipt/predicates';
+import { inspectReceipt } from '../../../engine/ledger/receipt/read';
 import { problem, success, type Result } from '../../../engine/result';
 import { decodeText, looksBinary } from '../../../engine/text/encoding';
 import type { Stage } from '../../../engine/fix/judgement';

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { throwIfCancelled } from '../../../engine/errors';
-import type { Regrade } from '../../../engine/records/findings';
+import type { Regrade } from '../../../engine/ledger/findings';
 import { receiptFiles } from '../../../host/ledger/entries';
 import { requireKnownFormat } from '../../../host/ledger/format';
 import { regradeReceipt } from './regrade-receipt';

@@ -1,16 +1,16 @@
 import { createHash } from 'node:crypto';
 import type { GateRun, SubjectEvidence } from '../../../engine/probe/evidence';
 import { UndecidedError } from '../../../engine/errors';
-import { evidenceStatement, type EvidencePredicate } from '../../../engine/records/receipt/evidence-statement';
+import { evidenceStatement, type EvidencePredicate } from '../../../engine/ledger/receipt/evidence-statement';
 import {
   fixStatement,
   type Basis,
   type FixPredicate,
   type ObservedRun,
-} from '../../../engine/records/receipt/fix-statement';
-import { parseSignedEvidence, parseSignedFix, type SignedFix } from '../../../engine/records/receipt/predicates';
-import type { Receipt } from '../../../engine/records/receipt/read';
-import type { GateStatement, StoredFile } from '../../../engine/records/receipt/statement';
+} from '../../../engine/ledger/receipt/fix-statement';
+import { parseSignedEvidence, parseSignedFix, type SignedFix } from '../../../engine/ledger/receipt/predicates';
+import type { Receipt } from '../../../engine/ledger/receipt/read';
+import type { GateStatement, StoredFile } from '../../../engine/ledger/receipt/statement';
 import { judgeGate, runOutcome } from '../../../engine/probe/gate-judgement';
 import { success, type Result } from '../../../engine/result';
 import { GATE_VERSION } from '../../../engine/version';

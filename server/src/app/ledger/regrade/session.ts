@@ -1,5 +1,5 @@
-import type { Change, Skipped } from '../../../engine/records/findings';
-import type { KeyPair, PublicKey } from '../../../engine/records/receipt/keys';
+import type { Change, Skipped } from '../../../engine/ledger/findings';
+import type { KeyPair, PublicKey } from '../../../engine/ledger/receipt/keys';
 import { writeEvidence } from '../../../host/ledger/evidence-files';
 import type { Ledger } from '../../../host/ledger/layout';
 import { quarantine, quarantineFolder, type Retracted } from '../../../host/ledger/quarantine';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { kindByName } from '../../../engine/document/kind';
+import { kindByName } from '../../../engine/check/kind';
 import { UsageError } from '../../../engine/errors';
 import { statIfPresent } from '../../../host/files/paths';
 import type { Collector } from '../collector';

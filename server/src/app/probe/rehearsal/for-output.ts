@@ -1,7 +1,7 @@
 import { secretRedactor } from '../../../engine/probe/redact';
 import { mapRehearsalPaths } from '../../../engine/probe/rehearsal/paths';
 import { maskFile } from '../../../engine/probe/rehearsal/secrets';
-import type { Rehearsal } from '../../../engine/records/rehearsal';
+import type { Rehearsal } from '../../../engine/ledger/rehearsal';
 import { displayPath } from '../../../host/files/paths';
 import { pathShower } from '../../show-path';
 

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import path from 'node:path';
 import { scriptsMentionedIn } from '../../../engine/probe/rehearsal/references';
-import type { Rehearsal } from '../../../engine/records/rehearsal';
+import type { Rehearsal } from '../../../engine/ledger/rehearsal';
 import { sha256 } from '../../../engine/text/digest';
 import { statIfPresent } from '../../../host/files/paths';
 import { readSourceFile } from '../../../host/files/source-file';

@@ -7,7 +7,7 @@ import type { RehearsalRunName } from '../../../engine/probe/plans/rehearsal';
 import { secretRedactor, valueRedactor, type Redactor } from '../../../engine/probe/redact';
 import { ranToItsEnd } from '../../../engine/probe/rehearsal/judgement';
 import { maskSecrets, maskWords } from '../../../engine/probe/rehearsal/secrets';
-import type { ChangeTexts, RehearsalRun } from '../../../engine/records/rehearsal';
+import type { ChangeTexts, RehearsalRun } from '../../../engine/ledger/rehearsal';
 import type { RehearsalRequest } from './request';
 
 const KEPT_OUTPUT_BYTES = 32 * 1024 * 1024;

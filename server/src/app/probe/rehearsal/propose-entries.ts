@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { proposeRehearsal } from '../../../engine/analysis/dry-run/proposal';
+import { proposeRehearsal } from '../../../engine/check/analysis/dry-run/proposal';
 import type { RehearsalEntry } from '../../../engine/config/schema';
 import { displayPath } from '../../../host/files/paths';
 import { Projects } from '../../../host/files/projects';

@@ -8,7 +8,7 @@ import { entryDigest, identityOf } from '../../../engine/probe/rehearsal/entry';
 import { judgeRehearsal, withoutSandbox } from '../../../engine/probe/rehearsal/judgement';
 import { notesOn } from '../../../engine/probe/rehearsal/notes';
 import { maskWords } from '../../../engine/probe/rehearsal/secrets';
-import type { ChangeTexts, Rehearsal, RehearsalRun, RehearsalSettings } from '../../../engine/records/rehearsal';
+import type { ChangeTexts, Rehearsal, RehearsalRun, RehearsalSettings } from '../../../engine/ledger/rehearsal';
 import { GATE_VERSION } from '../../../engine/version';
 import { displayPath, resolveLinks, statIfPresent } from '../../../host/files/paths';
 import { projectPath } from '../../../host/files/project';

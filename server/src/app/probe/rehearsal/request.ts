@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { UsageError } from '../../../engine/errors';
 import type { RehearsalSpec } from '../../../engine/probe/rehearsal/entry';
-import type { RehearsalRun } from '../../../engine/records/rehearsal';
+import type { RehearsalRun } from '../../../engine/ledger/rehearsal';
 import { didYouMean } from '../../../engine/text/nearest';
 import { displayPath } from '../../../host/files/paths';
 import type { Project } from '../../../host/files/project';

@@ -1,6 +1,6 @@
 import { unfold } from '../../../engine/probe/folding';
 import type { SubjectEvidence } from '../../../engine/probe/evidence';
-import type { ChangeTexts, ListedChange, Rehearsal } from '../../../engine/records/rehearsal';
+import type { ChangeTexts, ListedChange, Rehearsal } from '../../../engine/ledger/rehearsal';
 import type { Ledger } from '../../../host/ledger/layout';
 import { readChangeTexts } from '../../ledger/rehearsals';
 

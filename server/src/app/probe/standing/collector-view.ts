@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { collectorView, filesBehind } from '../../../engine/probe/collector-view';
 import type { CollectorView, PassedPair } from '../../../engine/probe/view';
-import type { EvidenceHistory } from '../../../engine/records/contents';
+import type { EvidenceHistory } from '../../../engine/ledger/contents';
 import { checkFormat } from '../../../host/ledger/format';
 import type { Ledger } from '../../../host/ledger/layout';
 import { findProjectFile } from '../../../host/files/project';

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
-import type { Rehearsal } from '../../../engine/records/rehearsal';
+import type { Rehearsal } from '../../../engine/ledger/rehearsal';
 import { isInside, statIfPresent } from '../../../host/files/paths';
 import { isTopOfProject } from '../../../host/files/project-top';
 import type { Projects } from '../../../host/files/projects';

@@ -10,7 +10,7 @@ import { GATE_VERSION } from '../../../engine/version';
 import { defaultKeyFile } from '../../../host/ledger/keys';
 import type { Ledger } from '../../../host/ledger/layout';
 import { takingTurns } from '../../../host/turns';
-import type { PublicKey } from '../../../engine/records/receipt/keys';
+import type { PublicKey } from '../../../engine/ledger/receipt/keys';
 import { ownPublicKeys } from '../../ledger/keys';
 import { listReceipts } from '../../ledger/list-receipts';
 import { readLatestEvidence } from '../../ledger/read-evidence';

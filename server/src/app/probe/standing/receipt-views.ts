@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { reasonWords } from '../../../engine/probe/standing';
 import type { ReceiptView, RegradeChange, SignatureState } from '../../../engine/probe/view';
-import type { DamagedFile, ReceiptListing, ListedReceipt } from '../../../engine/records/contents';
-import { SIGNATURE_FAULTS } from '../../../engine/records/receipt/envelope';
+import type { DamagedFile, ReceiptListing, ListedReceipt } from '../../../engine/ledger/contents';
+import { SIGNATURE_FAULTS } from '../../../engine/ledger/receipt/envelope';
 import { isInside, statIfPresent } from '../../../host/files/paths';
 import { partOf, rehearsalsOf, storedFilePath, type Ledger } from '../../../host/ledger/layout';
 import { fileState } from './file-state';

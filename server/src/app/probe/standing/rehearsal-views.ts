@@ -7,7 +7,7 @@ import {
   type RehearsalRecords,
 } from '../../../engine/probe/rehearsal-view';
 import type { RehearsalView } from '../../../engine/probe/view';
-import type { Rehearsal } from '../../../engine/records/rehearsal';
+import type { Rehearsal } from '../../../engine/ledger/rehearsal';
 import { isInside, statIfPresent } from '../../../host/files/paths';
 import { PROJECT_FILE } from '../../../host/files/project';
 import type { Ledger } from '../../../host/ledger/layout';

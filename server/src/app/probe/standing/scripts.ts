@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { commandFor, proposeRehearsal } from '../../../engine/analysis/dry-run/proposal';
+import { commandFor, proposeRehearsal } from '../../../engine/check/analysis/dry-run/proposal';
 import { spanOfRehearsalName } from '../../../engine/config/edit-project';
-import { MAX_SCRIPT_BYTES } from '../../../engine/document/limits';
+import { MAX_SCRIPT_BYTES } from '../../../engine/check/limits';
 import { UsageError } from '../../../engine/errors';
 import { commandLine, splitCommand, type SplitCommand } from '../../../engine/probe/rehearsal/command-line';
 import { entryDigest, identityOf, rehearsalKey } from '../../../engine/probe/rehearsal/entry';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { messageOf, UndecidedError, UsageError } from '../../../engine/errors';
-import type { DamagedFile } from '../../../engine/records/contents';
+import type { DamagedFile } from '../../../engine/ledger/contents';
 import type { SubjectEvidence } from '../../../engine/probe/evidence';
-import type { Rehearsal } from '../../../engine/records/rehearsal';
+import type { Rehearsal } from '../../../engine/ledger/rehearsal';
 import type { LedgerProblem } from '../../../engine/probe/view';
 import { ancestors, displayPath, isInside, statIfPresent } from '../../../host/files/paths';
 import { LEDGER_FOLDER, type Ledger } from '../../../host/ledger/layout';

@@ -1,5 +1,5 @@
 import { basename, dirname, extname, join } from 'node:path/posix';
-import { withoutWrappers } from '../../syntax/shell/wrappers';
+import { withoutWrappers } from '../../check/syntax/shell/wrappers';
 import { isPython, programName } from '../ask-for-names';
 
 const PLUGIN_FLAG =

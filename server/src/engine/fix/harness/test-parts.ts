@@ -1,5 +1,5 @@
 import { basename } from 'node:path/posix';
-import { isRecord, parseJson } from '../../records/json';
+import { isRecord, parseJson } from '../../ledger/json';
 import { pythonDoctests, rustTests, sections, type Region } from './regions';
 
 const PACKAGE_KEYS = ['scripts', 'config', 'jest', 'mocha', 'ava', 'tap', 'c8', 'nyc', 'wireit'];

@@ -1,5 +1,5 @@
 import { DEFAULT_COLLECTOR_SETTINGS } from '../../config/collector-settings';
-import type { RehearsalRun } from '../../records/rehearsal';
+import type { RehearsalRun } from '../../ledger/rehearsal';
 import type { Plan, PlannedRun } from '../plan';
 import { armedCommand, type RehearsalSpec } from '../rehearsal/entry';
 

@@ -1,4 +1,4 @@
-import type { ListedCall, ListedChange, RehearsalRun } from '../../records/rehearsal';
+import type { ListedCall, ListedChange, RehearsalRun } from '../../ledger/rehearsal';
 import type { Cause } from '../change';
 import { changesPhrase } from '../change-text';
 import { commandLine } from './command-line';

@@ -1,4 +1,4 @@
-import type { Rehearsal, RehearsalReason, RehearsalRun, RehearsalSettings } from '../../records/rehearsal';
+import type { Rehearsal, RehearsalReason, RehearsalRun, RehearsalSettings } from '../../ledger/rehearsal';
 import { plural, shorten } from '../../text/printable';
 import { changesPhrase } from '../change-text';
 import { commandLine } from './command-line';

@@ -1,5 +1,5 @@
 import { Buffer } from 'node:buffer';
-import type { ChangeTexts, ListedChange } from '../../records/rehearsal';
+import type { ChangeTexts, ListedChange } from '../../ledger/rehearsal';
 import { decodeText, looksBinary } from '../../text/encoding';
 import type { Change } from '../change';
 import type { Folded } from '../folding';

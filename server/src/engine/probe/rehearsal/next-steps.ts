@@ -1,4 +1,4 @@
-import type { RehearsalRun, RehearsalSettings } from '../../records/rehearsal';
+import type { RehearsalRun, RehearsalSettings } from '../../ledger/rehearsal';
 import { commandLine } from './command-line';
 
 /** A setting is spelled as a flag for a command, and as a key for an entry of the project file. */

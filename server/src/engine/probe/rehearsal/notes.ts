@@ -1,4 +1,4 @@
-import type { RehearsalRun, RehearsalSettings } from '../../records/rehearsal';
+import type { RehearsalRun, RehearsalSettings } from '../../ledger/rehearsal';
 import { isDryVariable } from './next-steps';
 
 /** What a reader should know besides the verdict. `inherited` are the names in our own environment. */

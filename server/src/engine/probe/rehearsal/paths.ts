@@ -1,4 +1,4 @@
-import type { ListedChange, Rehearsal, RunLists } from '../../records/rehearsal';
+import type { ListedChange, Rehearsal, RunLists } from '../../ledger/rehearsal';
 import type { Cause } from '../change';
 
 type Convert = (file: string) => string;

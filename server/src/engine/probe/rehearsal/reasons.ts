@@ -1,5 +1,5 @@
 import type { ReasonDoc } from '../../reason-doc';
-import type { RehearsalReason } from '../../records/rehearsal';
+import type { RehearsalReason } from '../../ledger/rehearsal';
 
 export const REHEARSAL_REASONS: { readonly [Id in RehearsalReason]: ReasonDoc<Id> } = {
   'sandbox-failed': {

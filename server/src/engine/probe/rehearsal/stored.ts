@@ -1,4 +1,4 @@
-import type { ChangeTexts, Rehearsal, StoredRehearsal } from '../../records/rehearsal';
+import type { ChangeTexts, Rehearsal, StoredRehearsal } from '../../ledger/rehearsal';
 import { sha256 } from '../../text/digest';
 
 /** A record, and the JSON files that it names by their digests. */

@@ -1,6 +1,6 @@
 import { harmByCause, harmPhrase } from '../../../engine/probe/rehearsal/by-cause';
 import { REHEARSAL_REASONS } from '../../../engine/probe/rehearsal/reasons';
-import type { Rehearsal } from '../../../engine/records/rehearsal';
+import type { Rehearsal } from '../../../engine/ledger/rehearsal';
 import { sha256 } from '../../../engine/text/digest';
 import type { AnnotatedRun, Annotation, DescribedRule, Place } from '../../check/annotation';
 

@@ -1,6 +1,6 @@
 import { extentOf, harmlessPhrase } from '../../../engine/probe/change-text';
 import { commandLine } from '../../../engine/probe/rehearsal/command-line';
-import type { ListedChange, Rehearsal, RehearsalRun } from '../../../engine/records/rehearsal';
+import type { ListedChange, Rehearsal, RehearsalRun } from '../../../engine/ledger/rehearsal';
 import { markdownCode, markdownMessage } from '../../../engine/text/markdown';
 import { folded, table } from '../markdown-parts';
 import { connectionsPhrase, runCommand, runEnding, runTitle, whatToDo } from './run-facts';

@@ -1,7 +1,7 @@
 import type { RehearsalEntry } from '../../../engine/config/schema';
 import { commandLine } from '../../../engine/probe/rehearsal/command-line';
 import { REHEARSAL_REASONS } from '../../../engine/probe/rehearsal/reasons';
-import type { Rehearsal, RehearsalRun } from '../../../engine/records/rehearsal';
+import type { Rehearsal, RehearsalRun } from '../../../engine/ledger/rehearsal';
 import { plural } from '../../terminal';
 
 export function entryLine({ name, safe, armed = safe, env, armedEnv }: RehearsalEntry): string {

@@ -1,7 +1,7 @@
 import { harmlessPhrase } from '../../../engine/probe/change-text';
 import { harmByCause, harmPhrase } from '../../../engine/probe/rehearsal/by-cause';
 import { commandLine } from '../../../engine/probe/rehearsal/command-line';
-import type { Rehearsal, RehearsalRun } from '../../../engine/records/rehearsal';
+import type { Rehearsal, RehearsalRun } from '../../../engine/ledger/rehearsal';
 import { shorten } from '../../../engine/text/printable';
 import { lineFrame } from '../../check/code-frame';
 import { plural, printable, printableLines, type Paint } from '../../terminal';

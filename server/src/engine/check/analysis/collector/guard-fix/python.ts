@@ -1,0 +1,153 @@
+import type { CollectorSettings } from '../../../../config/collector-settings';
+import type { Expression, NodeOf, PythonModule } from '../../../syntax/python/ast';
+import { dottedName, findAll, importsIn, lastName, literalText } from '../../../syntax/python/walk';
+import type { TextEdit } from '../../../../text/edits';
+import { contains, textOf, type Span } from '../../../../text/span';
+import { flagIdentifier } from '../markers';
+import { guardOf, indentUnit, linesAfter, linesBefore, NAMES_FOLDER, type Guard } from './guard';
+
+const OTHER_PARSERS = /^(argparse|click|typer|optparse|getopt|docopt|fire|cyclopts|absl)\b/;
+
+export function pythonGuard(
+  module: PythonModule,
+  settings: CollectorSettings,
+  assignments: readonly Span[],
+): Guard | undefined {
+  const parsings = findAll(module.statements, 'call').filter(({ callee }) => lastName(callee) === 'parse_args');
+  const spelling = spellingFor(module, settings.constant);
+  if (parsings.length === 0) return plainGuard(module, settings, assignments, spelling);
+  return parsings[0] && parsings.length === 1 ? argparseGuard(module, settings, parsings[0], spelling) : undefined;
+}
+
+/** How this file can resolve a path: with `Path` where the constant surely is one, otherwise with `os.path`. */
+interface Spelling {
+  readonly live: string;
+  readonly resolve: (path: string) => string;
+  readonly modules: readonly string[];
+}
+
+function spellingFor({ statements }: PythonModule, constant: string): Spelling {
+  const isPath = (value: Expression): boolean => {
+    if (value.kind === 'binary') return value.operator === '/';
+    if (value.kind === 'call' && dottedName(value.callee) === 'Path') return true;
+    return value.kind === 'call' && value.callee.kind === 'attribute' && isPath(value.callee.object);
+  };
+  const assigned = findAll(statements, 'assign').filter(({ targets }) =>
+    targets.some((target) => lastName(target) === constant),
+  );
+  const usesPath =
+    topLevelImports(statements).get('Path') === 'pathlib.Path' && assigned.every(({ value }) => isPath(value));
+  return usesPath
+    ? { live: `${constant}.resolve()`, resolve: (path) => `Path(${path}).resolve()`, modules: [] }
+    : { live: `os.path.realpath(${constant})`, resolve: (path) => `os.path.realpath(${path})`, modules: ['os'] };
+}
+
+function argparseGuard(
+  module: PythonModule,
+  settings: CollectorSettings,
+  parsing: Expression,
+  spelling: Spelling,
+): Guard | undefined {
+  const { text, statements } = module;
+  const { constant, deployFlag, outFlag } = settings;
+  const assigns = findAll(statements, 'assign');
+  const creations = assigns.filter(({ value }) => value.kind === 'call' && lastName(value.callee) === 'ArgumentParser');
+  const [creation] = creations;
+  const parser = creation?.targets[0] && dottedName(creation.targets[0]);
+  const assigned = assigns.find(({ value }) => value === parsing);
+  const returned = findAll(statements, 'return').find(({ value }) => value === parsing);
+  const args = returned ? 'args' : assigned?.targets[0] && dottedName(assigned.targets[0]);
+  const statement = assigned ?? returned;
+  if (!creation || creations.length > 1 || !parser || !statement || !args) return undefined;
+
+  const options = findAll(statements, 'call').filter(({ callee }) => lastName(callee) === 'add_argument');
+  const declaring = (matches: (name: string) => boolean) =>
+    options.find((option) => option.args.some((name) => matches(literalText(name) ?? '')));
+  const deploy = declaring((name) => name === deployFlag);
+  // argparse takes `--out` for `--output` too.
+  const out = declaring((name) => name === outFlag) ?? declaring((name) => name.startsWith(outFlag));
+  if (out && !namesOneFile(module, out, constant)) return undefined;
+  if (deploy && (literalText(deploy.keywords.get('action')) !== 'store_true' || deploy.keywords.has('default')))
+    return undefined;
+
+  const withoutFlag = `not ${args}.${deploy ? fieldOf(deploy) : flagIdentifier(deployFlag)}`;
+  const isLive = out && `${spelling.resolve(`${args}.${fieldOf(out)} or ${constant}`)} == ${spelling.live}`;
+  const guard = refusal(text, isLive ? `${isLive} and ${withoutFlag}` : withoutFlag, deployFlag, spelling);
+  const declaration = `${parser}.add_argument("${deployFlag}", action="store_true", help="write the live file")`;
+  const edits = [
+    ...importing(module, spelling.modules),
+    ...(deploy ? [] : [linesAfter(text, creation, [declaration])]),
+    ...(returned
+      ? [
+          linesBefore(text, returned, [`args = ${textOf(text, parsing)}`, ...guard]),
+          { start: parsing.start, end: parsing.end, text: args },
+        ]
+      : [linesAfter(text, statement, guard)]),
+  ];
+  return guardOf(edits, returned ? parsing : statement, out !== undefined);
+}
+
+/** Whether an option's value is the whole destination, and not a folder or a part of a name. */
+function namesOneFile({ text, statements }: PythonModule, option: NodeOf<'call'>, constant: string): boolean {
+  const field = fieldOf(option);
+  const fallback = option.keywords.get('default');
+  const isLive = new RegExp(`^(?:None|${constant}|\\w+\\(${constant}\\))$`);
+  if (NAMES_FOLDER.test(field) || (fallback && !isLive.test(textOf(text, fallback)))) return false;
+  const holdsValue = (node: Expression): boolean => findAll([node], 'attribute').some(({ name }) => name === field);
+  const isDivided = findAll(statements, 'binary').some(
+    ({ operator, left }) => operator === '/' && holdsValue(left) && !/\.parent\b/.test(textOf(text, left)),
+  );
+  const isJoined = findAll(statements, 'call').some(
+    ({ callee, args: [first, second] }) => lastName(callee) === 'join' && second && first && lastName(first) === field,
+  );
+  return !isDivided && !isJoined;
+}
+
+function plainGuard(
+  module: PythonModule,
+  settings: CollectorSettings,
+  assignments: readonly Span[],
+  spelling: Spelling,
+): Guard | undefined {
+  const { text, statements } = module;
+  const { deployFlag } = settings;
+  const argvUses = text.match(/\bargv\b/g)?.length ?? 0;
+  const flagLookups = findAll(statements, 'binary').filter(({ left }) => literalText(left) === deployFlag).length;
+  // A script that reads its arguments some other way would trip over the new flag.
+  if (argvUses > flagLookups || [...importsIn(statements).values()].some((name) => OTHER_PARSERS.test(name)))
+    return undefined;
+  const holder = statements.find((statement) => contains(statement, assignments.at(-1)?.start ?? -1));
+  if (!holder || holder.kind === 'function' || holder.kind === 'class') return undefined;
+  const withoutFlag = `"${deployFlag}" not in sys.argv[1:]`;
+  const condition = text.includes('__main__') ? `__name__ == "__main__" and ${withoutFlag}` : withoutFlag;
+  const guard = linesAfter(text, holder, refusal(text, condition, deployFlag, spelling));
+  return guardOf([...importing(module, [...spelling.modules, 'sys']), guard], holder, false);
+}
+
+function refusal(text: string, condition: string, deployFlag: string, { live }: Spelling): string[] {
+  return [`if ${condition}:`, `${indentUnit(text, '    ')}raise SystemExit(f"pass ${deployFlag} to write {${live}}")`];
+}
+
+function fieldOf({ args, keywords }: NodeOf<'call'>): string {
+  const names = args.map((name) => literalText(name) ?? '');
+  return (
+    literalText(keywords.get('dest')) ?? flagIdentifier(names.find((name) => name.startsWith('--')) ?? names[0] ?? '')
+  );
+}
+
+/** Imports the modules that the file's opening imports lack, below its docstring and `__future__` imports. */
+function importing({ text, statements }: PythonModule, modules: readonly string[]): (TextEdit | undefined)[] {
+  const imported = topLevelImports(statements);
+  const lines = modules.filter((name) => imported.get(name) !== name).map((name) => `import ${name}`);
+  const first = statements.find((statement) =>
+    statement.kind === 'import'
+      ? ![...statement.names.values()].some((name) => name.startsWith('__future__.'))
+      : statement.kind !== 'expression' || statement.value.kind !== 'string',
+  );
+  return lines.length === 0 ? [] : [first && linesBefore(text, first, lines)];
+}
+
+function topLevelImports(statements: PythonModule['statements']): Map<string, string> {
+  const end = statements.findIndex(({ kind }) => kind !== 'import' && kind !== 'expression');
+  return importsIn(end < 0 ? statements : statements.slice(0, end));
+}

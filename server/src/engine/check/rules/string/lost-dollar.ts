@@ -1,0 +1,189 @@
+import type { Expansion, Variable } from '../../syntax/shell/heredocs/heredoc';
+import { contains, type Span } from '../../../text/span';
+import { inAwkProgram } from '../context/commands';
+import { isAmbient } from '../context/environment';
+import { escapeFix, problemAt } from '../context/escape';
+import {
+  hasEscapedTwin,
+  isDollarQuote,
+  isSupplied,
+  NUMBER_FORMAT,
+  PRICE_AFTER,
+  PRICE_BEFORE,
+} from '../context/foreign-parameters';
+import { isQueryOperator } from '../context/foreign-variables';
+import { wordingOf } from '../context/sentences';
+import { outcome, quote } from '../context/wording';
+import type { Problem, Rule } from '../rule';
+import { readsFirstArgument, setsItsOwnNames } from './candidates';
+import type { Quotation } from './quotation';
+import { withSingleQuotes } from './single-quotes';
+
+export const lostDollar: Rule<Quotation> = {
+  id: 'string/lost-dollar',
+  severity: 'warning',
+  summary: 'A dollar sign that is meant as text expands between double quotes.',
+  happens: 'The shell reads `$120` as `$1` and `20`. A password hash, an awk field and `$name` lose their text too.',
+  why: 'The wrong price, hash or program is sent, with no error.',
+  remedy: 'Use single quotes, or write `\\$`.',
+  limits: 'Upper-case names, names that the script sets and arguments that a function is given are not reported.',
+  examples: [{ fileName: 'note.sh', bad: 'echo "It costs $120."\n', good: "echo 'It costs $120.'\n" }],
+  check(quotation) {
+    const problems: Problem[] = [];
+    for (const expansion of quotation.expansions) {
+      const last = problems.at(-1);
+      const loss = last && contains(last.span, expansion.start) ? undefined : lossIn(quotation, expansion);
+      if (!loss) continue;
+      const { span = expansion, cause, isCertain } = loss;
+      const left = quotation.textOf(span).replace(/\$(?:\d|\w+|\{[^]*)/g, '');
+      const message = `${cause}, so ${outcome(quotation, span, left)}.`;
+      problems.push(problemAt(quotation, span, message, escapeFix(quotation, span, isCertain ? 'safe' : 'unsafe')));
+    }
+    return withSingleQuotes(quotation, problems);
+  },
+};
+
+interface Loss {
+  readonly span?: Span;
+  readonly cause: string;
+  /** Whether the text itself shows the mistake. */
+  readonly isCertain: boolean;
+}
+
+/** bcrypt, and the formats of crypt(3) that end in a long digest. */
+const HASH =
+  /^\$(?:2[abxy]\$\d\d\$[\w./]*|(?:[156y]|apr1|argon2(?:id?|d)|scrypt|pbkdf2[\w-]*)(?:\$[\w./=,+]+){1,3}\$[\w./+]{8,})/;
+const AMOUNT = /^\$\d(?:\d*(?:,\d{3})+(?:\.\d\d)?|\d*\.\d\d+|\d+)(?![\w/]*\.[a-z])/;
+const FIELD_BEFORE =
+  /(?:\bprintf?\b[^;}"]*(?:"[^"]*"[^;}"]*)*|[+-]= *|\b(?:split|substr|length|tolower|toupper)\(|\w\[)$/;
+const FIELD_AFTER = /^ *(?:[=!<>]=|!?~|[<>] )/;
+
+function lossIn(quotation: Quotation, expansion: Expansion): Loss | undefined {
+  const written = quotation.textOf(expansion);
+  if (expansion.kind === 'malformed' && quotation.script.source.typedByAgent) {
+    return { cause: `The shell cannot expand ${quote(written)}`, isCertain: true };
+  }
+  if (quotation.isSource && NUMBER_FORMAT.test(written)) {
+    return { cause: `The shell reads the number format ${quote(written)} as its own`, isCertain: true };
+  }
+  if (expansion.kind !== 'variable' || expansion.operator !== '' || /^\$\{\d/.test(written)) return undefined;
+  const around = quotation.around(expansion);
+  if (hasEscapedTwin(expansion.name, around)) return undefined;
+  const hash = HASH.exec(written + around.after)?.[0];
+  if (hash && !hash.split('$').some((name) => quotation.script.sets(name))) {
+    const span = { start: expansion.start, end: expansion.start + hash.length };
+    return { span, cause: 'The shell reads this password hash as variables', isCertain: true };
+  }
+  if (quotation.format === 'awk' || inAwkProgram(around)) {
+    if (/^(?:\d|NF)$/.test(expansion.name)) return lostField(quotation, expansion);
+  }
+  return /^\d$/.test(expansion.name) ? lostNumber(quotation, expansion) : lostName(quotation, expansion);
+}
+
+function lostField(quotation: Quotation, variable: Variable): Loss | undefined {
+  const { name } = variable;
+  const { before, after } = quotation.around(variable);
+  const isOperand = FIELD_BEFORE.test(before.replaceAll('\\"', '"')) || FIELD_AFTER.test(after);
+  // A program that has only a BEGIN block reads no fields.
+  const readsNoLines = /\bBEGIN *\{[^}]*$/.test(quotation.leadUpTo(variable));
+  if (!isOperand || readsNoLines || quotation.escapedDollars.size > 0 || quotation.script.sets(name)) return undefined;
+  if (isPassed(quotation, name)) return undefined;
+  const cause = `The shell replaces the awk field ${quote(`$${name}`)}`;
+  return { cause, isCertain: !mayBeArgument(quotation, name) };
+}
+
+function lostNumber(quotation: Quotation, variable: Variable): Loss | undefined {
+  const { name, start } = variable;
+  const { script, string, format } = quotation;
+  const around = quotation.around(variable);
+  const written = quotation.textOf(variable);
+  if (isPassed(quotation, name)) return undefined;
+  const amount = AMOUNT.exec(written + around.after)?.[0];
+  const hasPriceWords =
+    PRICE_AFTER.test(around.after.slice((amount?.length ?? 2) - 2)) || PRICE_BEFORE.test(around.before);
+  const hasNoArguments = script.getsNoArguments && string.setting.functionName === undefined;
+  const isText = wordingOf(around) !== 'none' || format === 'json' || quotation.isSource || quotation.isMessage;
+  // `$0.01` may be a file next to the script, and `$10` its tenth argument.
+  const standsAlone = !/[\w/}]$/.test(around.before) && !(name === '1' && quotation.holds(/\$9 /));
+  const isOutOfTurn =
+    /[3-9]/.test(name) &&
+    string.setting.functionName === undefined &&
+    !readsFirstArgument(script.source) &&
+    !script.source.isFragment &&
+    wordingOf(around) === 'clear';
+  const looksLikePrice = amount !== undefined || isOutOfTurn || (hasPriceWords && !mayBeArgument(quotation, name));
+  if (looksLikePrice && standsAlone && (isText || hasNoArguments)) {
+    const isDoubtful = mayBeArgument(quotation, name) && !script.namesParameter(name, string.setting.functionName);
+    if (isDoubtful && !hasPriceWords && /^\$\d(?:0+|\.\d+)$/.test(amount ?? '')) return undefined;
+    const value = name === '0' ? "the script's name" : 'an argument';
+    const cause = `In the price ${quote(amount ?? written)}, the shell reads ${quote(written)} as ${value}`;
+    return {
+      span: { start, end: start + (amount ?? written).length },
+      cause,
+      isCertain: !isDoubtful && (amount !== undefined || (hasPriceWords && !isNextArgument(quotation, name))),
+    };
+  }
+  if (!hasNoArguments || name === '0' || quotation.body === written) return undefined;
+  return { cause: `${quote(written)} is empty, as the command has no arguments`, isCertain: true };
+}
+
+function lostName(quotation: Quotation, variable: Variable): Loss | undefined {
+  const { name } = variable;
+  const { script, receiver, format } = quotation;
+  const { source } = script;
+  const written = quotation.textOf(variable);
+  const cause = `${quote(written)} is empty here`;
+  if (name === '$' && isDollarQuote(quotation, quotation.around(variable))) {
+    return { cause: 'The shell replaces the dollar quote `$$` with its process id', isCertain: true };
+  }
+  if (name === '_' && quotation.isSource && /^(?:perl|powershell)$/.test(format)) {
+    return { cause: 'The shell replaces `$_` with its own last argument', isCertain: true };
+  }
+  if (!/^_*[a-z]/.test(name) || isAmbient(name, source.dialect) || source.variables.has(name)) return undefined;
+  const isOperator = isQueryOperator(quotation, variable);
+  const isDeclared =
+    quotation.isSource && quotation.string.argument?.command.words.join(' ').includes(` --arg ${name} `);
+  const isProgramsOwn =
+    receiver.kind !== 'reader' && receiver.program !== 'eval' && (isDeclared === true || quotation.defines(name));
+  const isInText =
+    quotation.isSource ||
+    format === 'json' ||
+    (quotation.isMessage && wordingOf(quotation.around(variable)) !== 'none');
+  if (!isOperator && !isProgramsOwn && !isInText) return undefined;
+  if (script.bindingsOf(name).length > 0 || script.uses(name, quotation.string.body)) return undefined;
+  if (isOperator || isProgramsOwn) return { cause, isCertain: isOperator || !script.importsNames };
+  if (
+    !setsItsOwnNames(source) ||
+    script.spellsAssignment(name) ||
+    (!source.typedByAgent && mayBeSetUnseen(quotation, variable))
+  )
+    return undefined;
+  return { cause, isCertain: false };
+}
+
+/** Whether a script writes the name as it would one that it gets from its caller, or sets through a command. */
+function mayBeSetUnseen(quotation: Quotation, { name, start, end }: Variable): boolean {
+  const { script, string } = quotation;
+  if (quotation.textOf({ start, end }).startsWith('${')) return true;
+  return script.passesWord(name) || script.expectedNames.some((other) => script.uses(other, string.body));
+}
+
+/** Whether a call of the function around the string gives it that many arguments. */
+function isPassed({ script, string }: Quotation, name: string): boolean {
+  return /^[1-9]$/.test(name) && (script.argumentsOf(string.setting.functionName).mostPassed ?? 0) >= Number(name);
+}
+
+/** As `$2` is in code that reads `$1`. */
+function isNextArgument({ script, string }: Quotation, name: string): boolean {
+  return !script.getsNoArguments && script.argumentsOf(string.setting.functionName).used.has(`${Number(name) - 1}`);
+}
+
+/** Whether the code reads the argument elsewhere too, or is called from where we cannot see. */
+function mayBeArgument(quotation: Quotation, name: string): boolean {
+  const { script, string } = quotation;
+  const { functionName } = string.setting;
+  if (!/^[1-9]$/.test(name) || !isSupplied(quotation, name)) return false;
+  if (functionName !== undefined && script.argumentsOf(functionName).mostPassed === undefined) return true;
+  const uses = script.factsAbout(functionName ?? name).uses.get(name) ?? [];
+  return uses.some((use) => use.functionName === functionName && !contains(string.body, use.offset));
+}

@@ -1,0 +1,102 @@
+import type { Command, DoubleQuotedPart, SingleQuotedPart, SyntaxNode } from 'unbash';
+import { lastAtOrBefore, type Span } from '../../../../text/span';
+import { escapesOf, expansionsOf } from '../heredocs/expansions';
+import { sliceFrame, sourceSpan, type Frame } from '../heredocs/frame';
+import type { Expansion, Setting, SimpleCommand } from '../heredocs/heredoc';
+import { stretchesOf } from '../heredocs/read';
+import { placeOf, simpleCommand, walk, type Place } from '../heredocs/walk';
+import type { ShellSource } from '../source';
+import { stretchesAt } from '../tree';
+
+/** Text between shell quotes. */
+export interface QuotedString {
+  /** The opening quote. */
+  readonly opener: Span;
+  readonly body: Span;
+  readonly isDoubleQuoted: boolean;
+  /** Outermost only, in order. */
+  readonly expansions: readonly Expansion[];
+  /** Each backslash before a dollar, a backtick, a backslash or a line break, with that character. */
+  readonly escapes: readonly Span[];
+  readonly setting: Setting;
+  /** Present when the string stands in an argument of a command. */
+  readonly argument?: Argument;
+}
+
+export interface Argument {
+  readonly command: SimpleCommand;
+  /** Its index in the command's words. */
+  readonly position: number;
+  /** What the word holds before the quote, such as `--body=`. */
+  readonly lead: string;
+}
+
+/** How far a node's text is searched for a quote, before its children are visited instead. */
+const NEAR = 400;
+
+/** Visits the strings that hold one of some ascending offsets, and only the branches that lead to them. */
+export function forEachStringAt(
+  source: ShellSource,
+  offsets: readonly number[],
+  visit: (string: QuotedString) => void,
+): void {
+  if (offsets.length === 0) return;
+  const { text } = source;
+  const mayHoldOne = (start: number, end: number): boolean => {
+    const last = offsets[lastAtOrBefore(offsets, end - 1)] ?? -1;
+    // A string that holds an offset opens at or before it.
+    return last >= start && (last - start >= NEAR || /["']/.test(text.slice(start, last + 1)));
+  };
+  for (const stretch of stretchesAt(stretchesOf(source), offsets)) {
+    if (!mayHoldOne(stretch.start, stretch.end)) continue;
+    const limit = stretch.end;
+    const tree = stretch.tree();
+    const commands: { node: Command; place: Place }[] = [];
+    const enter = (node: SyntaxNode, place: Place): boolean => {
+      const start = place.frame.toSource(node.pos);
+      if (start >= limit || !mayHoldOne(start, place.frame.toSource(node.end))) return false;
+      if (node.type === 'Command') commands.push({ node, place });
+      if (node.type !== 'DoubleQuoted' && node.type !== 'SingleQuoted') return true;
+      // After a syntax error the quotes may pair up wrongly, and such a pair runs over several lines.
+      if (tree.errors?.length && node.text.includes('\n') && !endsInOpenBacktick(node)) return false;
+      commands.length = commands.findLastIndex((held) => held.place.frame.toSource(held.node.end) > start) + 1;
+      visit(quotedString(node, place.frame, commands.at(-1) ?? { place }, source));
+      return true;
+    };
+    walk(tree, placeOf(stretch), { enter });
+  }
+}
+
+function endsInOpenBacktick(node: DoubleQuotedPart | SingleQuotedPart): boolean {
+  return node.type === 'DoubleQuoted' && /^"[^\n`"]*`[^\n`"]*"[^`]*$/.test(node.text);
+}
+
+function quotedString(
+  node: DoubleQuotedPart | SingleQuotedPart,
+  frame: Frame,
+  holder: { readonly node?: Command; readonly place: Place },
+  { dialect }: ShellSource,
+): QuotedString {
+  const isDoubleQuoted = node.type === 'DoubleQuoted';
+  const bodyEnd = node.text.length > 1 && node.text.endsWith(node.text.charAt(0)) ? node.end - 1 : node.end;
+  const expansions = isDoubleQuoted ? expansionsOf({ parts: node.parts, frame }, dialect) : [];
+  const isOwn = holder.place.frame === frame;
+  const position = isOwn
+    ? (holder.node?.args.findIndex(({ pos, end }) => pos <= node.pos && node.pos < end) ?? -1)
+    : -1;
+  const word = holder.node?.args[position];
+  return {
+    opener: sourceSpan(frame, { pos: node.pos, end: node.pos + 1 }),
+    body: sourceSpan(frame, { pos: node.pos + 1, end: bodyEnd }),
+    isDoubleQuoted,
+    expansions,
+    escapes: isDoubleQuoted ? escapesOf(sliceFrame(frame, node.pos + 1, bodyEnd), expansions) : [],
+    setting: holder.place.setting,
+    argument: holder.node &&
+      word && {
+        command: simpleCommand(holder.node, frame),
+        position: position + 1,
+        lead: frame.text.slice(word.pos, node.pos),
+      },
+  };
+}

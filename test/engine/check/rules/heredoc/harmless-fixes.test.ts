@@ -1,0 +1,59 @@
+import { spawnSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import which from 'which';
+import { fixText, lines } from '../../../../support/check';
+import { scratch } from '../../../../support/folders';
+import { need } from '../../../../support/tools';
+import { CASES, SHAPES } from './shapes';
+
+/** Any other program only prints how it was called, so that its arguments and its input are compared too. */
+const REAL_PROGRAMS = ['bash', 'cat', 'tee', 'tr', 'sort', 'basename', 'dirname'];
+const START = 'unset RANDOM; command_not_found_handle() { echo "[$*]"; cat; }';
+const RUN_AND_LIST = 'bash "$0" 2>&1; echo "status $?"; for file in *; do echo "== $file"; cat "$file"; done';
+
+/** What a script prints and writes. Only its own folder is writable, and its process ids repeat. */
+function behaviour(bubblewrap, script) {
+  const folder = scratch({ 'script.sh': script, 'start.sh': START, 'bin/.keep': '', 'work/.keep': '' });
+  for (const name of REAL_PROGRAMS) symlinkSync(which.sync(name), path.join(folder, 'bin', name));
+  const walls = `--ro-bind / / --dev /dev --tmpfs /tmp --unshare-all --die-with-parent --chdir /tmp/run/work`;
+  const env = { PATH: '/tmp/run/bin', HOME: '/tmp/run/work', BASH_ENV: '/tmp/run/start.sh' };
+  const command = [...walls.split(' '), '--bind', folder, '/tmp/run', 'bash', '-c', RUN_AND_LIST, '../script.sh'];
+  const { stdout } = spawnSync(bubblewrap, command, { env, encoding: 'utf8', input: '', timeout: 60_000 });
+  expect(stdout).toMatch(/status \d+/);
+  return stdout;
+}
+
+/** These work as their authors meant, although a rule may doubt it. */
+const DOUBTED = [
+  ['an unknown command as a value', 'cat <<EOF', 'The address is `public-address`.', 'EOF'],
+  ['a command that acts, under a heading', 'cat <<EOF', 'Removed:', '`rm -v old`', 'EOF'],
+  ['a name from a sourced file', '. ./site.sh; export "host"=web', 'cat <<EOF', 'proxy_pass http://$host;', 'EOF'],
+  ['a library function in a Makefile', 'cat > Makefile <<EOF', 'REV = $(revision)', 'EOF'],
+  ["the generator's argument", 'set -- a', 'cat > run.sh <<EOF', '#!/bin/sh', 'cd $1', 'EOF'],
+  ['an argument after a pattern', 'f() { cat <<EOF', 'rewrite ^/(.*)$ /$1 last;', 'EOF', '}; f a'],
+  ['a value in instructions', 'cat <<EOF', 'Add this:', '  export PATH="$(heron prefix)/bin"', 'EOF'],
+  ['a command in a document', 'cat > a.md <<EOF', 'heron run \\', '  --fast', 'EOF'],
+  ['a TeX escape', 'cat > a.tex <<EOF', '50\\\\% done', 'EOF'],
+  ['lines for a second shell', "bash <<'EOF'", 'ssh inner', 'uptime', 'EOF'],
+  ["a test's expected output", "cat > expected <<'EOF'", 'Run \\`a\\` first.', 'EOF'],
+  ['a name at the end of a commit message', 'git commit -m "Nightly build `build-name`"'],
+].map(([title, ...script]) => ({ title, name: 'a.sh', text: lines('#!/bin/bash', ...script) }));
+
+const QUIET = [
+  ...CASES.filter(({ name, findings }) => findings.length === 0 && /\.sh\b/.test(name)),
+  ...SHAPES.filter(({ expected, typedByAgent }) => expected.length === 0 && !typedByAgent),
+].map(({ name, rule, title, text }) => ({ title: name ?? `${rule}: ${title}`, name: name ?? 'a.sh', text }));
+
+test.for([...QUIET, ...DOUBTED])('bash does the same after --fix: $title', async ({ name, text }, context) => {
+  const bubblewrap = need(context, 'bubblewrap');
+  expect(behaviour(bubblewrap, await fixText(name, text))).toBe(behaviour(bubblewrap, text));
+});
+
+test('the comparison sees what a fix changes', async (context) => {
+  const bubblewrap = need(context, 'bubblewrap');
+  const text = lines('#!/bin/bash', 'git commit -m "Run `heron sync` first"');
+  expect(behaviour(bubblewrap, text)).toContain('[git commit -m Run [heron sync] first]');
+  expect(behaviour(bubblewrap, await fixText('a.sh', text))).toContain('[git commit -m Run `heron sync` first]');
+});
