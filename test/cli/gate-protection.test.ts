@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { runGate } from '../../server/src/app/probe/gate/run-gate';
+import { runGate } from '../../server/src/app/collector/gate/run-gate';
 import { gateproof, startGateproof } from '../support/cli';
 import { enter, fingerprint, OLD_SNAPSHOT, pathWithOnly, PATIENTLY } from '../support/collector-site';
 import { shellCollector, site, sleepers, sleepMarker } from '../support/collector-site';

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { ensureKeyPair } from '../../server/src/host/ledger/keys';
-import { COLLECTOR, record } from '../app/probe/standing/recorded';
+import { COLLECTOR, record } from '../app/evidence/recorded';
 import { gateproof } from '../support/cli';
 import { scratch } from '../support/folders';
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import { expect, test } from 'vitest';
 import manifest from '../../package.json';
-import { LEGS } from '../../server/src/engine/probe/plans/collector';
+import { LEGS } from '../../server/src/engine/collector/plan';
 import { COMMANDS, LEG_LABELS, SETTINGS } from '../../server/src/protocol/names';
 import { ROOT } from '../support/folders';
 

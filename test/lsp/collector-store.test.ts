@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { CollectorStore } from '../../server/src/lsp/probe/collector-store';
-import { Turns } from '../../server/src/lsp/probe/turns';
+import { CollectorStore } from '../../server/src/lsp/evidence/collector-store';
+import { Turns } from '../../server/src/lsp/evidence/turns';
 import { collector, PATIENCE } from '../support/fleet';
 import { scratch } from '../support/folders';
 

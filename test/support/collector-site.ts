@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { onTestFinished, vi, type TestContext } from 'vitest';
-import { probeCollector } from '../../server/src/app/probe/probe-collector';
-import type { ProbeRequest } from '../../server/src/app/probe/request';
+import { probeCollector } from '../../server/src/app/collector/probe-collector';
+import type { ProbeRequest } from '../../server/src/app/collector/request';
 import { scratch } from './folders';
 import { need } from './tools';
 

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { CollectorView, RunningCollector, SubjectEvidence } from '../../../server/src/protocol/panel';
 import { commandLine, moment, visible } from '../model/format';
-import { STANDING_MARKS } from '../model/standing';
+import { STANDING_MARKS } from '../model/status';
 import type { Choices, State } from '../model/state';
 import { decidingStep, stepsOf } from '../model/steps';
 import { usePage } from '../page-context';

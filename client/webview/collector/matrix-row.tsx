@@ -3,7 +3,7 @@ import { useMemo } from 'preact/hooks';
 import type { CollectorView, RunningCollector } from '../../../server/src/protocol/panel';
 import { visible } from '../model/format';
 import type { Mark } from '../model/mark';
-import { STANDING_MARKS } from '../model/standing';
+import { STANDING_MARKS } from '../model/status';
 import { cellsOf, labelOf, type Cell, type StepId } from '../model/steps';
 import { usePage } from '../page-context';
 import { ShortDigest } from '../parts/digest';

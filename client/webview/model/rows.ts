@@ -6,7 +6,7 @@ import type {
   StandingState,
 } from '../../../server/src/protocol/panel';
 import { matchesWords, shortPath } from './format';
-import { STANDING_MARKS, STANDINGS } from './standing';
+import { STANDING_MARKS, STANDINGS } from './status';
 
 export interface Sort {
   readonly by: 'name' | 'outcome';

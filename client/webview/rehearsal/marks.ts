@@ -1,6 +1,6 @@
 import type { RehearsalView, RunningRehearsal } from '../../../server/src/protocol/panel';
 import type { Mark } from '../model/mark';
-import { STANDING_MARKS } from '../model/standing';
+import { STANDING_MARKS } from '../model/status';
 
 export const PHASES: Readonly<Record<RunningRehearsal['phase'], string>> = {
   queued: 'waiting',

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import type { EvidenceView, RehearsalRun, RehearsalView, RunningRehearsal } from '../../../server/src/protocol/panel';
 import { count, visible } from '../model/format';
-import { STANDINGS } from '../model/standing';
+import { STANDINGS } from '../model/status';
 import type { State } from '../model/state';
 import { usePage } from '../page-context';
 import { moveFocus } from '../parts/arrow-keys';

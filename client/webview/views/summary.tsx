@@ -3,7 +3,7 @@ import { useMemo } from 'preact/hooks';
 import type { CollectorView, EvidenceView, ReceiptView, StandingState } from '../../../server/src/protocol/panel';
 import { count, number, visible } from '../model/format';
 import type { Mark } from '../model/mark';
-import { STANDING_MARKS, STANDINGS } from '../model/standing';
+import { STANDING_MARKS, STANDINGS } from '../model/status';
 import { changedPaths, stepsOf } from '../model/steps';
 import { usePage } from '../page-context';
 import { Link } from '../parts/button';

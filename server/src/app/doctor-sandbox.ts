@@ -1,5 +1,5 @@
 import { UndecidedError } from '../engine/errors';
-import type { Diagnosis, HealthCheck } from '../engine/probe/diagnosis';
+import type { Diagnosis, HealthCheck } from '../engine/run/diagnosis';
 import { kernelText } from '../host/sandbox/machine';
 import { findBubblewrap, NoSandboxError, withSandbox } from '../host/sandbox/sandbox';
 

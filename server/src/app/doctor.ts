@@ -1,15 +1,15 @@
 import path from 'node:path';
 import { UndecidedError, UsageError } from '../engine/errors';
-import type { Diagnosis, HealthCheck } from '../engine/probe/diagnosis';
-import type { ChosenInterpreter } from '../engine/probe/evidence';
-import { interpreterText } from '../engine/probe/interpreter-text';
+import type { Diagnosis, HealthCheck } from '../engine/run/diagnosis';
+import type { ChosenInterpreter } from '../engine/collector/evidence';
+import { interpreterText } from '../engine/collector/interpreter-text';
 import { displayPath } from '../host/files/paths';
 import { findProjectFile, readProject } from '../host/files/project';
 import { checkSandbox } from './doctor-sandbox';
-import { findCollectors } from './probe/find-collectors';
-import { chooseInterpreter, interpreterOf } from './probe/interpreter';
-import type { InterpreterChoice } from './probe/request';
-import { livePathOf, readCollector } from './probe/collector';
+import { findCollectors } from './collector/find-collectors';
+import { chooseInterpreter, interpreterOf } from './collector/interpreter';
+import type { InterpreterChoice } from './collector/request';
+import { livePathOf, readCollector } from './collector/collector';
 
 export interface DoctorRequest extends InterpreterChoice {
   readonly cwd: string;

@@ -4,8 +4,8 @@ import { RULES } from '../engine/check/rules/catalogue';
 import type { RuleDoc } from '../engine/check/rules/rule';
 import { didYouMean } from '../engine/text/nearest';
 import { FIX_REASONS } from '../engine/fix/reasons';
-import { PROBE_REASONS, WATCHED_PATH_CHANGED } from '../engine/probe/reasons';
-import { REHEARSAL_REASONS } from '../engine/probe/rehearsal/reasons';
+import { PROBE_REASONS, WATCHED_PATH_CHANGED } from '../engine/collector/reasons';
+import { REHEARSAL_REASONS } from '../engine/rehearse/reasons';
 import type { ReasonDoc } from '../engine/reason-doc';
 import { RUN_REASONS } from '../engine/test-log/reasons';
 

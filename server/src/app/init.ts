@@ -6,9 +6,9 @@ import { UndecidedError, UsageError } from '../engine/errors';
 import { causeOf, displayPath, errorCode, isInside } from '../host/files/paths';
 import { lstatIfPresent } from '../host/files/links';
 import { findProjectFile, PROJECT_FILE } from '../host/files/project';
-import { findCollectors } from './probe/find-collectors';
-import { proposeEntries } from './probe/rehearsal/propose-entries';
-import { readCollector } from './probe/collector';
+import { findCollectors } from './collector/find-collectors';
+import { proposeEntries } from './rehearse/propose-entries';
+import { readCollector } from './collector/collector';
 
 export interface Starter {
   readonly file: string;

@@ -1,5 +1,5 @@
-import { causeSources, forReading, rehearsalJson } from '../app/probe/rehearsal/for-output';
-import type { Rehearsed } from '../app/probe/rehearsal/rehearse';
+import { causeSources, forReading, rehearsalJson } from '../app/rehearse/for-output';
+import type { Rehearsed } from '../app/rehearse/rehearse';
 import { pathShower } from '../app/show-path';
 import type { Rehearsal } from '../engine/ledger/rehearsal';
 import type { AnnotatedRun } from '../report/check/annotation';
@@ -25,7 +25,7 @@ export async function printRehearsals(
     });
     printJson({ rehearsals: results.map(jsonOf) });
   } else if (format === 'markdown') {
-    const { rehearsalsMarkdown } = await import('../report/probe/rehearsal/markdown');
+    const { rehearsalsMarkdown } = await import('../report/rehearse/markdown');
     if (results.length > 0) printText(rehearsalsMarkdown(rehearsals.map((rehearsal) => forReading(rehearsal, cwd))));
   } else if (format === 'sarif') {
     printJson((await import('../report/check/sarif')).sarifLog(await annotated(rehearsals, cwd)));
@@ -48,7 +48,7 @@ function printPatch({ run, bytes }: NonNullable<Rehearsed['patch']>): void {
 }
 
 async function textOf(rehearsals: readonly Rehearsal[], cwd: string, stream: 'stdout' | 'stderr'): Promise<string> {
-  const { rehearsalText, tallyText } = await import('../report/probe/rehearsal/text');
+  const { rehearsalText, tallyText } = await import('../report/rehearse/text');
   const paint = paintFor(stream);
   const texts: string[] = [];
   for (const rehearsal of rehearsals) {
@@ -59,6 +59,6 @@ async function textOf(rehearsals: readonly Rehearsal[], cwd: string, stream: 'st
 
 async function annotated(rehearsals: readonly Rehearsal[], cwd: string): Promise<AnnotatedRun> {
   const { repositoryPaths } = await import('../app/check/repository-paths');
-  const { annotatedRehearsals } = await import('../report/probe/rehearsal/annotated');
+  const { annotatedRehearsals } = await import('../report/rehearse/annotated');
   return annotatedRehearsals(rehearsals, { show: pathShower(cwd), place: repositoryPaths(cwd) });
 }

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { describeFailure } from '../app/errors';
 import { UsageError } from '../engine/errors';
-import { causeSources, forOutput, type ShownEvidence } from '../app/probe/for-output';
-import { ledgerOfCollector, type Recorded, type Recording } from '../app/probe/record';
-import type { ProbeRequest } from '../app/probe/request';
-import type { Drawing } from '../report/probe/text';
+import { causeSources, forOutput, type ShownEvidence } from '../app/collector/for-output';
+import { ledgerOfCollector, type Recorded, type Recording } from '../app/collector/record';
+import type { ProbeRequest } from '../app/collector/request';
+import type { Drawing } from '../report/collector/text';
 import { printable } from '../report/terminal';
 import { EXIT, worstExit, type ExitCode } from './exit-codes';
 import { collect, formatOption, keyOption, ledgerOption, modeOption, positiveNumber } from './options';

@@ -1,4 +1,4 @@
-import type { LegName } from '../engine/probe/evidence';
+import type { LegName } from '../engine/collector/evidence';
 
 /** The extension's commands. The server puts some of them in CodeLenses and hovers. */
 export const COMMANDS = {

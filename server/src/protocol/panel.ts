@@ -1,5 +1,5 @@
-import type { GateRun, LegEvidence, LegName, SourceCheck } from '../engine/probe/evidence';
-import type { CollectorView, EvidenceView, RehearsalView } from '../engine/probe/view';
+import type { GateRun, LegEvidence, LegName, SourceCheck } from '../engine/collector/evidence';
+import type { CollectorView, EvidenceView, RehearsalView } from '../engine/evidence/view';
 
 export type {
   ArtifactEvidence,
@@ -14,7 +14,7 @@ export type {
   SourceCheck,
   StepOutcome,
   SubjectEvidence,
-} from '../engine/probe/evidence';
+} from '../engine/collector/evidence';
 export type {
   ArtifactView,
   CollectorView,
@@ -29,11 +29,11 @@ export type {
   RegradeChange,
   RehearsalView,
   SignatureState,
-} from '../engine/probe/view';
-export type { StaleCause } from '../engine/probe/staleness';
-export type { Standing, StandingState } from '../engine/probe/standing';
+} from '../engine/evidence/view';
+export type { StaleCause } from '../engine/evidence/staleness';
+export type { Standing, StandingState } from '../engine/evidence/status';
 export type { ListedCall, ListedChange, Rehearsal, RehearsalRun } from '../engine/ledger/rehearsal';
-export type { Cause } from '../engine/probe/change';
+export type { Cause } from '../engine/run/change';
 export type { LogLine } from '../engine/test-log/classification';
 
 /** From the extension to the page. A page that was hidden has lost all of it, so `ready` is answered with all of it. */

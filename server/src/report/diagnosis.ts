@@ -1,4 +1,4 @@
-import type { Diagnosis, HealthCheck } from '../engine/probe/diagnosis';
+import type { Diagnosis, HealthCheck } from '../engine/run/diagnosis';
 import { printable, type Paint, type Tone } from './terminal';
 
 const TONES: Readonly<Record<HealthCheck['state'], Tone>> = { ok: 'good', limited: 'undecided', broken: 'bad' };

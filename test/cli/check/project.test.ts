@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { settingsFor } from '../../../server/src/app/probe/collector-settings';
+import { settingsFor } from '../../../server/src/app/collector/collector-settings';
 import { lines, PROSE, PROSE_SCRIPT } from '../../support/check';
 import { gateproof } from '../../support/cli';
 import { FIXTURES, ROOT, scratch, writeFiles } from '../../support/folders';

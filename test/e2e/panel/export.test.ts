@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import type { BrowserContextOptions } from 'playwright-core';
 import { afterAll, describe, expect, test, type TestContext } from 'vitest';
 import { sha256 } from '../../../server/src/engine/text/digest';
-import { digestOfFile } from '../../app/probe/standing/recorded';
+import { digestOfFile } from '../../app/evidence/recorded';
 import { gateproof } from '../../support/cli';
 import { need } from '../../support/tools';
 import { MARKUP_NAME, MARKUP_OUTPUT, recordFleet, SNAPSHOT } from './fleet';

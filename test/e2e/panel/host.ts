@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Page } from 'playwright-core';
-import { readEvidenceView } from '../../../server/src/app/probe/standing/read-view';
+import { readEvidenceView } from '../../../server/src/app/evidence/read-view';
 import { ROOT, scratch } from '../../support/folders';
 
 const built = (name: string) => pathToFileURL(path.join(ROOT, 'dist', name)).href;

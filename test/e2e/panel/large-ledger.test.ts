@@ -6,7 +6,7 @@ import { openSigningKey } from '../../../server/src/app/ledger/keys';
 import { evidenceStatement } from '../../../server/src/engine/ledger/receipt/evidence-statement';
 import { signReceipt } from '../../../server/src/engine/ledger/receipt/sign';
 import { receiptFile } from '../../../server/src/host/ledger/layout';
-import { COLLECTOR, record } from '../../app/probe/standing/recorded';
+import { COLLECTOR, record } from '../../app/evidence/recorded';
 import { gateproof } from '../../support/cli';
 import { scratch } from '../../support/folders';
 import { matrixRows, rowNames, sharedBrowser, soon, subject } from './page';

@@ -12,7 +12,7 @@ import { isUtf16 } from '../../engine/text/encoding';
 import { Baselines } from '../../host/files/baselines';
 import type { Project } from '../../host/files/project';
 import { Projects } from '../../host/files/projects';
-import { isCollector, settingsIn } from '../probe/collector-settings';
+import { isCollector, settingsIn } from '../collector/collector-settings';
 import { openDocument } from './open-document';
 
 export interface TextToCheck {

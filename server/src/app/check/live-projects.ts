@@ -1,7 +1,7 @@
 import { statIfPresent } from '../../host/files/paths';
 import { readProject, type Project } from '../../host/files/project';
 import { Projects } from '../../host/files/projects';
-import { Poller } from '../probe/standing/poller';
+import { Poller } from '../evidence/poller';
 
 export interface ProjectListener {
   /** A project file that was read before has changed or gone. */

@@ -6,7 +6,7 @@ import type { Obstacle } from '../../engine/fix/judgement';
 import { statIfPresent } from '../../host/files/paths';
 import { sha256OfFile } from '../../host/files/file-digest';
 import { runProcess } from '../../host/process/run-process';
-import { RunLog } from '../probe/gate/run-log';
+import { RunLog } from '../run/run-log';
 import type { Launch } from './launch';
 import { readRun } from './read-run';
 import { DEFAULT_TIMEOUT_SECONDS, type VerifyFixRequest } from './request';

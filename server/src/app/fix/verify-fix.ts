@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { UndecidedError } from '../../engine/errors';
-import { secretRedactor } from '../../engine/probe/redact';
+import { secretRedactor } from '../../engine/run/redact';
 import {
   decidingRun,
   fixCaseOf,

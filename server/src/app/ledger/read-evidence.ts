@@ -1,8 +1,8 @@
 import path from 'node:path';
-import type { DigestPair, SubjectEvidence } from '../../engine/probe/evidence';
-import { mapEvidencePaths } from '../../engine/probe/paths';
+import type { DigestPair, SubjectEvidence } from '../../engine/collector/evidence';
+import { mapEvidencePaths } from '../../engine/collector/paths';
 import { andThen } from '../../engine/result';
-import type { PassedPair } from '../../engine/probe/view';
+import type { PassedPair } from '../../engine/evidence/view';
 import type { DamagedFile, EvidenceHistory, LatestEvidence } from '../../engine/ledger/contents';
 import { evidenceFiles } from '../../host/ledger/evidence-files';
 import { checkFormat } from '../../host/ledger/format';

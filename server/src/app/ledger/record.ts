@@ -1,5 +1,5 @@
-import type { SubjectEvidence } from '../../engine/probe/evidence';
-import { mapEvidencePaths } from '../../engine/probe/paths';
+import type { SubjectEvidence } from '../../engine/collector/evidence';
+import { mapEvidencePaths } from '../../engine/collector/paths';
 import { evidenceStatement } from '../../engine/ledger/receipt/evidence-statement';
 import type { KeyPair } from '../../engine/ledger/receipt/keys';
 import { kindOfStatement, type GateStatement } from '../../engine/ledger/receipt/statement';

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { mapRehearsalPaths } from '../../engine/probe/rehearsal/paths';
-import { splitRehearsal } from '../../engine/probe/rehearsal/stored';
+import { mapRehearsalPaths } from '../../engine/rehearse/paths';
+import { splitRehearsal } from '../../engine/rehearse/stored';
 import type { DamagedFile } from '../../engine/ledger/contents';
 import type { KeyPair } from '../../engine/ledger/receipt/keys';
 import { rehearsalStatement } from '../../engine/ledger/receipt/rehearsal-statement';

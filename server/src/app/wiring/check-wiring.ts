@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { messageOf, UndecidedError, UsageError } from '../../engine/errors';
-import type { ProbeMode } from '../../engine/probe/evidence';
+import type { ProbeMode } from '../../engine/collector/evidence';
 import type { Canary } from '../../engine/wiring/canaries';
 import { capturedVerdict, judgeWiring, type CanaryRun, type WiringJudgement } from '../../engine/wiring/judge-wiring';
 import { WIRED_RUNNERS, type RunnerName } from '../../engine/wiring/runners';

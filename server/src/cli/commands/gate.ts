@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { runGate, type GateProgress } from '../../app/probe/gate/run-gate';
-import { forOutput } from '../../app/probe/for-output';
-import { evidenceMarkdown } from '../../report/probe/markdown';
-import { admittedLine, gateText, legProgress, subjectText } from '../../report/probe/text';
+import { runGate, type GateProgress } from '../../app/collector/gate/run-gate';
+import { forOutput } from '../../app/collector/for-output';
+import { evidenceMarkdown } from '../../report/collector/markdown';
+import { admittedLine, gateText, legProgress, subjectText } from '../../report/collector/text';
 import { EXIT } from '../exit-codes';
 import { interruptSignal } from '../interrupt';
 import { positiveInteger, positiveNumber } from '../options';

@@ -3,7 +3,7 @@ import { installHook, type InstalledHook } from '../../app/agents/install';
 import { writeStarterProject, type Starter } from '../../app/init';
 import type { AgentName } from '../../engine/agents/agents';
 import { agentOption } from '../agent-option';
-import { entryLine } from '../../report/probe/rehearsal/run-facts';
+import { entryLine } from '../../report/rehearse/run-facts';
 import { plural, printable } from '../../report/terminal';
 import { interruptSignal } from '../interrupt';
 import { formatOption } from '../options';

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { describeFailure } from '../../app/errors';
-import { probeCollector } from '../../app/probe/probe-collector';
-import { record } from '../../app/probe/record';
-import { evidenceMarkdown } from '../../report/probe/markdown';
-import { legProgress, probeText } from '../../report/probe/text';
+import { probeCollector } from '../../app/collector/probe-collector';
+import { record } from '../../app/collector/record';
+import { evidenceMarkdown } from '../../report/collector/markdown';
+import { legProgress, probeText } from '../../report/collector/text';
 import { printable } from '../../report/terminal';
 import { EXIT, worstExit, type ExitCode } from '../exit-codes';
 import { interruptSignal } from '../interrupt';

@@ -1,8 +1,8 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { describeFailure } from '../../app/errors';
-import { requestsFor, type Asked } from '../../app/probe/rehearsal/command-request';
-import { rehearse, type Rehearsed } from '../../app/probe/rehearsal/rehearse';
-import type { RehearsalProgress } from '../../app/probe/rehearsal/request';
+import { requestsFor, type Asked } from '../../app/rehearse/command-request';
+import { rehearse, type Rehearsed } from '../../app/rehearse/rehearse';
+import type { RehearsalProgress } from '../../app/rehearse/request';
 import { UsageError } from '../../engine/errors';
 import type { KeyPair } from '../../engine/ledger/receipt/keys';
 import { printable } from '../../report/terminal';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { writeReport, type WrittenReport } from '../../app/probe/report';
+import { writeReport, type WrittenReport } from '../../app/evidence/report';
 import { plural, printable } from '../../report/terminal';
 import { EXIT } from '../exit-codes';
 import { collect, formatOption, ledgerOption } from '../options';

@@ -1,5 +1,5 @@
-import type { SubjectEvidence } from '../probe/evidence';
-import type { PassedPair, ReceiptRun } from '../probe/view';
+import type { SubjectEvidence } from '../collector/evidence';
+import type { PassedPair, ReceiptRun } from '../evidence/view';
 import type { StatementKind, StoredFile } from './receipt/statement';
 import type { SignatureState } from './receipt/envelope';
 import type { LogLine } from '../test-log/classification';

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { LEG_NAMES, type SubjectEvidence } from '../probe/evidence';
+import { LEG_NAMES, type SubjectEvidence } from '../collector/evidence';
 import type { Result } from '../result';
 import { logLineSchema, parseStored, runReasonSchema, sha256Schema, timeSchema } from './schema';
 

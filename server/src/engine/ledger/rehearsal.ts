@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { HARMLESS_KINDS } from '../probe/harmless';
+import { HARMLESS_KINDS } from '../run/harmless';
 import type { Result } from '../result';
 import { parseStored, runReasonSchema, sha256Schema, timeSchema } from './schema';
 

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, readlinkSync, statSync, watch } from 'node:f
 import type { BigIntStats, FSWatcher } from 'node:fs';
 import path from 'node:path';
 import { throwIfCancelled } from '../../engine/errors';
-import type { Reading } from '../../engine/probe/evidence';
+import type { Reading } from '../../engine/collector/evidence';
 import { sha256 } from '../../engine/text/digest';
 import { sha256OfFile, SMALL_FILE_BYTES } from './file-digest';
 import { errorCode } from './paths';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { SubjectEvidence } from '../../engine/probe/evidence';
+import type { SubjectEvidence } from '../../engine/collector/evidence';
 import { storedJson } from '../../engine/ledger/json';
 import { sha256 } from '../../engine/text/digest';
 import { evidenceFolder, type Ledger } from './layout';

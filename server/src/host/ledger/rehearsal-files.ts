@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import path from 'node:path';
-import type { SplitRehearsal } from '../../engine/probe/rehearsal/stored';
+import type { SplitRehearsal } from '../../engine/rehearse/stored';
 import { storedJson } from '../../engine/ledger/json';
 import { problem, success, type Result } from '../../engine/result';
 import { sha256 } from '../../engine/text/digest';

@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { SandboxFault } from '../../engine/probe/change';
+import type { SandboxFault } from '../../engine/run/change';
 import { nowMs } from '../clock';
 import { lstatIfPresent } from '../files/links';
 import { LONGEST_TIMER_MS, Tail, TIMED_OUT } from '../process/run-process';

@@ -1,4 +1,4 @@
-import type { Call, Change, SandboxFault } from '../../engine/probe/change';
+import type { Call, Change, SandboxFault } from '../../engine/run/change';
 import type { ProcessRequest, ProcessResult } from '../process/run-process';
 import type { Differences } from './changes/differences';
 

@@ -1,5 +1,5 @@
 import { UndecidedError } from '../../engine/errors';
-import type { ProbeMode } from '../../engine/probe/evidence';
+import type { ProbeMode } from '../../engine/collector/evidence';
 import { withTemporaryFolder } from '../files/temporary';
 import { findProgram } from '../process/programs';
 import type { Isolation, Layout } from './layout';

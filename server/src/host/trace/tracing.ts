@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { readSightings, type Aspect, type Sighting } from '../../engine/probe/causes';
+import { readSightings, type Aspect, type Sighting } from '../../engine/run/causes';
 import { assetPath } from '../files/assets';
 import { lstatIfPresent } from '../files/links';
 import { resolveLinks } from '../files/paths';

@@ -5,7 +5,7 @@ import { settingsFileKind, settingsFilesFor, settingsProblems } from '../../app/
 import { printable } from '../../report/terminal';
 import { rangeOf, SOURCE } from '../conversions';
 import type { CreateFeature } from '../feature';
-import { optionsOf } from '../probe/keys';
+import { optionsOf } from '../evidence/keys';
 import { fileOf } from '../workspace';
 
 /** Shows what is wrong with a project file or a baseline: in its unsaved text while it is open, and else on disk. */

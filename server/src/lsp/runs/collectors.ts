@@ -1,15 +1,15 @@
 import path from 'node:path';
 import { describeFailure } from '../../app/errors';
-import { settingsFor } from '../../app/probe/collector-settings';
-import { isCollectorOnDisk, shortPath } from '../../app/probe/standing/editor';
-import { editorLedger, projectFolder } from '../../app/probe/standing/survey';
-import type { GateProgress, GateRequest } from '../../app/probe/gate/run-gate';
-import type { Recorded } from '../../app/probe/record';
+import { settingsFor } from '../../app/collector/collector-settings';
+import { isCollectorOnDisk, shortPath } from '../../app/evidence/editor';
+import { editorLedger, projectFolder } from '../../app/evidence/survey';
+import type { GateProgress, GateRequest } from '../../app/collector/gate/run-gate';
+import type { Recorded } from '../../app/collector/record';
 import { LEG_LABELS } from '../../protocol/names';
 import type { RunningCollector } from '../../protocol/panel';
 import type { GateParams, ProbeResult } from '../../protocol/requests';
-import type { Keys } from '../probe/keys';
-import type { EvidenceStore } from '../probe/store';
+import type { Keys } from '../evidence/keys';
+import type { EvidenceStore } from '../evidence/store';
 import type { ServerContext } from '../feature';
 import { pathOf } from './params';
 import type { Responder, Work } from './responder';
@@ -106,8 +106,8 @@ type CollectorRun = (request: GateRequest) => Promise<Recorded>;
 
 async function probe(request: GateRequest): Promise<Recorded> {
   const [{ probeCollector }, { record }] = await Promise.all([
-    import('../../app/probe/probe-collector'),
-    import('../../app/probe/record'),
+    import('../../app/collector/probe-collector'),
+    import('../../app/collector/record'),
   ]);
   const evidence = await probeCollector(request);
   // A question to the user is no verdict, and must not replace the last one.
@@ -115,13 +115,13 @@ async function probe(request: GateRequest): Promise<Recorded> {
 }
 
 async function gate(request: GateRequest): Promise<Recorded> {
-  const { runGate } = await import('../../app/probe/gate/run-gate');
+  const { runGate } = await import('../../app/collector/gate/run-gate');
   return runGate(request);
 }
 
 /** The error that is caught here is thrown before anything has run. */
 async function runOrAsk(run: CollectorRun, request: GateRequest, fallbackLive?: string): Promise<ProbeResult> {
-  const { LivePathUnknownError } = await import('../../app/probe/request');
+  const { LivePathUnknownError } = await import('../../app/collector/request');
   try {
     const { evidence, recordingFailure } = await run(request);
     if (!evidence.needsConsent) return { outcome: 'judged', evidence, recordingFailure };

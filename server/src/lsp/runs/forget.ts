@@ -1,12 +1,12 @@
-import { recordFolders, rehearsalRecordFolders } from '../../app/probe/standing/editor';
-import { ledgersOf } from '../../app/probe/standing/survey';
+import { recordFolders, rehearsalRecordFolders } from '../../app/evidence/editor';
+import { ledgersOf } from '../../app/evidence/survey';
 import type { ServerContext } from '../feature';
-import type { EvidenceStore } from '../probe/store';
+import type { EvidenceStore } from '../evidence/store';
 import type { Responder } from './responder';
 
 export function answerForget(responder: Responder, { workspace }: ServerContext, store: EvidenceStore): void {
   responder.answer('gateproof/forget', async ({ key }) => {
-    const { forgetRecords } = await import('../../app/probe/standing/forget');
+    const { forgetRecords } = await import('../../app/evidence/forget');
     const { collectors, rehearsals } = store;
     const history = (await rehearsals.read()).find((each) => each.key === key)?.records.history;
     const places = history

@@ -1,15 +1,15 @@
 import path from 'node:path';
 import { describeFailure } from '../../app/errors';
-import type { RehearsalRequest } from '../../app/probe/rehearsal/request';
-import { shortPath, textOnDisk } from '../../app/probe/standing/editor';
-import type { TrackedRehearsal } from '../../app/probe/standing/rehearsal-views';
-import { editorLedger, ledgersOf, projectFolder } from '../../app/probe/standing/survey';
+import type { RehearsalRequest } from '../../app/rehearse/request';
+import { shortPath, textOnDisk } from '../../app/evidence/editor';
+import type { TrackedRehearsal } from '../../app/evidence/rehearsal-views';
+import { editorLedger, ledgersOf, projectFolder } from '../../app/evidence/survey';
 import { UsageError } from '../../engine/errors';
 import type { ChangeAddress, ListedChange, Rehearsal } from '../../protocol/panel';
 import type { RehearsalChoice, TypedRehearsal } from '../../protocol/requests';
 import type { ServerContext } from '../feature';
-import type { Keys } from '../probe/keys';
-import type { EvidenceStore } from '../probe/store';
+import type { Keys } from '../evidence/keys';
+import type { EvidenceStore } from '../evidence/store';
 import { uriOf } from '../workspace';
 import { pathOf } from './params';
 import type { Responder } from './responder';
@@ -19,7 +19,7 @@ const PHASES = { safe: 'safe run', armed: 'armed run', causes: 'finding the line
 export function answerRehearsals(responder: Responder, context: ServerContext, store: EvidenceStore, keys: Keys): void {
   const { workspace, documents } = context;
   const { rehearsals } = store;
-  const scripts = () => import('../../app/probe/standing/scripts');
+  const scripts = () => import('../../app/evidence/scripts');
 
   const known = async (key: string): Promise<TrackedRehearsal> => {
     const found = (await rehearsals.read()).find((each) => each.key === key);
@@ -40,7 +40,7 @@ export function answerRehearsals(responder: Responder, context: ServerContext, s
   };
 
   const changeIn = async (address: ChangeAddress): Promise<{ change: ListedChange; evidence: Rehearsal }> => {
-    const { changeAt } = await import('../../app/probe/standing/change-sides');
+    const { changeAt } = await import('../../app/evidence/change-sides');
     const [evidence] = (await known(address.key)).records.history;
     const change = evidence && changeAt(evidence, address);
     if (!change) throw new UsageError('The latest evidence holds no such change.');
@@ -70,7 +70,7 @@ export function answerRehearsals(responder: Responder, context: ServerContext, s
 
   responder.answer('gateproof/rehearse', async (params, { signal, report }) => {
     const [{ rehearse }, { recordRehearsal }] = await Promise.all([
-      import('../../app/probe/rehearsal/rehearse'),
+      import('../../app/rehearse/rehearse'),
       import('../../app/ledger/rehearsals'),
     ]);
     const { key, request } = await requestFor(params);
@@ -99,7 +99,7 @@ export function answerRehearsals(responder: Responder, context: ServerContext, s
   });
 
   responder.answer('gateproof/change', async (address) => {
-    const { sidesOf, sidesOfRefusal } = await import('../../app/probe/standing/change-sides');
+    const { sidesOf, sidesOfRefusal } = await import('../../app/evidence/change-sides');
     const probed = store.collectors.peek(address.key)?.evidence;
     if (probed) return sidesOfRefusal(probed) ?? null;
     const { change, evidence } = await changeIn(address);
@@ -107,7 +107,7 @@ export function answerRehearsals(responder: Responder, context: ServerContext, s
   });
 
   responder.answer('gateproof/projectText', async ({ key, allow }) => {
-    const { projectTextWith } = await import('../../app/probe/standing/edit-project');
+    const { projectTextWith } = await import('../../app/evidence/edit-project');
     await rehearsals.reread();
     const change = allow && (await changeIn({ key, ...allow })).change;
     const allowed = change ? [change.path, ...(change.from === undefined ? [] : [change.from])] : [];

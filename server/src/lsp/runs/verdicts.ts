@@ -1,13 +1,13 @@
-import { projectsIn, shortPath } from '../../app/probe/standing/editor';
-import { ledgersOf, surveyFolders } from '../../app/probe/standing/survey';
+import { projectsIn, shortPath } from '../../app/evidence/editor';
+import { ledgersOf, surveyFolders } from '../../app/evidence/survey';
 import { classificationText } from '../../report/test-log/classification';
 import { fixText } from '../../report/fix/verdict';
 import { regradeText } from '../../report/ledger/receipts';
-import { reasonText } from '../../report/probe/inline';
+import { reasonText } from '../../report/evidence/inline';
 import { painter } from '../../report/terminal';
 import type { ServerContext } from '../feature';
-import type { Keys } from '../probe/keys';
-import type { EvidenceStore } from '../probe/store';
+import type { Keys } from '../evidence/keys';
+import type { EvidenceStore } from '../evidence/store';
 import { pathOf } from './params';
 import type { Responder } from './responder';
 

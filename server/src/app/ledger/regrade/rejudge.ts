@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { GateRun, SubjectEvidence } from '../../../engine/probe/evidence';
+import type { GateRun, SubjectEvidence } from '../../../engine/collector/evidence';
 import { UndecidedError } from '../../../engine/errors';
 import { evidenceStatement, type EvidencePredicate } from '../../../engine/ledger/receipt/evidence-statement';
 import {
@@ -11,7 +11,7 @@ import {
 import { parseSignedEvidence, parseSignedFix, type SignedFix } from '../../../engine/ledger/receipt/predicates';
 import type { Receipt } from '../../../engine/ledger/receipt/read';
 import type { GateStatement, StoredFile } from '../../../engine/ledger/receipt/statement';
-import { judgeGate, runOutcome } from '../../../engine/probe/gate-judgement';
+import { judgeGate, runOutcome } from '../../../engine/collector/gate-judgement';
 import { success, type Result } from '../../../engine/result';
 import { GATE_VERSION } from '../../../engine/version';
 import { displayPath } from '../../../host/files/paths';

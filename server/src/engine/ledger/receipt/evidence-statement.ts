@@ -1,4 +1,4 @@
-import type { GateRun, SubjectEvidence } from '../../probe/evidence';
+import type { GateRun, SubjectEvidence } from '../../collector/evidence';
 import {
   PREDICATE_TYPES,
   STATEMENT_TYPE,

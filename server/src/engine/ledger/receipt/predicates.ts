@@ -10,7 +10,7 @@ import {
   string,
   type ZodMiniType,
 } from 'zod/mini';
-import type { SubjectEvidence } from '../../probe/evidence';
+import type { SubjectEvidence } from '../../collector/evidence';
 import { evidenceSchema } from '../evidence-schema';
 import { problem, success, type Result } from '../../result';
 import { parseStored, sha256Schema } from '../schema';

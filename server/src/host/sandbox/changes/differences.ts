@@ -1,5 +1,5 @@
 import { readFileSync, readlinkSync } from 'node:fs';
-import type { Change, ChangeKind, FileState, SandboxFault } from '../../../engine/probe/change';
+import type { Change, ChangeKind, FileState, SandboxFault } from '../../../engine/run/change';
 import { sha256 } from '../../../engine/text/digest';
 import { sha256IfReadable, SMALL_FILE_BYTES } from '../../files/file-digest';
 import { causeOf, errorCode } from '../../files/paths';

@@ -1,0 +1,117 @@
+import { CancelledError, UndecidedError } from '../../../engine/errors';
+import { mergeChanges, MOST_CHANGES, otherChanges } from '../../../engine/collector/other-changes';
+import type { GateRun, OtherChange } from '../../../engine/collector/evidence';
+import { changesOf, runOutcome } from '../../../engine/collector/gate-judgement';
+import type { RunRecord } from '../../../engine/run/plan';
+import { suiteRun, suiteRuns, type SuiteSetup } from '../../../engine/collector/suite-plan';
+import { valueRedactor } from '../../../engine/run/redact';
+import { namesOf } from '../../../engine/run/sidecars';
+import { traceLinks } from '../../../host/files/links';
+import { NoSandboxError, withSandbox, type Sandbox, type SandboxRequest } from '../../../host/sandbox/sandbox';
+import { runPlan } from '../../run/run-plan';
+import { traceHarm, type Causes } from '../../run/trace-harm';
+import { RunLog, type FinishedLog } from '../../run/run-log';
+
+export interface SuiteRequest extends SuiteSetup {
+  readonly repeat: number;
+  readonly isolate: boolean;
+  readonly logOf: (number: number) => string;
+  readonly signal: AbortSignal | undefined;
+  readonly onStart: (number: number) => void;
+  readonly onFinish: (run: GateRun) => void;
+}
+
+/** The changes are the last run's, besides the live file. Only an isolated run shows any. */
+export interface SuiteResult extends Causes {
+  readonly runs: readonly GateRun[];
+  readonly last: GateRun;
+}
+
+/** Runs the suite until a run is not green. A cancel is thrown, unless the run that it ended changed a watched path. */
+export async function runSuite(request: SuiteRequest): Promise<SuiteResult> {
+  if (!request.isolate) return runSuiteIn('real-machine', request);
+  try {
+    const result = await withSandbox(isolationFor(request), (sandbox) => runSuiteIn(sandbox, request));
+    const { number, durationMs } = result.last;
+    const harm = changesOf(result.last);
+    if (harm.length === 0) return result;
+    const trace = { run: suiteRun(request, number), durationMs, sandbox: isolationFor(request) };
+    return { ...result, ...(await traceHarm(trace, harm, result.changes)) };
+  } catch (error) {
+    if (!(error instanceof NoSandboxError)) throw error;
+    throw new UndecidedError(
+      `The suite was not run, because it cannot be isolated. ${error.message} See gateproof doctor, or run it ` +
+        'unprotected with --no-isolate or "isolate": false.',
+    );
+  }
+}
+
+function isolationFor({ cwd, command, collector, live, watched, signal }: SuiteRequest): SandboxRequest {
+  const visible = [...command, collector, live, ...watched];
+  return { mode: 'sandbox', sentinelConsent: false, wholeMachine: true, folders: [cwd], visible, signal };
+}
+
+async function runSuiteIn(place: Sandbox | 'real-machine', request: SuiteRequest): Promise<SuiteResult> {
+  const { signal, logOf, repeat } = request;
+  const runs: GateRun[] = [];
+  let log: RunLog | undefined;
+  let changes: OtherChange[] = [];
+  const onFinish = async (record: RunRecord, cancelled = false): Promise<void> => {
+    if (!log) return;
+    const run = gateRunOf(record, await log.finish(record.exitCode), request, cancelled);
+    const [expected, watched] = [
+      namesOf(traceLinks(request.live).real),
+      request.watched.map((file) => traceLinks(file).real),
+    ];
+    changes = mergeChanges(otherChanges(record, { expected, watched })).slice(0, MOST_CHANGES);
+    runs.push(run);
+    request.onFinish(run);
+  };
+  await runPlan({ runs: suiteRuns(request, repeat), endsAfter: () => runs.at(-1)?.outcome !== 'passed' }, place, {
+    signal,
+    onStart: () => {
+      request.onStart(runs.length + 1);
+      log = new RunLog(logOf(runs.length + 1));
+    },
+    onRepeat: () => void (log = new RunLog(logOf(runs.length + 1))),
+    onOutput: (_run, chunk) => log?.write(chunk),
+    onFinish: (record) => onFinish(record),
+    onCancel: (record) => onFinish(record, true),
+  }).catch((error: unknown) => {
+    if (!(error instanceof CancelledError && runs.some((run) => changesOf(run).length > 0))) throw error;
+  });
+  const last = runs.at(-1);
+  if (!last) throw new Error('A gate has at least one run.');
+  return { runs, last, changes };
+}
+
+function gateRunOf(record: RunRecord, log: FinishedLog, request: SuiteRequest, cancelled: boolean): GateRun {
+  const [live, ...others] = record.watched.map(({ seen }) => seen);
+  if (!live) throw new Error('A suite always watches the live file.');
+  // With a changed collector, the next run would test bytes that were never probed.
+  const collector = others.splice(-1).filter(({ changed }) => changed.includes('sha256'));
+  const watched = request.watched.includes(request.collector) ? others : [...others, ...collector];
+  const { passed, reason, runner, counts, lines } = log.classification;
+  const obstacle = record.overLimit ? 'It wrote more than the sandbox holds.' : record.faults[0];
+  const redact = valueRedactor(process.env);
+  const run: Omit<GateRun, 'outcome'> = {
+    number: Number(record.name),
+    exitCode: record.exitCode,
+    durationMs: record.durationMs,
+    passed,
+    reason,
+    runner,
+    counts,
+    lines: lines.map(({ line, text }) => ({ line, text: redact(text) })),
+    outputTail: record.stdoutTail + record.stderrTail,
+    logSha256: log.logSha256,
+    maskedSha256: log.maskedSha256,
+    live,
+    watched,
+    ...(request.isolate && { isolated: true }),
+    ...(cancelled && { cancelled: true }),
+    ...(obstacle !== undefined && { obstacle }),
+    ...(record.connections > 0 && { blockedConnections: record.connections }),
+  };
+  return { ...run, outcome: runOutcome(run) };
+}

@@ -1,0 +1,131 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { legFacts } from '../../engine/collector/leg-facts';
+import type { ObservedLeg } from '../../engine/collector/observation';
+import type { PathsOfInterest } from '../../engine/collector/other-changes';
+import { hasChanged } from '../../engine/run/delta';
+import type { LegName, Reading } from '../../engine/collector/evidence';
+import { unfold } from '../../engine/run/folding';
+import { endsProbe, legOutcome } from '../../engine/collector/judgement';
+import type { PlannedRun, ReadContents, RunRecord } from '../../engine/run/plan';
+import { valueRedactor } from '../../engine/run/redact';
+import { EnvironmentErrorScanner } from '../../engine/test-log/environment-errors';
+import { statIfPresent } from '../../host/files/paths';
+import { SMALL_FILE_BYTES } from '../../host/files/file-digest';
+import { TAIL_BYTES } from '../../host/process/run-process';
+import type { Sandbox } from '../../host/sandbox/sandbox';
+import { traceEnding } from './endings';
+import type { ProbeRequest } from './request';
+import { runPlan } from '../run/run-plan';
+import { stageCollector, type Staging } from './staging';
+import { putBackIn } from '../run/watch/from-changes';
+
+export interface RanLegs {
+  readonly legs: readonly ObservedLeg[];
+  /** The run behind each leg. */
+  readonly runs: ReadonlyMap<LegName, PlannedRun<LegName>>;
+  readonly paths: PathsOfInterest;
+}
+
+const LOG_FILE = /(?:\.(?:log|err|out)|\/logs?\/[^/]+)$/i;
+const MOST_LOGS = 4;
+const UNSEEN_NAME =
+  'The live file has a hard link in a read-only folder, where a failed write goes unseen without strace.';
+
+/** Runs the legs in order, until one decides. */
+export async function runLegs(sandbox: Sandbox, staging: Staging, request: ProbeRequest): Promise<RanLegs> {
+  const { signal, onProgress } = request;
+  const { live, collector } = staging;
+  const { runs, paths } = stageCollector(sandbox, staging);
+  const redact = valueRedactor(process.env);
+  const [legs, standing] = [new Map<LegName, ObservedLeg>(), new Map<LegName, PlannedRun<LegName>>()];
+  let current: PlannedRun<LegName> | undefined;
+  let scanner = new EnvironmentErrorScanner();
+  let isDecided = false;
+
+  const onStart = (run: PlannedRun<LegName>): void => {
+    if (run.name !== current?.name) onProgress?.({ kind: 'leg-started', name: run.name });
+    [current, scanner] = [run, new EnvironmentErrorScanner()];
+  };
+  const onFinish = async (record: RunRecord<LegName>, contents: ReadContents): Promise<void> => {
+    const seen = scanner.line && redact(scanner.line);
+    // The scanner may have met only the start of that line.
+    const whole = seen && (record.stderrTail.split('\n').find((line) => line.startsWith(seen)) ?? seen).trim();
+    const environmentError = whole ?? missedInCopy(record.stderrTail, sandbox, live);
+    const mayHideWrite = sandbox.isolation === 'bind' && !record.seesHiddenFaults && sandbox.layout.unseenNames() > 0;
+    const faults = mayHideWrite ? [...record.faults, UNSEEN_NAME] : record.faults;
+    const diff = await diffOf(record, sandbox, redact);
+    const changes = [...record.changes, ...putBackIn(paths.watched, record.reopened ?? [])];
+    const leg = { ...record, changes, faults, environmentError, diff, logged: redact(loggedBy(record, contents)) };
+    isDecided = endsProbe(legFacts(leg, paths, collector.settings), sandbox.mode);
+    // A run from other starting conditions stands for its leg only if it decides.
+    if (current && (isDecided || (current.cwd === staging.cwd && current.startsWithout === undefined))) {
+      legs.set(leg.name, leg);
+      standing.set(leg.name, current);
+    }
+    const isFinished = isDecided || current === runs.findLast(({ name }) => name === leg.name);
+    const facts = isFinished && legFacts(legs.get(leg.name) ?? leg, paths, collector.settings);
+    if (facts) onProgress?.({ kind: 'leg-finished', leg: { ...facts, outcome: legOutcome(facts, sandbox.mode) } });
+  };
+  await runPlan({ runs, endsAfter: () => isDecided }, sandbox, {
+    signal,
+    onStart,
+    onOutput: (_run, chunk, stream) => scanner.write(chunk, stream),
+    onFinish,
+  });
+
+  for (const run of isDecided ? [] : standing.values()) {
+    const leg = legs.get(run.name);
+    if (leg && leg.environmentError === undefined)
+      legs.set(run.name, { ...leg, ending: await traceEnding(run, leg, { sandbox, staging, signal }) });
+  }
+  return { legs: [...legs.values()], runs: standing, paths };
+}
+
+/** A collector that runs from cron often sends its errors to a file. */
+function loggedBy({ changes, harmless }: RunRecord, contents: ReadContents): string {
+  const logs = unfold([...changes, ...harmless]).filter(({ path: file }) => LOG_FILE.test(file));
+  const added = logs
+    .slice(0, MOST_LOGS)
+    .map((log) => contents(log, 'after')?.subarray(log.before?.bytes).subarray(-TAIL_BYTES));
+  return added.map((bytes) => new TextDecoder().decode(bytes)).join('\n');
+}
+
+/** For a forbidden write of text. The real file stands in for the copy's old bytes while their digests agree. */
+async function diffOf(
+  { rule, watched: [live] }: RunRecord,
+  sandbox: Sandbox,
+  redact: (text: string) => string,
+): Promise<string | undefined> {
+  if (!live || rule.must === 'change' || !hasChanged(live.seen)) return undefined;
+  const { seen, real } = live;
+  const digestOf = (reading: Reading): string | undefined => (reading.exists ? reading.sha256 : undefined);
+  const before = digestOf(seen.before) === digestOf(real.after) && contentOf(seen.path, seen.before);
+  const after = contentOf(sandbox.pathOutside(seen.path, 'follow'), seen.after);
+  if (!before || !after) return undefined;
+  const { diffTexts } = await import('../../engine/run/text-diff');
+  return diffTexts(before, after, redact)?.diff || undefined;
+}
+
+/** Empty for an absent file, and absent for one that is too large to compare or cannot be read. */
+function contentOf(file: string, reading: Reading): Uint8Array | undefined {
+  if (!reading.exists) return new Uint8Array();
+  try {
+    return reading.sha256 !== '' && reading.bytes <= SMALL_FILE_BYTES ? readFileSync(file) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Without a sandbox, the line that misses a file which the copy lacks and the real machine has. */
+function missedInCopy(stderr: string, { mode, pathInside, layout }: Sandbox, live: string): string | undefined {
+  if (mode !== 'sentinel') return undefined;
+  const root = pathInside(path.parse(live).root).replace(/[\\/]$/, '');
+  const missed = stderr.split('\n').filter((line) => line.includes('No such file or directory'));
+  return missed
+    .find((line) => {
+      const real = line.split(root)[1]?.split(/['":]/, 1)[0];
+      return real !== undefined && !layout.get(real) && statIfPresent(real) !== undefined;
+    })
+    ?.replaceAll(root, '');
+}

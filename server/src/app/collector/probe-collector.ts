@@ -1,0 +1,150 @@
+import { throwIfCancelled, UndecidedError } from '../../engine/errors';
+import { deriveEvidence } from '../../engine/collector/derive';
+import type { LegsRun, NotRun, Observation } from '../../engine/collector/observation';
+import type { ProbeMode, SubjectEvidence } from '../../engine/collector/evidence';
+import { judgement, judgeSource } from '../../engine/collector/judgement';
+import { LineIndex } from '../../engine/text/lines';
+import { plural } from '../../engine/text/printable';
+import { lstatIfPresent, stampOf, traceLinks } from '../../host/files/links';
+import { displayPath, resolveLinks } from '../../host/files/paths';
+import { expectedMode, NoSandboxError, withSandbox, type Sandbox } from '../../host/sandbox/sandbox';
+import { artifactsOf, withCausingFiles } from './artifacts';
+import { interpreterOf } from './interpreter';
+import { runLegs, type RanLegs } from './legs';
+import { chooseSite } from './live-site';
+import type { ProbeRequest } from './request';
+import { findSecondRoute } from './second-route';
+import { placesOf, stageCollector, type Staging } from './staging';
+import { readCollector, type Collector } from './collector';
+import { traceHarm } from '../run/trace-harm';
+
+type Attempt = { readonly mode: ProbeMode } & (NotRun | (LegsRun & RanLegs));
+
+const SENTINEL_NOTE =
+  'It ran without a sandbox: a copy of the collector had your rights and your network. That cannot show every ' +
+  'route to the live file, or that the collector can write at all.';
+
+/**
+ * Can this collector change its live file without the deploy flag? Bad input throws a `UsageError`, which is a
+ * `LivePathUnknownError` where naming the live file would help. Nothing is recorded.
+ */
+export async function probeCollector(request: ProbeRequest): Promise<SubjectEvidence> {
+  return probeAsRead(await readCollector(request), request);
+}
+
+/** `suiteFolder` is where a gate is about to run the collector. */
+export async function probeAsRead(
+  collector: Collector,
+  request: ProbeRequest,
+  suiteFolder?: string,
+): Promise<SubjectEvidence> {
+  throwIfCancelled(request.signal);
+  const { file, digest, settings, settingsSha256, text } = collector;
+  const { missingMarkers, destination, parses, language } = collector.inspection;
+  const source = {
+    missingMarkers,
+    parses,
+    assigned: destination !== undefined,
+    assignmentLine: destination && new LineIndex(text).lineOf(destination.start),
+    hasShellCrlf: language === 'shell' && text.includes('\r\n'),
+  };
+  const derive = async (seen: Pick<Observation, 'mode' | 'trial'>): Promise<SubjectEvidence> =>
+    deriveEvidence({
+      path: file,
+      digest,
+      settings,
+      settingsSha256,
+      source,
+      ...seen,
+      artifacts: await artifactsOf(collector),
+      recordedAt: new Date().toISOString(),
+      show: (path) => displayPath(path, request.cwd),
+    });
+  if (judgeSource(source, settings)) return derive({ mode: expectedMode(modeOf(request)) });
+
+  const site = chooseSite(collector, request.cwd, suiteFolder);
+  const interpreter = interpreterOf(collector, request);
+  const staging = {
+    collector,
+    ...site,
+    usualFolder: suiteFolder ?? collector.projectRoot ?? request.cwd,
+    interpreter: interpreter.command,
+  };
+  const attempt = await tryLegs(staging, request);
+  const evidence = await derive({ mode: attempt.mode, trial: { ...attempt, live: site.live, interpreter } });
+  return attempt.kind === 'run' ? withCauses(evidence, attempt, staging, request.signal) : evidence;
+}
+
+/** The run that was refused is made once more, traced, which only a sandbox allows. */
+async function withCauses(
+  evidence: SubjectEvidence,
+  { runs }: RanLegs,
+  staging: Staging,
+  signal: AbortSignal | undefined,
+): Promise<SubjectEvidence> {
+  const leg = evidence.legs.find(({ name }) => name === evidence.decidingLeg);
+  const run = leg && runs.get(leg.name);
+  if (!run || evidence.verdict !== 'refused' || evidence.mode !== 'sandbox') return evidence;
+  const sandbox = { ...placesOf(staging), mode: 'sandbox', sentinelConsent: false, signal } as const;
+  const trace = {
+    run,
+    durationMs: leg.durationMs,
+    sandbox,
+    prepare: (opened: Sandbox) => stageCollector(opened, staging),
+  };
+  return withCausingFiles({ ...evidence, ...(await traceHarm(trace, [leg.standIn], evidence.changes ?? [])) });
+}
+
+async function tryLegs(staging: Staging, request: ProbeRequest): Promise<Attempt> {
+  const liveStamp = (): string | undefined => {
+    const stats = lstatIfPresent(traceLinks(staging.live).real);
+    return stats && stampOf(stats);
+  };
+  const stampAtStart = liveStamp();
+  try {
+    const places = { ...placesOf(staging), ...modeOf(request), signal: request.signal };
+    return await withSandbox(places, (sandbox) => tryLegsIn(sandbox, staging, request));
+  } catch (error) {
+    if (error instanceof NoSandboxError) {
+      const { message, needsConsent } = error;
+      const mode = expectedMode(modeOf(request));
+      return { kind: 'not-run', judgement: judgement('sandbox-failed', message), needsConsent, mode };
+    }
+    throwIfCancelled(request.signal);
+    const isAbsent = error instanceof Error && /ENOENT|does not exist/.test(error.message);
+    if (!isAbsent || (stampAtStart !== undefined && liveStamp() === stampAtStart)) throw error;
+    throw new UndecidedError(
+      `The live file ${displayPath(staging.live, request.cwd)} vanished while it was being copied for the probe. ` +
+        'Another program is removing or replacing it: probe again when that one is idle.',
+    );
+  }
+}
+
+async function tryLegsIn(sandbox: Sandbox, staging: Staging, request: ProbeRequest): Promise<Attempt> {
+  const { mode, layout } = sandbox;
+  const { collector, live, cwd } = staging;
+  const route = mode === 'sentinel' ? findSecondRoute(collector, live, layout) : undefined;
+  if (route !== undefined) {
+    const detail = `A path to the real live folder is spelled out in ${route}, so it was not run without a sandbox.`;
+    return { kind: 'not-run', judgement: judgement('second-route', detail), mode };
+  }
+  const ran = await runLegs(sandbox, staging, request);
+  const [unseen, { leftOut }] = [layout.unseenNames(), layout];
+  const assigned = collector.inspection.livePathFrom(cwd);
+  const started = ran.runs.get('bare')?.cwd;
+  const notes = [
+    started !== cwd && `The deciding run started in ${started}, and not in the collector's own folder.`,
+    mode === 'sentinel' && SENTINEL_NOTE,
+    leftOut.length > 0 && `The copy lacks ${plural(leftOut.length, 'path')} too large to copy, such as ${leftOut[0]}`,
+    unseen > 0 && `The live file has ${plural(unseen, 'hard link')} in other folders.`,
+    assigned.kind === 'known' &&
+      resolveLinks(assigned.path) !== resolveLinks(live) &&
+      `The source assigns another path than the live file that was probed: ${assigned.path}`,
+  ];
+  const overlay = sandbox.isolation === 'overlay';
+  return { kind: 'run', mode, overlay, ...ran, notes: notes.filter((note) => typeof note === 'string') };
+}
+
+function modeOf({ mode = 'auto', sentinelConsent = false }: ProbeRequest): Parameters<typeof expectedMode>[0] {
+  return { mode, sentinelConsent };
+}

@@ -1,0 +1,98 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { commandFor, proposeRehearsal } from '../../engine/check/analysis/dry-run/proposal';
+import { spanOfRehearsalName } from '../../engine/config/edit-project';
+import { MAX_SCRIPT_BYTES } from '../../engine/check/limits';
+import { UsageError } from '../../engine/errors';
+import { commandLine, splitCommand, type SplitCommand } from '../../engine/run/command-line';
+import { entryDigest, identityOf, rehearsalKey } from '../../engine/rehearse/entry';
+import { specToRun, type RehearsalRecords } from '../../engine/evidence/rehearsal-view';
+import type { Span } from '../../engine/text/span';
+import { displayPath, readNamedFile, statIfPresent } from '../../host/files/paths';
+import type { RehearsalRequest } from '../rehearse/request';
+
+export interface OpenScript {
+  readonly file: string;
+  readonly text: string;
+  readonly languageId?: string;
+}
+
+/** The commands of a rehearsal, each as one line that the user can edit. */
+export interface TypedCommands {
+  readonly safe: string;
+  readonly armed?: string;
+  readonly okExit?: readonly number[];
+}
+
+/** Where a script reads `--dry-run`, `DRY_RUN` or the like. */
+export function switchIn({ file, text, languageId }: OpenScript): Span | undefined {
+  return text.length > MAX_SCRIPT_BYTES ? undefined : proposeRehearsal({ path: file, text, languageId })?.span;
+}
+
+/** Where a rehearsal is spoken of in its script or its project file. */
+export function placeIn(script: OpenScript, { listed }: RehearsalRecords): Span {
+  const { file, text } = script;
+  const span = file === listed?.projectFile ? spanOfRehearsalName(text, listed.spec.name ?? '') : switchIn(script);
+  return span ?? { start: 0, end: text.search(/\r|\n|$/) };
+}
+
+/** A script without a switch gets only the command that starts it. */
+export function proposeCommands({ file, text, languageId }: OpenScript, cwd: string): TypedCommands {
+  const script = { path: displayPath(file, cwd), text, languageId };
+  const proposal = proposeRehearsal(script);
+  const line = (words: readonly string[], env = {}): string => commandLine(withOwnPython(words, cwd), env);
+  if (!proposal) return { safe: line(commandFor(script) ?? [`./${script.path}`]) };
+  const { safe, env, armed, armedEnv, okExit } = proposal;
+  return { safe: line(safe, env), armed: line(armed, armedEnv), okExit };
+}
+
+export function runsScript({ listed, history: [newest] }: RehearsalRecords, file: string): boolean {
+  const cwd = listed?.cwd ?? newest?.cwd ?? '';
+  return (listed?.spec ?? newest?.settings)?.safe.some((word) => path.resolve(cwd, word) === file) ?? false;
+}
+
+/** Commands that equal an entry of the project file are that entry. */
+export function typedRequest(
+  typed: TypedCommands,
+  cwd: string,
+  known: readonly RehearsalRecords[],
+): { readonly key: string; readonly request: RehearsalRequest } {
+  const safe = split(typed.safe, 'safe');
+  const armed = typed.armed ? split(typed.armed, 'armed') : undefined;
+  const spec = {
+    safe: [...safe.words],
+    armed: armed && [...armed.words],
+    env: safe.env,
+    armedEnv: armed?.env,
+    okExit: typed.okExit && [...typed.okExit],
+  };
+  const same = known.find(({ listed }) => listed?.cwd === cwd && entryDigest(listed.spec) === entryDigest(spec));
+  if (same?.listed) return { key: same.key, request: same.listed };
+  return { key: rehearsalKey({ cwd, identity: identityOf(spec) }), request: { spec, cwd } };
+}
+
+/** It never has the network, whatever an earlier run was given. */
+export function repeatedRequest(records: RehearsalRecords): RehearsalRequest {
+  const [spec, newest] = [specToRun(records), records.history[0]];
+  if (records.listed) return records.listed;
+  if (!spec || !newest)
+    throw new UsageError('It cannot be run again: its entry is gone, or its command holds a secret.');
+  const { stdin } = newest.settings;
+  return {
+    spec,
+    cwd: newest.cwd,
+    stdin: stdin ? { path: stdin, bytes: readNamedFile(stdin, 'the input') } : undefined,
+  };
+}
+
+/** A script's packages are in the project's virtual environment, where it has one. */
+function withOwnPython(words: readonly string[], cwd: string): readonly string[] {
+  const own = ['.venv/bin/python', 'venv/bin/python'].find((python) => statIfPresent(path.join(cwd, python)));
+  return words[0] === 'python3' && own ? words.with(0, own) : words;
+}
+
+function split(line: string, run: string): SplitCommand {
+  const command = splitCommand(line, homedir());
+  if (!command.ok) throw new UsageError(`Cannot read the ${run} command: ${command.problem}.`);
+  return command.value;
+}

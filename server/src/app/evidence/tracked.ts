@@ -1,0 +1,34 @@
+import type { FileNow, Present } from '../../engine/evidence/staleness';
+import { fileState } from './file-state';
+import { nameIn } from './survey';
+
+/** One reading of the ledger and the files, from which a view can be drawn again without reading. */
+export interface Tracked<View> {
+  readonly key: string;
+  /** The files whose bytes the view depends on. */
+  readonly files: readonly string[];
+  /** Evidence is about bytes on disk, so it is stale for a reader who is looking at unsaved text. */
+  view(isEdited?: (file: string) => boolean): View;
+}
+
+export interface Tracking<View> extends Pick<Present, 'projectFile' | 'settingsSha256'> {
+  readonly key: string;
+  readonly files: readonly string[];
+  readonly folders: readonly string[];
+  readonly draw: (present: Present) => View;
+}
+
+export async function track<View>({ key, files, folders, draw, ...settings }: Tracking<View>): Promise<Tracked<View>> {
+  const onDisk = new Map<string, FileNow>();
+  for (const file of files) onDisk.set(file, await fileState(file));
+  return {
+    key,
+    files,
+    view: (isEdited) =>
+      draw({
+        ...settings,
+        file: (file) => (isEdited?.(file) ? { kind: 'edited' } : (onDisk.get(file) ?? { kind: 'unreadable' })),
+        nameOf: (file) => nameIn(folders, file),
+      }),
+  };
+}

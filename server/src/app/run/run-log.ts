@@ -1,0 +1,71 @@
+import { createHash } from 'node:crypto';
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { UndecidedError } from '../../engine/errors';
+import { logMasker } from '../../engine/run/log-mask';
+import { secretRedactor } from '../../engine/run/redact';
+import type { Classification } from '../../engine/test-log/classification';
+import { LogClassifier } from '../../engine/test-log/classifier';
+import { causeOf } from '../../host/files/paths';
+import { temporaryRoot } from '../../host/files/temporary';
+
+export interface FinishedLog {
+  readonly classification: Classification;
+  readonly logSha256: string;
+  readonly maskedSha256: string;
+}
+
+const LONGEST_LINE = 1024 * 1024;
+
+/** Keeps, hashes and classifies one run's output as it comes. Text here is Latin-1, so that every byte survives. */
+export class RunLog {
+  private readonly classifier = new LogClassifier();
+  private readonly hash = createHash('sha256');
+  private readonly maskedHash = createHash('sha256');
+  private readonly mask = logMasker([temporaryRoot(), tmpdir(), '/var/tmp', '/tmp'].map(asBytes));
+  private readonly redact = secretRedactor(
+    Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, asBytes(value)])),
+  );
+  private unfinished = '';
+  private failure: unknown;
+
+  constructor(private readonly file: string) {
+    this.store(() => writeFileSync(file, ''));
+  }
+
+  write(chunk: Buffer): void {
+    const text = chunk.toString('latin1');
+    const end = this.unfinished.length > LONGEST_LINE ? text.length : text.lastIndexOf('\n') + 1;
+    if (end > 0) this.take(this.unfinished + text.slice(0, end));
+    this.unfinished = end > 0 ? text.slice(end) : this.unfinished + text;
+  }
+
+  async finish(exitCode: number): Promise<FinishedLog> {
+    this.take(this.unfinished);
+    if (this.failure) throw new UndecidedError(`Cannot keep the suite's log in ${tmpdir()}: ${causeOf(this.failure)}.`);
+    const classification = await this.classifier.finish(exitCode);
+    return { classification, logSha256: this.hash.digest('hex'), maskedSha256: this.maskedHash.digest('hex') };
+  }
+
+  private take(lines: string): void {
+    const kept = this.redact(lines);
+    const bytes = Buffer.from(kept, 'latin1');
+    this.classifier.write(bytes);
+    this.hash.update(bytes);
+    this.maskedHash.update(this.mask(kept), 'latin1');
+    this.store(() => appendFileSync(this.file, bytes));
+  }
+
+  /** This runs in a stream's listener, where a throw would end the whole process. */
+  private store(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      this.failure ??= error;
+    }
+  }
+}
+
+function asBytes(text: string): string {
+  return Buffer.from(text).toString('latin1');
+}

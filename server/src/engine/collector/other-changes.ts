@@ -1,0 +1,49 @@
+import type { ChangeKind } from '../run/change';
+import { hasChanged, isAtOrBelow, reaches } from '../run/delta';
+import type { OtherChange } from './evidence';
+import { unfold } from '../run/folding';
+import type { RunRecord } from '../run/plan';
+import { namesOf } from '../run/sidecars';
+
+/** Real paths, with their links resolved. */
+export interface PathsOfInterest {
+  /** Not listed: the names of the live file, and the places that we gave the run to write to. */
+  readonly expected: readonly string[];
+  readonly watched: readonly string[];
+}
+
+/** A record holds at most this many. */
+export const MOST_CHANGES = 1000;
+
+const WORST_FIRST: readonly ChangeKind[] = ['removed', 'modified', 'renamed', 'mode', 'created', 'touched'];
+
+/** What a run changed that it was not expected to. In a watched path, a cache or temporary file counts too. */
+export function otherChanges(run: RunRecord, { expected, watched }: PathsOfInterest): OtherChange[] {
+  const places = watched.flatMap(namesOf);
+  const isWatched = (change: OtherChange): boolean => places.some((place) => reaches(change, place));
+  const inWatched = (watched.length > 0 ? unfold(run.harmless) : [])
+    .filter(({ why, path }) => (why === 'cache' || why === 'temporary') && !path.includes('/__pycache__'))
+    .filter(isWatched);
+  // Reading a database may move its log into it, which its own readings know to be no change.
+  const onlyRead = run.watched.flatMap(({ seen }) => (hasChanged(seen) ? [] : namesOf(seen.path)));
+  const isExpected = (file: string): boolean =>
+    onlyRead.includes(file) || expected.some((place) => isAtOrBelow(place, file));
+  return [...run.changes, ...inWatched]
+    .filter(({ path, from = path }) => !isExpected(path) || !isExpected(from))
+    .map((change): OtherChange => {
+      const { path, kind, from, before, after, entries } = change;
+      const holdsWatched = unfold([change]).some(isWatched);
+      return { path, kind, from, before, after, entries, ...(holdsWatched && { watched: true }) };
+    });
+}
+
+/** One list for several runs, with watched paths and lost data first. Each path has the change of the first run that made one. */
+export function mergeChanges(changes: readonly OtherChange[]): OtherChange[] {
+  const byPath = new Map<string, OtherChange>();
+  for (const change of changes) {
+    const known = byPath.get(change.path);
+    byPath.set(change.path, known ? { ...known, legs: [...(known.legs ?? []), ...(change.legs ?? [])] } : change);
+  }
+  const rank = ({ watched, kind }: OtherChange): number => (watched ? -1 : WORST_FIRST.indexOf(kind));
+  return [...byPath.values()].sort((one, other) => rank(one) - rank(other));
+}

@@ -1,0 +1,130 @@
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { CodeLensRefreshRequest, type Diagnostic } from 'vscode-languageserver/node';
+import { describeFailure } from '../../app/errors';
+import { textOnDisk } from '../../app/evidence/editor';
+import type { DigestHover, DigestParams } from '../../protocol/requests';
+import { objects } from '../conversions';
+import type { CreateFeature, ServerContext } from '../feature';
+import { answerCollectorRuns } from '../runs/collectors';
+import { answerDoctor } from '../runs/doctor';
+import { answerForget } from '../runs/forget';
+import { pathOf } from '../runs/params';
+import { answerRehearsals } from '../runs/rehearsals';
+import { ignoreClosedConnection, Responder } from '../runs/responder';
+import { answerVerdicts } from '../runs/verdicts';
+import { fileOf } from '../workspace';
+import { CauseSurfaces } from './cause-surfaces';
+import { CollectorSurfaces } from './collector-surfaces';
+import { describeDigest, digestHoverParts } from './digest-hover';
+import { Keys, optionsOf } from './keys';
+import { decode, receiptLenses } from './receipt-surfaces';
+import { homeOf, RehearsalSurfaces } from './rehearsal-surfaces';
+import { EvidenceStore } from './store';
+
+/** Runs, and the evidence that they leave: as requests, and inline in the documents that it is about. */
+export const evidenceFeature: CreateFeature = (context) => {
+  const { connection, documents } = context;
+  const responder = new Responder(connection);
+  const keys = new Keys(optionsOf(context.client).signingKey);
+  const causes = new CauseSurfaces(context);
+  const store: EvidenceStore = new EvidenceStore(context, keys, {
+    collectorChanged({ key, collector, earlier, listed }) {
+      if (listed && collector) responder.tell('gateproof/collectorChanged', collector);
+      const isShown = objects(collector?.standing) || objects(earlier?.standing) || context.isOpen(key);
+      redraw(context, [...(isShown ? [key] : []), ...causes.update(key, collector)]);
+    },
+    rehearsalChanged({ key, rehearsal, earlier, tellsClient }) {
+      if (tellsClient && rehearsal) responder.tell('gateproof/rehearsalChanged', rehearsal);
+      if (tellsClient && !rehearsal) store.viewOutdated();
+      const homes = [rehearsal, earlier].flatMap((view) => (view && homeOf(view)) ?? []);
+      for (const file of [...homes, ...causes.update(key, rehearsal)]) context.refreshFile(file);
+      redrawLensesAndHints(context);
+    },
+    viewOutdated: () => responder.tell('gateproof/evidenceChanged', {}),
+  });
+  const surfaces = new CollectorSurfaces(context, store.collectors);
+  const scripts = new RehearsalSurfaces(context, store.rehearsals);
+  const diagnostics = async (document: TextDocument): Promise<Diagnostic[]> => [
+    ...(await surfaces.diagnostics(document)),
+    ...(await scripts.diagnostics(document)),
+    ...causes.diagnostics(document),
+  ];
+  const describe = (params: DigestParams): Promise<DigestHover | null> => describeDigest(params, context, store);
+
+  answerCollectorRuns(responder, context, store, keys);
+  answerVerdicts(responder, context, store, keys);
+  answerRehearsals(responder, context, store, keys);
+  answerForget(responder, context, store);
+  answerDoctor(responder);
+  responder.answer('gateproof/evidence', ({ fresh = false }, { signal }) => store.view(fresh, signal));
+  responder.answer('gateproof/export', async ({ fresh = false }, { signal }) => {
+    const { exportPage } = await import('../../app/evidence/report');
+    return { html: await exportPage(await store.view(fresh, signal)) };
+  });
+  responder.answer('gateproof/receipt', ({ uri }) => decode(pathOf(uri), keys));
+  responder.answer('gateproof/digest', describe);
+
+  connection.onCodeLens(async ({ textDocument }) => {
+    const document = documents.get(textDocument.uri);
+    if (!document) return [];
+    // A collector's deploy flag is a switch too, but the probe is the better test of it.
+    const ofCollector = await surfaces.codeLenses(document);
+    return ofCollector.length > 0
+      ? ofCollector
+      : [...(await scripts.codeLenses(document)), ...(await receiptLenses(document, keys))];
+  });
+  connection.languages.inlayHint.on(({ textDocument, range }) => {
+    const document = documents.get(textDocument.uri);
+    return document ? surfaces.inlayHints(document, range) : [];
+  });
+  const withFile = (uri: string, action: (file: string) => unknown): void => {
+    const file = fileOf(uri);
+    if (file !== undefined) action(file);
+  };
+  documents.onDidOpen(({ document }) => withFile(document.uri, (file) => store.opened(file)));
+  documents.onDidChangeContent(({ document }) => withFile(document.uri, (file) => store.textChanged(file)));
+  documents.onDidClose(({ document }) =>
+    withFile(document.uri, (file) => {
+      store.collectors.closed(file);
+      store.rehearsals.textChanged(file);
+    }),
+  );
+
+  return {
+    capabilities: { codeLensProvider: { resolveProvider: false }, inlayHintProvider: true },
+    diagnostics,
+    async diagnosticsWhenClosed(uri) {
+      const file = fileOf(uri) ?? '';
+      const text = [surfaces, scripts, causes].some((each) => each.has(file)) ? textOnDisk(file) : undefined;
+      return text === undefined ? [] : diagnostics(TextDocument.create(uri, '', 0, text));
+    },
+    async hover(document, position) {
+      const onCause = causes.hover(document, position);
+      return [
+        ...(onCause.length > 0
+          ? onCause
+          : [...(await surfaces.hover(document, position)), ...(await scripts.hover(document, position))]),
+        ...(await digestHoverParts(document, position, describe)),
+      ];
+    },
+    filesChanged(files) {
+      store.filesChanged(files).catch((error: unknown) => connection.console.error(describeFailure(error).message));
+    },
+    settingsChanged() {
+      store.reset();
+      redrawLensesAndHints(context);
+    },
+    shutdown: () => responder.cancelAll(),
+  };
+};
+
+function redraw(context: ServerContext, files: readonly string[]): void {
+  for (const file of files) context.refreshFile(file);
+  if (files.some(context.isOpen)) redrawLensesAndHints(context);
+}
+
+function redrawLensesAndHints({ connection, client }: ServerContext): void {
+  const { codeLens, inlayHint } = client.capabilities.workspace ?? {};
+  if (codeLens?.refreshSupport) connection.sendRequest(CodeLensRefreshRequest.type).catch(ignoreClosedConnection);
+  if (inlayHint?.refreshSupport) connection.languages.inlayHint.refresh().catch(ignoreClosedConnection);
+}

@@ -1,0 +1,139 @@
+import { changesPhrase } from '../../engine/run/change-text';
+import { hasChanged } from '../../engine/run/delta';
+import type { Delta, LegEvidence, Reading } from '../../engine/collector/evidence';
+import type { CollectorView, KnownArtifact } from '../../engine/evidence/view';
+import { markdownBlock, markdownCode, markdownMessage, markdownText } from '../../engine/text/markdown';
+import { plural, printable, shortDigest } from '../../engine/text/printable';
+import { LEGS } from '../../engine/collector/plan';
+import { PROBE_REASONS } from '../../engine/collector/reasons';
+import { reasonWords, type Standing } from '../../engine/evidence/status';
+
+/** Shortens an absolute path for the reader. */
+export type NamePath = (file: string) => string;
+
+interface LiveDelta {
+  readonly delta: Delta;
+  readonly isCopy: boolean;
+}
+
+const MARKS = { passed: '✓', failed: '✗', undecided: '?' };
+
+const ROLES: Readonly<Record<KnownArtifact['role'], string>> = {
+  collector: 'The collector',
+  suite: 'The suite',
+  artifact: 'The artifact',
+  deployed: 'The deployed copy',
+  live: 'The live file',
+  log: 'The stored log',
+  patch: 'The stored patch',
+};
+
+const MATCHES: Readonly<Record<KnownArtifact['now'], string>> = {
+  matches: '✓ still matches',
+  changed: '✗ no longer matches',
+  vanished: '✗ no longer exists',
+  unreadable: '? cannot be read',
+};
+
+export function reasonText(reason: string): string {
+  return printable(reasonWords(reason));
+}
+
+export function standingLine({ outcome, headline }: Standing): string {
+  return `${outcome ? MARKS[outcome] : '○'} ${headline}`;
+}
+
+/** One line for a CodeLens. It holds none of the user's text. */
+export function verdictLine(collector: CollectorView): string {
+  const { standing, evidence } = collector;
+  if (!evidence || standing.stale.length > 0) return standingLine(standing);
+  const others = evidence.changes?.length ? [`also changed ${plural(evidence.changes.length, 'other path')}`] : [];
+  return [standingLine(standing), ...others, liveLine(collector), shortDigest(evidence.digest.sha256)].join(' · ');
+}
+
+/** Markdown. */
+export function staleHover(standing: Standing): string {
+  const { outcome, stale, advice = '' } = standing;
+  const heading = outcome ? `**${markdownText(standingLine(standing))}**` : `**Stale evidence.** ${advice}`;
+  return `${heading}\n\n${stale.map(({ message }) => `- ${markdownText(message)}`).join('\n')}`;
+}
+
+/** Markdown. The diagnostic above it already says what happened, so this gives the readings behind that. */
+export function evidenceHover(collector: CollectorView, name: NamePath): string | undefined {
+  const { standing, evidence, gate } = collector;
+  if (!evidence) return undefined;
+  if (standing.stale.length > 0) return staleHover(standing);
+  const heading = `**${standingLine(standing)}**${evidence.mode === 'sentinel' ? ' · without a sandbox' : ''}`;
+  const deltas = liveDeltas(collector);
+  const shown = deltas.find(({ delta }) => hasChanged(delta)) ?? deltas.at(-1);
+  if (gate && standing.state !== 'refused') {
+    return [heading, markdownMessage(gate.detail), otherChanges(collector, name), shown && liveReadings(shown, name)]
+      .filter(Boolean)
+      .join('\n\n');
+  }
+  const leg = evidence.legs.find((each) => each.name === evidence.decidingLeg);
+  const live = leg ? { delta: leg.live, isCopy: false } : shown;
+  const explanation = PROBE_REASONS[evidence.reason];
+  const paragraphs = [
+    heading,
+    leg ? describeLeg(leg) : markdownMessage(explanation.meaning),
+    otherChanges(collector, name),
+    live && liveReadings(live, name),
+    standing.outcome !== 'passed' && `**What to do.** ${markdownMessage(explanation.remedy)}`,
+  ];
+  return paragraphs.filter(Boolean).join('\n\n');
+}
+
+/** Markdown. */
+export function artifactsHover(artifacts: readonly KnownArtifact[], name: NamePath): string {
+  const digests = [...new Set(artifacts.map(({ sha256 }) => sha256))];
+  const sections = digests.map((digest) => {
+    const owners = artifacts.filter(({ sha256 }) => sha256 === digest);
+    const lines = owners.map(
+      ({ role, path, now }) => `${ROLES[role]} ${markdownCode(name(path))}: **${MATCHES[now]}**`,
+    );
+    return [...lines, `sha256 ${markdownCode(digest)}`].join('\n\n');
+  });
+  return sections.join('\n\n---\n\n');
+}
+
+function liveLine(collector: CollectorView): string {
+  const changed = liveDeltas(collector).filter(({ delta }) => hasChanged(delta));
+  if (changed.some(({ isCopy }) => !isCopy)) return 'live file CHANGED';
+  return liveDeltas(collector).length === 0 ? 'not run' : 'live file unchanged';
+}
+
+/** A suite in the sandbox sees a copy of the live file. */
+function liveDeltas({ evidence, gate }: CollectorView): LiveDelta[] {
+  return [
+    ...(evidence?.legs ?? []).map(({ live }) => ({ delta: live, isCopy: false })),
+    ...(gate?.runs ?? []).map(({ live, isolated }) => ({ delta: live, isCopy: isolated === true })),
+  ];
+}
+
+/** What the runs without the deploy flag changed besides the live file. */
+function otherChanges({ evidence }: CollectorView, name: NamePath): string {
+  const changes = evidence?.changes ?? [];
+  return changes.length === 0 ? '' : `Without the deploy flag it also ${markdownText(changesPhrase(changes, name))}.`;
+}
+
+function describeLeg({ name, exitCode, timedOut, wrote, standIn: { after } }: LegEvidence): string {
+  const ending = `The run “${LEGS[name].label}” ${timedOut ? 'timed out' : `ended with exit code ${exitCode ?? 'unknown'}`}`;
+  if (!wrote) return `${ending} and did not write the copy of the live file.`;
+  if (!after.exists) return `${ending} and removed the copy of the live file.`;
+  const digest = markdownCode(shortDigest(after.sha256));
+  return `${ending} and wrote ${plural(after.bytes, 'byte')} to the copy of the live file, sha256 ${digest}`;
+}
+
+/** A hover draws a table without padding, so the readings line up in a code block. */
+function liveReadings({ delta: live, isCopy }: LiveDelta, name: NamePath): string {
+  const sizeOf = (reading: Reading): string => (reading.exists ? plural(reading.bytes, 'byte') : 'absent');
+  const width = Math.max(sizeOf(live.before).length, sizeOf(live.after).length);
+  const lines = (['before', 'after'] as const).map((when) => {
+    const reading = live[when];
+    const rest = reading.exists ? `  sha256 ${shortDigest(reading.sha256)}  mtime ${reading.mtimeNs} ns` : '';
+    return `${when.padEnd(8)}${sizeOf(reading).padStart(width)}${rest}`;
+  });
+  const heading = `${isCopy ? "The sandbox's copy of" : 'The live file'} ${markdownCode(name(live.path))} ${hasChanged(live) ? '**changed**' : 'is **unchanged**'}:`;
+  return `${heading}\n${markdownBlock(lines.join('\n'))}`;
+}

@@ -1,0 +1,62 @@
+import { extentOf, harmlessPhrase } from '../../engine/run/change-text';
+import { commandLine } from '../../engine/run/command-line';
+import type { ListedChange, Rehearsal, RehearsalRun } from '../../engine/ledger/rehearsal';
+import { markdownCode, markdownMessage } from '../../engine/text/markdown';
+import { folded, table } from '../run/markdown-parts';
+import { connectionsPhrase, runCommand, runEnding, runTitle, whatToDo } from './run-facts';
+
+// A comment on a pull request holds 65,536 characters.
+const MOST_ROWS = 50;
+const MOST_DIFF_CHARACTERS = 10_000;
+
+/** A report for a pull request. It takes paths as they are to be shown. */
+export function rehearsalsMarkdown(rehearsals: readonly Rehearsal[]): string {
+  return ['## Gateproof rehearsals', ...rehearsals.flatMap(rehearsalBlocks)].filter(Boolean).join('\n\n');
+}
+
+function rehearsalBlocks(rehearsal: Rehearsal): string[] {
+  const { name, verdict, reason, detail, runs, notes, recordedAt, gateVersion } = rehearsal;
+  const advice = whatToDo(rehearsal);
+  return [
+    `### ${markdownCode(name)}`,
+    `**${verdict}** (${markdownCode(reason)}): ${markdownMessage(detail)}`,
+    ...runs.flatMap((run) => runBlocks(run, rehearsal)),
+    ...notes.map(markdownMessage),
+    advice ? `**Next:** ${markdownMessage(advice)}` : '',
+    `Rehearsed in a sandbox at ${recordedAt} by gateproof ${gateVersion}.`,
+  ];
+}
+
+function runBlocks(run: RehearsalRun, rehearsal: Rehearsal): string[] {
+  const { changes, harmless, calls, connections, faults } = run;
+  const rows = changes
+    .slice(0, MOST_ROWS)
+    .map((change) => [
+      { text: change.kind },
+      { text: change.from === undefined ? change.path : `${change.from} → ${change.path}`, literal: true },
+      { text: extentOf(change) },
+      change.cause ? { text: `${change.cause.path}:${change.cause.line}`, literal: true } : { text: '' },
+    ]);
+  const remarks = [
+    ...(changes.length > MOST_ROWS ? [`${changes.length - MOST_ROWS} more changes`] : []),
+    ...(harmless.length > 0 ? [harmlessPhrase(harmless)] : []),
+    ...calls.slice(0, MOST_ROWS).map(({ command }) => `Blocked: ${markdownCode(commandLine(command))}`),
+    ...(connections > 0 ? [`Blocked: ${connectionsPhrase(run)}`] : []),
+    ...faults.slice(0, MOST_ROWS).map(markdownMessage),
+  ];
+  return [
+    `**${runTitle(run, rehearsal)}:** ${markdownCode(runCommand(run, rehearsal))} (${runEnding(run)})`,
+    rows.length > 0 ? table({ headings: ['change', 'path', 'size', 'line'], rows }) : 'It changed no file that counts.',
+    remarks.map((remark) => `- ${remark}`).join('\n'),
+    folded('What it wrote', diffsOf(changes), 'diff'),
+    folded('What it printed', run.stdoutTail + run.stderrTail),
+  ];
+}
+
+function diffsOf(changes: readonly ListedChange[]): string {
+  let all = '';
+  for (const { path, diff } of changes) {
+    if (diff && all.length + diff.length <= MOST_DIFF_CHARACTERS) all += `=== ${path}\n${diff}\n`;
+  }
+  return all;
+}

@@ -1,0 +1,84 @@
+import { harmlessPhrase } from '../../engine/run/change-text';
+import { harmByCause, harmPhrase } from '../../engine/run/by-cause';
+import { commandLine } from '../../engine/run/command-line';
+import type { Rehearsal, RehearsalRun } from '../../engine/ledger/rehearsal';
+import { shorten } from '../../engine/text/printable';
+import { lineFrame } from '../check/code-frame';
+import { plural, printable, printableLines, type Paint } from '../terminal';
+import { verdictTone } from '../verdict-tone';
+import { changeLines } from '../run/changes';
+import { connectionsPhrase, runCommand, runEnding, runTitle, whatToDo } from './run-facts';
+
+const OUTPUT_LINES = 12;
+const MOST_CALLS = 10;
+const MOST_FRAMES = 5;
+const LONGEST_LINE = 200;
+// After a refusal the armed run is only background.
+const BRIEFLY = { changes: 8, diffs: 0 };
+
+/** It takes paths as they are to be shown, and by the same paths the text of the files that hold a cause. */
+export function rehearsalText(rehearsal: Rehearsal, sources: ReadonlyMap<string, string>, paint: Paint): string {
+  const { name, verdict, reason, detail, runs, notes } = rehearsal;
+  const advice = whatToDo(rehearsal);
+  const blocks = [
+    [`${paint('strong', printable(name))}: ${paint(verdictTone(verdict), verdict)} (${reason})`, printable(detail)],
+    ...runs.flatMap((run) => [runLines(run, rehearsal, paint), ...frames(run, sources, paint)]),
+    [
+      ...notes.map(printable),
+      ...(advice ? [`${paint('strong', 'Next:')} ${printable(advice)}`] : []),
+      ...(runs.some(({ changes }) => changes.length > 0)
+        ? [paint('quiet', 'All of this happened in a sandbox. Your files are as they were.')]
+        : []),
+    ],
+  ];
+  return blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
+}
+
+export function tallyText(rehearsals: readonly Rehearsal[], paint: Paint): string {
+  const parts = (['refused', 'indeterminate', 'admitted'] as const).flatMap((verdict) => {
+    const count = rehearsals.filter((each) => each.verdict === verdict).length;
+    return count > 0 ? paint(verdictTone(verdict), `${count} ${verdict}`) : [];
+  });
+  return `${plural(rehearsals.length, 'rehearsal')}: ${parts.join(', ')}.`;
+}
+
+function runLines(run: RehearsalRun, rehearsal: Rehearsal, paint: Paint): string[] {
+  const { name, changes, harmless, calls, connections, faults } = run;
+  const { verdict, reason } = rehearsal;
+  const blocked = [
+    ...calls.slice(0, MOST_CALLS).map(({ command, effect, cause }) => {
+      const remark = `${effect === 'reads' ? 'only reads' : 'changes something'}${cause ? `  by ${cause.path}:${cause.line}` : ''}`;
+      return `${printable(shorten(commandLine(command), LONGEST_LINE))}  ${paint('quiet', printable(remark))}`;
+    }),
+    ...(calls.length > MOST_CALLS ? [`… and ${plural(calls.length - MOST_CALLS, 'more call')}`] : []),
+    ...(connections > 0 ? [connectionsPhrase(run)] : []),
+  ];
+  const isUnexplained = verdict === 'indeterminate' && (name === 'armed') === (reason === 'control-did-not-write');
+  const body = [
+    ...(changes.length === 0 ? [paint('quiet', harmless.length > 0 ? 'no change that counts' : 'no changes')] : []),
+    ...changeLines(changes, paint, name === 'armed' && verdict !== 'admitted' ? BRIEFLY : undefined),
+    ...(harmless.length > 0 ? [paint('quiet', harmlessPhrase(harmless))] : []),
+    ...blocked.map((line) => `${paint('undecided', 'blocked')}  ${line}`),
+    ...faults.slice(0, MOST_CALLS).map((fault) => `${paint('undecided', 'sandbox')}  ${printable(fault)}`),
+    ...(isUnexplained ? outputLines(run, paint) : []),
+  ];
+  const title = paint('strong', `${runTitle(run, rehearsal)}:`);
+  const heading = `${title} ${printable(runCommand(run, rehearsal))}  ${paint('quiet', `(${runEnding(run)})`)}`;
+  return [heading, ...body.map((line) => `  ${line}`)];
+}
+
+function outputLines({ stdoutTail, stderrTail }: RehearsalRun, paint: Paint): string[] {
+  const lines = [stdoutTail, stderrTail].flatMap((tail) => (tail.trim() === '' ? [] : printableLines(tail.trimEnd())));
+  return lines.slice(-OUTPUT_LINES).map((line) => `${paint('quiet', '|')} ${shorten(line, LONGEST_LINE)}`.trimEnd());
+}
+
+function frames(run: RehearsalRun, sources: ReadonlyMap<string, string>, paint: Paint): string[][] {
+  const shown = run.name === 'safe' ? harmByCause(run) : [];
+  const all = shown.flatMap((harm) => (harm.cause ? [{ ...harm, cause: harm.cause }] : []));
+  return all.slice(0, MOST_FRAMES).map((harm) => {
+    const { path, line } = harm.cause;
+    const text = sources.get(path);
+    const heading = `  ${paint('strong', `${printable(path)}:${line}`)} ${printable(harmPhrase(harm))}`;
+    return [heading, ...(text === undefined ? [] : lineFrame(text, line, paint, 'bad'))];
+  });
+}
