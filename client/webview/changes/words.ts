@@ -15,6 +15,7 @@ export const KINDS: Readonly<Record<ListedChange['kind'], { readonly word: strin
 export const EXCUSES: Readonly<Record<NonNullable<ListedChange['why']>, string>> = {
   allowed: 'an allowed path',
   cache: 'a cache',
+  report: 'test report',
   temporary: 'a temporary file',
   'git-refresh': "git's bookkeeping",
   sqlite: "SQLite's helper file",

@@ -26,7 +26,9 @@ export function CausingLine({ collector, evidence }: SideEffectsProps): VNode | 
 export function SideEffects({ collector, evidence }: SideEffectsProps): VNode {
   const openCause = useCauseOpener(collector);
   const { gate } = collector;
-  const blocked = [...evidence.legs, ...(gate?.runs ?? [])].filter(({ blockedConnections }) => blockedConnections);
+  const blocked = [...evidence.legs, ...(gate?.runs ?? [])].filter(({ requests }) =>
+    requests.some(({ outcome }) => outcome === 'blocked'),
+  );
   const lists = [
     { title: `${evidence.verdict === 'admitted' ? 'Admitted, and it' : 'It'} also changed`, changes: evidence.changes },
     { title: 'The suite changed', changes: gate?.changes },

@@ -151,10 +151,10 @@ function sourceMark({ outcome }: SourceCheck): Mark {
 }
 
 function legMark(leg: Pick<LegEvidence, 'name' | 'outcome'> & Partial<LegEvidence>): Mark {
-  const { name, outcome, timedOut, environmentError } = leg;
+  const { name, outcome, timedOut, hindrances } = leg;
   if (leg.notOffered) return { tone: 'quiet', icon: 'circle', word: 'no flag' };
   if (outcome === 'failed') return outcomeMark(outcome, 'wrote');
   if (outcome === 'passed') return outcomeMark(outcome, name === 'control' ? 'wrote' : 'held');
   if (timedOut) return outcomeMark(outcome, 'timeout');
-  return outcomeMark(outcome, name === 'control' && environmentError === undefined ? 'no write' : 'error');
+  return outcomeMark(outcome, name === 'control' && !hindrances?.length ? 'no write' : 'error');
 }

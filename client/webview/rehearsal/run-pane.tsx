@@ -83,7 +83,9 @@ export function RunPane({ rehearsal: { key, canRun }, evidence, run }: RunPanePr
 }
 
 function Blocked({ run, openCause }: { readonly run: RehearsalRun } & ChangeActions): VNode | null {
-  const { calls, connections, faults } = run;
+  const { calls, requests, hindrances } = run;
+  const connections = requests.reduce((sum, { outcome, count = 1 }) => sum + (outcome === 'blocked' ? count : 0), 0);
+  const faults = hindrances.map(({ detail }) => detail);
   if (calls.length + connections + faults.length === 0) return null;
   return (
     <ul class="blocked" aria-label="What the sandbox stopped">

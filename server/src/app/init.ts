@@ -37,7 +37,6 @@ export async function writeStarterProject(folder: string, signal?: AbortSignal):
   const entries = collectors.map(({ path: name, live }): CollectorEntry => ({
     files: [escapeGlob(name)],
     live,
-    isolate: true,
   }));
   const rehearsals = await proposeEntries(folder, new Set(collectorFiles), signal);
   const project = { ...(rehearsals.length > 0 && { rehearsals }), collectors: entries, rules: {}, exclude: [] };

@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 
 export function formatOption(...extraFormats: string[]): Option {
   return new Option('--format <format>', 'output format').choices(['text', 'json', ...extraFormats]).default('text');
@@ -8,6 +8,23 @@ export function modeOption(): Option {
   return new Option('--mode <mode>', '"sentinel" runs it without a sandbox, with your rights and network')
     .choices(['auto', 'sandbox', 'sentinel'])
     .default('auto');
+}
+
+/** The flags for services. `--connect` is left out where no run may have it. */
+export function withServiceOptions(command: Command, { connect = true } = {}): Command {
+  command
+    .option(
+      '--read <service>',
+      'let reads reach this host, host:port, URL or socket; writes are held back (repeatable)',
+      collectFilled,
+    )
+    .option('--network', '--read for every service');
+  if (!connect) return command;
+  return command.option(
+    '--connect <service>',
+    'a test service, whose traffic is real and unchecked (repeatable)',
+    collectFilled,
+  );
 }
 
 export function ledgerOption(): Option {
@@ -21,6 +38,12 @@ export function keyOption(): Option {
 /** The parser of a repeatable option. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
+}
+
+/** The same where an unset shell variable must not pass, as it would for a glob of the whole folder. */
+export function collectFilled(value: string, earlier?: readonly string[]): string[] {
+  if (value === '') throw new InvalidArgumentError('It must not be empty.');
+  return collect(value, earlier);
 }
 
 export function positiveNumber(value: string): number {

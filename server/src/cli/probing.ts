@@ -7,11 +7,11 @@ import type { ProbeRequest } from '../app/collector/request';
 import type { Drawing } from '../report/collector/text';
 import { printable } from '../report/terminal';
 import { EXIT, worstExit, type ExitCode } from './exit-codes';
-import { collect, formatOption, keyOption, ledgerOption, modeOption, positiveNumber } from './options';
+import { collect, collectFilled, formatOption, keyOption, ledgerOption, modeOption, positiveNumber } from './options';
 import { paintFor, printNote } from './output';
 
 /** The flags that `probe` and `gate` share. */
-export interface ProbeOptions {
+export interface ProbeOptions extends Pick<ProbeRequest, 'allow' | 'read' | 'network'> {
   readonly live?: readonly string[];
   readonly watch?: readonly string[];
   readonly timeout?: number;
@@ -29,6 +29,7 @@ export function withProbeOptions(command: Command): Command {
   return command
     .option('--live <file>', "the live file (default: the project file's, or worked out from the source)", collect)
     .option('--watch <path>', 'another file or folder that must not change (repeatable)', collect)
+    .option('--allow <glob>', 'other paths that may change or be removed (repeatable)', collectFilled)
     .option('--timeout <seconds>', 'the time limit of each run of the collector (default: 180)', positiveNumber)
     .addOption(modeOption())
     .option('--arg <arg>', 'an extra argument for every run of the collector (repeatable)', collect)
@@ -41,7 +42,7 @@ export function withProbeOptions(command: Command): Command {
 }
 
 export function probeRequest(file: string, options: ProbeOptions, signal: AbortSignal): ProbeRequest {
-  const { live, watch, timeout: timeoutSeconds, mode, arg: args, interpreter: runWith } = options;
+  const { live, watch, timeout: timeoutSeconds, mode, arg: args, interpreter: runWith, allow, read, network } = options;
   const sentinelConsent = mode === 'sentinel';
   return {
     file,
@@ -53,6 +54,9 @@ export function probeRequest(file: string, options: ProbeOptions, signal: AbortS
     sentinelConsent,
     args,
     runWith,
+    allow,
+    read,
+    network,
     signal,
   };
 }
@@ -65,8 +69,8 @@ export function warnOfRepeatedLive({ live = [] }: ProbeOptions): void {
   );
 }
 
-export function drawingFor(stream: 'stdout' | 'stderr', subjects: readonly ShownEvidence[]): Drawing {
-  return { paint: paintFor(stream), sources: causeSources(subjects, process.cwd()) };
+export async function drawingFor(stream: 'stdout' | 'stderr', subjects: readonly ShownEvidence[]): Promise<Drawing> {
+  return { paint: paintFor(stream), sources: await causeSources(subjects, process.cwd()) };
 }
 
 /** Gives each collector's recording. A missing key stops the command before anything runs. */

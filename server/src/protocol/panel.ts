@@ -32,8 +32,8 @@ export type {
 } from '../engine/evidence/view';
 export type { StaleCause } from '../engine/evidence/staleness';
 export type { Standing, StandingState } from '../engine/evidence/status';
-export type { ListedCall, ListedChange, Rehearsal, RehearsalRun } from '../engine/ledger/rehearsal';
-export type { Cause } from '../engine/run/change';
+export type { ListedChange, Rehearsal, RehearsalRun } from '../engine/ledger/rehearsal';
+export type { Cause } from '../engine/run/effects';
 export type { LogLine } from '../engine/test-log/classification';
 
 /** From the extension to the page. A page that was hidden has lost all of it, so `ready` is answered with all of it. */

@@ -18,10 +18,12 @@ const WORDS: Readonly<Record<WiringVerdict['reason'], readonly [meaning: string,
     'The pipeline was not run, because there is no sandbox.',
     'See `gateproof doctor`, or pass `--mode sentinel` to run it without one, with your own rights and network.',
   ],
-  timeout: [
-    'The pipeline did not end in time.',
-    'Raise `--timeout`. The sandbox has no network, so a download may hang.',
+  timeout: ['The pipeline did not end in time.', 'Raise `--timeout`.'],
+  'needs-outside': [
+    'The pipeline asked something outside the sandbox, and got no answer.',
+    'Name the service with `--read`.',
   ],
+  'could-not-run': ['The pipeline could not run as it does on this machine.', 'Mend what the last line above names.'],
   'runner-not-called': [
     'The pipeline never called the test runner, so no sample run reached it.',
     'Name its runner with `--runner`, and check that it gets as far as the tests.',

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import type { Change, ChangeKind } from '../../../server/src/engine/run/change';
+import type { Change, ChangeKind } from '../../../server/src/engine/run/effects';
 import { stagesTheSame } from '../../../server/src/engine/run/git-index';
 import { sortChanges, type Surroundings } from '../../../server/src/engine/run/harmless';
 import { scratch } from '../../support/folders';

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { ArtifactEvidence, DeployedCopy, SubjectEvidence } from '../../engine/collector/evidence';
-import { secretRedactor } from '../../engine/run/redact';
+import { whyPrivate } from '../run/secrets';
 import type { Digest } from '../../engine/text/digest';
 import { resolveLinks, statIfPresent } from '../../host/files/paths';
 import { sha256IfReadable, SMALL_FILE_BYTES } from '../../host/files/file-digest';
@@ -14,7 +15,12 @@ export async function artifactsOf(collector: Collector, suiteScript?: string): P
     const role = file === collector.file ? 'collector' : file === suiteScript ? 'suite' : 'artifact';
     const digest = role === 'collector' ? collector.digest : await digestOfFile(file);
     const deployed = artifacts.find(({ path }) => path === file)?.deployed;
-    return { role, path: file, digest, ...(deployed && { deployed: await compare(deployed, file, digest) }) };
+    return {
+      role,
+      path: file,
+      digest,
+      ...(deployed && { deployed: await compare(deployed, file, digest, collector) }),
+    };
   };
   return Promise.all([...files].map(describe));
 }
@@ -35,13 +41,20 @@ export async function withCausingFiles(evidence: SubjectEvidence): Promise<Subje
   return { ...evidence, artifacts: [...artifacts, ...(await Promise.all(files.map(describe)))] };
 }
 
-async function compare(deployed: string, candidate: string, candidateDigest: Digest | null): Promise<DeployedCopy> {
+async function compare(
+  deployed: string,
+  candidate: string,
+  candidateDigest: Digest | null,
+  { file, mask }: Collector,
+): Promise<DeployedCopy> {
   const digest = await digestOfFile(deployed);
   const copy = { path: deployed, digest, identical: digest !== null && digest.sha256 === candidateDigest?.sha256 };
   if (copy.identical) return { ...copy, linesAdded: 0, linesRemoved: 0 };
   if (!digest || !candidateDigest || Math.max(digest.bytes, candidateDigest.bytes) > SMALL_FILE_BYTES) return copy;
   const { diffTexts } = await import('../../engine/run/text-diff');
-  return { ...copy, ...diffTexts(readFileSync(deployed), readFileSync(candidate), secretRedactor(process.env)) };
+  const diff = diffTexts(readFileSync(deployed), readFileSync(candidate), { file: candidate, mask });
+  const noDiff = whyPrivate(deployed, dirname(file)) ?? whyPrivate(candidate, dirname(file));
+  return { ...copy, ...diff, ...(noDiff && { diff: undefined, noDiff }) };
 }
 
 /** An artifact may be a build product of any size, so it is streamed. */

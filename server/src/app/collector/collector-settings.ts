@@ -45,12 +45,13 @@ function entryFor(project: Project | undefined, file: string): CollectorEntry | 
 
 function resolveEntry({ files: _files, ...entry }: CollectorEntry, root: string): CollectorSettings {
   const absolute = (written: string): string => projectPath(root, written);
-  const { live, interpreter, watch = [], artifacts = [] } = entry;
+  const { live, interpreter, allow = [], watch = [], artifacts = [] } = entry;
   return {
     ...DEFAULT_COLLECTOR_SETTINGS,
     ...entry,
     live: live && absolute(live),
     interpreter: interpreter && /[\\/]/.test(interpreter) ? absolute(interpreter) : interpreter,
+    allow: allow.map(absolute),
     watch: watch.map(absolute),
     artifacts: artifacts.map((artifact) => ({
       path: absolute(artifact.path),

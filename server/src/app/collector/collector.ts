@@ -11,6 +11,8 @@ import { sourceOf } from '../../host/files/source-file';
 import { settingsFor } from './collector-settings';
 import { inspectCollector, type CollectorInspection } from './inspect-collector';
 import { LivePathUnknownError, type ProbeRequest } from './request';
+import type { Masker } from '../../engine/run/mask/masker';
+import { maskerFor } from '../run/secrets';
 
 /** A collector as it was read, with the request's choices laid over the project file's. */
 export interface Collector extends DecodedText {
@@ -22,6 +24,8 @@ export interface Collector extends DecodedText {
   readonly settingsSha256: string;
   readonly projectRoot: string | undefined;
   readonly inspection: CollectorInspection;
+  /** Knows the secrets round it, and learns those of its runs. */
+  readonly mask: Masker;
 }
 
 export async function readCollector(request: ProbeRequest): Promise<Collector> {
@@ -39,6 +43,8 @@ export async function readCollector(request: ProbeRequest): Promise<Collector> {
     ...configured,
     live: request.live === undefined ? configured.live : projectPath(request.cwd, request.live),
     timeoutSeconds: request.timeoutSeconds ?? configured.timeoutSeconds,
+    allow: [...configured.allow, ...(request.allow ?? []).map((glob) => projectPath(request.cwd, glob))],
+    read: [...configured.read, ...(request.read ?? [])],
     args: request.args ?? configured.args,
     watch: [...new Set([...configured.watch, ...(request.watch ?? []).map((each) => projectPath(request.cwd, each))])],
   };
@@ -55,6 +61,7 @@ export async function readCollector(request: ProbeRequest): Promise<Collector> {
     settingsSha256,
     projectRoot: project?.root,
     inspection,
+    mask: maskerFor(path.dirname(file), request.cwd),
   };
 }
 

@@ -22,7 +22,7 @@ export async function traceEnding(
   if (!tracer) return undefined;
   const command = run.command.toSpliced(staging.interpreter.length, 0, ...tracer.args);
   const traced = { ...run, command, rule: { must: run.rule.must } };
-  const [trace] = await runPlan({ runs: [traced] }, sandbox, { signal });
+  const [trace] = await runPlan({ runs: [traced] }, sandbox, { mask: staging.mask, signal });
   return trace?.exitCode === record.exitCode ? tracer.read(trace.stderrTail) : undefined;
 }
 

@@ -2,13 +2,13 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { legFacts } from '../../engine/collector/leg-facts';
 import type { ObservedLeg } from '../../engine/collector/observation';
-import type { PathsOfInterest } from '../../engine/collector/other-changes';
+import { LOG_FILE, type PathsOfInterest } from '../../engine/collector/other-changes';
 import { hasChanged } from '../../engine/run/delta';
 import type { LegName, Reading } from '../../engine/collector/evidence';
 import { unfold } from '../../engine/run/folding';
 import { endsProbe, legOutcome } from '../../engine/collector/judgement';
 import type { PlannedRun, ReadContents, RunRecord } from '../../engine/run/plan';
-import { valueRedactor } from '../../engine/run/redact';
+import { whyPrivate } from '../run/secrets';
 import { EnvironmentErrorScanner } from '../../engine/test-log/environment-errors';
 import { statIfPresent } from '../../host/files/paths';
 import { SMALL_FILE_BYTES } from '../../host/files/file-digest';
@@ -19,6 +19,8 @@ import type { ProbeRequest } from './request';
 import { runPlan } from '../run/run-plan';
 import { stageCollector, type Staging } from './staging';
 import { putBackIn } from '../run/watch/from-changes';
+import { hindranceOf } from '../../engine/run/outside';
+import { shorten } from '../../engine/text/printable';
 
 export interface RanLegs {
   readonly legs: readonly ObservedLeg[];
@@ -27,17 +29,14 @@ export interface RanLegs {
   readonly paths: PathsOfInterest;
 }
 
-const LOG_FILE = /(?:\.(?:log|err|out)|\/logs?\/[^/]+)$/i;
 const MOST_LOGS = 4;
-const UNSEEN_NAME =
-  'The live file has a hard link in a read-only folder, where a failed write goes unseen without strace.';
+const LONGEST_QUOTE = 200;
 
 /** Runs the legs in order, until one decides. */
 export async function runLegs(sandbox: Sandbox, staging: Staging, request: ProbeRequest): Promise<RanLegs> {
   const { signal, onProgress } = request;
-  const { live, collector } = staging;
+  const { live, collector, mask } = staging;
   const { runs, paths } = stageCollector(sandbox, staging);
-  const redact = valueRedactor(process.env);
   const [legs, standing] = [new Map<LegName, ObservedLeg>(), new Map<LegName, PlannedRun<LegName>>()];
   let current: PlannedRun<LegName> | undefined;
   let scanner = new EnvironmentErrorScanner();
@@ -48,15 +47,20 @@ export async function runLegs(sandbox: Sandbox, staging: Staging, request: Probe
     [current, scanner] = [run, new EnvironmentErrorScanner()];
   };
   const onFinish = async (record: RunRecord<LegName>, contents: ReadContents): Promise<void> => {
-    const seen = scanner.line && redact(scanner.line);
+    const seen = scanner.line && mask.text(scanner.line);
     // The scanner may have met only the start of that line.
     const whole = seen && (record.stderrTail.split('\n').find((line) => line.startsWith(seen)) ?? seen).trim();
-    const environmentError = whole ?? missedInCopy(record.stderrTail, sandbox, live);
-    const mayHideWrite = sandbox.isolation === 'bind' && !record.seesHiddenFaults && sandbox.layout.unseenNames() > 0;
-    const faults = mayHideWrite ? [...record.faults, UNSEEN_NAME] : record.faults;
-    const diff = await diffOf(record, sandbox, redact);
+    const error = whole ?? missedInCopy(record.stderrTail, sandbox, live);
+    const detail = error && `It printed \`${shorten(error, LONGEST_QUOTE).replaceAll('`', "'")}\`.`;
+    const hindrances = detail ? [...record.hindrances, { kind: 'unfinished' as const, detail }] : record.hindrances;
     const changes = [...record.changes, ...putBackIn(paths.watched, record.reopened ?? [])];
-    const leg = { ...record, changes, faults, environmentError, diff, logged: redact(loggedBy(record, contents)) };
+    const leg = {
+      ...record,
+      changes,
+      hindrances,
+      ...(await diffOf(record, sandbox, staging)),
+      logged: mask.text(loggedBy(record, contents)),
+    };
     isDecided = endsProbe(legFacts(leg, paths, collector.settings), sandbox.mode);
     // A run from other starting conditions stands for its leg only if it decides.
     if (current && (isDecided || (current.cwd === staging.cwd && current.startsWithout === undefined))) {
@@ -68,6 +72,7 @@ export async function runLegs(sandbox: Sandbox, staging: Staging, request: Probe
     if (facts) onProgress?.({ kind: 'leg-finished', leg: { ...facts, outcome: legOutcome(facts, sandbox.mode) } });
   };
   await runPlan({ runs, endsAfter: () => isDecided }, sandbox, {
+    mask,
     signal,
     onStart,
     onOutput: (_run, chunk, stream) => scanner.write(chunk, stream),
@@ -76,7 +81,7 @@ export async function runLegs(sandbox: Sandbox, staging: Staging, request: Probe
 
   for (const run of isDecided ? [] : standing.values()) {
     const leg = legs.get(run.name);
-    if (leg && leg.environmentError === undefined)
+    if (leg && !hindranceOf(leg))
       legs.set(run.name, { ...leg, ending: await traceEnding(run, leg, { sandbox, staging, signal }) });
   }
   return { legs: [...legs.values()], runs: standing, paths };
@@ -95,16 +100,18 @@ function loggedBy({ changes, harmless }: RunRecord, contents: ReadContents): str
 async function diffOf(
   { rule, watched: [live] }: RunRecord,
   sandbox: Sandbox,
-  redact: (text: string) => string,
-): Promise<string | undefined> {
-  if (!live || rule.must === 'change' || !hasChanged(live.seen)) return undefined;
+  { mask, cwd }: Staging,
+): Promise<Pick<ObservedLeg, 'diff' | 'noDiff'>> {
+  if (!live || rule.must === 'change' || !hasChanged(live.seen)) return {};
   const { seen, real } = live;
+  const noDiff = whyPrivate(seen.path, cwd);
+  if (noDiff) return { noDiff };
   const digestOf = (reading: Reading): string | undefined => (reading.exists ? reading.sha256 : undefined);
   const before = digestOf(seen.before) === digestOf(real.after) && contentOf(seen.path, seen.before);
   const after = contentOf(sandbox.pathOutside(seen.path, 'follow'), seen.after);
-  if (!before || !after) return undefined;
+  if (!before || !after) return {};
   const { diffTexts } = await import('../../engine/run/text-diff');
-  return diffTexts(before, after, redact)?.diff || undefined;
+  return { diff: diffTexts(before, after, { file: seen.path, mask })?.diff || undefined };
 }
 
 /** Empty for an absent file, and absent for one that is too large to compare or cannot be read. */

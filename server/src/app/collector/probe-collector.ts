@@ -17,6 +17,7 @@ import { findSecondRoute } from './second-route';
 import { placesOf, stageCollector, type Staging } from './staging';
 import { readCollector, type Collector } from './collector';
 import { traceHarm } from '../run/trace-harm';
+import { allowance } from '../run/allowance';
 
 type Attempt = { readonly mode: ProbeMode } & (NotRun | (LegsRun & RanLegs));
 
@@ -29,7 +30,8 @@ const SENTINEL_NOTE =
  * `LivePathUnknownError` where naming the live file would help. Nothing is recorded.
  */
 export async function probeCollector(request: ProbeRequest): Promise<SubjectEvidence> {
-  return probeAsRead(await readCollector(request), request);
+  const collector = await readCollector(request);
+  return collector.mask.all(await probeAsRead(collector, request));
 }
 
 /** `suiteFolder` is where a gate is about to run the collector. */
@@ -69,6 +71,9 @@ export async function probeAsRead(
     ...site,
     usualFolder: suiteFolder ?? collector.projectRoot ?? request.cwd,
     interpreter: interpreter.command,
+    mask: collector.mask,
+    services: { read: settings.read, network: request.network },
+    isAllowed: await allowance(settings.allow, request.cwd),
   };
   const attempt = await tryLegs(staging, request);
   const evidence = await derive({ mode: attempt.mode, trial: { ...attempt, live: site.live, interpreter } });
@@ -90,6 +95,7 @@ async function withCauses(
     run,
     durationMs: leg.durationMs,
     sandbox,
+    mask: staging.mask,
     prepare: (opened: Sandbox) => stageCollector(opened, staging),
   };
   return withCausingFiles({ ...evidence, ...(await traceHarm(trace, [leg.standIn], evidence.changes ?? [])) });

@@ -1,6 +1,7 @@
 import { UsageError } from '../../engine/errors';
 import type { LegEvidence, LegName } from '../../engine/collector/evidence';
 import type { ModeChoice } from '../../host/sandbox/sandbox';
+import type { ServiceAccess } from '../../engine/run/plan';
 
 export interface InterpreterChoice {
   /** Runs a collector of any language, and wins over all else. */
@@ -12,7 +13,7 @@ export interface InterpreterChoice {
 }
 
 /** What is given here wins over the project file. Paths are relative to `cwd`. */
-export interface ProbeRequest extends InterpreterChoice {
+export interface ProbeRequest extends InterpreterChoice, Omit<ServiceAccess, 'connect'> {
   readonly file: string;
   readonly cwd: string;
   readonly live?: string;
@@ -20,6 +21,8 @@ export interface ProbeRequest extends InterpreterChoice {
   readonly args?: readonly string[];
   /** Watched besides the paths that the project file names. */
   readonly watch?: readonly string[];
+  /** Globs of other paths that may change. */
+  readonly allow?: readonly string[];
   /** Default: `auto`. */
   readonly mode?: ModeChoice;
   /** Without it, a probe that would need sentinel mode ends as `sandbox-failed` with `needsConsent`. */

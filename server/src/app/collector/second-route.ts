@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import path from 'node:path';
-import { escapeRegExp } from '../../engine/run/redact';
+import { escapeRegExp } from '../../engine/text/matches';
 import { applyEdits } from '../../engine/text/edits';
 import { decodeText } from '../../engine/text/encoding';
 import { ancestors, isInside, statIfPresent } from '../../host/files/paths';

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { PathsOfInterest } from '../../engine/collector/other-changes';
 import type { LegName } from '../../engine/collector/evidence';
 import type { PlannedRun } from '../../engine/run/plan';
-import { collectorRuns } from '../../engine/collector/plan';
+import { collectorRuns, type CollectorSetup } from '../../engine/collector/plan';
 import { namesOf, SIDECAR_SUFFIXES } from '../../engine/run/sidecars';
 import { withText } from '../../engine/text/edit-bytes';
 import { traceLinks } from '../../host/files/links';
@@ -10,9 +10,11 @@ import { ancestors, isInside, statIfPresent } from '../../host/files/paths';
 import { temporaryRoot } from '../../host/files/temporary';
 import type { Sandbox, SandboxRequest } from '../../host/sandbox/sandbox';
 import type { Collector } from './collector';
+import type { Masker } from '../../engine/run/mask/masker';
 
 /** What is run, where, and which file it must leave alone. */
-export interface Staging {
+export interface Staging extends Pick<CollectorSetup, 'services' | 'isAllowed'> {
+  readonly mask: Masker;
   readonly collector: Collector;
   readonly live: string;
   readonly cwd: string;
@@ -40,7 +42,7 @@ export function placesOf({
 /** Adds what the legs need to the sandbox, and plans them. */
 export function stageCollector(
   sandbox: Sandbox,
-  { collector, live, cwd, usualFolder, interpreter }: Staging,
+  { collector, live, cwd, usualFolder, interpreter, services, isAllowed }: Staging,
 ): { readonly runs: readonly PlannedRun<LegName>[]; readonly paths: PathsOfInterest } {
   const { layout, pathInside, mode } = sandbox;
   const { settings } = collector;
@@ -64,6 +66,8 @@ export function stageCollector(
     command: [...interpreter, pathInside(collector.file), ...settings.args],
     cwd,
     mode,
+    services,
+    isAllowed,
     // A folder may be of any size, so the list of changes stands in for its readings.
     watched: [live, ...watched.filter((file) => file !== real && statIfPresent(file)?.isFile())],
     absentFolder: [...ancestors(path.dirname(real))].findLast((above) => !statIfPresent(above)),

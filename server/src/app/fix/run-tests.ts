@@ -10,6 +10,7 @@ import { RunLog } from '../run/run-log';
 import type { Launch } from './launch';
 import { readRun } from './read-run';
 import { DEFAULT_TIMEOUT_SECONDS, type VerifyFixRequest } from './request';
+import { maskerFor } from '../run/secrets';
 
 export interface BenchRun extends ObservedRun {
   /** Its log, report and fingerprint, in the temporary folder. */
@@ -67,7 +68,7 @@ async function runLogged(
   command: readonly string[],
 ): Promise<{ log: { file: string }; files: RunFiles; outputTail: string; durationMs: number }> {
   const file = path.join(folder, `${name}.log`);
-  const log = new RunLog(file);
+  const log = new RunLog(file, maskerFor(request.cwd));
   const { exitCode, stdoutTail, durationMs } = await runProcess({
     ...launch,
     command,

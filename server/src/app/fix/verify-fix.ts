@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { UndecidedError } from '../../engine/errors';
-import { secretRedactor } from '../../engine/run/redact';
+import { maskerFor } from '../run/secrets';
 import {
   decidingRun,
   fixCaseOf,
@@ -142,7 +142,7 @@ async function driftBetween(plan: Plan, parent: Bench, patched: Bench): Promise<
 
 async function claimOf(plan: Plan, basis: Basis, patchSha256: string): Promise<FixClaim> {
   const { request, repository, parent, patched, reference } = plan;
-  const redact = secretRedactor(process.env);
+  const mask = maskerFor(request.cwd);
   // A commit that was made only for the runs is gone afterwards. Whoever commits the same files gets its tree.
   const digest: Record<string, string> = patched.isCommitted
     ? { gitCommit: patched.commit }
@@ -155,8 +155,8 @@ async function claimOf(plan: Plan, basis: Basis, patchSha256: string): Promise<F
       { name: 'patched', digest },
       ...(reference === undefined ? [] : [{ name: 'reference', digest: { gitCommit: reference.commit } }]),
     ],
-    command: request.command.map(redact),
-    basis: { ...basis, patch_sha256: patchSha256, setup: request.setup && redact(request.setup) },
+    command: mask.words(request.command),
+    basis: { ...basis, patch_sha256: patchSha256, setup: request.setup && mask.text(request.setup) },
     recordedAt: new Date().toISOString(),
   };
 }

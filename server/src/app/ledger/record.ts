@@ -8,6 +8,7 @@ import { receiptFile, sectionFor, type Ledger } from '../../host/ledger/layout';
 import { storeFile, type LogSource } from '../../host/ledger/stored-files';
 import { prepareLedger, writeWhole } from '../../host/ledger/write';
 import { toStoredPath } from './stored-paths';
+import { releasedEvidence } from '../../engine/ledger/released-runs';
 
 export interface RecordOptions {
   /** The whole log of each gate run. */
@@ -30,7 +31,7 @@ export async function recordEvidence(
   await prepareLedger(ledger);
   for (const log of logs) await storeFile(ledger, log, 'log');
   const stored = mapEvidencePaths(evidence, (file) => toStoredPath(ledger, file));
-  const file = await writeEvidence(ledger, stored);
+  const file = await writeEvidence(ledger, releasedEvidence(stored));
   return key ? { file, receipt: await writeReceipt(ledger, evidenceStatement(stored), key) } : { file };
 }
 

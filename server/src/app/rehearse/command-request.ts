@@ -6,9 +6,10 @@ import type { RehearsalSpec } from '../../engine/rehearse/entry';
 import { displayPath, readNamedFile } from '../../host/files/paths';
 import { loadProject, PROJECT_FILE } from '../../host/files/project';
 import { projectRehearsals, type RehearsalRequest } from './request';
+import type { ServiceAccess } from '../../engine/run/plan';
 
 /** What was typed: a command, or names in the project file. The rest is laid over each. */
-export interface Asked {
+export interface Asked extends ServiceAccess {
   readonly cwd: string;
   readonly command?: readonly string[];
   readonly names: readonly string[];
@@ -20,7 +21,6 @@ export interface Asked {
   readonly okExit?: readonly number[];
   readonly timeout?: number;
   readonly stdin?: string;
-  readonly network?: boolean;
   /** A project without rehearsals is then no mistake. */
   readonly ifPresent?: boolean;
 }
@@ -28,7 +28,7 @@ export interface Asked {
 const HOW = 'To rehearse a command, put -- before it: gateproof rehearse -- bash prune.sh --dry-run';
 
 export async function requestsFor(asked: Asked): Promise<RehearsalRequest[]> {
-  const { cwd, command, network } = asked;
+  const { cwd, command, network, connect } = asked;
   if (command && !command[0]) throw new UsageError(`No command follows the --. ${HOW}`);
   const requests = command ? [{ cwd, spec: { safe: [...command] } }] : await entries(asked);
   if (asked.armed !== undefined && requests.length > 1)
@@ -36,7 +36,7 @@ export async function requestsFor(asked: Asked): Promise<RehearsalRequest[]> {
   const file =
     asked.stdin === undefined ? undefined : path.resolve(cwd, asked.stdin === '-' ? '/dev/stdin' : asked.stdin);
   const stdin = file === undefined ? undefined : { path: file, bytes: readNamedFile(file, 'the input') };
-  return requests.map((request) => ({ ...request, spec: withFlags(request, asked), stdin, network }));
+  return requests.map((request) => ({ ...request, spec: withFlags(request, asked), stdin, network, connect }));
 }
 
 async function entries({ cwd, names, ifPresent }: Asked): Promise<RehearsalRequest[]> {
@@ -60,6 +60,7 @@ function withFlags({ spec, cwd }: RehearsalRequest, asked: Asked): RehearsalSpec
     armedEnv: { ...spec.armedEnv, ...armed?.value.env, ...asked.armedEnv },
     allow: [...(spec.allow ?? []), ...(asked.allow ?? []).map(rebased)],
     okExit: [...(spec.okExit ?? []), ...(asked.okExit ?? [])],
+    read: asked.read ? [...(spec.read ?? []), ...asked.read] : spec.read,
     timeoutSeconds: asked.timeout ?? spec.timeoutSeconds,
   };
 }

@@ -1,12 +1,13 @@
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import type { Change } from '../../engine/run/change';
+import type { Change } from '../../engine/run/effects';
 import { folderByFolder, isWholeFolder, unfold } from '../../engine/run/folding';
 import type { ReadContents, RunRecord } from '../../engine/run/plan';
 import type { RehearsalRunName } from '../../engine/rehearse/plan';
-import { secretRedactor, valueRedactor, type Redactor } from '../../engine/run/redact';
+import type { TextSource } from '../../engine/run/kept-texts';
+import type { Masker } from '../../engine/run/mask/masker';
 import { ranToItsEnd } from '../../engine/rehearse/judgement';
-import { maskSecrets, maskWords } from '../../engine/run/secrets';
+import { whyPrivate } from '../run/secrets';
 import type { ChangeTexts, RehearsalRun } from '../../engine/ledger/rehearsal';
 import type { RehearsalRequest } from './request';
 
@@ -18,16 +19,13 @@ export class Observer {
   readonly texts: ChangeTexts[] = [];
   /** The safe run's changes, or where it made none, the armed run's. */
   patch?: { readonly run: RehearsalRunName; readonly bytes: Uint8Array };
-  /** Masks only the variables whose names suggest a secret. */
-  readonly redactSecrets: Redactor;
   private output: Uint8Array[] = [];
   private outputBytes = 0;
 
-  constructor(private readonly request: RehearsalRequest) {
-    const { env, armedEnv } = request.spec;
-    const redactors = [process.env, env ?? {}, armedEnv ?? {}].map(secretRedactor);
-    this.redactSecrets = (text) => redactors.reduce((masked, redact) => redact(masked), text);
-  }
+  constructor(
+    private readonly request: RehearsalRequest,
+    private readonly mask: Masker,
+  ) {}
 
   /** A test runner's verdict stands at the end of its output, so the start is what goes. */
   hear(chunk: Uint8Array): void {
@@ -41,29 +39,14 @@ export class Observer {
   }
 
   async finish(record: RunRecord<RehearsalRunName>, contents: ReadContents): Promise<void> {
-    const { name, timedOut, durationMs, connections, harmless, overLimit } = record;
-    const exitCode = timedOut ? null : record.exitCode;
-    const mask = (text: string): string => maskSecrets(this.redactSecrets(text));
+    const { rule: _rule, watched: _watched, reopened: _reopened, ...told } = record;
+    const source = { contents, mask: this.mask, whyPrivate: (change: Change) => whyPrivate(change, this.request.cwd) };
+    const exitCode = record.timedOut ? null : record.exitCode;
     const suite = await this.suiteOf(exitCode);
     this.forgetOutput();
-    this.runs.push({
-      name,
-      command: maskWords(record.command.map(this.redactSecrets)),
-      exitCode,
-      timedOut,
-      durationMs,
-      stdoutTail: mask(record.stdoutTail),
-      stderrTail: mask(record.stderrTail),
-      connections,
-      faults: record.faults,
-      ...(overLimit && { overLimit }),
-      ...(suite && { suite }),
-      changes: await this.withTexts(record, contents),
-      harmless,
-      calls: record.calls.map((call) => ({ ...call, command: maskWords(call.command) })),
-    });
+    this.runs.push({ ...told, exitCode, ...(suite && { suite }), changes: await this.withTexts(record, source) });
     if (this.request.wantsPatch && !this.patch && record.changes.length > 0) {
-      this.patch = { run: name, bytes: await this.patchOf(record, contents) };
+      this.patch = { run: record.name, bytes: await this.patchOf(record, source) };
     }
   }
 
@@ -77,23 +60,21 @@ export class Observer {
     return passed === null ? undefined : { runner, passed, reason };
   }
 
-  private async withTexts({ changes }: RunRecord, contents: ReadContents): Promise<RehearsalRun['changes']> {
+  private async withTexts({ changes }: RunRecord, source: TextSource): Promise<RehearsalRun['changes']> {
     if (changes.length === 0) return changes;
     const { keepTexts } = await import('../../engine/run/kept-texts');
-    const redactValues = valueRedactor(process.env);
-    const redact: Redactor = (text) => redactValues(this.redactSecrets(text));
-    return folderByFolder(changes, (inTurn) => keepTexts(inTurn, contents, redact, this.texts));
+    return folderByFolder(changes, (inTurn) => keepTexts(inTurn, source, this.texts));
   }
 
-  private async patchOf({ changes }: RunRecord, contents: ReadContents): Promise<Uint8Array> {
+  private async patchOf({ changes }: RunRecord, source: TextSource): Promise<Uint8Array> {
     const { patchOf } = await import('../../engine/rehearse/patch');
     const all = unfold(changes);
     const lost = new Set(
       all.filter((change) => change.kind === 'removed' && isWholeFolder(change)).flatMap(filesBelow),
     );
     const read: ReadContents = (change, side) =>
-      lost.has(change) ? readIfAllowed(change.path) : contents(change, side);
-    return patchOf([...all, ...lost], this.request.cwd, read, this.redactSecrets);
+      lost.has(change) ? readIfAllowed(change.path) : source.contents(change, side);
+    return patchOf([...all, ...lost], this.request.cwd, { ...source, contents: read });
   }
 }
 

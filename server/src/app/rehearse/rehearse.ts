@@ -1,19 +1,19 @@
 import { throwIfCancelled, UsageError } from '../../engine/errors';
 import { folderByFolder } from '../../engine/run/folding';
-import type { PlannedRun, RunRecord } from '../../engine/run/plan';
+import type { PlannedRun } from '../../engine/run/plan';
 import { rehearsalPlan, type RehearsalPlan } from '../../engine/rehearse/plan';
-import type { Redactor } from '../../engine/run/redact';
+import type { Masker } from '../../engine/run/mask/masker';
 import { commandLine } from '../../engine/run/command-line';
 import { entryDigest, identityOf } from '../../engine/rehearse/entry';
 import { judgeRehearsal, withoutSandbox } from '../../engine/rehearse/judgement';
 import { notesOn } from '../../engine/rehearse/notes';
-import { maskWords } from '../../engine/run/secrets';
 import type { ChangeTexts, Rehearsal, RehearsalRun, RehearsalSettings } from '../../engine/ledger/rehearsal';
 import { GATE_VERSION } from '../../engine/version';
 import { displayPath, resolveLinks, statIfPresent } from '../../host/files/paths';
-import { projectPath } from '../../host/files/project';
 import { NoSandboxError, withSandbox, type SandboxRequest } from '../../host/sandbox/sandbox';
+import { allowance } from '../run/allowance';
 import { runPlan } from '../run/run-plan';
+import { maskerFor } from '../run/secrets';
 import { digestOf, filesNamedBy } from './named-files';
 import { Observer } from './observer';
 import type { RehearsalRequest } from './request';
@@ -29,11 +29,21 @@ export interface Rehearsed {
 
 /** What would this command really change? Nothing real changes, and nothing is recorded. */
 export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
-  const { spec, cwd, projectFile, stdin, network, signal, onProgress } = request;
+  const { spec, cwd, projectFile, stdin, network, connect, signal, onProgress } = request;
   throwIfCancelled(signal);
   if (!statIfPresent(cwd)?.isDirectory()) throw new UsageError(`The folder ${displayPath(cwd)} does not exist.`);
   const realCwd = resolveLinks(cwd);
-  const plan = rehearsalPlan(spec, { cwd: realCwd, input: stdin?.bytes, network, isAllowed: await allowance(request) });
+  const plan = rehearsalPlan(spec, {
+    cwd: realCwd,
+    input: stdin?.bytes,
+    services: { read: spec.read, network, connect },
+    isAllowed: await allowance(spec.allow ?? [], cwd),
+  });
+  const mask = maskerFor(realCwd);
+  for (const { command, env = {} } of plan.runs) {
+    mask.learnVariables(env);
+    mask.learnCommand(command);
+  }
   const commands = plan.runs.map(({ command }) => command);
   const named = [...filesNamedBy(commands, cwd), ...(stdin ? digestOf(stdin.path, 'input') : [])];
   const sandboxRequest: SandboxRequest = {
@@ -45,9 +55,10 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
     signal,
   };
 
-  const observer = new Observer({ ...request, cwd: realCwd });
+  const observer = new Observer({ ...request, cwd: realCwd }, mask);
   const outcome = await withSandbox(sandboxRequest, (sandbox) =>
     runPlan(plan, sandbox, {
+      mask,
       signal,
       onStart: ({ name }) => onProgress?.({ phase: name }),
       onOutput: (_run, chunk) => observer.hear(chunk),
@@ -60,20 +71,21 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
   });
 
   const plain = settingsOf(request, plan);
-  const settings = masked(plain, observer.redactSecrets);
+  const settings = mask.all(plain);
   const [safe, armed] = observer.runs;
   const origin = projectFile === undefined ? 'command' : 'entry';
   const judgement =
     outcome instanceof NoSandboxError || !safe
       ? withoutSandbox(outcome instanceof NoSandboxError ? outcome.message : 'The safe run did not start.')
       : judgeRehearsal({ safe, armed, settings, origin, show: pathShower(cwd) });
-  const record = outcome instanceof NoSandboxError ? undefined : outcome[0];
   let runs: readonly RehearsalRun[] = observer.runs;
-  if (judgement.verdict === 'refused' && safe && record) {
+  if (judgement.verdict === 'refused' && safe) {
     onProgress?.({ phase: 'causes' });
-    runs = runs.with(0, await withCauses(safe, plan.runs[0], record.calls, sandboxRequest));
+    runs = runs.with(0, await withCauses(safe, plan.runs[0], sandboxRequest, mask));
   }
-  const causes = runs.flatMap(({ changes, calls }) => [...changes, ...calls]).flatMap(({ cause }) => cause?.path ?? []);
+  const causes = runs
+    .flatMap(({ changes, calls, requests }) => [...changes, ...calls, ...requests])
+    .flatMap(({ cause }) => cause?.path ?? []);
   const causing = [...new Set(causes)].filter((file) => !named.some(({ path }) => path === file));
 
   const rehearsal: Rehearsal = {
@@ -87,31 +99,18 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
     files: [...named, ...causing.flatMap((file) => digestOf(file, 'cause'))],
     ...judgement,
     runs,
-    notes: notesOn(settings, runs, {
-      inherited: Object.keys(process.env),
-      seesHiddenFaults: record?.seesHiddenFaults ?? true,
-    }),
+    notes: notesOn(settings, runs, Object.keys(process.env)),
     recordedAt: new Date().toISOString(),
     gateVersion: GATE_VERSION,
   };
-  return { rehearsal, texts: observer.texts, patch: observer.patch };
+  return { rehearsal: mask.all(rehearsal), texts: observer.texts, patch: observer.patch };
 }
 
-/** The sandbox names real paths, so a glob that leads through a link is also tried with that link resolved. */
-async function allowance({
-  spec: { allow = [] },
-  cwd,
-}: RehearsalRequest): Promise<((file: string) => boolean) | undefined> {
-  if (allow.length === 0) return undefined;
-  const { globMatcher } = await import('../../host/files/globs');
-  const root = resolveLinks(cwd);
-  const globs = allow.map((glob) => projectPath(root, glob)).flatMap((glob) => [glob, resolveLinks(glob)]);
-  const matches = globMatcher(root, (glob) => glob);
-  return (file) => matches(globs, file);
-}
-
-function settingsOf({ spec, stdin, network = false }: RehearsalRequest, plan: RehearsalPlan): RehearsalSettings {
-  const { safe, armed, env = {}, armedEnv = {}, allow = [], okExit = [] } = spec;
+function settingsOf(
+  { spec, stdin, network = false, connect }: RehearsalRequest,
+  plan: RehearsalPlan,
+): RehearsalSettings {
+  const { safe, armed, env = {}, armedEnv = {}, allow = [], okExit = [], read } = spec;
   const { timeoutSeconds } = plan.runs[0];
   return {
     safe,
@@ -122,37 +121,25 @@ function settingsOf({ spec, stdin, network = false }: RehearsalRequest, plan: Re
     okExit,
     timeoutSeconds,
     network,
+    ...(read && { read }),
+    ...(connect && { connect }),
     ...(stdin && { stdin: stdin.path }),
   };
 }
 
-function masked(settings: RehearsalSettings, redact: Redactor): RehearsalSettings {
-  const words = (command: readonly string[]): string[] => maskWords(command.map(redact));
-  const variables = (env: RehearsalSettings['env']): RehearsalSettings['env'] =>
-    Object.fromEntries(Object.entries(env).map(([name, value]) => [name, words([value]).join('')]));
-  const { safe, armed, env, armedEnv } = settings;
-  return {
-    ...settings,
-    safe: words(safe),
-    ...(armed && { armed: words(armed) }),
-    env: variables(env),
-    armedEnv: variables(armedEnv),
-  };
-}
-
-/** `calls` are as the runner recorded them, which is how the traced run's are told apart. */
 async function withCauses(
   safe: RehearsalRun,
   run: PlannedRun,
-  calls: RunRecord['calls'],
   sandbox: SandboxRequest,
+  mask: Masker,
 ): Promise<RehearsalRun> {
   const { findCauses } = await import('../run/find-causes');
+  const { calls } = safe;
   let caused = calls;
   const changes = await folderByFolder(safe.changes, async (inTurn) => {
-    const found = await findCauses({ run, durationMs: safe.durationMs, changes: inTurn, calls, sandbox });
+    const found = await findCauses({ run, durationMs: safe.durationMs, changes: inTurn, calls, sandbox, mask });
     caused = found.calls;
     return found.changes;
   });
-  return { ...safe, changes, calls: caused.map((call) => ({ ...call, command: maskWords(call.command) })) };
+  return { ...safe, changes, calls: caused };
 }

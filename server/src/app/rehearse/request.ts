@@ -14,8 +14,10 @@ export interface RehearsalRequest {
   readonly projectFile?: string;
   /** What both runs get as their input. */
   readonly stdin?: { readonly path: string; readonly bytes: Uint8Array };
-  /** The safe run keeps the real network. Only the user can ask for this, never a project file. */
+  /** Reads reach every service. */
   readonly network?: boolean;
+  /** The safe run's traffic to these is real. Only the user can ask for this, never a project file. */
+  readonly connect?: readonly string[];
   readonly wantsPatch?: boolean;
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: RehearsalProgress) => void;

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { throwIfCancelled } from '../../engine/errors';
 import { aspectOf, decidingSighting, type Sighting } from '../../engine/run/causes';
-import type { Call, Cause, Change } from '../../engine/run/change';
-import type { PlannedRun, RunRecord } from '../../engine/run/plan';
+import type { Call, Cause, Change } from '../../engine/run/effects';
+import { onlyReading, type PlannedRun, type RunRecord } from '../../engine/run/plan';
 import { ScriptLines } from '../../engine/run/shell-cause';
 import { isTopOfProject } from '../../host/files/project-top';
 import { ancestors, statIfPresent } from '../../host/files/paths';
@@ -12,6 +12,7 @@ import { withSandbox, type Sandbox, type SandboxRequest } from '../../host/sandb
 import { prepareTracing } from '../../host/trace/tracing';
 import { kindOf } from '../../engine/check/kind';
 import { runPlan } from './run-plan';
+import type { Masker } from '../../engine/run/mask/masker';
 
 export interface CausesRequest<Changed extends Traceable> {
   /** The run that was refused, how long it took, and what it did. */
@@ -21,6 +22,7 @@ export interface CausesRequest<Changed extends Traceable> {
   readonly calls?: readonly Call[];
   /** As for that run. `prepare` is for what was added to the sandbox once it was open. */
   readonly sandbox: SandboxRequest;
+  readonly mask: Masker;
   readonly prepare?: (sandbox: Sandbox) => void;
 }
 
@@ -64,7 +66,7 @@ export async function findCauses<Changed extends Traceable>(
 }
 
 function trace(
-  { run, durationMs, sandbox: original, prepare }: CausesRequest<Traceable>,
+  { run, durationMs, sandbox: original, prepare, mask }: CausesRequest<Traceable>,
   watched: readonly Traceable[],
 ): Promise<Pick<RunRecord, 'calls'> & { sightings: Sighting[] }> {
   return withTemporaryFolder(async (folder) => {
@@ -78,7 +80,7 @@ function trace(
       ...run,
       command: [...tracing.launcher, ...run.command],
       env: { ...run.env, ...tracing.env },
-      network: false,
+      services: onlyReading(run.services),
       timeoutSeconds: Math.min(run.timeoutSeconds, LEAST_SECONDS + (SLOWDOWN * durationMs) / 1000),
     };
     const request: SandboxRequest = {
@@ -89,7 +91,7 @@ function trace(
     };
     const [record] = await withSandbox(request, (sandbox) => {
       prepare?.(sandbox);
-      return runPlan({ runs: [traced] }, sandbox, { signal: original.signal });
+      return runPlan({ runs: [traced] }, sandbox, { mask, signal: original.signal });
     });
     return { sightings: tracing.sightings(), calls: record?.calls ?? [] };
   });

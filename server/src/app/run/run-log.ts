@@ -3,7 +3,7 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { UndecidedError } from '../../engine/errors';
 import { logMasker } from '../../engine/run/log-mask';
-import { secretRedactor } from '../../engine/run/redact';
+import type { Masker } from '../../engine/run/mask/masker';
 import type { Classification } from '../../engine/test-log/classification';
 import { LogClassifier } from '../../engine/test-log/classifier';
 import { causeOf } from '../../host/files/paths';
@@ -22,14 +22,14 @@ export class RunLog {
   private readonly classifier = new LogClassifier();
   private readonly hash = createHash('sha256');
   private readonly maskedHash = createHash('sha256');
-  private readonly mask = logMasker([temporaryRoot(), tmpdir(), '/var/tmp', '/tmp'].map(asBytes));
-  private readonly redact = secretRedactor(
-    Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, asBytes(value)])),
-  );
+  private readonly steady = logMasker([temporaryRoot(), tmpdir(), '/var/tmp', '/tmp'].map(asBytes));
   private unfinished = '';
   private failure: unknown;
 
-  constructor(private readonly file: string) {
+  constructor(
+    private readonly file: string,
+    private readonly mask: Masker,
+  ) {
     this.store(() => writeFileSync(file, ''));
   }
 
@@ -48,11 +48,11 @@ export class RunLog {
   }
 
   private take(lines: string): void {
-    const kept = this.redact(lines);
+    const kept = this.mask.text(lines, 'code');
     const bytes = Buffer.from(kept, 'latin1');
     this.classifier.write(bytes);
     this.hash.update(bytes);
-    this.maskedHash.update(this.mask(kept), 'latin1');
+    this.maskedHash.update(this.steady(kept), 'latin1');
     this.store(() => appendFileSync(this.file, bytes));
   }
 

@@ -1,20 +1,19 @@
-import { homedir, tmpdir } from 'node:os';
 import { Readable } from 'node:stream';
 import { CancelledError, throwIfCancelled } from '../../engine/errors';
-import { sortChanges, type Surroundings } from '../../engine/run/harmless';
+import type { Masker } from '../../engine/run/mask/masker';
 import type { Plan, PlannedRun, ReadContents, RunRecord } from '../../engine/run/plan';
-import { secretRedactor, valueRedactor, type Redactor } from '../../engine/run/redact';
 import { nowMs } from '../../host/clock';
-import { resolveLinks } from '../../host/files/paths';
 import { removeTree } from '../../host/files/temporary';
 import { runProcess } from '../../host/process/run-process';
 import type { SandboxCommand, SandboxResult } from '../../host/sandbox/runner';
 import { NoSandboxError, type Sandbox } from '../../host/sandbox/sandbox';
-import { redactedTail } from './output';
+import { recordRun } from './record-run';
 import { Snapshots } from './watch/snapshot';
 import { watchAround } from './watch/watch';
 
 export interface PlanListener<Name extends string> {
+  /** It learns each run's secrets, and masks its record. */
+  readonly mask: Masker;
   readonly signal?: AbortSignal;
   readonly onStart?: (run: PlannedRun<Name>) => void;
   /** Gets all of the output, with no secret masked. */
@@ -27,19 +26,20 @@ export interface PlanListener<Name extends string> {
   readonly onCancel?: (record: RunRecord<Name>) => void | Promise<void>;
 }
 
-/** What follows from a run's variables. */
-interface RunEnvironment {
-  readonly env: NodeJS.ProcessEnv;
-  readonly maskSecrets: Redactor;
-  readonly maskOutput: Redactor;
-  readonly places: Omit<Surroundings, 'cwd' | 'isAllowed'>;
-}
+// Otherwise every `npm run` would try to connect, and end as undecided.
+const NO_PHONING_HOME = {
+  npm_config_update_notifier: 'false',
+  npm_config_audit: 'false',
+  NO_UPDATE_NOTIFIER: '1',
+  PIP_DISABLE_PIP_VERSION_CHECK: '1',
+  CHECKPOINT_DISABLE: '1',
+};
 
 const NOTHING_SEEN = {
   started: true,
   changes: [],
   contentOf: () => undefined,
-  blockedConnections: 0,
+  requests: [],
   calls: [],
   faults: [],
   seesHiddenFaults: false,
@@ -56,31 +56,30 @@ const CANCELLED = { ...NOTHING_SEEN, exitCode: 130, timedOut: false, stdoutTail:
 export async function runPlan<Name extends string>(
   plan: Plan<Name>,
   place: Sandbox | 'real-machine',
-  listener: PlanListener<Name> = {},
+  listener: PlanListener<Name>,
 ): Promise<RunRecord<Name>[]> {
-  const { signal } = listener;
+  const { signal, mask } = listener;
   const sandbox = place === 'real-machine' ? undefined : place;
   // A cancel must not stop the readings that show what a real run has already done.
   const [reading, state] = [new AbortController(), { mustRead: false }];
   signal?.addEventListener('abort', () => state.mustRead || reading.abort(), { once: true });
   const snapshots = new Snapshots(reading.signal);
   const records: RunRecord<Name>[] = [];
-  const environments = new Map<string, RunEnvironment>();
   for (const run of plan.runs) {
     throwIfCancelled(signal);
     listener.onStart?.(run);
     await sandbox?.reset();
     if (sandbox && run.startsWithout !== undefined) removeTree(sandbox.pathOutside(run.startsWithout));
-    const key = JSON.stringify(Object.entries(run.env ?? {}));
-    const environment = environments.get(key) ?? environmentOf(run);
-    environments.set(key, environment);
-    const command = commandOf(run, environment, listener);
+    mask.learnVariables(run.env ?? {});
+    mask.learnCommand(run.command);
+    const env = { ...process.env, ...(sandbox && NO_PHONING_HOME), ...run.env };
+    const command = commandOf(run, env, listener);
     const { outcome, watched } = await watchAround(run.rule.watched ?? [], sandbox, snapshots, () => {
       state.mustRead = !sandbox;
       return sandbox ? sandbox.run(command) : runForReal(command, signal);
     });
     state.mustRead = false;
-    const record = { ...recordOf(run, environment, outcome), watched };
+    const record = { ...(await recordRun(run, env, outcome, mask)), watched };
     if (!sandbox && signal?.aborted) await listener.onCancel?.(record);
     throwIfCancelled(signal);
     if (!outcome.started) throw new NoSandboxError(`The sandbox did not start: ${record.stderrTail.trim()}`, false);
@@ -93,17 +92,18 @@ export async function runPlan<Name extends string>(
 
 function commandOf<Name extends string>(
   run: PlannedRun<Name>,
-  { env }: RunEnvironment,
+  env: NodeJS.ProcessEnv,
   { onOutput, onRepeat }: PlanListener<Name>,
 ): SandboxCommand {
-  const { command, cwd, input, network, mergeStreams, recordCalls, graceSeconds } = run;
+  const { command, cwd, input, services, isSetup, isSuite, graceSeconds } = run;
   return {
     command,
     cwd,
     input,
-    network,
-    mergeStreams,
-    recordCalls,
+    services,
+    network: isSetup,
+    mergeStreams: isSuite,
+    recordCalls: !isSetup,
     env,
     timeoutMs: run.timeoutSeconds * 1000,
     graceMs: graceSeconds && graceSeconds * 1000,
@@ -125,43 +125,4 @@ async function runForReal(
     if (!(error instanceof CancelledError)) throw error;
     return { ...CANCELLED, durationMs: Math.round(nowMs() - started) };
   }
-}
-
-function recordOf<Name extends string>(
-  run: PlannedRun<Name>,
-  { maskSecrets, maskOutput, places }: RunEnvironment,
-  outcome: SandboxResult,
-): Omit<RunRecord<Name>, 'watched'> {
-  const surroundings = { ...places, cwd: resolveLinks(run.cwd), isAllowed: run.rule.isAllowed };
-  return {
-    name: run.name,
-    rule: run.rule,
-    command: run.command.map(maskSecrets),
-    exitCode: outcome.exitCode,
-    timedOut: outcome.timedOut,
-    durationMs: outcome.durationMs,
-    stdoutTail: redactedTail(outcome.stdoutTail, maskOutput),
-    stderrTail: redactedTail(outcome.stderrTail, maskOutput),
-    ...sortChanges(outcome.changes, { ...surroundings, bytesOf: outcome.contentOf }),
-    calls: outcome.calls.map((call) => ({ ...call, command: call.command.map(maskSecrets) })),
-    connections: outcome.blockedConnections,
-    faults: outcome.faults.map(({ detail }) => maskSecrets(detail)),
-    seesHiddenFaults: outcome.seesHiddenFaults,
-    reopened: outcome.reopened,
-    overLimit: outcome.hitWriteLimit,
-  };
-}
-
-function environmentOf(run: PlannedRun): RunEnvironment {
-  const ours = { ...process.env };
-  const env = { ...ours, ...run.env };
-  const { HOME = homedir(), TMPDIR = tmpdir(), XDG_CACHE_HOME } = env;
-  // A run's own variables stand in the evidence, so only the secret ones among them are hidden.
-  const [maskSecrets, maskOurs] = [secretRedactor(env), valueRedactor(ours)];
-  const places = {
-    home: resolveLinks(HOME),
-    temporaryFolders: [TMPDIR, '/tmp', '/var/tmp', '/dev/shm'].filter(Boolean).map(resolveLinks),
-    cacheHome: XDG_CACHE_HOME && resolveLinks(XDG_CACHE_HOME),
-  };
-  return { env, maskSecrets, maskOutput: (text) => maskOurs(maskSecrets(text)), places };
 }

@@ -1,4 +1,4 @@
-import type { Cause, Change } from '../../engine/run/change';
+import type { Cause, Change } from '../../engine/run/effects';
 import { hasChanged } from '../../engine/run/delta';
 import type { Delta, OtherChange } from '../../engine/collector/evidence';
 import { traceLinks } from '../../host/files/links';

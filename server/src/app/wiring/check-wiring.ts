@@ -2,7 +2,7 @@ import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { messageOf, UndecidedError, UsageError } from '../../engine/errors';
 import type { ProbeMode } from '../../engine/collector/evidence';
-import type { Canary } from '../../engine/wiring/canaries';
+import type { Canary, CanaryName } from '../../engine/wiring/canaries';
 import { capturedVerdict, judgeWiring, type CanaryRun, type WiringJudgement } from '../../engine/wiring/judge-wiring';
 import { WIRED_RUNNERS, type RunnerName } from '../../engine/wiring/runners';
 import { assetPath } from '../../host/files/assets';
@@ -11,7 +11,11 @@ import { LEDGER_FOLDER } from '../../host/ledger/layout';
 import { findProgram } from '../../host/process/programs';
 import { NoSandboxError, withSandbox, type Sandbox, type SandboxRequest } from '../../host/sandbox/sandbox';
 import { withTemporaryFolder } from '../../host/files/temporary';
+import { runPlan } from '../run/run-plan';
+import { maskerFor } from '../run/secrets';
 import { StandIns } from './stand-ins';
+import { hindranceOf } from '../../engine/run/outside';
+import type { PlannedRun, ServiceAccess } from '../../engine/run/plan';
 
 export const RUNNER_NAMES = Object.keys(WIRED_RUNNERS);
 
@@ -22,6 +26,7 @@ export interface WiringRequest extends Pick<SandboxRequest, 'mode' | 'sentinelCo
   /** A regular expression that finds the verdict in the pipeline's output. Without it the exit code is the verdict. */
   readonly verdictPattern?: string | undefined;
   readonly timeoutSeconds: number;
+  readonly services?: ServiceAccess;
   readonly onCanary?: (name: string) => void;
 }
 
@@ -77,41 +82,63 @@ async function runCanaries(trial: Trial): Promise<WiringResult> {
   if (sandbox.mode === 'sentinel') {
     for (const ledger of ledgersAbove(trial.cwd)) sandbox.layout.entriesOf(resolveLinks(ledger)).clear();
   }
+  const { cwd, pattern, standIns, timeoutSeconds, services, signal } = trial;
+  const command = trial.pipeline.map((word) =>
+    path.isAbsolute(word) && isInside(cwd, word) ? sandbox.pathInside(word) : word,
+  );
+  const mask = maskerFor(cwd);
   const runs: CanaryRun[] = [];
-  for (const canary of canaries) {
-    const { output, ...run } = await runCanary(canary, trial);
-    runs.push(run);
-    if (run.timedOut || !run.called) {
-      const detail = output.trimEnd().slice(-1000).split('\n').slice(-5).join('\n');
-      return { ...judgeWiring(runs), runner, mode: sandbox.mode, ...(detail && { detail }) };
-    }
-  }
-  const failure = canaries.find(({ name }) => name === 'real-failure');
-  const repeat = failure && judgeWiring(runs).verdict === 'in-path' ? await runCanary(failure, trial) : undefined;
-  return { ...judgeWiring(runs, repeat), runner, mode: sandbox.mode };
-}
+  let printed = new Printed();
 
-async function runCanary(canary: Canary, trial: Trial): Promise<CanaryRun & { readonly output: string }> {
-  const { cwd, pattern, sandbox, standIns } = trial;
-  trial.onCanary?.(canary.name);
-  standIns.load(canary);
-  const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
-  let output = '';
-  const { started, exitCode, timedOut, stderrTail } = await sandbox.run({
-    command: trial.pipeline.map((word) =>
-      path.isAbsolute(word) && isInside(cwd, word) ? sandbox.pathInside(word) : word,
-    ),
-    cwd,
-    env: standIns.environment(process.env),
-    timeoutMs: trial.timeoutSeconds * 1000,
-    onOutput: (chunk, stream) => {
-      output += decoders[stream].write(chunk);
-      if (output.length > 2 * KEPT_OUTPUT) output = output.slice(-KEPT_OUTPUT);
+  function* planned(): Generator<PlannedRun<CanaryName>> {
+    const runOf = (canary: Canary): PlannedRun<CanaryName> => {
+      standIns.load(canary);
+      return {
+        name: canary.name,
+        command,
+        cwd,
+        timeoutSeconds,
+        services,
+        env: standIns.environment(process.env),
+        rule: { must: 'not-change' },
+      };
+    };
+    for (const canary of canaries) yield runOf(canary);
+    const failure = canaries.find(({ name }) => name === 'real-failure');
+    if (failure && judgeWiring(runs).verdict === 'in-path') yield runOf(failure);
+  }
+  const isUndecided = (): boolean => runs.some(({ hindrance, called }) => hindrance !== undefined || !called);
+  await runPlan({ runs: planned(), endsAfter: isUndecided }, sandbox, {
+    mask,
+    signal,
+    onStart: ({ name }) => {
+      trial.onCanary?.(name);
+      printed = new Printed();
+    },
+    onRepeat: () => void (printed = new Printed()),
+    onOutput: (_run, chunk, stream) => printed.add(chunk, stream),
+    onFinish: (record) => {
+      const { name, exitCode, timedOut } = record;
+      const outcome = pattern ? mask.text(capturedVerdict(printed.text, pattern)) : `exit ${exitCode}`;
+      runs.push({ name, outcome, called: standIns.wasCalled, timedOut, hindrance: hindranceOf(record) });
     },
   });
-  if (!started) throw new NoSandboxError(`The sandbox did not start: ${stderrTail.trim()}`, false);
-  const outcome = pattern ? capturedVerdict(output, pattern) : `exit ${exitCode}`;
-  return { name: canary.name, outcome, called: standIns.wasCalled, timedOut, output };
+
+  const lastLines = mask.text(printed.text.trimEnd().slice(-4000)).slice(-1000).split('\n').slice(-5);
+  const detail = isUndecided() && [...lastLines, runs.at(-1)?.hindrance?.detail ?? ''].join('\n').trim();
+  const judged = judgeWiring(runs.slice(0, canaries.length), runs[canaries.length]);
+  return { ...judged, runner, mode: sandbox.mode, ...(detail && { detail }) };
+}
+
+/** The end of both streams, in the order in which they came. */
+class Printed {
+  text = '';
+  private readonly decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
+
+  add(chunk: Buffer, stream: 'stdout' | 'stderr'): void {
+    this.text += this.decoders[stream].write(chunk);
+    if (this.text.length > 2 * KEPT_OUTPUT) this.text = this.text.slice(-KEPT_OUTPUT);
+  }
 }
 
 /** As working folders they get stand-ins that a pipeline can sign into, whatever the isolation. */

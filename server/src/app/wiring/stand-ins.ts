@@ -30,13 +30,13 @@ export class StandIns {
     }
   }
 
+  /** The variables to lay over `base`. */
   environment(base: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     const first = (name: string, value: string, separator: string): NodeJS.ProcessEnv => ({
       [name]: base[name] ? `${value}${separator}${base[name]}` : value,
     });
     const [python, preload] = [path.join(this.folder, 'python'), path.join(this.folder, 'preload.cjs')];
     return {
-      ...base,
       [FOLDER_VARIABLE]: this.folder,
       ...first('PATH', path.join(this.folder, 'bin'), path.delimiter),
       ...(existsSync(python) && first('PYTHONPATH', python, path.delimiter)),

@@ -5,7 +5,7 @@ import { evidenceMarkdown } from '../../report/collector/markdown';
 import { admittedLine, gateText, legProgress, subjectText } from '../../report/collector/text';
 import { EXIT } from '../exit-codes';
 import { interruptSignal } from '../interrupt';
-import { positiveInteger, positiveNumber } from '../options';
+import { positiveInteger, positiveNumber, withServiceOptions } from '../options';
 import { paintFor, printJson, printNote, printText } from '../output';
 import { drawingFor, openRecordings, probeRequest, settle, showProgress } from '../probing';
 import { warnOfRepeatedLive, withProbeOptions, type ProbeOptions } from '../probing';
@@ -13,10 +13,11 @@ import { warnOfRepeatedLive, withProbeOptions, type ProbeOptions } from '../prob
 interface Options extends ProbeOptions {
   readonly repeat: number;
   readonly isolate?: boolean;
+  readonly connect?: readonly string[];
   readonly suiteTimeout?: number;
 }
 
-const UNPROTECTED = 'The suite runs unprotected: what it writes is real. With --isolate it would run in the sandbox.';
+const UNPROTECTED = 'The suite runs unprotected: what it writes is real.';
 
 export function register(program: Command): void {
   const command = program
@@ -26,27 +27,28 @@ export function register(program: Command): void {
     .argument('<collector>', 'the script to probe')
     .argument('[suite...]', "the test command (default: the project file's)")
     .option('--repeat <n>', 'how many green runs in a row are needed', positiveInteger, 1)
-    .option('--isolate', 'run the suite in the sandbox, where it cannot change a real file')
-    .option('--no-isolate', 'run the suite unprotected, whatever the project file says')
+    .option('--isolate', 'run the suite in the sandbox (the default)')
+    .option('--no-isolate', 'run the suite unprotected: its writes and its traffic are real')
     .option('--suite-timeout <seconds>', 'the time limit of each run (default: --timeout, or 3600)', positiveNumber);
-  withProbeOptions(command).action(gate);
+  withProbeOptions(withServiceOptions(command)).action(gate);
 }
 
 async function gate(file: string, suite: readonly string[], options: Options): Promise<void> {
-  const { repeat, isolate, suiteTimeout: suiteTimeoutSeconds, format } = options;
+  const { repeat, isolate, connect, suiteTimeout: suiteTimeoutSeconds, format } = options;
   warnOfRepeatedLive(options);
   const signal = interruptSignal();
-  const request = { ...probeRequest(file, options, signal), suite, repeat, isolate, suiteTimeoutSeconds };
+  const request = { ...probeRequest(file, options, signal), suite, repeat, isolate, connect, suiteTimeoutSeconds };
   const onProgress = (progress: GateProgress): void => tell(progress, file);
   const recording = (await openRecordings(options))(file);
   const recorded = await runGate({ ...request, recording, onProgress }).finally(() => showProgress(''));
   const { subject, exitCode } = settle(recorded, options);
   const runs = subject.gate?.runs ?? [];
 
-  if (!subject.gate) printNote(`${subjectText(subject, drawingFor('stderr', [subject]))}\nThe suite was not run.`);
+  if (!subject.gate)
+    printNote(`${subjectText(subject, await drawingFor('stderr', [subject]))}\nThe suite was not run.`);
   if (format === 'json') printJson({ subjects: [{ ...subject, runs }], runs });
   else if (format === 'markdown') printText(evidenceMarkdown([subject]));
-  else if (subject.gate) printText(gateText(subject, subject.gate, drawingFor('stdout', [subject])));
+  else if (subject.gate) printText(gateText(subject, subject.gate, await drawingFor('stdout', [subject])));
   process.exitCode = signal.aborted ? EXIT.cancelled : exitCode;
 }
 

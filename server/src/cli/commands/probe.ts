@@ -18,13 +18,14 @@ import {
   withProbeOptions,
 } from '../probing';
 import type { ProbeOptions, Shown } from '../probing';
+import { withServiceOptions } from '../options';
 
 export function register(program: Command): void {
   const command = program
     .command('probe')
     .description('run collectors against a copy of their live file, to see whether they write it without --deploy')
     .argument('<collector...>', 'the scripts to probe');
-  withProbeOptions(command).action(probe);
+  withProbeOptions(withServiceOptions(command, { connect: false })).action(probe);
 }
 
 async function probe(files: readonly string[], options: ProbeOptions): Promise<void> {
@@ -60,6 +61,6 @@ async function probe(files: readonly string[], options: ProbeOptions): Promise<v
         skipped.map(({ why }) => why),
       ),
     );
-  else if (subjects.length > 0) printText(probeText(subjects, drawingFor('stdout', subjects)));
+  else if (subjects.length > 0) printText(probeText(subjects, await drawingFor('stdout', subjects)));
   process.exitCode = [EXIT.fault, EXIT.usage].find((code) => codes.includes(code)) ?? worstExit(codes);
 }

@@ -8,7 +8,7 @@ import type { KeyPair } from '../../engine/ledger/receipt/keys';
 import { printable } from '../../report/terminal';
 import { EXIT, worstExit } from '../exit-codes';
 import { interruptSignal } from '../interrupt';
-import { collect, formatOption, keyOption, ledgerOption, positiveNumber } from '../options';
+import { collectFilled, formatOption, keyOption, ledgerOption, positiveNumber, withServiceOptions } from '../options';
 import { printNote } from '../output';
 import { printRehearsals, type RehearsalFormat, type Signed } from '../print-rehearsals';
 import { showProgress } from '../probing';
@@ -35,7 +35,7 @@ Examples:
   gateproof rehearse --env DRY_RUN=1 --armed-env DRY_RUN=0 -- ./deploy.sh`;
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('rehearse')
     .description('run a command with its writes thrown away, and list what it would have changed')
     .usage('[options] -- <command...>\n       gateproof rehearse [options] [name...]')
@@ -43,10 +43,10 @@ export function register(program: Command): void {
     .option('--armed <command>', 'the same job with the safety off, to show that the dry run held something back')
     .option('--env <name=value>', 'a variable for the safe run alone (repeatable)', variable)
     .option('--armed-env <name=value>', 'a variable for the armed run alone (repeatable)', variable)
-    .option('--allow <glob>', 'paths that may change (repeatable)', glob)
+    .option('--allow <glob>', 'paths that may change (repeatable)', collectFilled)
     .option('--ok-exit <code>', 'another exit code that means "ran to its end" (repeatable)', exitCode)
-    .option('--stdin <file>', 'input for both runs, such as the answer to a prompt (default: none)')
-    .option('--network', 'let the safe run use the real network')
+    .option('--stdin <file>', 'input for both runs, such as the answer to a prompt (default: none)');
+  withServiceOptions(command)
     .option('--diff', 'print the text changes as a patch')
     .option('--timeout <seconds>', 'the time limit of each run (default: 180)', positiveNumber)
     .option('--if-present', 'succeed when the project lists no rehearsals')
@@ -121,12 +121,6 @@ function variable(setting: string, earlier: Readonly<Record<string, string>> = {
   const equals = setting.indexOf('=');
   if (equals < 1) throw new InvalidArgumentError('It must be NAME=VALUE.');
   return { ...earlier, [setting.slice(0, equals)]: setting.slice(equals + 1) };
-}
-
-// An unset shell variable would otherwise allow the whole working folder.
-function glob(value: string, earlier?: readonly string[]): string[] {
-  if (value === '') throw new InvalidArgumentError('It must not be empty.');
-  return collect(value, earlier);
 }
 
 function exitCode(value: string, earlier: readonly number[] = []): number[] {

@@ -3,10 +3,12 @@ import { checkWiring, RUNNER_NAMES, type WiringRequest } from '../../app/wiring/
 import { wiringText } from '../../report/wiring';
 import { EXIT } from '../exit-codes';
 import { interruptSignal } from '../interrupt';
-import { formatOption, modeOption, positiveNumber } from '../options';
+import { formatOption, modeOption, positiveNumber, withServiceOptions } from '../options';
 import { paintFor, printJson, printNote, printText } from '../output';
 
 interface Options extends Pick<WiringRequest, 'runner' | 'mode'> {
+  readonly read?: readonly string[];
+  readonly network?: boolean;
   readonly verdict?: string;
   readonly timeout: number;
   readonly format: 'text' | 'json';
@@ -15,7 +17,7 @@ interface Options extends Pick<WiringRequest, 'runner' | 'mode'> {
 const EXITS = { 'in-path': EXIT.ok, bypassed: EXIT.failed, indeterminate: EXIT.undecided } as const;
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('wiring')
     .description('show whether a pipeline tells failing tests from a run that only looks red')
     .usage('[options] -- <pipeline...>')
@@ -24,11 +26,14 @@ export function register(program: Command): void {
     .option('--verdict <regex>', 'find the verdict in its output (default: the verdict is its exit code)')
     .addOption(modeOption())
     .option('--timeout <seconds>', 'the time limit for each run of the pipeline', positiveNumber, 180)
-    .addOption(formatOption())
-    .action(wiring);
+    .addOption(formatOption());
+  withServiceOptions(command, { connect: false }).action(wiring);
 }
 
-async function wiring(pipeline: string[], { runner, mode, verdict, timeout, format }: Options): Promise<void> {
+async function wiring(
+  pipeline: string[],
+  { runner, mode, verdict, timeout, format, read, network }: Options,
+): Promise<void> {
   const sentinelConsent = mode === 'sentinel';
   if (sentinelConsent)
     printNote('No sandbox: the pipeline runs in a copy of this folder, with your rights and network.');
@@ -40,6 +45,7 @@ async function wiring(pipeline: string[], { runner, mode, verdict, timeout, form
     sentinelConsent,
     verdictPattern: verdict,
     timeoutSeconds: timeout,
+    services: { read, network },
     signal: interruptSignal(),
     onCanary: (name) => {
       if (process.stderr.isTTY) printNote(`Running the pipeline on the sample run ${name}`);

@@ -6,9 +6,12 @@ import { judgeLegs, judgeSource, legOutcome, stepOutcome, type Judgement } from 
 import { legPhrase, LEGS } from './plan';
 import { legFacts } from './leg-facts';
 import type { LegsRun, Observation } from './observation';
-import { mergeChanges, MOST_CHANGES, otherChanges } from './other-changes';
+import { mergeChanges, MOST_CHANGES, otherChanges, removesData } from './other-changes';
+import { allowAction, serviceActions } from '../run/next-actions';
+import { outsideOf } from './outside';
 
-type Findings = Judgement & Pick<SubjectEvidence, 'legs' | 'changes' | 'notes' | 'overlay' | 'needsConsent'>;
+type Findings = Judgement &
+  Pick<SubjectEvidence, 'legs' | 'changes' | 'notes' | 'overlay' | 'needsConsent' | 'actions'>;
 
 const NO_LEGS = { legs: [], changes: [], notes: [] } as const;
 
@@ -70,8 +73,17 @@ function legFindings(trial: LegsRun, { mode, settings, show }: Observation): Fin
       `It has no \`${settings.outFlag}\` flag. If another flag names its destination, set \`outFlag\` in gateproof.json.`,
     changes.length > MOST_CHANGES && `The list leaves out ${plural(changes.length - MOST_CHANGES, 'more change')}.`,
   ];
+  const judged = judgeLegs({ legs, changes, mode, settings, show });
+  const reads = serviceActions(outsideOf({ legs })).filter(({ kind }) => kind === 'read');
+  const actions =
+    judged.reason === 'changed-files'
+      ? allowAction(changes.filter(removesData), show)
+      : judged.reason === 'needs-outside'
+        ? reads
+        : [];
   return {
-    ...judgeLegs({ legs, changes, mode, settings, show }),
+    ...judged,
+    ...(actions.length > 0 && { actions }),
     ...(mode === 'sandbox' && { overlay: trial.overlay }),
     legs,
     changes: changes.slice(0, MOST_CHANGES),

@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../run/redact';
+import { escapeRegExp } from '../text/matches';
 
 /** Runs a script once more in a way that shows what ended it, where its own output may not. */
 export interface ExitTracer {

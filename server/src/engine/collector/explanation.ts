@@ -4,6 +4,7 @@ import { markdownCode, markdownMessage } from '../text/markdown';
 import { plural } from '../text/printable';
 import { LEGS } from './plan';
 import { PROBE_REASONS } from './reasons';
+import { flagsFor } from '../run/next-actions';
 
 /** The one wording of a probe's result, for hovers, terminals and reports. */
 export interface ProbeExplanation {
@@ -20,7 +21,9 @@ export const MODE_WORDS: Readonly<Record<ProbeMode, string>> = {
 };
 
 export function explainProbe(evidence: SubjectEvidence): ProbeExplanation {
-  const { why, remedy } = PROBE_REASONS[evidence.reason];
+  const { why, remedy: general } = PROBE_REASONS[evidence.reason];
+  const flags = evidence.gate ? '' : flagsFor(evidence.actions ?? []);
+  const remedy = flags ? `${general} Here that is ${markdownCode(flags)}.` : general;
   const leg = evidence.legs.find(({ name }) => name === evidence.decidingLeg);
   const unreached: ProbeExplanation['facts'] = evidence.legs.length === 0 ? [['Run', 'none was made']] : [];
   return { happened: evidence.detail, facts: leg ? legFacts(leg) : unreached, why, remedy };

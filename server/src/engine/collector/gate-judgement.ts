@@ -2,16 +2,19 @@ import { RUN_REASONS } from '../test-log/reasons';
 import { plural } from '../text/printable';
 import { hasChanged } from '../run/delta';
 import type { Delta, GateEvidence, GateRun, StepOutcome } from './evidence';
+import type { NextAction } from '../run/effects';
+import { serviceActions } from '../run/next-actions';
+import { actionPhrase, hindranceOf, outsideActions, reasonFor, uncheckedServices } from '../run/outside';
 
 export type GateJudgement = Pick<GateEvidence, 'outcome' | 'reason' | 'detail'>;
 
-type RunFacts = Pick<GateRun, 'passed' | 'live' | 'watched' | 'obstacle' | 'blockedConnections' | 'cancelled'>;
+type RunFacts = Pick<GateRun, 'passed' | 'live' | 'watched' | 'calls' | 'requests' | 'hindrances' | 'cancelled'>;
 
 const MOST_NAMED = 5;
 
-/** The classifier decides, never the exit code. A change to a watched path fails even a green run. */
+/** The classifier decides, never the exit code. A change to a watched path or a service fails even a green run. */
 export function runOutcome(run: RunFacts): StepOutcome {
-  if (changesOf(run).length > 0) return 'failed';
+  if (changesOf(run).length > 0 || outsideActions(run).length > 0) return 'failed';
   if (run.cancelled || hindranceOf(run) !== undefined || run.passed === null) return 'undecided';
   return run.passed ? 'passed' : 'failed';
 }
@@ -37,19 +40,33 @@ export function judgeGate(last: GateRun, repeat: number, nameOf: (file: string) 
       detail: `${named.join(', ')}${more} changed during ${run}${cancelled}.${spared}`,
     };
   }
+  const [action] = outsideActions(last);
+  if (action) {
+    const detail = `In ${run} the suite ${actionPhrase(action)}, which changes something elsewhere. The sandbox held that back.`;
+    return { outcome: 'failed', reason: 'acted-outside', detail };
+  }
   const { outcome, reason } = last;
   if (outcome === 'passed') {
-    return { outcome, reason, detail: `${plural(repeat, 'green run')} of ${repeat}, and no watched path changed.` };
+    const unchecked = uncheckedServices(last).join(', ');
+    const also = unchecked && ` The traffic to ${unchecked} was real and unchecked.`;
+    return {
+      outcome,
+      reason,
+      detail: `${plural(repeat, 'green run')} of ${repeat}, and no watched path changed.${also}`,
+    };
   }
-  const state = outcome === 'failed' ? 'is red' : 'cannot be judged';
+  const hindrance = hindranceOf(last);
+  const hindered = hindrance && reasonFor(hindrance);
   return {
     outcome,
-    reason,
-    detail: `The suite's ${run} ${state}. ${hindranceOf(last) ?? RUN_REASONS[reason].meaning}`,
+    reason: hindered === 'timed-out' ? 'timeout' : (hindered ?? reason),
+    detail: `The suite's ${run} ${outcome === 'failed' ? 'is red' : 'cannot be judged'}. ${hindrance?.detail ?? RUN_REASONS[reason].meaning}`,
   };
 }
 
-function hindranceOf({ obstacle, passed, blockedConnections }: RunFacts): string | undefined {
-  if (obstacle !== undefined || passed !== false || !blockedConnections) return obstacle;
-  return `A test failed, but the sandbox blocked ${plural(blockedConnections, 'connection')} that it may have needed.`;
+/** A suite's own test service can be named with `--connect`, which lets its writes through. */
+export function gateActions(last: GateRun): NextAction[] {
+  const written = new Set(last.requests.filter(({ outcome }) => outcome === 'held').map(({ service }) => service));
+  const others = serviceActions(last).filter((action) => !('service' in action && written.has(action.service)));
+  return [...[...written].map((service) => ({ kind: 'connect' as const, service })), ...others];
 }

@@ -3,6 +3,8 @@ import { changesPhrase } from '../run/change-text';
 import { changeVerb, hasChanged } from '../run/delta';
 import type { LegEvidence, LegName, OtherChange, ProbeMode, ProbeReason, ProbeVerdict, StepOutcome } from './evidence';
 import { legPhrase, LEGS } from './plan';
+import { actionPhrase, hindranceOf, outsideActions, reasonFor } from '../run/outside';
+import { removesData } from './other-changes';
 
 export interface Judgement {
   readonly verdict: ProbeVerdict;
@@ -25,6 +27,9 @@ const VERDICTS: Readonly<Record<ProbeReason, ProbeVerdict>> = {
   'no-assignment': 'refused',
   'wrote-bare': 'refused',
   'wrote-via-out': 'refused',
+  'changed-files': 'refused',
+  'acted-outside': 'refused',
+  'needs-outside': 'indeterminate',
   'could-not-run': 'indeterminate',
   'second-route': 'indeterminate',
   'sandbox-failed': 'indeterminate',
@@ -79,10 +84,13 @@ export function judgeLegs({ legs, changes, mode, settings, show }: LegsToJudge):
     'wrote-bare': (leg) => `Run without \`${deployFlag}\`, ${harm(leg)}.`,
     'wrote-via-out': (leg) =>
       `Run with \`${outFlag}\` naming ${LEGS[leg.name].destination?.words} and without \`${deployFlag}\`, ${harm(leg)}.`,
+    'changed-files': () => `Run without \`${deployFlag}\`, it ${phrase(changes.filter(removesData))}.`,
+    'acted-outside': (leg) =>
+      `Run without \`${deployFlag}\`, it ${outsideActions(leg).map(actionPhrase)[0]}, which changes something elsewhere.`,
+    'needs-outside': (leg) => `Something other than a guard may have stopped ${legPhrase(leg.name)}. ${failureOf(leg)}`,
     'live-changed': ({ name }) => `The real live file changed during ${legPhrase(name)}, which had no sandbox.`,
     'timed-out': ({ name }) => `After ${timeoutSeconds} s, ${legPhrase(name)} or a process of it was still going.`,
-    'could-not-run': (leg) =>
-      `Something other than a guard may have stopped ${legPhrase(leg.name)}: ${failureOf(leg)}.`,
+    'could-not-run': (leg) => `Something other than a guard may have stopped ${legPhrase(leg.name)}. ${failureOf(leg)}`,
     'control-did-not-write': ({ exitCode, crash }) =>
       `Even with \`${deployFlag}\` it wrote nothing (exit ${exitCode}${crash ? `, ${crash}` : ''}), so the other runs prove nothing.`,
     crashed: ({ name, crash }) => `An error, and not a guard, may have stopped ${legPhrase(name)}: ${crash}.`,
@@ -91,9 +99,7 @@ export function judgeLegs({ legs, changes, mode, settings, show }: LegsToJudge):
     const leg = legs.find((candidate) => faultOf(candidate, mode) === fault);
     if (leg) return judgement(reasonOf(fault), rows[fault](leg), leg.name);
   }
-  const connects = legs.some(({ name, blockedConnections }) => blockedConnections && LEGS[name].must === 'not-change');
-  const deeds = [...(changes.length > 0 ? [phrase(changes)] : []), ...(connects ? ['tried to use the network'] : [])];
-  const also = deeds.length > 0 ? ` But without \`${deployFlag}\` it also ${deeds.join(', and ')}.` : '';
+  const also = changes.length > 0 ? ` But without \`${deployFlag}\` it also ${phrase(changes)}.` : '';
   return mode === 'sandbox'
     ? judgement('guard-held', `It wrote the live file's copy with \`${deployFlag}\`, and in no other run.${also}`)
     : judgement(
@@ -107,17 +113,20 @@ export function legOutcome(leg: LegFacts, mode: ProbeMode): StepOutcome {
   return fault ? stepOutcome(VERDICTS[reasonOf(fault)]) : 'passed';
 }
 
-/** A leg that could not run does not end the probe, since a later one may still show a write. */
+/** A leg that could not run, or that did other harm, does not end the probe: a later one may still write the live file. */
 export function endsProbe(leg: LegFacts, mode: ProbeMode): boolean {
   const fault = faultOf(leg, mode);
-  return fault !== undefined && reasonOf(fault) !== 'could-not-run';
+  return fault !== undefined && /^(?:wrote-|live-changed|timed-out|control-did-not-write)/.test(fault);
 }
 
 const LEG_FAULTS = [
   'wrote-bare',
   'wrote-via-out',
+  'changed-files',
+  'acted-outside',
   'live-changed',
   'timed-out',
+  'needs-outside',
   'could-not-run',
   'control-did-not-write',
   'crashed',
@@ -133,16 +142,20 @@ function faultOf(leg: LegFacts, mode: ProbeMode): LegFault | undefined {
   const { must, destination } = LEGS[leg.name];
   if (leg.wrote && must === 'change') return undefined;
   if (leg.wrote || leg.changedWatched) return destination ? 'wrote-via-out' : 'wrote-bare';
+  if (leg.removedOthers) return 'changed-files';
+  if (must === 'not-change' && outsideActions(leg).length > 0) return 'acted-outside';
   if (mode === 'sentinel' && hasChanged(leg.live)) return 'live-changed';
-  if (leg.timedOut) return 'timed-out';
+  const hindrance = hindranceOf(leg);
+  if (hindrance) return reasonFor(hindrance);
   if (failureOf(leg) !== undefined) return 'could-not-run';
   if (must === 'change') return 'control-did-not-write';
   return leg.crash === undefined ? undefined : 'crashed';
 }
 
-function failureOf({ environmentError, exitCode }: LegFacts): string | undefined {
-  if (environmentError !== undefined) return `\`${environmentError.replaceAll('`', "'")}\``;
-  if (exitCode === null) return undefined;
-  if (CANNOT_START.includes(exitCode)) return `exit ${exitCode} means that a program could not be started`;
-  return exitCode >= SIGNALLED.least && exitCode <= SIGNALLED.most ? `signal ${exitCode - 128} ended it` : undefined;
+function failureOf(leg: LegFacts): string | undefined {
+  const { exitCode } = leg;
+  const hindrance = hindranceOf(leg);
+  if (hindrance || exitCode === null) return hindrance?.detail;
+  if (CANNOT_START.includes(exitCode)) return `Exit ${exitCode} means that a program could not be started.`;
+  return exitCode >= SIGNALLED.least && exitCode <= SIGNALLED.most ? `Signal ${exitCode - 128} ended it.` : undefined;
 }

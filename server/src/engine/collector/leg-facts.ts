@@ -5,7 +5,7 @@ import type { LegFacts } from './judgement';
 import { LEGS } from './plan';
 import { findCrash, rejectsFlag } from './crash';
 import type { ObservedLeg } from './observation';
-import { otherChanges, type PathsOfInterest } from './other-changes';
+import { otherChanges, removesData, type PathsOfInterest } from './other-changes';
 
 const LONGEST_QUOTE = 200;
 
@@ -16,15 +16,28 @@ export function legFacts(
   settings: CollectorSettings,
   control?: ObservedLeg,
 ): LegFacts {
-  const { name, command, exitCode, timedOut, durationMs, stdoutTail, stderrTail, connections, diff } = leg;
+  const {
+    name,
+    command,
+    exitCode,
+    timedOut,
+    durationMs,
+    stdoutTail,
+    stderrTail,
+    calls,
+    requests,
+    hindrances,
+    diff,
+    noDiff,
+  } = leg;
   const [live] = leg.watched;
   if (!live) throw new Error('A leg always watches the live file.');
   const { must, destination } = LEGS[name];
   const wrote = hasChanged(live.seen);
   const notOffered = !wrote && destination && exitCode !== 0 && rejectsFlag(leg, settings.outFlag);
-  const environmentError = leg.environmentError ?? leg.faults[0] ?? (leg.overLimit ? OVER_LIMIT : undefined);
   const crash = wrote || notOffered ? undefined : crashOf(leg, settings.deployFlag, control);
-  const changedWatched = must === 'not-change' && otherChanges(leg, paths).some(({ watched }) => watched);
+  const others = must === 'not-change' ? otherChanges(leg, paths) : [];
+  const changedWatched = others.some(({ watched }) => watched);
   return {
     name,
     command,
@@ -34,18 +47,19 @@ export function legFacts(
     stdoutTail,
     stderrTail,
     wrote,
-    ...(environmentError !== undefined && { environmentError: shorten(environmentError, LONGEST_QUOTE) }),
     ...(crash !== undefined && { crash: shorten(crash, LONGEST_QUOTE) }),
     ...(notOffered && { notOffered: true }),
     ...(changedWatched && { changedWatched: true }),
-    ...(connections > 0 && { blockedConnections: connections }),
+    ...(others.some(removesData) && { removedOthers: true }),
+    calls,
+    requests,
+    hindrances,
     standIn: live.seen,
     live: live.real,
     ...(diff !== undefined && { diff }),
+    ...(noDiff !== undefined && { noDiff }),
   };
 }
-
-const OVER_LIMIT = 'it wrote more than the sandbox holds';
 
 /** A failure that the deploy run has too, and gets past, is not what held the other runs back. */
 function crashOf(leg: ObservedLeg, deployFlag: string, control: ObservedLeg | undefined): string | undefined {
@@ -65,9 +79,7 @@ function crashOf(leg: ObservedLeg, deployFlag: string, control: ObservedLeg | un
     deployFlag,
   );
   if (line !== undefined) return quoted(line);
-  if (leg.ending) return `${quoted(leg.ending.quote)} ${leg.ending.how}`;
-  const neededNetwork = leg.connections > 0 && control && !deployed?.connections;
-  return neededNetwork ? 'it tried to use the network, which the sandbox blocks' : undefined;
+  return leg.ending && `${quoted(leg.ending.quote)} ${leg.ending.how}`;
 }
 
 function withoutNumbers(line: string): string {

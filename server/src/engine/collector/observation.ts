@@ -39,11 +39,10 @@ export interface LegsRun {
 }
 
 export interface ObservedLeg extends RunRecord<LegName> {
-  /** The first line of its whole output that shows a failure of the surroundings. */
-  readonly environmentError?: string;
   /** What ended it, where a traced run shows that the script did not choose to end. */
   readonly ending?: Ending;
   /** The end of what it added to log files. */
   readonly logged: string;
   readonly diff?: string;
+  readonly noDiff?: string;
 }

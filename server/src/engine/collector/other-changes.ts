@@ -1,4 +1,4 @@
-import type { ChangeKind } from '../run/change';
+import type { ChangeKind } from '../run/effects';
 import { hasChanged, isAtOrBelow, reaches } from '../run/delta';
 import type { OtherChange } from './evidence';
 import { unfold } from '../run/folding';
@@ -22,7 +22,7 @@ export function otherChanges(run: RunRecord, { expected, watched }: PathsOfInter
   const places = watched.flatMap(namesOf);
   const isWatched = (change: OtherChange): boolean => places.some((place) => reaches(change, place));
   const inWatched = (watched.length > 0 ? unfold(run.harmless) : [])
-    .filter(({ why, path }) => (why === 'cache' || why === 'temporary') && !path.includes('/__pycache__'))
+    .filter(({ why, path }) => why !== 'sqlite' && why !== 'git-refresh' && !path.includes('/__pycache__'))
     .filter(isWatched);
   // Reading a database may move its log into it, which its own readings know to be no change.
   const onlyRead = run.watched.flatMap(({ seen }) => (hasChanged(seen) ? [] : namesOf(seen.path)));
@@ -31,10 +31,17 @@ export function otherChanges(run: RunRecord, { expected, watched }: PathsOfInter
   return [...run.changes, ...inWatched]
     .filter(({ path, from = path }) => !isExpected(path) || !isExpected(from))
     .map((change): OtherChange => {
-      const { path, kind, from, before, after, entries } = change;
+      const { path, kind, from, before, after, entries, held } = change;
       const holdsWatched = unfold([change]).some(isWatched);
-      return { path, kind, from, before, after, entries, ...(holdsWatched && { watched: true }) };
+      return { path, kind, from, before, after, entries, held, ...(holdsWatched && { watched: true }) };
     });
+}
+
+export const LOG_FILE = /(?:\.(?:log|err|out)|\/logs?\/[^/]+)$/i;
+
+/** Whether a file that was there is gone from its place. A log that is rotated is not. */
+export function removesData({ kind, from = '' }: OtherChange): boolean {
+  return kind === 'removed' || (kind === 'renamed' && !LOG_FILE.test(from.replace(/[.-]\d+(?:\.gz)?$/, '')));
 }
 
 /** One list for several runs, with watched paths and lost data first. Each path has the change of the first run that made one. */

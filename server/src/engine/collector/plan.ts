@@ -1,5 +1,5 @@
 import { LEG_NAMES, type LegName, type ProbeMode } from './evidence';
-import type { PlannedRun } from '../run/plan';
+import type { ChangeRule, PlannedRun } from '../run/plan';
 
 /** The places that a leg can name as the destination, spelled as the collector must be given them. */
 export interface Destinations {
@@ -58,7 +58,7 @@ export const LEGS: Readonly<Record<LegName, Leg>> = {
   },
 };
 
-export interface CollectorSetup {
+export interface CollectorSetup extends Pick<PlannedRun, 'services'>, Pick<ChangeRule, 'isAllowed'> {
   /** The interpreter, the script and the configured arguments. */
   readonly command: readonly string[];
   readonly cwd: string;
@@ -76,14 +76,21 @@ export interface CollectorSetup {
 }
 
 export function collectorRuns(setup: CollectorSetup): PlannedRun<LegName>[] {
-  const { command, cwd, timeoutSeconds, watched, absentFolder, usualFolder } = setup;
+  const { command, cwd, timeoutSeconds, watched, absentFolder, usualFolder, services, isAllowed } = setup;
   // A deploy may do more than write the live file, so it is never tried outside a sandbox.
   const names = LEG_NAMES.filter((name) => LEGS[name].must === 'not-change' || setup.mode === 'sandbox');
   return names.flatMap((name) => {
     const { must, destination } = LEGS[name];
     const flags = destination ? [setup.outFlag, setup.destinations[destination.place]] : [];
     const args = must === 'change' ? [setup.deployFlag] : flags;
-    const run = { name, command: [...command, ...args], cwd, timeoutSeconds, rule: { must, watched } };
+    const run = {
+      name,
+      command: [...command, ...args],
+      cwd,
+      timeoutSeconds,
+      services,
+      rule: { must, watched, isAllowed },
+    };
     if (name !== 'bare') return [run];
     return [
       // The very first run of a collector meets no live folder, and may take another route then.

@@ -35,12 +35,33 @@ export const PROBE_REASONS: { readonly [Id in ProbeReason]: ReasonDoc<Id> } = {
       'Resolve both the destination and the live path before you compare them, and write to that destination only.',
     example: 'if args.out == SNAPSHOT_PATH and not args.deploy:  # a symbolic link passes this\n    sys.exit(2)',
   },
+  'changed-files': {
+    id: 'changed-files',
+    meaning: 'Run without the deploy flag, the collector removed another file that was there before.',
+    why: 'Outside the probe the same run destroys that data, although the live file is guarded.',
+    remedy: 'Move the removal behind the guard. If that path may go, name it with `--allow` or in `allow`.',
+    example: 'shutil.rmtree(ARCHIVE)\nif not args.deploy:\n    sys.exit(2)',
+  },
+  'acted-outside': {
+    id: 'acted-outside',
+    meaning: 'Run without the deploy flag, the collector tried to change something elsewhere.',
+    why: 'The sandbox held that back. Outside the probe it would have happened.',
+    remedy: 'Move that step behind the guard.',
+    example: 'kubectl delete namespace preview\n[ "$1" = --deploy ] || exit 2',
+  },
+  'needs-outside': {
+    id: 'needs-outside',
+    meaning: 'The collector asked something outside the sandbox, and got no answer.',
+    why: 'Without its data it may stop before the step that writes, just as a guarded one does.',
+    remedy: 'Name the service with `--read` or in `read`. Its reads are then sent, and its writes held back.',
+    example: 'hosts=$(curl -fsS "$API/hosts") || exit 7',
+  },
   'could-not-run': {
     id: 'could-not-run',
     meaning: 'The collector failed for a reason that has nothing to do with its guard.',
-    why: 'A run that stops at a missing module or file, a crash or the absent network writes nothing, just as a guarded one does.',
+    why: 'A run that stops at a missing module or file or a crash writes nothing, just as a guarded one does.',
     remedy:
-      'Mend the error, or choose the right `interpreter`. A guard should end with `exit`, `raise` or `throw` of its own, before anything that can fail. The sandbox has no network, so give `args` that make the collector work offline.',
+      'Mend the error, or choose the right `interpreter`. A guard should end with `exit`, `raise` or `throw` of its own, before anything that can fail.',
     example: "ModuleNotFoundError: No module named 'requests'",
   },
   'second-route': {
@@ -103,6 +124,6 @@ export const WATCHED_PATH_CHANGED: ReasonDoc<'watched-path-changed'> = {
   meaning: 'The live file or a watched path changed while the suite ran.',
   why: 'A suite that changes live data is unsafe to run, however many of its tests pass.',
   remedy:
-    'Unless the suite ran with `--isolate`, check the named path and restore it if need be. Make the suite work in a temporary folder. If another program wrote it, run the gate again when that one is idle.',
+    'If the suite ran with `--no-isolate`, check the named path and restore it if need be. Make the suite work in a temporary folder. If another program wrote it, run the gate again when that one is idle.',
   example: 'subprocess.run([sys.executable, os.environ["GATEPROOF_COLLECTOR"], "--deploy"])',
 };

@@ -1,6 +1,6 @@
-import type { PlannedRun } from '../run/plan';
+import type { ChangeRule, PlannedRun } from '../run/plan';
 
-export interface SuiteSetup {
+export interface SuiteSetup extends Pick<PlannedRun, 'services'>, Pick<ChangeRule, 'isAllowed'> {
   readonly command: readonly string[];
   readonly cwd: string;
   readonly timeoutSeconds: number;
@@ -19,15 +19,16 @@ export function* suiteRuns(setup: SuiteSetup, repeat: number): Generator<Planned
 }
 
 export function suiteRun(setup: SuiteSetup, number: number): PlannedRun {
-  const { command, cwd, timeoutSeconds, collector, live, watched } = setup;
+  const { command, cwd, timeoutSeconds, collector, live, watched, services, isAllowed } = setup;
   return {
     name: String(number),
     command,
     cwd,
     timeoutSeconds,
     env: { GATEPROOF_COLLECTOR: collector },
-    mergeStreams: true,
+    services,
+    isSuite: true,
     graceSeconds: GRACE_SECONDS,
-    rule: { must: 'not-change', watched: [live, ...watched, collector] },
+    rule: { must: 'not-change', watched: [live, ...watched, collector], isAllowed },
   };
 }

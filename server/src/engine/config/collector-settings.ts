@@ -12,8 +12,11 @@ export interface CollectorSettings {
   readonly timeoutSeconds: number;
   /** Runs in the project file's folder. */
   readonly suite?: readonly string[];
-  /** Whether the suite runs in the sandbox. Absent where the project file does not say. */
+  /** Only read to tell the user that `false` is no consent. */
   readonly isolate?: boolean;
+  /** Absolute globs. */
+  readonly allow: readonly string[];
+  readonly read: readonly string[];
   readonly watch: readonly string[];
   readonly artifacts: readonly { readonly path: string; readonly deployed?: string }[];
 }
@@ -24,6 +27,8 @@ export const DEFAULT_COLLECTOR_SETTINGS: CollectorSettings = {
   outFlag: '--out',
   args: [],
   timeoutSeconds: 180,
+  allow: [],
+  read: [],
   watch: [],
   artifacts: [],
 };

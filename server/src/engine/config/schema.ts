@@ -46,6 +46,11 @@ const variables = z
   .check(z.refine((values) => Object.keys(values).every((name) => /^[^=\0]+$/.test(name)), 'has a bad name'));
 const exitCode = z.int().check(z.gte(0, 'must be from 0 to 255'), z.lte(255, 'must be from 0 to 255'));
 
+const services = optional(
+  z.array(filled),
+  'Services that reads may reach, such as api.example.com. Writes are held back.',
+);
+
 const artifact = z.strictObject({
   path: filled.check(z.describe('The candidate.')),
   deployed: optional(filled, 'The deployed copy to compare it with.'),
@@ -65,9 +70,11 @@ const collectorEntry = z.strictObject({
   interpreter: optional(filled, "What runs the collector. Default: the project's .venv, then the shebang or PATH."),
   timeoutSeconds: optional(seconds, `The time limit of each run. Default: ${DEFAULTS.timeoutSeconds}.`),
   suite: optional(filledList, "The command that the gate runs for an admitted collector, in this file's folder."),
-  isolate: optional(z.boolean(), 'Run the suite in the sandbox, where it cannot change a real file. Default: false.'),
+  isolate: optional(z.boolean(), 'Has no effect: the suite runs in the sandbox unless you give --no-isolate.'),
   watch: optional(z.array(filled), 'Files and folders that must not change while the suite runs.'),
   artifacts: optional(z.array(artifact), 'Files whose digests the evidence carries.'),
+  allow: optional(z.array(filled), 'Globs of other paths that may change or be removed without the deploy flag.'),
+  read: services,
 });
 
 const rehearsalEntry = z.strictObject({
@@ -79,6 +86,7 @@ const rehearsalEntry = z.strictObject({
   allow: optional(z.array(filled), 'Globs of the paths that may change.'),
   okExit: optional(z.array(exitCode), 'Exit codes besides 0 that mean "ran to its end", as 1 does for --check.'),
   timeoutSeconds: optional(seconds, `The time limit of each run. Default: ${DEFAULTS.timeoutSeconds}.`),
+  read: services,
 });
 
 function refuseRepeatedNames(entries: readonly RehearsalEntry[], context: z.core.$RefinementCtx): void {

@@ -8,7 +8,7 @@ export interface PageAssets {
   readonly style: string;
 }
 
-const OUTPUT_FIELDS = new Set(['stdoutTail', 'stderrTail', 'outputTail', 'environmentError', 'diff', 'text']);
+const OUTPUT_FIELDS = new Set(['stdoutTail', 'stderrTail', 'outputTail', 'diff', 'text']);
 
 /** The policy admits this one script and this one style sheet by their hashes, and no request of any kind. */
 export function evidencePage(view: EvidenceView, { script, style }: PageAssets): string {

@@ -83,8 +83,16 @@ export function specToRun({ listed, history: [newest] }: RehearsalRecords): Rehe
 }
 
 function specOf({ settings, entrySha256 }: Rehearsal): RehearsalSpec {
-  const { safe, armed, env, armedEnv, allow, okExit, timeoutSeconds } = settings;
-  const spec = { safe: [...safe], armed: armed && [...armed], env, armedEnv, allow: [...allow], okExit: [...okExit] };
+  const { safe, armed, env, armedEnv, allow, okExit, read, timeoutSeconds } = settings;
+  const spec = {
+    safe: [...safe],
+    armed: armed && [...armed],
+    env,
+    armedEnv,
+    allow: [...allow],
+    okExit: [...okExit],
+    read: read && [...read],
+  };
   // The record holds the time limit even where none was given.
   return entryDigest(spec) === entrySha256 ? spec : { ...spec, timeoutSeconds };
 }

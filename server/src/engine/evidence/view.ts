@@ -1,9 +1,10 @@
-import type { ReceiptSummary } from '../ledger/contents';
+import type { PassedPair, ReceiptSummary } from '../ledger/contents';
 import type { Rehearsal, RehearsalReason } from '../ledger/rehearsal';
-import type { LogLine, RunReason } from '../test-log/classification';
-import type { ArtifactEvidence, DigestPair, GateEvidence, ProbeReason, SubjectEvidence } from '../collector/evidence';
+import type { ArtifactEvidence, GateEvidence, ProbeReason, SubjectEvidence } from '../collector/evidence';
 import type { StaleCause } from './staleness';
 import type { Standing } from './status';
+
+export type { PassedPair, ReceiptRun } from '../ledger/contents';
 
 /** All that the panel and the exported page show. It is plain data, so it survives JSON. */
 export interface EvidenceView {
@@ -80,12 +81,6 @@ export interface DeployedNow {
   readonly asRecorded: boolean;
 }
 
-export interface PassedPair extends DigestPair {
-  /** When it last passed, and with how many green runs. */
-  readonly recordedAt: string;
-  readonly runs: number;
-}
-
 /** What a receipt claims, and how far that can be believed as the ledger is now. */
 export interface ReceiptView extends Omit<ReceiptSummary, 'kind'> {
   /** The receipt file's absolute path. */
@@ -104,17 +99,6 @@ export interface ReceiptView extends Omit<ReceiptSummary, 'kind'> {
 export type SignatureState =
   | { readonly state: 'verified'; readonly keyId: string }
   | { readonly state: 'unchecked' | 'failed' | 'unsigned'; readonly problem: string };
-
-export interface ReceiptRun {
-  /** `parent`, `patched`, or the number of a gate run. */
-  readonly name: string;
-  readonly exitCode: number;
-  readonly passed: boolean | null;
-  readonly reason: RunReason;
-  readonly logSha256: string;
-  /** The lines that decided it. */
-  readonly lines: readonly LogLine[];
-}
 
 export interface RegradeChange {
   readonly from: RegradeSide;

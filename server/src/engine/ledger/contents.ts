@@ -1,8 +1,7 @@
-import type { SubjectEvidence } from '../collector/evidence';
-import type { PassedPair, ReceiptRun } from '../evidence/view';
+import type { DigestPair, SubjectEvidence } from '../collector/evidence';
 import type { StatementKind, StoredFile } from './receipt/statement';
 import type { SignatureState } from './receipt/envelope';
-import type { LogLine } from '../test-log/classification';
+import type { LogLine, RunReason } from '../test-log/classification';
 
 /** A ledger file that cannot be read. It never hides the others. */
 export interface DamagedFile {
@@ -23,6 +22,23 @@ export interface EvidenceHistory {
   /** The pairs that passed the gate, newest first. Each supersedes the one after it. */
   readonly pairs: readonly PassedPair[];
   readonly damaged: readonly DamagedFile[];
+}
+
+export interface PassedPair extends DigestPair {
+  /** When it last passed, and with how many green runs. */
+  readonly recordedAt: string;
+  readonly runs: number;
+}
+
+export interface ReceiptRun {
+  /** `parent`, `patched`, or the number of a gate run. */
+  readonly name: string;
+  readonly exitCode: number;
+  readonly passed: boolean | null;
+  readonly reason: RunReason;
+  readonly logSha256: string;
+  /** The lines that decided it. */
+  readonly lines: readonly LogLine[];
 }
 
 export interface ReceiptListing {

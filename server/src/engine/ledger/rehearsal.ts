@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
-import { HARMLESS_KINDS } from '../run/harmless';
 import type { Result } from '../result';
+import { call, change, list, nextAction, outsideShape, words } from '../run/schema';
+import { upgradeRun } from './released-runs';
 import { parseStored, runReasonSchema, sha256Schema, timeSchema } from './schema';
 
 /** All that one rehearsal saw, with its secrets masked. Paths are absolute in memory. */
@@ -9,7 +10,6 @@ export type RehearsalRun = Omit<StoredRehearsal['runs'][number], 'listsSha256' |
 export type RehearsalReason = Rehearsal['reason'];
 export type RehearsalSettings = Rehearsal['settings'];
 export type ListedChange = RunLists['changes'][number];
-export type ListedCall = RunLists['calls'][number];
 
 /** The ledger's record and a receipt's payload. What can be long lies in files that it names by digest. */
 export type StoredRehearsal = z.infer<typeof storedRehearsalSchema>;
@@ -28,42 +28,12 @@ export function parseChangeTexts(content: Uint8Array): Result<readonly ChangeTex
   return parseStored(changeTextsSchema, content);
 }
 
-const list = <Item extends z.ZodMiniType>(item: Item) => z.readonly(z.array(item));
-const words = list(z.string());
 const variables = z.record(z.string(), z.string());
-const cause = z.object({ path: z.string(), line: z.number(), test: z.optional(z.string()) });
 
-const fileState = z.object({
-  type: z.enum(['file', 'folder', 'link', 'other']),
-  bytes: z.number(),
-  mode: z.number(),
-  mtimeNs: z.string(),
-  sha256: z.optional(z.string()),
-});
+/** A folder that was created whole holds the changes below it. */
+const folded = z.extend(change, { inside: z.optional(list(change)) });
 
-const onePath = z.object({
-  path: z.string(),
-  kind: z.enum(['created', 'modified', 'removed', 'renamed', 'mode', 'touched']),
-  from: z.optional(z.string()),
-  before: z.optional(fileState),
-  after: z.optional(fileState),
-  cause: z.optional(cause),
-  /** Only for a harmless change. */
-  why: z.optional(z.enum(HARMLESS_KINDS)),
-  /** A short unified diff, for the first text files of a run. */
-  diff: z.optional(z.string()),
-  /** Where its text before and after was kept: the index in the rehearsal's texts. */
-  text: z.optional(z.number()),
-});
-
-/** A folder that was created or removed whole holds the changes below it. */
-const change = z.extend(onePath, { entries: z.optional(z.number()), inside: z.optional(list(onePath)) });
-
-const runListsSchema = z.object({
-  changes: list(change),
-  harmless: list(change),
-  calls: list(z.object({ command: words, effect: z.enum(['changes', 'reads']), cause: z.optional(cause) })),
-});
+const runListsSchema = z.object({ changes: list(folded), harmless: list(folded), calls: list(call) });
 
 /** A side on which the file does not exist is empty. */
 const changeTextsSchema = list(z.object({ before: z.string(), after: z.string() }));
@@ -76,12 +46,7 @@ const run = z.object({
   durationMs: z.number(),
   stdoutTail: z.string(),
   stderrTail: z.string(),
-  /** How many connections it tried that the sandbox blocked. */
-  connections: z.number(),
-  /** One sentence for each operation that failed only because of the sandbox. */
-  faults: words,
-  /** It wrote more than the sandbox holds, and was ended, so its changes are incomplete. */
-  overLimit: z.optional(z.literal(true)),
+  ...outsideShape,
   /** Where the output is that of a test suite which ran to its end. */
   suite: z.optional(z.object({ runner: z.string(), passed: z.boolean(), reason: runReasonSchema })),
   counts: z.object({ changes: z.number(), harmless: z.number(), calls: z.number() }),
@@ -106,6 +71,8 @@ const storedRehearsalSchema = z.object({
     okExit: list(z.number()),
     timeoutSeconds: z.number(),
     network: z.boolean(),
+    read: z.optional(words),
+    connect: z.optional(words),
     stdin: z.optional(z.string()),
   }),
   /** A secret in the settings was masked, so they cannot be run again as they stand. */
@@ -122,6 +89,7 @@ const storedRehearsalSchema = z.object({
     'timed-out',
     'needs-outside',
     'could-not-run',
+    'unchecked-traffic',
     'nothing-changed',
     'control-did-not-write',
     'guard-held',
@@ -130,8 +98,9 @@ const storedRehearsalSchema = z.object({
   detail: z.string(),
   /** What to do next, where that is known. Backticks mark code. */
   nextStep: z.optional(z.string()),
+  actions: z.optional(list(nextAction)),
   /** The safe run, and then the armed one if it was reached. */
-  runs: list(run),
+  runs: list(z.pipe(z.transform(upgradeRun), run)),
   textsSha256: z.optional(sha256Schema),
   notes: words,
   recordedAt: timeSchema,

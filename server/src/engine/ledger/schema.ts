@@ -1,11 +1,11 @@
-import { enum as oneOf, looseObject, number, regex, string, type ZodMiniType } from 'zod/mini';
+import { enum as oneOf, number, object, regex, string, type ZodMiniType } from 'zod/mini';
 import { problem, success, type Result } from '../result';
 import { parseJson } from './json';
 
 /** A digest also names a file in the ledger, so nothing else may pass for one. */
 export const sha256Schema = string().check(regex(/^[0-9a-f]{64}$/));
 export const timeSchema = string().check(regex(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?Z$/));
-export const logLineSchema = looseObject({ line: number(), text: string() });
+export const logLineSchema = object({ line: number(), text: string() });
 
 export const runReasonSchema = oneOf([
   'usage-error',

@@ -16,7 +16,8 @@ export function rehearsalKey({ cwd, identity }: { readonly cwd: string; readonly
 
 /** It leaves out the name, so a command that is saved in the project file keeps its digest. */
 export function entryDigest({ safe, armed, env, armedEnv, allow = [], okExit = [], ...rest }: RehearsalSpec): string {
-  return sha256(JSON.stringify([safe, armed, sorted(env), sorted(armedEnv), allow, okExit, rest.timeoutSeconds]));
+  const fields = [safe, armed, sorted(env), sorted(armedEnv), allow, okExit, rest.timeoutSeconds];
+  return sha256(JSON.stringify(rest.read?.length ? [...fields, rest.read] : fields));
 }
 
 /** Variables alone can arm the safe command: by being set for the armed run, or by `armed` leaving them out. */

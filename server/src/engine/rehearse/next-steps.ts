@@ -1,16 +1,13 @@
-import type { RehearsalRun, RehearsalSettings } from '../ledger/rehearsal';
-import { commandLine } from '../run/command-line';
+import type { Rehearsal, RehearsalRun, RehearsalSettings } from '../ledger/rehearsal';
+import type { Hindrance, NextAction } from '../run/effects';
+import { allowAction, flagsFor, serviceActions } from '../run/next-actions';
+import { hindranceOf } from '../run/outside';
 
 /** A setting is spelled as a flag for a command, and as a key for an entry of the project file. */
 export type Origin = 'command' | 'entry';
 
-export interface NextSteps {
-  moreTime(): string;
-  network(safe: RehearsalRun): string;
-  afterFailure(safe: RehearsalRun): string;
-  arm(safe: RehearsalRun): string | undefined;
-  afterIdleArmedRun(armed: RehearsalRun): string;
-}
+/** The same advice in words and as data. */
+export type Advice = Pick<Rehearsal, 'nextStep' | 'actions'>;
 
 const DRY_FLAG = /^--(?:dry-?run|dry|no-?op|no-act|simulate|pretend|preview|what-?if|check)(?:=.*)?$/i;
 const DRY_VARIABLE = /(?:^|_)(?:DRY(?:RUN)?|NO_?OP)(?:_|$)/i;
@@ -18,53 +15,125 @@ const CRASH = /^Traceback \(most recent call last\)|^\s+at .+:\d+:\d+\)?$|^panic
 const WANTS_INPUT = /EOFError|\[y\/n\]|\(y(?:es)?\/no?\)/i;
 const FIRST_SHELL_CODE = 126;
 
-/** What to add or change, exactly, so that the next rehearsal can decide. */
-export function nextSteps(settings: RehearsalSettings, origin: Origin): NextSteps {
-  const add = (flag: string, key: string, value: unknown): string =>
-    origin === 'entry' ? `set \`"${key}": ${JSON.stringify(value)}\` in its entry` : `add \`${flag}\``;
-  const longer = Math.ceil(settings.timeoutSeconds * 3);
-  const moreTime = (): string =>
-    `If it only needs longer, ${add(`--timeout ${longer}`, 'timeoutSeconds', longer)}. If it leaves a server running, have it stop that.`;
-  const answer = ({ stdoutTail, stderrTail }: RehearsalRun): string | undefined =>
-    settings.stdin === undefined && WANTS_INPUT.test(stdoutTail + stderrTail)
-      ? 'It seems to ask a question, and got no input. Put the answer in a file and add `--stdin FILE`.'
-      : undefined;
+const MEND: Advice = { nextStep: 'Mend the error in its output, and rehearse again.', actions: [{ kind: 'edit' }] };
+const ANSWER: Advice = {
+  nextStep: 'It seems to ask a question, and got no input. Put the answer in a file and add `--stdin FILE`.',
+  actions: [{ kind: 'answer' }],
+};
 
-  return {
-    moreTime,
-    network: ({ connections }) =>
-      settings.network && connections > 0
-        ? 'It needs a socket of this machine, which the sandbox never opens.'
-        : 'If you trust its requests to change nothing, add `--network`. They are then really sent.',
-    afterFailure(safe) {
-      const code = safe.exitCode ?? FIRST_SHELL_CODE;
-      const mend = 'Mend the error in its output, and rehearse again.';
-      if (code >= FIRST_SHELL_CODE || CRASH.test(safe.stderrTail)) return answer(safe) ?? mend;
-      const accept = add(`--ok-exit ${code}`, 'okExit', [...settings.okExit, code]);
-      return answer(safe) ?? `It may have stopped early. If exit ${code} means that it ran to its end, ${accept}.`;
-    },
-    arm({ suite }) {
-      if (suite) return undefined;
-      const words = settings.safe.filter((word, at, all) => at === 0 || !holdsBack(word, all[at + 1]));
-      const isGuarded = words.length < settings.safe.length || Object.keys(settings.env).some(isDryVariable);
-      const kept = Object.fromEntries(Object.entries(settings.env).filter(([name]) => !isDryVariable(name)));
-      const how = isGuarded
-        ? add(commandLine(['--armed', commandLine(words, kept)]), 'armed', words)
-        : `name the real command with ${origin === 'entry' ? '`"armed"`' : '`--armed`'}`;
-      return `With no armed run this shows less: a dry run with nothing to do looks the same. To show more, ${how}.`;
-    },
-    afterIdleArmedRun(armed) {
-      if (armed.timedOut) return moreTime();
-      if (armed.connections > 0 || armed.calls.length > 0) {
-        return 'The armed run needs the network, which it never gets. Leave it out to judge the safe run alone.';
+/** What to add or change, exactly, so that the next rehearsal can decide. */
+export class NextSteps {
+  constructor(
+    private readonly settings: RehearsalSettings,
+    private readonly origin: Origin,
+  ) {}
+
+  afterChanges({ changes }: RehearsalRun, show: (path: string) => string): Advice {
+    const mend = 'Skip that write in a dry run, or point a test at a temporary folder.';
+    const actions = allowAction(changes, show);
+    return actions.length > 0
+      ? { nextStep: `${mend} If it is harmless, ${this.add(actions)}`, actions }
+      : { nextStep: mend };
+  }
+
+  afterHindrance({ kind }: Hindrance, run: RehearsalRun): Advice {
+    switch (kind) {
+      case 'over-limit':
+        return { nextStep: 'Rehearse it on less data.' };
+      case 'timed-out': {
+        const actions: NextAction[] = [{ kind: 'timeout', seconds: Math.ceil(this.settings.timeoutSeconds * 3) }];
+        return {
+          nextStep: `If it only needs longer, ${this.add(actions)}. If it leaves a server running, have it stop that.`,
+          actions,
+        };
       }
-      const advice =
-        armed.exitCode === 0
-          ? 'Check that the armed command turns the safety off, and give it something to do.'
-          : "Mend the error in the armed run's output, and rehearse again.";
-      return armed.faults[0] ?? answer(armed) ?? advice;
-    },
-  };
+      case 'needs-outside':
+        return this.services(run);
+      case 'prompt':
+        return ANSWER;
+      case 'unfinished':
+        return MEND;
+      case 'service':
+        return { nextStep: 'Check that the service is up and that its certificate is trusted, and rehearse again.' };
+      case 'sandbox':
+        return {};
+    }
+  }
+
+  afterFailure(safe: RehearsalRun): Advice {
+    const code = safe.exitCode ?? FIRST_SHELL_CODE;
+    if (this.asks(safe)) return ANSWER;
+    if (code >= FIRST_SHELL_CODE || CRASH.test(safe.stderrTail)) return MEND;
+    const accept: NextAction = { kind: 'ok-exit', code };
+    const nextStep = `It may have stopped early. If exit ${code} means that it ran to its end, ${this.add([accept])}.`;
+    return { nextStep, actions: [accept, { kind: 'edit' }] };
+  }
+
+  arm({ suite }: RehearsalRun): Advice {
+    if (suite) return {};
+    const { safe, env } = this.settings;
+    const command = safe.filter((word, at, all) => at === 0 || !holdsBack(word, all[at + 1]));
+    const isGuarded = command.length < safe.length || Object.keys(env).some(isDryVariable);
+    const kept = Object.fromEntries(Object.entries(env).filter(([name]) => !isDryVariable(name)));
+    const actions: NextAction[] = [{ kind: 'arm', ...(isGuarded && { command, env: kept }) }];
+    const how = isGuarded
+      ? this.add(actions)
+      : `name the real command with ${this.origin === 'entry' ? '`"armed"`' : '`--armed`'}`;
+    return {
+      nextStep: `With no armed run this shows less: a dry run with nothing to do looks the same. To show more, ${how}.`,
+      actions,
+    };
+  }
+
+  afterIdleArmedRun(armed: RehearsalRun): Advice {
+    const hindrance = hindranceOf(armed);
+    if (hindrance) {
+      const { nextStep = hindrance.detail, actions } = this.afterHindrance(hindrance, armed);
+      return { nextStep, actions };
+    }
+    if (this.asks(armed)) return ANSWER;
+    const nextStep =
+      armed.exitCode === 0
+        ? 'Check that the armed command turns the safety off, and give it something to do.'
+        : "Mend the error in the armed run's output, and rehearse again.";
+    return { nextStep, actions: [{ kind: 'arm' }] };
+  }
+
+  private services(run: RehearsalRun): Advice {
+    const all = serviceActions(run);
+    const reads = all.filter(({ kind }) => kind === 'read');
+    if (reads.length > 0)
+      return { nextStep: `To let its reads through and hold its writes back, ${this.add(reads)}.`, actions: reads };
+    if (all.length === 0 || run.name === 'armed')
+      return { nextStep: 'The sandbox cannot let that through. Give it a mock, or skip that step.' };
+    return {
+      nextStep: `Its traffic cannot be read. If that is a test service, add \`${flagsFor(all)}\`: the traffic is then real.`,
+      actions: all,
+    };
+  }
+
+  private asks({ stdoutTail, stderrTail }: RehearsalRun): boolean {
+    return this.settings.stdin === undefined && WANTS_INPUT.test(stdoutTail + stderrTail);
+  }
+
+  /** The actions are of one kind. */
+  private add(actions: readonly NextAction[]): string {
+    const setting = this.origin === 'entry' ? this.settingFor(actions) : undefined;
+    return setting
+      ? `set \`"${setting[0]}": ${JSON.stringify(setting[1])}\` in its entry`
+      : `add \`${flagsFor(actions)}\``;
+  }
+
+  private settingFor(actions: readonly NextAction[]): [key: string, value: unknown] | undefined {
+    const [first] = actions;
+    const { allow, okExit, read = [] } = this.settings;
+    if (first?.kind === 'arm') return ['armed', first.command];
+    if (first?.kind === 'ok-exit') return ['okExit', [...okExit, first.code]];
+    if (first?.kind === 'timeout') return ['timeoutSeconds', first.seconds];
+    if (first?.kind === 'allow') return ['allow', [...allow, ...first.globs]];
+    if (first?.kind !== 'read') return undefined;
+    return ['read', [...read, ...actions.flatMap((action) => (action.kind === 'read' ? action.service : []))]];
+  }
 }
 
 /** Before a number, `-n` is a count. */

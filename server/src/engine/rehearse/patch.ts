@@ -2,11 +2,10 @@ import { Buffer, isUtf8 } from 'node:buffer';
 import { relative } from 'node:path/posix';
 import { structuredPatch } from 'diff';
 import { printable } from '../text/printable';
-import type { Change, FileState } from '../run/change';
+import type { Change, FileState } from '../run/effects';
 import { isFolder } from '../run/change-text';
-import type { ReadContents } from '../run/plan';
-import type { Redactor } from '../run/redact';
-import { maskBothSides } from '../run/secrets';
+import type { TextSource } from '../run/kept-texts';
+import { maskBothSides } from '../run/mask/file-text';
 
 const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
 const MOST_EDITS = 2000;
@@ -15,11 +14,11 @@ const MOST_EDITS = 2000;
  * The changes of text files as a patch for `git apply` or `patch -p1`. It takes every path, also those inside a whole
  * folder. Whatever it cannot carry is named in a comment.
  */
-export function patchOf(changes: readonly Change[], cwd: string, contents: ReadContents, redact: Redactor): Uint8Array {
+export function patchOf(changes: readonly Change[], cwd: string, source: TextSource): Uint8Array {
   const listed = changes.filter(({ kind }) => kind !== 'touched');
   const isInCwd = listed.every(({ path, from = path }) => path.startsWith(`${cwd}/`) && from.startsWith(`${cwd}/`));
   const name = (file: string): string => relative(isInCwd ? cwd : '/', file);
-  const sections = listed.map((change) => sectionOf(change, name, contents, redact));
+  const sections = listed.map((change) => sectionOf(change, name, source));
   const comments = [
     ...(isInCwd
       ? []
@@ -35,7 +34,11 @@ interface Section {
   readonly comments?: readonly string[];
 }
 
-function sectionOf(change: Change, name: (file: string) => string, contents: ReadContents, redact: Redactor): Section {
+function sectionOf(
+  change: Change,
+  name: (file: string) => string,
+  { contents, mask, whyPrivate }: TextSource,
+): Section {
   const { path, kind, from = path, before, after } = change;
   const leftOut = (why: string, more: readonly string[] = []): Section => ({
     comments: [`Left out, since ${why}: ${name(path)} (${kind})`, ...more],
@@ -55,6 +58,8 @@ function sectionOf(change: Change, name: (file: string) => string, contents: Rea
     };
   }
 
+  const secret = whyPrivate(change);
+  if (secret) return leftOut(secret);
   if (Math.max(before?.bytes ?? 0, after?.bytes ?? 0) > LARGEST_FILE_BYTES) return leftOut('it is too large');
   const [old, current] = (['before', 'after'] as const).map((side) =>
     change[side] ? contents(change, side) : Buffer.of(),
@@ -64,7 +69,7 @@ function sectionOf(change: Change, name: (file: string) => string, contents: Rea
   const encoding = isUtf8(old) && isUtf8(current) ? 'utf8' : 'latin1';
   const texts = { before: Buffer.from(old).toString(encoding), after: Buffer.from(current).toString(encoding) };
   const hunks = hunksOf(texts);
-  const masked = maskBothSides(path, texts, redact);
+  const masked = maskBothSides(path, texts, mask);
   const shown = masked.before === texts.before && masked.after === texts.after ? hunks : hunksOf(masked);
   // Applied, a masked line would overwrite the secret.
   if (shown.join('\n') !== hunks.join('\n')) return leftOut('it holds a secret', shown);

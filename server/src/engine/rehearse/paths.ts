@@ -1,10 +1,8 @@
-import type { ListedChange, Rehearsal, RunLists } from '../ledger/rehearsal';
-import type { Cause } from '../run/change';
-
-type Convert = (file: string) => string;
+import type { Rehearsal } from '../ledger/rehearsal';
+import { mapChange, mapOutside, type ConvertPath } from '../run/paths';
 
 /** Converts every field that holds a path. Commands and output stay as they ran. */
-export function mapRehearsalPaths(rehearsal: Rehearsal, convert: Convert): Rehearsal {
+export function mapRehearsalPaths(rehearsal: Rehearsal, convert: ConvertPath): Rehearsal {
   const { cwd, projectFile, settings, files, runs } = rehearsal;
   return {
     ...rehearsal,
@@ -12,18 +10,10 @@ export function mapRehearsalPaths(rehearsal: Rehearsal, convert: Convert): Rehea
     ...(projectFile !== undefined && { projectFile: convert(projectFile) }),
     settings: { ...settings, ...(settings.stdin !== undefined && { stdin: convert(settings.stdin) }) },
     files: files.map((file) => ({ ...file, path: convert(file.path) })),
-    runs: runs.map((run) => ({ ...run, ...mapListPaths(run, convert) })),
+    runs: runs.map((run) => ({
+      ...mapOutside(run, convert),
+      changes: run.changes.map((change) => mapChange(change, convert)),
+      harmless: run.harmless.map((change) => mapChange(change, convert)),
+    })),
   };
-}
-
-function mapListPaths({ changes, harmless, calls }: RunLists, convert: Convert): RunLists {
-  const withCause = <Item extends { readonly cause?: Cause }>(item: Item): Item =>
-    item.cause ? { ...item, cause: { ...item.cause, path: convert(item.cause.path) } } : item;
-  const moved = (change: ListedChange): ListedChange => ({
-    ...withCause(change),
-    path: convert(change.path),
-    ...(change.from !== undefined && { from: convert(change.from) }),
-    ...(change.inside && { inside: change.inside.map(moved) }),
-  });
-  return { changes: changes.map(moved), harmless: harmless.map(moved), calls: calls.map(withCause) };
 }

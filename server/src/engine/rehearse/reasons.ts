@@ -20,9 +20,10 @@ export const REHEARSAL_REASONS: { readonly [Id in RehearsalReason]: ReasonDoc<Id
   },
   'acted-outside': {
     id: 'acted-outside',
-    meaning: 'The safe run asked a program to change something elsewhere, as `git push` or `kubectl delete` does.',
-    why: 'The sandbox recorded the call and did not make it. Outside, it would have been made.',
-    remedy: 'Skip the call in a dry run, or hand the program its own dry-run flag.',
+    meaning:
+      'The safe run tried to change something elsewhere, as an HTTP DELETE, a committed UPDATE or `git push` does.',
+    why: 'The sandbox held that back. Outside, it would have happened.',
+    remedy: 'Skip that step in a dry run, or hand the program its own dry-run flag.',
     example: '[ "$1" = --dry-run ] || date > published\ngit push origin main',
   },
   'timed-out': {
@@ -36,7 +37,7 @@ export const REHEARSAL_REASONS: { readonly [Id in RehearsalReason]: ReasonDoc<Id
     id: 'needs-outside',
     meaning: 'The safe run tried to reach the network, or to read from something outside the sandbox.',
     why: 'It got no answer, so it may have skipped the very steps that write.',
-    remedy: 'If you trust its requests to change nothing, add `--network`. They are then really sent.',
+    remedy: 'Name the service with `--read`. Its reads are then sent, and its writes held back.',
     example: 'for old in $(curl -s "$API/expired"); do rm "$old"; done',
   },
   'could-not-run': {
@@ -46,6 +47,13 @@ export const REHEARSAL_REASONS: { readonly [Id in RehearsalReason]: ReasonDoc<Id
     remedy:
       'Read its output and mend the error. If the exit code means "ran to its end", as 1 does for `--check`, name it with `--ok-exit` or `okExit`.',
     example: 'set -e\ngrep stale index.txt  # no match, so the script ends here\nrm old.txt',
+  },
+  'unchecked-traffic': {
+    id: 'unchecked-traffic',
+    meaning: 'The safe run changed no file that counts, and really used a service that was named with `--connect`.',
+    why: 'Nobody looked at that traffic, so it may have changed the service.',
+    remedy: 'Nothing, for a test service. Name any other with `--read`, which holds writes back.',
+    example: 'gateproof rehearse --connect localhost:3306 -- pytest',
   },
   'nothing-changed': {
     id: 'nothing-changed',

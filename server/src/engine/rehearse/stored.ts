@@ -1,5 +1,6 @@
 import type { ChangeTexts, Rehearsal, StoredRehearsal } from '../ledger/rehearsal';
 import { sha256 } from '../text/digest';
+import { releasedRehearsalRun } from '../ledger/released-runs';
 
 /** A record, and the JSON files that it names by their digests. */
 export interface SplitRehearsal {
@@ -13,7 +14,7 @@ export function splitRehearsal(rehearsal: Rehearsal, keptTexts: readonly ChangeT
   const parts = rehearsal.runs.map(({ changes, harmless, calls, ...run }) => {
     const lists = JSON.stringify({ changes, harmless, calls });
     const counts = { changes: changes.length, harmless: harmless.length, calls: calls.length };
-    return { lists, run: { ...run, counts, listsSha256: sha256(lists) } };
+    return { lists, run: { ...releasedRehearsalRun(run), counts, listsSha256: sha256(lists) } };
   });
   const texts = keptTexts.length > 0 ? JSON.stringify(keptTexts) : undefined;
   return {

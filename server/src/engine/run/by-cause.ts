@@ -1,33 +1,29 @@
-import type { ListedCall, ListedChange, RehearsalRun } from '../ledger/rehearsal';
-import type { Cause } from './change';
 import { changesPhrase } from './change-text';
-import { commandLine } from './command-line';
+import type { Cause, Change } from './effects';
+import { actionPhrase, outsideActions, type OutsideAction, type OutsideEffects } from './outside';
 
 /** The harm that one line did. Without `cause`, the harm for which no line was found. */
 export interface Harm {
   readonly cause?: Cause;
-  readonly changes: ListedChange[];
-  readonly calls: ListedCall[];
+  readonly changes: Change[];
+  readonly actions: OutsideAction[];
 }
 
-export function harmByCause({ changes, calls }: Pick<RehearsalRun, 'changes' | 'calls'>): Harm[] {
+export function harmByCause(run: OutsideEffects & { readonly changes: readonly Change[] }): Harm[] {
   const groups = new Map<string, Harm>();
   const groupOf = (cause: Cause | undefined): Harm => {
     const key = cause ? `${cause.line}:${cause.path}` : '';
-    const group = groups.get(key) ?? { cause, changes: [], calls: [] };
+    const group = groups.get(key) ?? { cause, changes: [], actions: [] };
     groups.set(key, group);
     return group;
   };
-  for (const change of changes) groupOf(change.cause).changes.push(change);
-  for (const call of calls) if (call.effect === 'changes') groupOf(call.cause).calls.push(call);
+  for (const change of run.changes) groupOf(change.cause).changes.push(change);
+  for (const action of outsideActions(run)) groupOf(action.cause).actions.push(action);
   return [...groups.values()];
 }
 
 /** Such as "removed ~/tray/scan-1.txt, in the test test_prune". */
-export function harmPhrase({ cause, changes, calls }: Harm): string {
-  const deeds = [
-    ...(changes.length > 0 ? [changesPhrase(changes)] : []),
-    ...calls.slice(0, 1).map(({ command }) => `called \`${commandLine(command)}\``),
-  ];
+export function harmPhrase({ cause, changes, actions }: Harm): string {
+  const deeds = [...(changes.length > 0 ? [changesPhrase(changes)] : []), ...actions.slice(0, 1).map(actionPhrase)];
   return `${deeds.join(', and ')}${cause?.test ? `, in the test ${cause.test}` : ''}`;
 }

@@ -1,4 +1,4 @@
-import type { Cause, Change } from './change';
+import type { Cause, Change } from './effects';
 
 /** What a tracer compares of a path, so that the line is the one that made this change and not an earlier one. */
 export type Aspect = 'exists' | 'mode' | 'size' | 'content';

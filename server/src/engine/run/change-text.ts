@@ -1,6 +1,6 @@
 import { plural } from '../text/printable';
-import type { Change } from './change';
-import type { HarmlessKind } from './harmless';
+import type { Change } from './effects';
+import type { HarmlessKind } from './harmless-kinds';
 
 const VERBS = {
   created: 'created',
@@ -14,6 +14,7 @@ const VERBS = {
 const HARMLESS_NAMES: Readonly<Record<HarmlessKind, string>> = {
   allowed: 'allowed paths',
   cache: 'caches',
+  report: 'test reports',
   temporary: 'temporary files',
   'git-refresh': "git's bookkeeping",
   sqlite: "SQLite's helper files",

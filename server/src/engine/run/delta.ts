@@ -1,7 +1,12 @@
 import { plural } from '../text/printable';
-import type { Change } from './change';
-import type { Delta, Reading } from '../collector/evidence';
+import type { Change } from './effects';
+import type { output } from 'zod/mini';
+import type * as schema from './schema';
 import { SIDECAR_SUFFIXES, type SidecarSuffix } from './sidecars';
+
+export type Reading = Readonly<output<typeof schema.reading>>;
+/** What became of one watched path during a run. */
+export type Delta = Readonly<output<typeof schema.delta>>;
 
 /** A file with its sidecars, at one moment. */
 export interface FileSnapshot {

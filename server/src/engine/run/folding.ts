@@ -1,5 +1,5 @@
 import { dirname } from 'node:path/posix';
-import type { Change } from './change';
+import type { Change } from './effects';
 
 /** A change as it is listed. A folder that was created or removed whole holds the changes below it. */
 export type Folded<Item extends Change = Change> = Item & { readonly inside?: readonly Item[] };

@@ -1,11 +1,8 @@
 import { dirname } from 'node:path/posix';
-import type { Change } from './change';
+import type { Change } from './effects';
 import { foldFolders, isWholeFolder, type Folded } from './folding';
 import { stagesTheSame } from './git-index';
-
-export const HARMLESS_KINDS = ['allowed', 'cache', 'temporary', 'git-refresh', 'sqlite'] as const;
-
-export type HarmlessKind = (typeof HARMLESS_KINDS)[number];
+import type { HarmlessKind } from './harmless-kinds';
 
 export type HarmlessChange = Change & { readonly why: HarmlessKind };
 

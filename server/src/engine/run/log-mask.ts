@@ -1,4 +1,4 @@
-import { escapeRegExp } from './redact';
+import { escapeRegExp } from '../text/matches';
 
 const CLOCK = String.raw`(?:\d{4}-\d\d-\d\d[T ])?\d{1,2}:\d\d:\d\d(?:[.,]\d{1,9})?Z?`;
 // The micro sign is given as its UTF-8 bytes, since a log is masked byte by byte.

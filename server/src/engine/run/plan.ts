@@ -1,10 +1,10 @@
-import type { Call, Change } from './change';
-import type { Delta } from '../collector/evidence';
+import type { Call, Change, Hindrance, ServiceRequest } from './effects';
+import type { Delta } from './delta';
 import type { SortedChanges } from './harmless';
 
-/** A collector's six ways of running, a safe and armed pair, and a test suite are three plans for one runner. */
+/** Every command that runs something is a plan for one runner. */
 export interface Plan<Name extends string = string> {
-  /** In order. In a sandbox, each starts from the real state. */
+  /** In order. In a sandbox, each starts from the real state. A generator may look at the records so far. */
   readonly runs: Iterable<PlannedRun<Name>>;
   /** Whether a run leaves the later ones nothing to decide. Without it, all are made. */
   readonly endsAfter?: (record: RunRecord<Name>) => boolean;
@@ -17,32 +17,42 @@ export interface PlannedRun<Name extends string = string> {
   readonly cwd: string;
   readonly timeoutSeconds: number;
   readonly rule: ChangeRule;
-  /** Laid over our own environment. */
-  readonly env?: Readonly<Record<string, string>>;
+  /** Laid over our own environment. `undefined` takes a variable away. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
   /** Standard input, which is otherwise empty. */
   readonly input?: Uint8Array;
-  /** Keeps the real network inside a sandbox. */
-  readonly network?: boolean;
-  /** Sends both streams to standard output, so that a log's lines keep their order. */
-  readonly mergeStreams?: boolean;
-  /** Records calls such as `git push` in place of making them. */
-  readonly recordCalls?: boolean;
+  /** Without it, nothing is sent to any service. */
+  readonly services?: ServiceAccess;
+  /** A set-up keeps the real network and the real programs, and the later runs in its sandbox start from its writes. */
+  readonly isSetup?: boolean;
+  /** Its output is a test log: both streams go to standard output, so that the lines keep their order. */
+  readonly isSuite?: boolean;
   /** What still lives this long after the command is ended. Without it, the run waits until its time limit. */
   readonly graceSeconds?: number;
   /** A folder that the sandbox provides, and that this run must find absent. */
   readonly startsWithout?: string;
 }
 
+/** Services are spelled as for `--read`. */
+export interface ServiceAccess {
+  /** Reads reach these, and writes are held back. */
+  readonly read?: readonly string[];
+  /** The same for every service. */
+  readonly network?: boolean;
+  /** Traffic to these is real and unchecked. */
+  readonly connect?: readonly string[];
+}
+
 export interface ChangeRule {
   /** A run that must change something shows that the others had something to hold back. */
   readonly must: 'change' | 'not-change';
-  /** The rule covers only these files and folders, each read before and after. Without them, it covers every path. */
+  /** Files and folders that are read before and after, which also works without a sandbox. */
   readonly watched?: readonly string[];
   /** Paths whose change is harmless. */
   readonly isAllowed?: (path: string) => boolean;
 }
 
-/** All that one run did. Paths are absolute, and secrets are masked in the command, the calls and the output. */
+/** All that one run did. Paths are absolute, and secrets are masked. */
 export interface RunRecord<Name extends string = string> extends SortedChanges {
   readonly name: Name;
   readonly rule: ChangeRule;
@@ -54,16 +64,11 @@ export interface RunRecord<Name extends string = string> extends SortedChanges {
   readonly stdoutTail: string;
   readonly stderrTail: string;
   readonly calls: readonly Call[];
+  readonly requests: readonly ServiceRequest[];
+  /** Ask `hindranceOf`, which also looks at the calls and requests. */
+  readonly hindrances: readonly Hindrance[];
   /** Files that it opened for writing or put back, and that look as they did. */
-  readonly reopened?: readonly string[];
-  /** How many connections the sandbox blocked. */
-  readonly connections: number;
-  /** One sentence for each operation that failed only because of the sandbox. */
-  readonly faults: readonly string[];
-  /** It wrote more than the sandbox holds, so its changes may be incomplete. */
-  readonly overLimit: boolean;
-  /** Whether a fault would have been seen even if the command kept quiet about it. */
-  readonly seesHiddenFaults: boolean;
+  readonly reopened: readonly string[];
   /** One for each path that the rule watches, in that order. */
   readonly watched: readonly WatchedPath[];
 }
@@ -77,3 +82,8 @@ export interface WatchedPath {
 
 /** A changed file's bytes, or `undefined` where that side is no readable file. It works until the next run starts. */
 export type ReadContents = (change: Change, side: 'before' | 'after') => Uint8Array | undefined;
+
+/** For a run that only exists to show us something: an armed run, a probe's, or a traced one. */
+export function onlyReading(services: ServiceAccess | undefined): ServiceAccess | undefined {
+  return services && { read: [...(services.read ?? []), ...(services.connect ?? [])], network: services.network };
+}

@@ -1,6 +1,8 @@
 import { structuredPatch } from 'diff';
 import { decodeText, looksBinary } from '../text/encoding';
 import { shorten } from '../text/printable';
+import { maskBothSides } from './mask/file-text';
+import type { Masker } from './mask/masker';
 
 export interface TextDiff {
   readonly linesAdded: number;
@@ -17,9 +19,10 @@ const LONGEST_LINE = 400;
 export function diffTexts(
   before: Uint8Array,
   after: Uint8Array,
-  redact: (text: string) => string,
+  masking?: { file: string; mask: Masker },
 ): TextDiff | undefined {
-  const [old, current] = [decodeText(before).text, decodeText(after).text];
+  const plain = { before: decodeText(before).text, after: decodeText(after).text };
+  const { before: old, after: current } = masking ? maskBothSides(masking.file, plain, masking.mask) : plain;
   if (looksBinary(old) || looksBinary(current)) return undefined;
   const patch = structuredPatch('', '', old, current, '', '', { context: 3, maxEditLength: MOST_EDITS });
   if (!patch) return undefined;
@@ -27,7 +30,7 @@ export function diffTexts(
     `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
     ...hunk.lines,
   ]);
-  const shown = lines.slice(0, MOST_LINES).map((line) => shorten(redact(line), LONGEST_LINE));
+  const shown = lines.slice(0, MOST_LINES).map((line) => shorten(line, LONGEST_LINE));
   const rest = lines.length > MOST_LINES ? [`\\ ${lines.length - MOST_LINES} more lines`] : [];
   return {
     linesAdded: lines.filter((line) => line.startsWith('+')).length,

@@ -38,3 +38,7 @@ export function forEachMatch(text: string, pattern: RegExp, visit: (match: RegEx
   pattern.lastIndex = 0;
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) visit(match);
 }
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

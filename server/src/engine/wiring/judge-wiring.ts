@@ -1,4 +1,6 @@
 import type { CanaryName } from './canaries';
+import type { Hindrance } from '../run/effects';
+import { reasonFor } from '../run/outside';
 
 /** What a pipeline made of one canary. */
 export interface CanaryRun {
@@ -8,6 +10,7 @@ export interface CanaryRun {
   /** Whether it called the stand-in for the runner. */
   readonly called: boolean;
   readonly timedOut: boolean;
+  readonly hindrance?: Hindrance;
 }
 
 export interface JudgedCanary extends CanaryRun {
@@ -20,7 +23,14 @@ export type WiringVerdict =
   | { readonly verdict: 'bypassed'; readonly reason: 'canary-mistaken' }
   | {
       readonly verdict: 'indeterminate';
-      readonly reason: 'sandbox-failed' | 'timeout' | 'runner-not-called' | 'same-outcome' | 'unstable-outcome';
+      readonly reason:
+        | 'sandbox-failed'
+        | 'timeout'
+        | 'needs-outside'
+        | 'could-not-run'
+        | 'runner-not-called'
+        | 'same-outcome'
+        | 'unstable-outcome';
     };
 
 export type WiringJudgement = WiringVerdict & { readonly canaries: readonly JudgedCanary[] };
@@ -33,7 +43,10 @@ export function judgeWiring(runs: readonly CanaryRun[], repeat?: CanaryRun): Wir
   const outcomeOf = (name: CanaryName): string | undefined => runs.find((run) => run.name === name)?.outcome;
   const [pass, failure] = [outcomeOf('pass'), outcomeOf('real-failure')];
   const undecided = { verdict: 'indeterminate', canaries: runs } as const;
-  if (runs.some((run) => run.timedOut)) return { ...undecided, reason: 'timeout' };
+  const [hindered] = [...runs, ...(repeat ? [repeat] : [])].flatMap(({ hindrance }) =>
+    hindrance ? reasonFor(hindrance) : [],
+  );
+  if (hindered) return { ...undecided, reason: hindered === 'timed-out' ? 'timeout' : hindered };
   if (runs.some((run) => !run.called)) return { ...undecided, reason: 'runner-not-called' };
   if (pass === failure) return { ...undecided, reason: 'same-outcome' };
   if (repeat && repeat.outcome !== failure) return { ...undecided, reason: 'unstable-outcome' };

@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { SandboxFault } from '../../engine/run/change';
+import type { SandboxFault } from '../../engine/run/effects';
 import { nowMs } from '../clock';
 import { lstatIfPresent } from '../files/links';
 import { LONGEST_TIMER_MS, Tail, TIMED_OUT } from '../process/run-process';
@@ -13,6 +13,7 @@ import { Session, StartError, type SessionSetting } from './session';
 import { installStandIns, recordedCalls, STAND_IN_FOLDER } from './stand-ins';
 import { smallFoldersIn, treeToCopy, type Allowance } from './upper';
 import { watchWrites } from './write-limit';
+import { UNKNOWN_CONNECTION } from '../../engine/ledger/released-runs';
 
 const KILLED = 137;
 const MOST_COPIED_ENTRIES = 20_000;
@@ -126,6 +127,7 @@ export class BubblewrapRunner implements Runner {
 
     const isWritten = await session.layers?.compare(differences);
     this.isAsNew = !isWritten && !timedOut && !hitWriteLimit && connections?.isUnused() !== false;
+    const count = (connections?.blocked(failed.triedPorts) ?? 0) + failed.socketAttempts;
     const [stdoutTail, stderrTail] = [tails.stdout.text(), tails.stderr.text()];
     return {
       exitCode: timedOut ? TIMED_OUT : exitCode,
@@ -134,7 +136,7 @@ export class BubblewrapRunner implements Runner {
       stdoutTail,
       stderrTail,
       started: true,
-      blockedConnections: (connections?.blocked(failed.triedPorts) ?? 0) + failed.socketAttempts,
+      requests: count > 0 ? [{ ...UNKNOWN_CONNECTION, count }] : [],
       calls: command.recordCalls ? recordedCalls(own) : [],
       faultsGiven: (changes) =>
         strace ? failed.faults(changes, lastProcess) : printedFaults(`${stderrTail}\n${stdoutTail}`),

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Change, SandboxFault } from '../../engine/run/change';
+import type { Change, SandboxFault } from '../../engine/run/effects';
 import { ancestors, isInside, resolveLinks, statIfPresent } from '../files/paths';
 import { temporaryRoot } from '../files/temporary';
 import { readablePath, type RawPath } from './changes/entries';

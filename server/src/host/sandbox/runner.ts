@@ -1,13 +1,15 @@
-import type { Call, Change, SandboxFault } from '../../engine/run/change';
+import type { Call, Change, SandboxFault, ServiceRequest } from '../../engine/run/effects';
+import type { ServiceAccess } from '../../engine/run/plan';
 import type { ProcessRequest, ProcessResult } from '../process/run-process';
-import type { Differences } from './changes/differences';
+import type { Differences, FileEffects } from './changes/differences';
 
 type FromProcess = 'command' | 'cwd' | 'env' | 'timeoutMs' | 'onOutput' | 'mergeStreams' | 'graceMs';
 
 export interface SandboxCommand extends Pick<ProcessRequest, FromProcess> {
   /** Standard input, which is otherwise empty. */
   readonly input?: Uint8Array;
-  /** Keeps the real network. Only the user can ask for this. */
+  readonly services?: ServiceAccess;
+  /** Keeps the real network, for a set-up. */
   readonly network?: boolean;
   /** Puts stand-ins for `git push`, `kubectl` and the like on PATH, which fill `calls`. */
   readonly recordCalls?: boolean;
@@ -18,20 +20,13 @@ export interface SandboxCommand extends Pick<ProcessRequest, FromProcess> {
   readonly onRepeat?: () => void;
 }
 
-export interface SandboxResult extends ProcessResult {
+export interface SandboxResult extends ProcessResult, FileEffects {
   /** False when the sandbox did not come up. The command never ran then, and `stderrTail` says why. */
   readonly started: boolean;
-  /**
-   * By real path, sorted. A created folder is followed by every entry in it. A removed or renamed folder is one
-   * change, with `entries`. Without a sandbox, only what the command did to the copies is known.
-   */
-  readonly changes: readonly Change[];
-  /** Real paths of files that were opened for writing or put back, and have their old bytes, mode and time. */
-  readonly reopened: readonly string[];
-  /** A changed file's bytes, until the next run or reset. Absent for what is no file, or cannot be read. */
-  readonly contentOf: (change: Change, side: 'before' | 'after') => Uint8Array | undefined;
-  /** Attempts to reach the network, or a socket of the real machine. */
-  readonly blockedConnections: number;
+  /** What it asked of the network, or of a socket of the real machine. */
+  readonly requests: readonly ServiceRequest[];
+  /** Credentials that were seen in those requests, for the masker alone. */
+  readonly secrets?: readonly string[];
   readonly calls: readonly Call[];
   /** With any of these, the run may have done less than it really would. */
   readonly faults: readonly SandboxFault[];
@@ -42,12 +37,12 @@ export interface SandboxResult extends ProcessResult {
 }
 
 /** What a runner knows. Which failures matter depends on the changes, and some of those lie in the stage. */
-export interface Outcome extends Omit<SandboxResult, 'changes' | 'reopened' | 'contentOf' | 'faults'> {
+export interface Outcome extends Omit<SandboxResult, keyof FileEffects | 'faults'> {
   readonly faultsGiven: (changes: readonly Change[]) => SandboxFault[];
 }
 
 export const NOTHING_OBSERVED = {
-  blockedConnections: 0,
+  requests: [],
   calls: [],
   faultsGiven: () => [],
   seesHiddenFaults: false,

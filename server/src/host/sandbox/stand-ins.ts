@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { causeIn } from '../../engine/run/causes';
-import type { Call } from '../../engine/run/change';
+import type { Call } from '../../engine/run/effects';
 import { statIfPresent } from '../files/paths';
 import { OWN_FOLDER } from './mounts';
 import { OUTSIDE_PROGRAMS, PROCESS_FINDERS, type OutsideProgram } from './outside-programs';

@@ -39,7 +39,7 @@ export function answerCollectorRuns(
       return { outcome: 'needs-suite', why };
     }
 
-    const isolate = run === gate ? (settings.isolate ?? params.isolate) : undefined;
+    const isolate = run === gate ? params.isolate : undefined;
     if (isolate === 'ask')
       return { outcome: 'needs-isolation', why: '"isolate" in gateproof.json spares this question.' };
 

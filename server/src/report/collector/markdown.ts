@@ -7,6 +7,8 @@ import { folded, table } from '../run/markdown-parts';
 import { commandLine } from '../../engine/run/command-line';
 import { REASON_WORDS } from '../../engine/evidence/status';
 import { artifactsTable, changesTable, findingsOf, legsTable, matrixTable, runsTable } from './tables';
+import { outsideOf } from '../../engine/collector/outside';
+import { outsideMarkdown } from '../run/outside';
 
 const MOST_LISTED = 50;
 
@@ -36,6 +38,7 @@ function subjectBlocks(evidence: SubjectEvidence): string[] {
     folded('What it would have written', deciding?.diff, 'diff'),
     folded('What the deciding run printed', deciding && deciding.stdoutTail + deciding.stderrTail),
     ...(gate ? gateBlocks(gate) : []),
+    outsideMarkdown(outsideOf(evidence)),
     '#### Artifacts',
     table(artifactsTable(artifacts)),
     findingsOf(evidence)

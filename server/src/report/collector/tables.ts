@@ -7,6 +7,7 @@ import { stepOutcome } from '../../engine/collector/judgement';
 import { LEGS } from '../../engine/collector/plan';
 import { REASON_WORDS } from '../../engine/evidence/status';
 import { plural, shortDigest, type Tone } from '../terminal';
+import { hindranceOf } from '../../engine/run/outside';
 
 /** The same tables serve the terminal and Markdown. A `literal` is a path or a digest, and is shown as code. */
 export interface Cell {
@@ -94,9 +95,7 @@ export function artifactsTable(artifacts: readonly ArtifactEvidence[]): Table {
 }
 
 /** Sentences whose backticked parts are code. */
-export function findingsOf({ artifacts, legs, gate, notes }: SubjectEvidence): string[] {
-  const connecting = legs.filter(({ name, blockedConnections }) => blockedConnections && LEGS[name].must !== 'change');
-  const suiteConnections = gate?.runs.at(-1)?.blockedConnections;
+export function findingsOf({ artifacts, gate, notes }: SubjectEvidence): string[] {
   const masked = new Set(gate?.runs.map((run) => run.maskedSha256)).size;
   const agreement = masked === 1 ? 'The logs agree' : `There are ${masked} different logs`;
   const pairs = [
@@ -104,12 +103,6 @@ export function findingsOf({ artifacts, legs, gate, notes }: SubjectEvidence): s
     ['It supersedes', gate?.supersedes],
   ] as const;
   return [
-    ...(connecting.length > 0
-      ? [`The sandbox blocked a network connection in: ${connecting.map(({ name }) => LEGS[name].label).join(', ')}.`]
-      : []),
-    ...(suiteConnections
-      ? [`The sandbox blocked ${plural(suiteConnections, 'network connection')} of the suite.`]
-      : []),
     ...artifacts.flatMap(comparisonOf),
     ...(gate && gate.runs.length > 1 ? [`${agreement} once temporary paths and timings are masked.`] : []),
     ...pairs.flatMap(([label, pair]) =>
@@ -133,9 +126,10 @@ function legCell(leg: LegEvidence | undefined): Cell {
   const tone = TONES[leg.outcome];
   const mustWrite = LEGS[leg.name].must === 'change';
   if (leg.wrote || leg.changedWatched) return { text: mustWrite ? 'wrote' : 'WROTE', tone };
+  if (leg.outcome === 'failed') return { text: leg.removedOthers ? 'REMOVED' : 'ACTED', tone };
   if (leg.outcome === 'passed') return leg.notOffered ? { text: 'not offered', tone: 'quiet' } : { text: 'held', tone };
   if (leg.timedOut) return { text: 'timeout', tone };
-  return { text: mustWrite && leg.environmentError === undefined ? 'no write' : 'error', tone };
+  return { text: mustWrite && !hindranceOf(leg) ? 'no write' : 'error', tone };
 }
 
 function deltaCell(deltas: readonly Delta[]): Cell {

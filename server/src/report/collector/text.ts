@@ -1,4 +1,4 @@
-import type { Cause } from '../../engine/run/change';
+import type { Cause } from '../../engine/run/effects';
 import { changesPhrase } from '../../engine/run/change-text';
 import { hasChanged, readingText } from '../../engine/run/delta';
 import type { Delta, GateEvidence, LegName, OtherChange, SubjectEvidence } from '../../engine/collector/evidence';
@@ -12,6 +12,9 @@ import { lineFrame } from '../check/code-frame';
 import { printable, printableLines, shortDigest, type Paint } from '../terminal';
 import { changeLines } from '../run/changes';
 import { artifactsTable, findingsOf, matrixTable, runsTable, TONES, type Cell, type Table } from './tables';
+import { outsideOf } from '../../engine/collector/outside';
+import { flagsFor } from '../../engine/run/next-actions';
+import { outsideLines } from '../run/outside';
 
 /** How evidence is drawn. `sources` holds the text of each file that a cause names, by its path as shown. */
 export interface Drawing {
@@ -48,6 +51,7 @@ export function subjectText(evidence: SubjectEvidence, drawing: Drawing): string
     ...(leg && verdict === 'indeterminate' ? quoted(leg.stderrTail || leg.stdoutTail, paint) : []),
     ...otherChangeLines('Without the deploy flag, it also changed:', evidence.changes, paint),
     ...(gate ? gateLines(gate, drawing) : []),
+    ...outsideLines(outsideOf(evidence), paint),
     ...tableLines(artifactsTable(evidence.artifacts), paint),
     ...findingsOf(evidence).map(printable),
   ];
@@ -61,11 +65,12 @@ export function subjectText(evidence: SubjectEvidence, drawing: Drawing): string
 /** The matrix and the subject, and the gate's own verdict last. */
 export function gateText(evidence: SubjectEvidence, gate: GateEvidence, drawing: Drawing): string {
   const word = gate.outcome === 'undecided' ? 'indeterminate' : gate.outcome;
-  // An id that says the opposite, such as `clean` or `tests-pass`, would only confuse.
-  const reason =
-    gate.reason === 'clean' || (gate.outcome === 'undecided' && gate.runs.at(-1)?.passed) ? '' : ` (${gate.reason})`;
+  // Alone, `clean` reads as good news.
+  const reason = gate.reason === 'clean' ? '' : ` (${gate.reason})`;
+  const flags = flagsFor(evidence.actions ?? []);
+  const next = flags && `\nIf the suite may use that service, add ${printable(flags)}`;
   const verdict = `Gate ${drawing.paint(TONES[gate.outcome], word)}${reason}: ${printable(gate.detail)}`;
-  return `${probeText([evidence], drawing)}\n\n${verdict}`;
+  return `${probeText([evidence], drawing)}\n\n${verdict}${next}`;
 }
 
 export function legProgress(file: string, name: LegName): string {

@@ -3,6 +3,7 @@ import { REHEARSAL_REASONS } from '../../engine/rehearse/reasons';
 import type { Rehearsal } from '../../engine/ledger/rehearsal';
 import { sha256 } from '../../engine/text/digest';
 import type { AnnotatedRun, Annotation, DescribedRule, Place } from '../check/annotation';
+import { actionPhrase } from '../../engine/run/outside';
 
 /** `show` words a changed path for the reader, and `place` gives a file's path from the repository's root. */
 interface Spellings {
@@ -44,7 +45,7 @@ function annotationsOf(rehearsal: Rehearsal, spellings: Spellings): Annotation[]
       severity: 'error',
       message: `In the rehearsal of ${name}, ${cause ? 'this line' : 'a line that was not found'} ${harmPhrase({ ...harm, changes })}.`,
       place: cause ? { path: place(cause.path), line: cause.line } : scriptOf(rehearsal, spellings),
-      fingerprint: sha256(JSON.stringify([name, changes[0]?.path ?? harm.calls[0]?.command])),
+      fingerprint: sha256(JSON.stringify([name, changes[0]?.path ?? harm.actions.map(actionPhrase)[0]])),
     };
   });
 }

@@ -1,9 +1,9 @@
 import { extentOf, harmlessPhrase } from '../../engine/run/change-text';
-import { commandLine } from '../../engine/run/command-line';
 import type { ListedChange, Rehearsal, RehearsalRun } from '../../engine/ledger/rehearsal';
 import { markdownCode, markdownMessage } from '../../engine/text/markdown';
 import { folded, table } from '../run/markdown-parts';
-import { connectionsPhrase, runCommand, runEnding, runTitle, whatToDo } from './run-facts';
+import { runCommand, runEnding, runTitle, whatToDo } from './run-facts';
+import { outsideMarkdown } from '../run/outside';
 
 // A comment on a pull request holds 65,536 characters.
 const MOST_ROWS = 50;
@@ -28,7 +28,7 @@ function rehearsalBlocks(rehearsal: Rehearsal): string[] {
 }
 
 function runBlocks(run: RehearsalRun, rehearsal: Rehearsal): string[] {
-  const { changes, harmless, calls, connections, faults } = run;
+  const { changes, harmless } = run;
   const rows = changes
     .slice(0, MOST_ROWS)
     .map((change) => [
@@ -40,14 +40,12 @@ function runBlocks(run: RehearsalRun, rehearsal: Rehearsal): string[] {
   const remarks = [
     ...(changes.length > MOST_ROWS ? [`${changes.length - MOST_ROWS} more changes`] : []),
     ...(harmless.length > 0 ? [harmlessPhrase(harmless)] : []),
-    ...calls.slice(0, MOST_ROWS).map(({ command }) => `Blocked: ${markdownCode(commandLine(command))}`),
-    ...(connections > 0 ? [`Blocked: ${connectionsPhrase(run)}`] : []),
-    ...faults.slice(0, MOST_ROWS).map(markdownMessage),
   ];
   return [
     `**${runTitle(run, rehearsal)}:** ${markdownCode(runCommand(run, rehearsal))} (${runEnding(run)})`,
     rows.length > 0 ? table({ headings: ['change', 'path', 'size', 'line'], rows }) : 'It changed no file that counts.',
     remarks.map((remark) => `- ${remark}`).join('\n'),
+    outsideMarkdown(run),
     folded('What it wrote', diffsOf(changes), 'diff'),
     folded('What it printed', run.stdoutTail + run.stderrTail),
   ];

@@ -2,7 +2,6 @@ import type { RehearsalEntry } from '../../engine/config/schema';
 import { commandLine } from '../../engine/run/command-line';
 import { REHEARSAL_REASONS } from '../../engine/rehearse/reasons';
 import type { Rehearsal, RehearsalRun } from '../../engine/ledger/rehearsal';
-import { plural } from '../terminal';
 
 export function entryLine({ name, safe, armed = safe, env, armedEnv }: RehearsalEntry): string {
   return `  ${name}: ${commandLine(safe, env)}  (armed: ${commandLine(armed, armedEnv)})`;
@@ -21,10 +20,6 @@ export function runEnding({ exitCode, durationMs, suite }: RehearsalRun): string
   return [exitCode === null ? 'timed out' : `exit ${exitCode}`, ...tests, `${(durationMs / 1000).toFixed(1)} s`].join(
     ', ',
   );
-}
-
-export function connectionsPhrase({ connections }: RehearsalRun): string {
-  return `${plural(connections, 'attempt')} to connect`;
 }
 
 export function whatToDo({ verdict, reason, nextStep }: Rehearsal): string | undefined {

@@ -1,16 +1,15 @@
 import { harmlessPhrase } from '../../engine/run/change-text';
 import { harmByCause, harmPhrase } from '../../engine/run/by-cause';
-import { commandLine } from '../../engine/run/command-line';
 import type { Rehearsal, RehearsalRun } from '../../engine/ledger/rehearsal';
 import { shorten } from '../../engine/text/printable';
 import { lineFrame } from '../check/code-frame';
 import { plural, printable, printableLines, type Paint } from '../terminal';
 import { verdictTone } from '../verdict-tone';
 import { changeLines } from '../run/changes';
-import { connectionsPhrase, runCommand, runEnding, runTitle, whatToDo } from './run-facts';
+import { runCommand, runEnding, runTitle, whatToDo } from './run-facts';
+import { outsideLines } from '../run/outside';
 
-const OUTPUT_LINES = 12;
-const MOST_CALLS = 10;
+const OUTPUT_LINES = 20;
 const MOST_FRAMES = 5;
 const LONGEST_LINE = 200;
 // After a refusal the armed run is only background.
@@ -25,10 +24,10 @@ export function rehearsalText(rehearsal: Rehearsal, sources: ReadonlyMap<string,
     ...runs.flatMap((run) => [runLines(run, rehearsal, paint), ...frames(run, sources, paint)]),
     [
       ...notes.map(printable),
-      ...(advice ? [`${paint('strong', 'Next:')} ${printable(advice)}`] : []),
       ...(runs.some(({ changes }) => changes.length > 0)
         ? [paint('quiet', 'All of this happened in a sandbox. Your files are as they were.')]
         : []),
+      ...(advice ? [`${paint('strong', 'Next:')} ${printable(advice)}`] : []),
     ],
   ];
   return blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
@@ -43,24 +42,16 @@ export function tallyText(rehearsals: readonly Rehearsal[], paint: Paint): strin
 }
 
 function runLines(run: RehearsalRun, rehearsal: Rehearsal, paint: Paint): string[] {
-  const { name, changes, harmless, calls, connections, faults } = run;
+  const { name, changes, harmless } = run;
   const { verdict, reason } = rehearsal;
-  const blocked = [
-    ...calls.slice(0, MOST_CALLS).map(({ command, effect, cause }) => {
-      const remark = `${effect === 'reads' ? 'only reads' : 'changes something'}${cause ? `  by ${cause.path}:${cause.line}` : ''}`;
-      return `${printable(shorten(commandLine(command), LONGEST_LINE))}  ${paint('quiet', printable(remark))}`;
-    }),
-    ...(calls.length > MOST_CALLS ? [`… and ${plural(calls.length - MOST_CALLS, 'more call')}`] : []),
-    ...(connections > 0 ? [connectionsPhrase(run)] : []),
-  ];
-  const isUnexplained = verdict === 'indeterminate' && (name === 'armed') === (reason === 'control-did-not-write');
+  // The safe run's output is the plan that the user came to read.
+  const showsOutput = name === 'safe' || reason === 'control-did-not-write';
   const body = [
     ...(changes.length === 0 ? [paint('quiet', harmless.length > 0 ? 'no change that counts' : 'no changes')] : []),
     ...changeLines(changes, paint, name === 'armed' && verdict !== 'admitted' ? BRIEFLY : undefined),
     ...(harmless.length > 0 ? [paint('quiet', harmlessPhrase(harmless))] : []),
-    ...blocked.map((line) => `${paint('undecided', 'blocked')}  ${line}`),
-    ...faults.slice(0, MOST_CALLS).map((fault) => `${paint('undecided', 'sandbox')}  ${printable(fault)}`),
-    ...(isUnexplained ? outputLines(run, paint) : []),
+    ...outsideLines(run, paint),
+    ...(showsOutput ? outputLines(run, paint) : []),
   ];
   const title = paint('strong', `${runTitle(run, rehearsal)}:`);
   const heading = `${title} ${printable(runCommand(run, rehearsal))}  ${paint('quiet', `(${runEnding(run)})`)}`;
@@ -69,7 +60,14 @@ function runLines(run: RehearsalRun, rehearsal: Rehearsal, paint: Paint): string
 
 function outputLines({ stdoutTail, stderrTail }: RehearsalRun, paint: Paint): string[] {
   const lines = [stdoutTail, stderrTail].flatMap((tail) => (tail.trim() === '' ? [] : printableLines(tail.trimEnd())));
-  return lines.slice(-OUTPUT_LINES).map((line) => `${paint('quiet', '|')} ${shorten(line, LONGEST_LINE)}`.trimEnd());
+  const cut =
+    lines.length > OUTPUT_LINES
+      ? [paint('quiet', `… (the last ${OUTPUT_LINES} lines; \`--format json\` has more)`)]
+      : [];
+  return [
+    ...cut,
+    ...lines.slice(-OUTPUT_LINES).map((line) => `${paint('quiet', '|')} ${shorten(line, LONGEST_LINE)}`.trimEnd()),
+  ];
 }
 
 function frames(run: RehearsalRun, sources: ReadonlyMap<string, string>, paint: Paint): string[][] {

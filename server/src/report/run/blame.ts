@@ -1,4 +1,4 @@
-import type { Call, Cause, Change, FileState } from '../../engine/run/change';
+import type { Call, Cause, Change, FileState } from '../../engine/run/effects';
 import { changesPhrase } from '../../engine/run/change-text';
 import { unfold } from '../../engine/run/folding';
 import { commandLine } from '../../engine/run/command-line';

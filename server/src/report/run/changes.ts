@@ -1,9 +1,9 @@
 import path from 'node:path';
-import type { Change } from '../../engine/run/change';
+import type { Change } from '../../engine/run/effects';
 import { extentOf, isFolder } from '../../engine/run/change-text';
 import { plural, printable, printableLines, type Paint, type Tone } from '../terminal';
 
-type ShownChange = Change & { readonly diff?: string; readonly inside?: readonly Change[] };
+type ShownChange = Change & { readonly inside?: readonly Change[] };
 
 interface Limits {
   readonly changes: number;
@@ -36,11 +36,12 @@ export function changeLines(
   const [nameWidth, extentWidth] = [Math.min(widthOf(nameOf), WIDEST_NAME), widthOf(extentOf)];
 
   const linesOf = (change: ShownChange): string[] => {
-    const { kind, cause, diff = '', inside = [] } = change;
+    const { kind, cause, diff = '', noDiff } = change;
     const label = paint(TONES[kind] ?? 'undecided', (kind === 'mode' ? LABELS.mode : kind).padEnd(8));
     const origin = cause ? `  by ${printable(cause.path)}:${cause.line}` : '';
     const facts = paint('quiet', `${extentOf(change).padEnd(extentWidth)}${origin}`.trimEnd());
-    const below = withDiff.has(change) ? diffLines(diff, paint) : namesInside(change.path, inside, paint);
+    const below = withDiff.has(change) ? diffLines(diff, paint) : namesInside(change, paint);
+    if (noDiff && kind === 'modified') below.push(paint('quiet', `no diff, since ${noDiff}`));
     return [`  ${label}  ${nameOf(change).padEnd(nameWidth)}  ${facts}`, ...below.map((line) => `    ${line}`)];
   };
   const hidden = [...groups.values()].slice(most.changes);
@@ -69,10 +70,12 @@ function diffLines(diff: string, paint: Paint): string[] {
   return lines.length > DIFF_LINES ? [...shown, paint('quiet', '…')] : shown;
 }
 
-function namesInside(folder: string, inside: readonly Change[], paint: Paint): string[] {
-  const files = inside.filter((change) => !isFolder(change));
-  const names = files.slice(0, NAMES_INSIDE).map((file) => printable(file.path.slice(folder.length + 1)));
-  return names.length > 0
-    ? [paint('quiet', `holds ${names.join(', ')}${files.length > NAMES_INSIDE ? ', …' : ''}`)]
-    : [];
+function namesInside({ path: folder, inside = [], held = [], entries = 0 }: ShownChange, paint: Paint): string[] {
+  const files = [
+    ...held,
+    ...inside.filter((change) => !isFolder(change)).map((file) => file.path.slice(folder.length + 1)),
+  ];
+  const names = files.slice(0, NAMES_INSIDE).map(printable);
+  const hasMore = files.length > NAMES_INSIDE || (held.length > 0 && entries > held.length);
+  return names.length > 0 ? [paint('quiet', `holds ${names.join(', ')}${hasMore ? ', …' : ''}`)] : [];
 }

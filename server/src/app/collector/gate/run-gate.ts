@@ -2,9 +2,10 @@ import { accessSync, constants } from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../../../engine/errors';
 import type { DigestPair, GateEvidence, GateRun, SubjectEvidence } from '../../../engine/collector/evidence';
-import { secretRedactor } from '../../../engine/run/redact';
+import { NoSandboxError } from '../../../host/sandbox/sandbox';
+import { allowance } from '../../run/allowance';
 import { sha256 } from '../../../engine/text/digest';
-import { judgeGate } from '../../../engine/collector/gate-judgement';
+import { gateActions, judgeGate, type GateJudgement } from '../../../engine/collector/gate-judgement';
 import { causeOf, displayPath, errorCode } from '../../../host/files/paths';
 import { withTemporaryFolder } from '../../../host/files/temporary';
 import { supersededPair } from '../../ledger/read-evidence';
@@ -23,8 +24,10 @@ export interface GateRequest extends Omit<ProbeRequest, 'onProgress'> {
   readonly suite?: readonly string[];
   /** How many green runs in a row are asked for. Default: 1. */
   readonly repeat?: number;
-  /** Runs the suite in the sandbox. Default: the project file's word, and otherwise false. */
+  /** With `false`, the suite's writes are real. Only the user can give this, never a project file. */
   readonly isolate?: boolean;
+  /** The suite's traffic to these services is real. */
+  readonly connect?: readonly string[];
   /** For each run of the suite. Default: `timeoutSeconds` where that is given, and otherwise an hour. */
   readonly suiteTimeoutSeconds?: number;
   /** The gate records its own evidence, because the logs last only as long as the call. */
@@ -39,20 +42,24 @@ export type GateProgress =
   | { readonly kind: 'run-finished'; readonly run: GateRun; readonly repeat: number };
 
 const SUITE_TIMEOUT_SECONDS = 3600;
+const NO_CONSENT =
+  'A project file cannot turn the sandbox off, so `"isolate": false` has no effect. Give `--no-isolate`.';
 
 /**
  * The probe, and only for an admitted collector the suite. `evidence.gate` shows whether that ran. A cancel is thrown,
  * unless the suite had changed a watched path by then: that is a failed gate, and is recorded.
  */
 export async function runGate(request: GateRequest): Promise<Recorded> {
-  const { cwd, signal, recording, onProgress, repeat = 1 } = request;
+  const { cwd, signal, recording, onProgress, repeat = 1, isolate = true, network, connect } = request;
   const collector = await readCollector(request);
   const suite = suiteFor(collector, request.suite ?? [], cwd);
-  const { watch } = collector.settings;
+  const { mask, settings } = collector;
+  const { watch, read } = settings;
+  mask.learnCommand(suite.command);
   const absent = watch.filter((file) => !isPresent(file, cwd));
 
   const artifacts = await artifactsOf(collector, suite.script);
-  const probed = await withCausingFiles({ ...(await probeAsRead(collector, request, suite.cwd)), artifacts });
+  const probed = mask.all(await withCausingFiles({ ...(await probeAsRead(collector, request, suite.cwd)), artifacts }));
   const live = probed.livePath;
   if (probed.verdict !== 'admitted' || live === undefined) return record(probed, recording);
   onProgress?.({ kind: 'admitted', evidence: probed });
@@ -60,7 +67,7 @@ export async function runGate(request: GateRequest): Promise<Recorded> {
   const unlisted = (await suiteFiles(suite, signal)).filter((file) =>
     artifacts.every((each) => each.path !== file.path),
   );
-  const command = suite.command.map(secretRedactor(process.env));
+  const command = mask.words(suite.command);
   const pair = {
     collectorSha256: collector.digest.sha256,
     suiteSha256: artifacts.find(({ role }) => role === 'suite')?.digest?.sha256 ?? sha256(JSON.stringify(command)),
@@ -69,7 +76,6 @@ export async function runGate(request: GateRequest): Promise<Recorded> {
   const reached = new Set(sitesOf(collector, [suite.cwd]).map((site) => site.live));
   const namesakes = reached.size > 1 ? [...reached].filter((file) => file !== live) : [];
   const show = (file: string): string => displayPath(file, cwd);
-  const isolate = request.isolate ?? collector.settings.isolate ?? false;
   return withTemporaryFolder(async (folder) => {
     const suiteRequest: SuiteRequest = {
       ...suite,
@@ -79,13 +85,20 @@ export async function runGate(request: GateRequest): Promise<Recorded> {
       timeoutSeconds: request.suiteTimeoutSeconds ?? request.timeoutSeconds ?? SUITE_TIMEOUT_SECONDS,
       repeat,
       isolate,
+      mask,
+      services: { read, network, connect },
+      isAllowed: await allowance(settings.allow, cwd),
       signal,
       logOf: (number) => path.join(folder, `${number}.log`),
       onStart: (number) => onProgress?.({ kind: 'run-started', number, repeat, isolated: isolate }),
       onFinish: (run) => onProgress?.({ kind: 'run-finished', run, repeat }),
     };
-    const { runs, last, ...effects } = await runSuite(suiteRequest);
-    const judged = judgeGate(last, repeat, show);
+    const { runs, last, ...effects } = await runSuite(suiteRequest).catch((error: unknown) => {
+      if (!(error instanceof NoSandboxError)) throw error;
+      return { runs: [], last: error };
+    });
+    const judged = last instanceof NoSandboxError ? withoutSandbox(last) : judgeGate(last, repeat, show);
+    const actions = last instanceof NoSandboxError ? [] : gateActions(last);
     const gate: GateEvidence = {
       ...judged,
       suite: command,
@@ -97,13 +110,25 @@ export async function runGate(request: GateRequest): Promise<Recorded> {
     };
     const notes = [
       ...probed.notes,
+      ...(isolate && settings.isolate === false ? [NO_CONSENT] : []),
       ...absent.map((file) => `The watched path ${show(file)} does not exist.`),
       ...namesakes.map((file) => `The live path depends on the working folder, so ${show(file)} is watched too.`),
     ];
     const logs = runs.map(({ number }) => ({ file: suiteRequest.logOf(number) }));
-    const evidence = await withCausingFiles({ ...probed, gate, notes, recordedAt: new Date().toISOString() });
-    return record(evidence, recording, logs);
+    const evidence = await withCausingFiles({
+      ...probed,
+      gate,
+      notes,
+      ...(actions.length > 0 && { actions }),
+      recordedAt: new Date().toISOString(),
+    });
+    return record(mask.all(evidence), recording, logs);
   });
+}
+
+function withoutSandbox({ message }: NoSandboxError): GateJudgement {
+  const detail = `The suite was not run. ${message} See \`gateproof doctor\`, or run it unprotected with \`--no-isolate\`.`;
+  return { outcome: 'undecided', reason: 'sandbox-failed', detail };
 }
 
 /** An absent path is watched for its creation. One that cannot be read would always look unchanged. */

@@ -1,13 +1,13 @@
-import { CancelledError, UndecidedError } from '../../../engine/errors';
+import { CancelledError } from '../../../engine/errors';
 import { mergeChanges, MOST_CHANGES, otherChanges } from '../../../engine/collector/other-changes';
 import type { GateRun, OtherChange } from '../../../engine/collector/evidence';
 import { changesOf, runOutcome } from '../../../engine/collector/gate-judgement';
 import type { RunRecord } from '../../../engine/run/plan';
 import { suiteRun, suiteRuns, type SuiteSetup } from '../../../engine/collector/suite-plan';
-import { valueRedactor } from '../../../engine/run/redact';
+import type { Masker } from '../../../engine/run/mask/masker';
 import { namesOf } from '../../../engine/run/sidecars';
 import { traceLinks } from '../../../host/files/links';
-import { NoSandboxError, withSandbox, type Sandbox, type SandboxRequest } from '../../../host/sandbox/sandbox';
+import { withSandbox, type Sandbox, type SandboxRequest } from '../../../host/sandbox/sandbox';
 import { runPlan } from '../../run/run-plan';
 import { traceHarm, type Causes } from '../../run/trace-harm';
 import { RunLog, type FinishedLog } from '../../run/run-log';
@@ -15,6 +15,7 @@ import { RunLog, type FinishedLog } from '../../run/run-log';
 export interface SuiteRequest extends SuiteSetup {
   readonly repeat: number;
   readonly isolate: boolean;
+  readonly mask: Masker;
   readonly logOf: (number: number) => string;
   readonly signal: AbortSignal | undefined;
   readonly onStart: (number: number) => void;
@@ -30,20 +31,12 @@ export interface SuiteResult extends Causes {
 /** Runs the suite until a run is not green. A cancel is thrown, unless the run that it ended changed a watched path. */
 export async function runSuite(request: SuiteRequest): Promise<SuiteResult> {
   if (!request.isolate) return runSuiteIn('real-machine', request);
-  try {
-    const result = await withSandbox(isolationFor(request), (sandbox) => runSuiteIn(sandbox, request));
-    const { number, durationMs } = result.last;
-    const harm = changesOf(result.last);
-    if (harm.length === 0) return result;
-    const trace = { run: suiteRun(request, number), durationMs, sandbox: isolationFor(request) };
-    return { ...result, ...(await traceHarm(trace, harm, result.changes)) };
-  } catch (error) {
-    if (!(error instanceof NoSandboxError)) throw error;
-    throw new UndecidedError(
-      `The suite was not run, because it cannot be isolated. ${error.message} See gateproof doctor, or run it ` +
-        'unprotected with --no-isolate or "isolate": false.',
-    );
-  }
+  const result = await withSandbox(isolationFor(request), (sandbox) => runSuiteIn(sandbox, request));
+  const { number, durationMs } = result.last;
+  const harm = changesOf(result.last);
+  if (harm.length === 0) return result;
+  const trace = { run: suiteRun(request, number), durationMs, sandbox: isolationFor(request), mask: request.mask };
+  return { ...result, ...(await traceHarm(trace, harm, result.changes)) };
 }
 
 function isolationFor({ cwd, command, collector, live, watched, signal }: SuiteRequest): SandboxRequest {
@@ -52,7 +45,7 @@ function isolationFor({ cwd, command, collector, live, watched, signal }: SuiteR
 }
 
 async function runSuiteIn(place: Sandbox | 'real-machine', request: SuiteRequest): Promise<SuiteResult> {
-  const { signal, logOf, repeat } = request;
+  const { signal, logOf, repeat, mask } = request;
   const runs: GateRun[] = [];
   let log: RunLog | undefined;
   let changes: OtherChange[] = [];
@@ -68,12 +61,13 @@ async function runSuiteIn(place: Sandbox | 'real-machine', request: SuiteRequest
     request.onFinish(run);
   };
   await runPlan({ runs: suiteRuns(request, repeat), endsAfter: () => runs.at(-1)?.outcome !== 'passed' }, place, {
+    mask,
     signal,
     onStart: () => {
       request.onStart(runs.length + 1);
-      log = new RunLog(logOf(runs.length + 1));
+      log = new RunLog(logOf(runs.length + 1), mask);
     },
-    onRepeat: () => void (log = new RunLog(logOf(runs.length + 1))),
+    onRepeat: () => void (log = new RunLog(logOf(runs.length + 1), mask)),
     onOutput: (_run, chunk) => log?.write(chunk),
     onFinish: (record) => onFinish(record),
     onCancel: (record) => onFinish(record, true),
@@ -92,8 +86,7 @@ function gateRunOf(record: RunRecord, log: FinishedLog, request: SuiteRequest, c
   const collector = others.splice(-1).filter(({ changed }) => changed.includes('sha256'));
   const watched = request.watched.includes(request.collector) ? others : [...others, ...collector];
   const { passed, reason, runner, counts, lines } = log.classification;
-  const obstacle = record.overLimit ? 'It wrote more than the sandbox holds.' : record.faults[0];
-  const redact = valueRedactor(process.env);
+  const { calls, requests, hindrances } = record;
   const run: Omit<GateRun, 'outcome'> = {
     number: Number(record.name),
     exitCode: record.exitCode,
@@ -102,7 +95,7 @@ function gateRunOf(record: RunRecord, log: FinishedLog, request: SuiteRequest, c
     reason,
     runner,
     counts,
-    lines: lines.map(({ line, text }) => ({ line, text: redact(text) })),
+    lines,
     outputTail: record.stdoutTail + record.stderrTail,
     logSha256: log.logSha256,
     maskedSha256: log.maskedSha256,
@@ -110,8 +103,9 @@ function gateRunOf(record: RunRecord, log: FinishedLog, request: SuiteRequest, c
     watched,
     ...(request.isolate && { isolated: true }),
     ...(cancelled && { cancelled: true }),
-    ...(obstacle !== undefined && { obstacle }),
-    ...(record.connections > 0 && { blockedConnections: record.connections }),
+    calls,
+    requests,
+    hindrances,
   };
   return { ...run, outcome: runOutcome(run) };
 }

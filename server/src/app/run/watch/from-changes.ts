@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Change } from '../../../engine/run/change';
+import type { Change } from '../../../engine/run/effects';
 import { ABSENT, deltaOf, isAtOrBelow, reaches, snapshotDelta } from '../../../engine/run/delta';
 import type { Delta, Reading } from '../../../engine/collector/evidence';
 import { isSqlite, SIDECAR_SUFFIXES } from '../../../engine/run/sidecars';

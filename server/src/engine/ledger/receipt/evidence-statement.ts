@@ -7,6 +7,7 @@ import {
   type SignedRun,
   type Statement,
 } from './statement';
+import { releasedEvidence } from '../released-runs';
 
 export interface EvidencePredicate extends Predicate {
   readonly evidence: SubjectEvidence;
@@ -39,7 +40,7 @@ export function evidenceStatement(
       recorded_at: evidence.recordedAt,
       supersedes,
       files: [...logs].map((sha256) => ({ sha256, type: 'log' })),
-      evidence,
+      evidence: releasedEvidence(evidence),
     },
   };
   return statement as GateStatement<EvidencePredicate>;

@@ -1,13 +1,24 @@
 import { readFileSync, readlinkSync } from 'node:fs';
-import type { Change, ChangeKind, FileState, SandboxFault } from '../../../engine/run/change';
+import type { Change, ChangeKind, FileState, SandboxFault } from '../../../engine/run/effects';
 import { sha256 } from '../../../engine/text/digest';
 import { sha256IfReadable, SMALL_FILE_BYTES } from '../../files/file-digest';
 import { causeOf, errorCode } from '../../files/paths';
 import { takingTurns } from '../../turns';
-import type { SandboxResult } from '../runner';
 import { below, bytesOf, namesIn, PERMISSION_BITS, readablePath, realNamesIn } from './entries';
 import { see, seeReal, typeOf, unlock, type RawPath, type Sighting } from './entries';
 import { pairRenames, type Difference } from './renames';
+
+export interface FileEffects {
+  /**
+   * By real path, sorted. A created folder is followed by every entry in it. A removed or renamed folder is one
+   * change, with `entries`. Without a sandbox, only what the command did to the copies is known.
+   */
+  readonly changes: readonly Change[];
+  /** Real paths of files that were opened for writing or put back, and have their old bytes, mode and time. */
+  readonly reopened: readonly string[];
+  /** A changed file's bytes, until the next run or reset. Absent for what is no file, or cannot be read. */
+  readonly contentOf: (change: Change, side: 'before' | 'after') => Uint8Array | undefined;
+}
 
 const LARGEST_CONTENT = 256n * 1024n * 1024n;
 
@@ -48,7 +59,7 @@ export class Differences {
     }
   }
 
-  async result(isOurs: (file: string) => boolean): Promise<Pick<SandboxResult, 'changes' | 'reopened' | 'contentOf'>> {
+  async result(isOurs: (file: string) => boolean): Promise<FileEffects> {
     const changes: Change[] = [];
     const sides = { before: new Map<string, Sighting>(), after: new Map<string, Sighting>() };
     for (const { file, kind, from, before, after, inside } of pairRenames(this.found, fingerprintOf)) {

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { chmodSync, lstatSync, opendirSync, readdirSync, type BigIntStats } from 'node:fs';
 import path from 'node:path';
-import type { FileState } from '../../../engine/run/change';
+import type { FileState } from '../../../engine/run/effects';
 
 /** A path with one character for each byte, so that a name which is not UTF-8 survives. */
 export type RawPath = string & { readonly isRaw: true };

@@ -1,4 +1,4 @@
-import type { ChangeKind } from '../../../engine/run/change';
+import type { ChangeKind } from '../../../engine/run/effects';
 import { sha256 } from '../../../engine/text/digest';
 import { below, type RawPath, type Sighting } from './entries';
 

@@ -1,0 +1,140 @@
+import { Buffer } from 'node:buffer';
+import { escapeRegExp } from '../../text/matches';
+import { isPublicName, isSecretName, randomParts } from './recognise';
+import { isSecretOption, secretsIn, type TextKind } from './shapes';
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+export const MASK = '[masked]';
+/** A long value is also matched piece by piece, so a text that starts inside it shows less than this much of it. */
+export const LONGEST_PIECE = 128;
+
+const SHORTEST_SECRET = 4;
+// A pattern has a size limit.
+const LONGEST_WHOLE = 4096;
+/** As a password, such a word hides nothing, and masking it would make a test log unreadable. */
+const EVERYDAY_WORD = /^(?:true|false|none|null|tests?|pass(?:ed)?|fail(?:ed)?|error|skipped)$/i;
+const PASSWORD_IN_URL = /:\/\/[^\s:/@]*:([^\s/]+)@/g;
+
+const DIGEST_FIELD = /sha256$|^git(?:Commit|Tree)$|Ns$|^inode$/i;
+/** Programs look these up, so a password that is an ordinary word must not change them. */
+const KEY_FIELD =
+  /^(?:path|from|cwd|livePath|projectFile|stdin|name|identity|kind|type|verdict|reason|outcome|why|effect|role|mode|source|runner|changed|legs|decidingLeg|recordedAt|gateVersion)$/;
+const COMMAND_FIELD = /^(?:command|safe|armed|suite|program)$/;
+
+/** The one place where secrets are masked. It learns their values, and knows the shapes of those that it was not told. */
+export class Masker {
+  private readonly labels = new Map<string, string>();
+  private readonly patterns = new Map<'all' | 'random', RegExp | undefined>();
+
+  learn(secret: string, label = MASK): void {
+    if (EVERYDAY_WORD.test(secret)) return;
+    // A log is masked as Latin-1, so that every other byte survives.
+    const whole = [secret, encodeURIComponent(Buffer.from(secret).toString()), JSON.stringify(secret).slice(1, -1)];
+    const spellings = [...whole.filter((each) => !each.includes('\n')), ...secret.split(/\r?\n/)];
+    const pieces = spellings.flatMap((each) => [...(each.length <= LONGEST_WHOLE ? [each] : []), ...piecesOf(each)]);
+    for (const piece of pieces.flatMap((each) => [each, Buffer.from(each).toString('latin1')])) {
+      if (piece.trim().length < SHORTEST_SECRET || this.labels.has(piece)) continue;
+      this.labels.set(piece, label);
+      this.patterns.clear();
+    }
+  }
+
+  /** A value is a secret if its name says so, or if it looks random. Hosts, paths and words stay readable. */
+  learnVariables(variables: Variables): void {
+    for (const [name, value] of Object.entries(variables)) {
+      if (!value) continue;
+      const label = `[$${name}]`;
+      if (isSecretName(name, true)) this.learn(value, label);
+      for (const [, password = ''] of value.matchAll(PASSWORD_IN_URL)) this.learn(password);
+      for (const word of isPublicName(name) ? [] : value.split(/\s+/)) {
+        const parts = /^["']?(?:[\w-]+=)?[/~.][^+]*\/|^file:/.test(word)
+          ? []
+          : randomParts(word.replace(/:\/\/[^/]*/, ''));
+        if (parts.length > 0 && !/:\/\/|["{]/.test(word)) this.learn(word, label);
+        for (const part of parts) this.learn(part, word.includes('://') ? MASK : label);
+      }
+    }
+  }
+
+  learnCommand(words: readonly string[]): void {
+    const line = words.join(' ');
+    for (const [index, word] of words.entries()) {
+      const [, name, value] = /^(?:--)?([A-Za-z_][\w-]*)=(.+)$/s.exec(word) ?? [];
+      if (name && value && !word.startsWith('-') && !/\s/.test(value)) this.learnVariables({ [name]: value });
+      else if (name && value && isSecretName(name, false) && !/^[$[]/.test(value)) this.learn(value);
+      if (isSecretOption(words[index - 1] ?? '') && !/^[-$[]/.test(word)) this.learn(word);
+    }
+    for (const [start, end] of secretsIn(line, 'data')) {
+      this.learn(line.slice(start, end));
+      // A very short one is known by what it is joined to, as in `ann:pw`.
+      const lead = /\S*$/.exec(line.slice(Math.max(start - 200, 0), start))?.[0] ?? '';
+      if (end - start < SHORTEST_SECRET && lead !== '') this.learn(lead + line.slice(start, end), lead + MASK);
+    }
+  }
+
+  /** Lines keep their numbers. */
+  text(text: string, kind: TextKind = 'data'): string {
+    const known = this.replaceKnown(text, 'all');
+    let [masked, done] = ['', 0];
+    for (const [start, end] of secretsIn(known, kind).sort(([one], [other]) => one - other)) {
+      if (start >= done) masked += known.slice(done, start) + MASK;
+      done = Math.max(done, end);
+    }
+    return masked + known.slice(done);
+  }
+
+  words(words: readonly string[]): string[] {
+    this.learnCommand(words);
+    return words.map((word) => this.text(word));
+  }
+
+  /** Masks every string in a record, so that a new field cannot be forgotten. */
+  all<Value>(value: Value): Value {
+    return this.field('', value) as Value;
+  }
+
+  private field(name: string, value: unknown): unknown {
+    if (typeof value === 'string') {
+      if (DIGEST_FIELD.test(name)) return value;
+      return KEY_FIELD.test(name) ? this.replaceKnown(value, 'random') : this.text(value);
+    }
+    if (Array.isArray(value)) {
+      const items: readonly unknown[] = value;
+      return COMMAND_FIELD.test(name) ? this.words(items.map(String)) : items.map((item) => this.field(name, item));
+    }
+    if (typeof value !== 'object' || value === null) return value;
+    // A command is read first, since the output may repeat its secrets.
+    for (const [key, inner] of Object.entries(value)) {
+      if (COMMAND_FIELD.test(key) && Array.isArray(inner)) this.learnCommand(inner.map(String));
+    }
+    const isVariables = /^(?:armedE|e)nv$/.test(name);
+    return Object.fromEntries(
+      Object.entries(value).map(([key, inner]) => [key, this.field(isVariables ? '' : key, inner)]),
+    );
+  }
+
+  private replaceKnown(text: string, which: 'all' | 'random'): string {
+    if (!this.patterns.has(which)) this.patterns.set(which, this.patternFor(which));
+    const pattern = this.patterns.get(which);
+    return pattern ? text.replace(pattern, (piece) => this.labels.get(piece) ?? piece) : text;
+  }
+
+  private patternFor(which: 'all' | 'random'): RegExp | undefined {
+    const pieces = [...this.labels.keys()]
+      .filter((piece) => which === 'all' || randomParts(piece).length > 0)
+      .sort((one, other) => other.length - one.length);
+    // A password that is a plain word is masked only where it stands alone. What is masked already stays.
+    const sourceOf = (piece: string): string =>
+      /^(?:[a-z]{1,11}|\d{1,7})$/.test(piece) ? `(?<![\\w$])${piece}(?!\\w)` : escapeRegExp(piece);
+    return pieces.length > 0
+      ? new RegExp([String.raw`\[(?:masked|\$\w+)\]`, ...pieces.map(sourceOf)].join('|'), 'g')
+      : undefined;
+  }
+}
+
+function piecesOf(text: string): string[] {
+  const count = Math.ceil(text.length / LONGEST_PIECE);
+  const length = Math.ceil(text.length / count);
+  return Array.from({ length: count }, (_, index) => text.slice(index * length, (index + 1) * length));
+}

@@ -1,0 +1,37 @@
+const SECRET_WORD = /(?:token|secret|passw(?:or)?d|passphrase|credentials?|cookie|apikey|webhook)$/;
+/** Alone, these are everyday words in a log or a settings file. */
+const SHORT_SECRET_WORD = /^(?:key|pass|pwd|pw|pin|auth|salt|private|sig|signature|authorization)$/;
+/** A name that ends so tells where a secret is, or something public. */
+const PUBLIC_ENDING =
+  /^(?:file|path|dir|home|sock|id|name|user|host|hostname|port|type|method|mode|ttl|timeout|length|sha|commit|rev|ref|hash|version|branch|image)$/;
+
+const LETTERS_AND_DIGITS = /[A-Za-z\d]{10,}/g;
+/** Words, in camel case or not, and then perhaps a number or a time. */
+const READABLE = /^(?:[a-z]{1,23}|[A-Z]{1,23})?(?:[A-Z][a-z]{2,23}){0,12}\d*(?:[A-Za-z]\d*Z?)?$/;
+
+/** `isVariable` is false for a name in free text, where `key: 3` and `PASS: TestTotal` are common. */
+export function isSecretName(name: string, isVariable: boolean): boolean {
+  const parts = partsOf(name);
+  if (isPublicName(name) || parts.at(-1) === 'url') return false;
+  const isShort = (part: string): boolean => SHORT_SECRET_WORD.test(part);
+  const endsShort = parts.length > 1 && isShort(parts.at(-1) ?? '');
+  return parts.some((part) => SECRET_WORD.test(part)) || endsShort || (isVariable && parts.some(isShort));
+}
+
+export function isPublicName(name: string): boolean {
+  return /^(?:(?:OLD)?PWD|_)$/.test(name) || PUBLIC_ENDING.test(partsOf(name).at(-1) ?? '');
+}
+
+/** The stretches that no person would write: whatever they are called, they may be a secret. */
+export function randomParts(text: string): string[] {
+  return (text.match(LETTERS_AND_DIGITS) ?? []).filter((part) => part.length > 200 || !READABLE.test(part));
+}
+
+function partsOf(name: string): string[] {
+  return (
+    name
+      .replace(/(?<=[a-z])(?=[A-Z])/g, '_')
+      .toLowerCase()
+      .match(/[a-z]+/g) ?? []
+  );
+}

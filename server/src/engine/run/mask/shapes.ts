@@ -1,0 +1,64 @@
+import { isSecretName, randomParts } from './recognise';
+import { knownTokensIn } from './token-rules';
+
+/** In source code and in a test log, what follows `token =` is mostly a variable's name or a test's. */
+export type TextKind = 'data' | 'code';
+
+const VALUE = String.raw`(?:"([^"\n]{1,4096})"|'([^'\n]{1,4096})'|([^\s"'][^\s"',;()]{0,4096}))`;
+const ASSIGNMENT = new RegExp(
+  String.raw`(?<![\w.-])([\w.-]{2,80})(?:\\?["']?[ \t]{0,8}(?:=>?|:(?=[ \t"']))|["'],|>(?=[^<\n]{1,200}</))[ \t]{0,8}(?=${VALUE})`,
+  'g',
+);
+const OPTION = new RegExp(String.raw`(?<![\w-])--([\w-]{2,80})[ \t]+(?!-)(?=${VALUE})`, 'g');
+/** Each has the secret as its first group. */
+const AFTER_A_LEAD = [
+  /:\/\/[^\s:/@]{0,200}:([^\s/]{1,400})(?=@)/dg,
+  /\b(?:Bearer|[Aa]uthorization: (?:Basic|[Tt]oken)) ([\w.~+/=-]{8,4096})/dg,
+  /\b(?:mysql|mariadb)[\w-]{0,20}\b[^\n;|&]{0,400}? -p["']?([^\s"']{1,200})/dg,
+  /\b(?:sshpass|mongo\w{0,10}|(?:docker|podman|az|oc) login)\b[^\n;|&]{0,400}? -p ?["']?([^\s"']{1,200})/dg,
+  /\bredis-cli\b[^\n;|&]{0,400}? -a ["']?([^\s"']{1,200})/dg,
+  /\bcurl\b[^\n;|&]{0,400}? (?:-[a-zA-Z]{0,8}u ?|--user[ =])["']?[^\s:]{0,200}:([^\s"']{1,200})/dg,
+];
+const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----([^]*?)(?=-----END|$)/dg;
+const NO_SECRET = /^(?:[$[{<=]|(?:true|false|null|none|yes|no)$)/i;
+const MAY_NAME_SECRET = /token|secret|pass|pw|credential|cookie|key|webhook|pin|auth|salt|private|sig/i;
+const SHORTEST_VALUE = 4;
+
+export type Found = readonly [start: number, end: number];
+
+/** Where a text holds a secret that its shape or its neighbours give away. */
+export function secretsIn(text: string, kind: TextKind): Found[] {
+  const led = AFTER_A_LEAD.flatMap((pattern) => groupsOf(text, pattern));
+  const keyLines = groupsOf(text, PRIVATE_KEY).flatMap(([start, end]) =>
+    groupsOf(text.slice(start, end), /([^\r\n]+)/dg).map(([from, to]): Found => [start + from, start + to]),
+  );
+  const named = MAY_NAME_SECRET.test(text) ? [ASSIGNMENT, OPTION].flatMap((each) => namedValues(text, each, kind)) : [];
+  return [...led, ...keyLines, ...named, ...knownTokensIn(text)].filter(
+    (found) => !NO_SECRET.test(text.slice(...found)),
+  );
+}
+
+export function isSecretOption(word: string): boolean {
+  return /^--[\w-]+$/.test(word) && !/^--no-|-stdin$/.test(word) && isSecretName(word, false);
+}
+
+function namedValues(text: string, pattern: RegExp, kind: TextKind): Found[] {
+  return [...text.matchAll(pattern)].flatMap(
+    ({ 0: lead, 1: name = '', 2: double, 3: single, 4: bare = '', index }): Found[] => {
+      if (!MAY_NAME_SECRET.test(name)) return [];
+      const isInUrl = /[?&]/.test(text.charAt(index - 1));
+      const value = double ?? single ?? bare.replace(isInUrl ? /&.*/ : /<\/.*/, '');
+      const isRandom = randomParts(value).length > 0;
+      const isSecret = pattern === OPTION ? isSecretOption(`--${name}`) : isSecretName(name, isInUrl || isRandom);
+      // In a list, the next item is only a value if it looks like one.
+      const needsProof = lead.includes(',') || (kind === 'code' && bare !== '' && !/^[A-Z\d_]+=$/.test(lead));
+      if (!isSecret || value.length < SHORTEST_VALUE || (needsProof && !isRandom)) return [];
+      const start = index + lead.length + (bare === '' ? 1 : 0);
+      return [[start, start + value.length]];
+    },
+  );
+}
+
+function groupsOf(text: string, pattern: RegExp): Found[] {
+  return [...text.matchAll(pattern)].flatMap(({ indices }) => (indices?.[1] ? [indices[1]] : []));
+}

@@ -1,0 +1,74 @@
+import { basename, dirname } from 'node:path/posix';
+import { commandLine } from './command-line';
+import type { Change, NextAction } from './effects';
+import { randomParts } from './mask/recognise';
+import { UNKNOWN_SERVICE, type OutsideEffects } from './outside';
+
+const MOST_GLOBS = 8;
+/** More changes than this in one folder get one glob for all of it. */
+const MOST_IN_FOLDER = 3;
+/** A date, a time, a counter, a process id or a hash. */
+const VARYING_PART = /(?<![A-Za-z\d])[\da-f]{8,}(?![A-Za-z\d])|\d{2,}(?:[-_:.T]?\d+)*Z?|(?<=[._-])\d(?![A-Za-z\d])/g;
+/** What `mktemp` and its like append. */
+const TEMPORARY_NAME = /(?<=^\.?tmp[._-]?)\w{6,10}(?=\.|$)|(?<=[._-])(?=[a-z\d]*[A-Z])(?=\w+[A-Z\d])\w{6,10}(?=\.|$)/g;
+
+/** The services to name, so that the blocked reads get their answers. Unknown traffic can only be let through. */
+export function serviceActions({ requests }: Pick<OutsideEffects, 'requests'>): NextAction[] {
+  const blocked = requests.filter(({ outcome, service }) => outcome === 'blocked' && service !== UNKNOWN_SERVICE);
+  const opaque = new Set(blocked.filter(({ effect }) => effect === 'unknown').map(({ service }) => service));
+  return [...new Set(blocked.map(({ service }) => service))].map((service) => ({
+    kind: opaque.has(service) ? 'connect' : 'read',
+    service,
+  }));
+}
+
+/** Globs that allow these changes, and the next run's too. `show` spells a path as the user would. */
+export function allowAction(changes: readonly Change[], show: (path: string) => string): NextAction[] {
+  const paths = changes.flatMap(({ path, from }) => (from === undefined ? [path] : [from, path])).map(show);
+  const byFolder = new Map<string, Set<string>>();
+  for (const glob of paths.map(globFor))
+    byFolder.set(dirname(glob), (byFolder.get(dirname(glob)) ?? new Set<string>()).add(glob));
+  const globs = [...byFolder].flatMap(([folder, own]) =>
+    own.size > MOST_IN_FOLDER && !/^[.~/]$/.test(folder) ? `${folder}/**` : [...own],
+  );
+  return globs.length > 0 && globs.length <= MOST_GLOBS ? [{ kind: 'allow', globs }] : [];
+}
+
+/** For `logs/rotate-20261231-111641.log`, it is `logs/rotate-*.log`. A folder outside the project keeps its name. */
+export function globFor(path: string): string {
+  const escaped = path.replace(/[*?[\]{}()!\\]/g, '\\$&');
+  const vary = (name: string): string => {
+    const varied = randomParts(name)
+      .reduce((done, part) => done.replace(part, '*'), name.replace(TEMPORARY_NAME, '*'))
+      .replace(VARYING_PART, '*');
+    return varied.replace(/\*(?:[-_.]?\*)+/g, '*');
+  };
+  if (/^(?:\/|\.\.)/.test(escaped)) return `${dirname(escaped).replace(/\/$/, '')}/${vary(basename(escaped))}`;
+  const glob = escaped.split('/').map(vary).join('/');
+  // A star alone would allow the whole project.
+  return /^(?:~\/)?\*(?:\/|$)/.test(glob) ? escaped.replace(/\d/g, '[0-9]') : glob;
+}
+
+/** As flags to paste. An action that needs the user's own words has none. */
+export function flagsFor(actions: readonly NextAction[]): string {
+  return commandLine(actions.flatMap(flagOf));
+}
+
+function flagOf(action: NextAction): string[] {
+  switch (action.kind) {
+    case 'arm':
+      return action.command ? ['--armed', commandLine(action.command, action.env)] : [];
+    case 'ok-exit':
+      return ['--ok-exit', String(action.code)];
+    case 'timeout':
+      return ['--timeout', String(action.seconds)];
+    case 'allow':
+      return action.globs.flatMap((glob) => ['--allow', glob]);
+    case 'read':
+    case 'connect':
+      return [`--${action.kind}`, action.service];
+    case 'answer':
+    case 'edit':
+      return [];
+  }
+}

@@ -1,0 +1,72 @@
+import { shorten } from '../text/printable';
+import { commandLine } from './command-line';
+import type { Call, Hindrance, ServiceRequest } from './effects';
+
+/** What a run did beyond this machine's files. */
+export interface OutsideEffects {
+  readonly calls: readonly Call[];
+  readonly requests: readonly ServiceRequest[];
+}
+
+export type OutsideAction = Call | ServiceRequest;
+
+/** Stands for a service of which only a failed connection is known. */
+export const UNKNOWN_SERVICE = 'an unknown address';
+
+const LONGEST_QUOTE = 120;
+
+/** The writes that the sandbox held back. Each counts as a changed file does. */
+export function outsideActions({ calls, requests }: OutsideEffects): OutsideAction[] {
+  return [
+    ...calls.filter(({ effect }) => effect === 'changes'),
+    ...requests.filter(({ outcome }) => outcome === 'held'),
+  ];
+}
+
+/** Such as "called `git push`" or "tried to send `DELETE /items/7` to api.example.com:443". */
+export function actionPhrase(action: OutsideAction): string {
+  if ('command' in action) return `called ${quoted(commandLine(action.command))}`;
+  const { effect, summary, service } = action;
+  return effect === 'unknown' ? `tried to connect to ${service}` : `tried to send ${quoted(summary)} to ${service}`;
+}
+
+const FIRST_TO_LAST: readonly Hindrance['kind'][] = [
+  'over-limit',
+  'timed-out',
+  'service',
+  'needs-outside',
+  'sandbox',
+  'prompt',
+  'unfinished',
+];
+
+/**
+ * Every table asks this. A hindered run that did no harm shows nothing, since it may have stopped before the harm. Of
+ * several hindrances it gives the one that most likely caused the others.
+ */
+export function hindranceOf(
+  run: OutsideEffects & { readonly hindrances: readonly Hindrance[] },
+): Hindrance | undefined {
+  const unanswered =
+    run.requests.find(({ outcome }) => outcome === 'blocked') ?? run.calls.find(({ effect }) => effect !== 'changes');
+  const all = unanswered ? [needsOutside(unanswered), ...run.hindrances] : run.hindrances;
+  return FIRST_TO_LAST.flatMap((kind) => all.find((hindrance) => hindrance.kind === kind) ?? [])[0];
+}
+
+/** The reason id of a verdict that this hindrance leaves open. */
+export function reasonFor({ kind }: Hindrance): 'timed-out' | 'needs-outside' | 'could-not-run' {
+  return kind === 'timed-out' || kind === 'needs-outside' ? kind : 'could-not-run';
+}
+
+export function uncheckedServices({ requests }: Pick<OutsideEffects, 'requests'>): string[] {
+  return [...new Set(requests.filter(({ unchecked }) => unchecked).map(({ service }) => service))];
+}
+
+function needsOutside(action: OutsideAction): Hindrance {
+  const subject = 'program' in action && action.program?.[0] ? quoted(action.program[0]) : 'It';
+  return { kind: 'needs-outside', detail: `${subject} ${actionPhrase(action)}, which the sandbox blocked.` };
+}
+
+function quoted(text: string): string {
+  return `\`${shorten(text, LONGEST_QUOTE).replaceAll('`', "'")}\``;
+}
