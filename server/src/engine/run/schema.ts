@@ -3,7 +3,8 @@ import { HARMLESS_KINDS } from './harmless-kinds';
 
 // What a run did, as every plan records it. The types in `effects.ts` come from here.
 
-export const list = <Item extends z.ZodMiniType>(item: Item) => z.readonly(z.array(item));
+export const list = <Item extends z.ZodMiniType>(item: Item): z.ZodMiniReadonly<z.ZodMiniArray<Item>> =>
+  z.readonly(z.array(item));
 export const words = list(z.string());
 
 /** The line starts at 1. */

@@ -29,7 +29,7 @@ function loadRules(): (text: string) => string[] {
   const context = {
     createTranslator:
       () =>
-      (_id: string, data: object = {}) =>
+      (_id: string, data: Record<string, unknown> = {}) =>
         Object.values(data),
     report({ message }: { message: readonly unknown[] }): void {
       for (const value of message) if (typeof value === 'string' && value.length >= SHORTEST_TOKEN) tokens.add(value);
