@@ -106,7 +106,7 @@ function Content({ state }: { readonly state: State }): VNode | null {
   const sections = [
     <Fragment key="collectors">
       {hasRows && hasRehearsals && <h2>Collectors</h2>}
-      {(hasRows || view.receipts.length > 0) && <Summary view={view} chosen={state.choices.standing} />}
+      {(hasRows || view.receipts.length > 0) && <Summary view={view} chosen={state.choices.status} />}
       {hasRows && <Collectors view={view} state={state} />}
     </Fragment>,
     <Rehearsals key="rehearsals" view={view} state={state} />,

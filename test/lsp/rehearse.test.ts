@@ -129,14 +129,14 @@ describe('the project file', () => {
     });
     await editProject({ key: (await rehearse()).key });
     const [saved, ...others] = await rehearsals();
-    expect([saved.name, saved.standing.state, others]).toEqual(['tidy', 'refused', []]);
+    expect([saved.name, saved.status.state, others]).toEqual(['tidy', 'refused', []]);
     expect(readFileSync(path.join(folder, 'gateproof.json'), 'utf8')).toContain('// Not ours.');
 
     await editProject({ key: saved.key, allow: { run: 'safe', path: saved.evidence.runs[0].changes[0].path } });
-    expect(await rehearsals()).toMatchObject([{ standing: { state: 'stale', stale: [{ what: 'settings' }] } }]);
+    expect(await rehearsals()).toMatchObject([{ status: { state: 'stale', stale: [{ what: 'settings' }] } }]);
     await server.diagnostics(NAME, none);
     expect(await ask('rehearse', { key: saved.key })).toMatchObject({ verdict: 'admitted' });
-    expect(await rehearsals()).toMatchObject([{ standing: { state: 'admitted' } }]);
+    expect(await rehearsals()).toMatchObject([{ status: { state: 'admitted' } }]);
 
     const records = path.join(folder, '.gateproof/rehearsals/evidence');
     const newest = readdirSync(records, { recursive: true, encoding: 'utf8' }).find((name) =>
@@ -144,12 +144,12 @@ describe('the project file', () => {
     );
     const whole = readFileSync(path.join(records, newest));
     writeFiles(records, { [newest]: '{' });
-    expect(await rehearsals()).toMatchObject([{ standing: { headline: 'not rehearsed' } }]);
+    expect(await rehearsals()).toMatchObject([{ status: { headline: 'not rehearsed' } }]);
     writeFiles(records, { [newest]: whole });
     await rehearsals();
 
     expect(await ask('forget', { key: saved.key })).toEqual({ forgotten: 2, signed: 0 });
-    expect(await rehearsals()).toMatchObject([{ standing: { headline: 'not rehearsed' } }]);
+    expect(await rehearsals()).toMatchObject([{ status: { headline: 'not rehearsed' } }]);
   });
 
   test('is not mistaken for a command that was typed with other settings', async () => {
@@ -157,7 +157,7 @@ describe('the project file', () => {
       'gateproof.json': JSON.stringify({ rehearsals: [ENTRY] }),
     });
     await ask('rehearse', { folderUri: server.uriOf('.'), safe: 'bash tidy.sh --dry-run' });
-    expect((await rehearsals()).map(({ standing }) => standing.state)).toEqual(['refused', 'unprobed']);
+    expect((await rehearsals()).map(({ status }) => status.state)).toEqual(['refused', 'unprobed']);
   });
 
   test('is run on the command line, which shows in the editor until its entry goes', async () => {

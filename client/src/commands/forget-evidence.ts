@@ -11,10 +11,10 @@ export async function forgetEvidence({ server, model }: Services, argument: unkn
   const named = subjectKeyFrom(argument);
   const file = currentEditor()?.document.uri.fsPath ?? '';
   const here = recorded.filter(({ key }) => (named ? key === named : model.subjectsOf(file).includes(key)));
-  const choices = (here.length > 0 || named ? here : recorded).map(({ key, name, standing }) => ({
+  const choices = (here.length > 0 || named ? here : recorded).map(({ key, name, status }) => ({
     key,
     label: name,
-    detail: standing.headline,
+    detail: status.headline,
   }));
   if (choices.length === 0) return notify('undecided', 'There is no evidence to forget.');
   const { key, label } = (here.length === 1 && choices[0]) || (await choose('Forget which evidence?', '', choices));

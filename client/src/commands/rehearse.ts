@@ -84,13 +84,13 @@ async function runAndShow(services: Services, jobs: readonly Job[], inputs: read
   const judged = (await start(services, jobs, inputs)).find(({ type }) => type === 'judged');
   const view = judged && services.model.rehearsal(judged.job.key);
   if (!view) return;
-  const { key, standing, evidence, projectFile, canRun } = view;
+  const { key, status, evidence, projectFile, canRun } = view;
   services.panel.show({ selection: { type: 'selectRehearsal', key }, preserveFocus: true });
   if (projectFile !== undefined || !canRun) return;
   const [safe] = evidence?.runs ?? [];
   const cause = [...(safe?.changes ?? []), ...(safe?.calls ?? [])].find((each) => each.cause)?.cause;
   const isInSight = vscode.window.visibleTextEditors.some(({ document }) => document.fileName === cause?.path);
-  notify(standing.outcome ?? 'undecided', standing.summary.replaceAll('`', ''), {
+  notify(status.outcome ?? 'undecided', status.summary.replaceAll('`', ''), {
     'Save in gateproof.json': () => editProject(services, { key }),
     ...(cause && !isInSight && { 'Show the Line': () => showSource(cause.path, cause.line) }),
   });

@@ -5,18 +5,18 @@ import { plainLines } from '../plain-text';
 
 export type SubjectView = CollectorView | RehearsalView;
 
-/** Draws a standing. Refused is `failed`, indeterminate is `errored`, and no verdict is `skipped`. */
+/** Draws a status. Refused is `failed`, indeterminate is `errored`, and no verdict is `skipped`. */
 export function report(run: vscode.TestRun, item: vscode.TestItem, subject: SubjectView | undefined): void {
-  const { standing, evidence, notStarted } = subject ?? {};
-  const legs = evidence && 'legs' in evidence && standing?.stale.length === 0 ? evidence.legs : [];
+  const { status, evidence, notStarted } = subject ?? {};
+  const legs = evidence && 'legs' in evidence && status?.stale.length === 0 ? evidence.legs : [];
   for (const [id, child] of item.children) {
     const leg = legs.find(({ name }) => name === id);
     // The view gives a parent its worst child's state, and counts an error as worse than a failure.
-    if (!leg || (leg.outcome === 'undecided' && standing?.outcome !== 'undecided')) run.skipped(child);
+    if (!leg || (leg.outcome === 'undecided' && status?.outcome !== 'undecided')) run.skipped(child);
     else setState(run, child, leg.outcome, describeLeg(leg), leg.durationMs);
     if (leg) run.appendOutput(`${describeLeg(leg)}\n\n`.replaceAll('\n', '\r\n'), undefined, child);
   }
-  if (standing?.outcome) setState(run, item, standing.outcome, standing.summary);
+  if (status?.outcome) setState(run, item, status.outcome, status.summary);
   else if (notStarted !== undefined) setState(run, item, 'undecided', `It did not start. ${notStarted}`);
   // A result that is only invalidated keeps its green tick, so stale evidence is drawn as no result.
   else run.skipped(item);

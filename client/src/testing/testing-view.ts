@@ -94,9 +94,9 @@ export class TestingView {
 
   private show(subjects: readonly SubjectView[]): void {
     const outdated = subjects.flatMap((subject) => {
-      const { key, standing, notStarted } = subject;
+      const { key, status, notStarted } = subject;
       const item = this.itemFor(key, 'safe' in subject ? subject.name : undefined);
-      item.description = plainLine(standing.headline + (notStarted === undefined ? '' : ` · ${notStarted}`));
+      item.description = plainLine(status.headline + (notStarted === undefined ? '' : ` · ${notStarted}`));
       if (this.inBatch.has(key) || stateOf(subject) === (this.shown.get(key) ?? '')) return [];
       this.shown.set(key, stateOf(subject));
       return { subject, item };
@@ -125,6 +125,6 @@ export class TestingView {
 
 function stateOf(subject: SubjectView | undefined): string {
   if (!subject?.evidence) return subject?.notStarted ?? '';
-  const { standing, evidence, notStarted } = subject;
-  return JSON.stringify([standing.outcome && [evidence.recordedAt, standing.summary], notStarted]);
+  const { status, evidence, notStarted } = subject;
+  return JSON.stringify([status.outcome && [evidence.recordedAt, status.summary], notStarted]);
 }

@@ -6,7 +6,7 @@ import { usePage } from '../page-context';
 import { Button, Link } from '../parts/button';
 import { Digest } from '../parts/digest';
 import { Icon } from '../parts/icon';
-import { Status } from '../parts/status';
+import { Badge } from '../parts/badge';
 import { Diff } from '../parts/text';
 
 export function Artifacts({ collector }: { readonly collector: CollectorView }): VNode {
@@ -95,7 +95,7 @@ function FileRows({ label, file: { path, digest }, mark, onOpen }: FileRowsProps
           <Link title="Open the file" onClick={onOpen}>
             {name}
           </Link>{' '}
-          <span class="tag">{label}</span> {mark && <Status mark={mark} />}
+          <span class="tag">{label}</span> {mark && <Badge mark={mark} />}
         </th>
         {digest ? (
           <>
@@ -130,9 +130,9 @@ function comparisonMark({ deployed, deployedNow }: ArtifactView): Mark | undefin
 }
 
 function Pairs({ collector }: { readonly collector: CollectorView }): VNode | null {
-  const { pairs, standing, gate } = collector;
+  const { pairs, status, gate } = collector;
   if (pairs.length === 0) return null;
-  const holds = standing.outcome === 'passed' && gate !== undefined;
+  const holds = status.outcome === 'passed' && gate !== undefined;
   const latest: Mark = holds
     ? outcomeMark('passed', 'current')
     : { tone: 'quiet', icon: 'history', word: 'last to pass' };
@@ -151,7 +151,7 @@ function Pairs({ collector }: { readonly collector: CollectorView }): VNode | nu
           {pairs.map((pair, index) => (
             <tr>
               <th scope="row">
-                <Status mark={index === 0 ? latest : superseded} />
+                <Badge mark={index === 0 ? latest : superseded} />
                 <small>
                   {moment(pair.recordedAt)}, {number(pair.runs)}&nbsp;green
                 </small>

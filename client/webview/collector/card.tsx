@@ -2,14 +2,14 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { CollectorView, RunningCollector, SubjectEvidence } from '../../../server/src/protocol/panel';
 import { commandLine, moment, visible } from '../model/format';
-import { STANDING_MARKS } from '../model/status';
+import { STATE_MARKS } from '../model/status';
 import type { Choices, State } from '../model/state';
 import { decidingStep, stepsOf } from '../model/steps';
 import { usePage } from '../page-context';
 import { Button } from '../parts/button';
 import { Notice } from '../parts/notice';
 import { Staleness } from '../parts/staleness';
-import { Status } from '../parts/status';
+import { Badge } from '../parts/badge';
 import { Fact, Prose } from '../parts/text';
 import { Artifacts } from './artifacts';
 import { LiveDelta, WouldHaveWritten } from './live-delta';
@@ -32,8 +32,8 @@ interface CollectorCardProps {
 export function CollectorCard(props: CollectorCardProps): VNode {
   const { collector, running, busy, reveal } = props;
   const { run } = usePage();
-  const { key, evidence, standing, notStarted } = collector;
-  const mark = STANDING_MARKS[standing.state];
+  const { key, evidence, status, notStarted } = collector;
+  const mark = STATE_MARKS[status.state];
   const vanished = collector.stale.some(({ what, change }) => what === 'collector' && change === 'vanished');
   const probe = evidence ? 'Probe Again' : 'Probe';
   const card = useRef<HTMLElement>(null);
@@ -44,8 +44,8 @@ export function CollectorCard(props: CollectorCardProps): VNode {
     <section ref={card} class={`subject ${running ? 'busy' : mark.tone}`} aria-labelledby="subject">
       <div class="subject-head">
         <h2 id="subject">{visible(collector.name)}</h2>
-        {!running && <Status mark={mark} pill />}
-        {!running && evidence && <code class="reason">{standing.why}</code>}
+        {!running && <Badge mark={mark} pill />}
+        {!running && evidence && <code class="reason">{status.why}</code>}
         {run && (
           <div class="actions">
             {!vanished && (
@@ -97,7 +97,7 @@ function Recorded({ collector, evidence, choices, reveal }: CollectorCardProps &
   const step = steps.find(({ id }) => id === choices.step) ?? deciding;
   return (
     <div class={collector.stale.length > 0 ? 'recorded stale' : 'recorded'}>
-      <Staleness standing={collector.standing} />
+      <Staleness status={collector.status} />
       <p>
         <Prose text={evidence.detail} /> <Prose text={collector.gate?.detail ?? ''} />
       </p>
@@ -128,7 +128,7 @@ interface EvidenceProps {
 
 function Remedy({ collector, evidence }: EvidenceProps): VNode | null {
   const { explanations } = usePage();
-  const { state, reason = '' } = collector.standing;
+  const { state, reason = '' } = collector.status;
   const remedy = state.startsWith('gate-')
     ? explanations?.run[reason]?.remedy
     : evidence.reason !== 'guard-held' && explanations?.probe[evidence.reason]?.remedy;

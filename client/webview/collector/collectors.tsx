@@ -19,8 +19,8 @@ export function Collectors({ view, state }: { readonly view: EvidenceView; reado
   );
   const sorted = useMemo(() => sortRows(collectors, choices.sort, ranks), [collectors, choices.sort, ranks]);
   const rows = useMemo(
-    () => filterRows(sorted, choices.filter, choices.standing),
-    [sorted, choices.filter, choices.standing],
+    () => filterRows(sorted, choices.filter, choices.status),
+    [sorted, choices.filter, choices.status],
   );
   const selected = rows.find(({ key }) => key === choices.selected) ?? rows[0];
   return (

@@ -5,7 +5,7 @@ import { outcomeMark, type Mark } from '../model/mark';
 import { labelOf, stepTitle, type Step } from '../model/steps';
 import { usePage } from '../page-context';
 import { ShortDigest } from '../parts/digest';
-import { Status } from '../parts/status';
+import { Badge } from '../parts/badge';
 import { Diff } from '../parts/text';
 
 type Field = Delta['changed'][number];
@@ -108,7 +108,7 @@ function Readings({ title, delta, standIn }: ReadingsProps): VNode {
           <div class="readings-title">
             <strong>{title}</strong>
             <span class="muted path">{standIn ? '' : pathOf(delta.path)}</span>
-            <Status mark={deltaMark(delta, standIn)} />
+            <Badge mark={deltaMark(delta, standIn)} />
           </div>
         </th>
       </tr>

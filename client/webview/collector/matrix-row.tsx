@@ -3,11 +3,11 @@ import { useMemo } from 'preact/hooks';
 import type { CollectorView, RunningCollector } from '../../../server/src/protocol/panel';
 import { visible } from '../model/format';
 import type { Mark } from '../model/mark';
-import { STANDING_MARKS } from '../model/status';
+import { STATE_MARKS } from '../model/status';
 import { cellsOf, labelOf, type Cell, type StepId } from '../model/steps';
 import { usePage } from '../page-context';
 import { ShortDigest } from '../parts/digest';
-import { Status } from '../parts/status';
+import { Badge } from '../parts/badge';
 import { activityOf } from '../views/states';
 
 interface RowProps {
@@ -30,7 +30,7 @@ export function MatrixRow(props: RowProps): VNode {
 function Row({ collector, running, selected, openStep }: RowProps): VNode {
   const { send, choose } = usePage();
   const { key, name, evidence, gate, notStarted } = collector;
-  const { state: standing, stale, why } = collector.standing;
+  const { state: status, stale, why } = collector.status;
   const select = (event: MouseEvent): void => {
     const opensStep = event.target instanceof Element && event.target.closest('.step button');
     if (!opensStep && !selected) choose({ selected: key, step: undefined, stepOpen: false });
@@ -51,7 +51,7 @@ function Row({ collector, running, selected, openStep }: RowProps): VNode {
         {evidence && !running && (
           <small>
             <ShortDigest sha256={evidence.digest.sha256} />
-            {standing === 'admitted' && gate && ` gate ${gate.runs.length}/${gate.repeat}`}
+            {status === 'admitted' && gate && ` gate ${gate.runs.length}/${gate.repeat}`}
           </small>
         )}
       </th>
@@ -59,8 +59,8 @@ function Row({ collector, running, selected, openStep }: RowProps): VNode {
         <StepCell key={cell.id} cell={cell} collector={collector} settled={!running} open={cell.id === openStep} />
       ))}
       <td class="outcome">
-        <Status mark={running ? (running.phase === 'queued' ? QUEUED : RUNNING) : STANDING_MARKS[standing]} />
-        <small title={running ? undefined : visible(notStarted ?? collector.standing.summary)}>
+        <Badge mark={running ? (running.phase === 'queued' ? QUEUED : RUNNING) : STATE_MARKS[status]} />
+        <small title={running ? undefined : visible(notStarted ?? collector.status.summary)}>
           {running ? activityOf(running) : notStarted === undefined ? why : 'did not start'}
         </small>
       </td>
@@ -85,7 +85,7 @@ function StepCell({ cell, collector, settled, open }: CellProps): VNode {
       </td>
     );
   }
-  const status = <Status mark={cell.mark} />;
+  const badge = <Badge mark={cell.mark} />;
   return (
     <td class={`step ${cell.mark.tone}`}>
       {settled ? (
@@ -98,10 +98,10 @@ function StepCell({ cell, collector, settled, open }: CellProps): VNode {
           aria-expanded={open}
           onClick={() => dispatch({ type: 'openStep', key: collector.key, step: cell.id })}
         >
-          {status}
+          {badge}
         </button>
       ) : (
-        <span class="cell">{status}</span>
+        <span class="cell">{badge}</span>
       )}
     </td>
   );

@@ -85,7 +85,7 @@ export function Matrix({ rows, total, activity, selected, state: { choices, reve
         </table>
         {rows.length === 0 && (
           <p class="no-match">
-            No collector matches. <Link onClick={() => choose({ filter: '', standing: undefined })}>Show all</Link>
+            No collector matches. <Link onClick={() => choose({ filter: '', status: undefined })}>Show all</Link>
           </p>
         )}
       </div>

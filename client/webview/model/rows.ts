@@ -2,18 +2,18 @@ import type {
   CollectorView,
   EvidenceView,
   RunningCollector,
-  Standing,
-  StandingState,
+  Status,
+  StatusState,
 } from '../../../server/src/protocol/panel';
 import { matchesWords, shortPath } from './format';
-import { STANDING_MARKS, STANDINGS } from './status';
+import { STATE_MARKS, STATES } from './status';
 
 export interface Sort {
   readonly by: 'name' | 'outcome';
   readonly descending: boolean;
 }
 
-const UNPROBED: Standing = { state: 'unprobed', headline: 'not probed', why: '', summary: '', stale: [] };
+const UNPROBED: Status = { state: 'unprobed', headline: 'not probed', why: '', summary: '', stale: [] };
 const collator = new Intl.Collator('en', { numeric: true });
 
 /** Any file can be probed, so one that runs now may be new to the view. */
@@ -24,7 +24,7 @@ export function withNewcomers(view: EvidenceView, running: readonly RunningColle
     .map(({ key }) => ({
       key,
       name: shortPath(key, view),
-      standing: UNPROBED,
+      status: UNPROBED,
       stale: [],
       artifacts: [],
       pairs: [],
@@ -34,7 +34,7 @@ export function withNewcomers(view: EvidenceView, running: readonly RunningColle
 }
 
 export function ranksOf(collectors: readonly CollectorView[]): ReadonlyMap<string, number> {
-  return new Map(collectors.map((collector) => [collector.key, STANDINGS.indexOf(collector.standing.state)]));
+  return new Map(collectors.map((collector) => [collector.key, STATES.indexOf(collector.status.state)]));
 }
 
 export function sortRows(
@@ -42,7 +42,7 @@ export function sortRows(
   sort: Sort,
   ranks: ReadonlyMap<string, number>,
 ): CollectorView[] {
-  const rank = ({ key }: CollectorView): number => (sort.by === 'outcome' ? (ranks.get(key) ?? STANDINGS.length) : 0);
+  const rank = ({ key }: CollectorView): number => (sort.by === 'outcome' ? (ranks.get(key) ?? STATES.length) : 0);
   const sorted = collectors.toSorted((one, other) => rank(one) - rank(other) || collator.compare(one.name, other.name));
   return sort.descending ? sorted.reverse() : sorted;
 }
@@ -50,11 +50,11 @@ export function sortRows(
 export function filterRows(
   collectors: readonly CollectorView[],
   filter: string,
-  wanted: StandingState | undefined,
+  wanted: StatusState | undefined,
 ): CollectorView[] {
   const matches = matchesWords(filter);
-  return collectors.filter(({ name, standing: { state, why }, evidence, notStarted }) => {
-    const shown = [name, STANDING_MARKS[state].word, notStarted === undefined ? why : 'did not start'];
+  return collectors.filter(({ name, status: { state, why }, evidence, notStarted }) => {
+    const shown = [name, STATE_MARKS[state].word, notStarted === undefined ? why : 'did not start'];
     return (!wanted || state === wanted) && matches(shown, evidence?.digest.sha256);
   });
 }

@@ -2,7 +2,7 @@ import type {
   EvidenceView,
   RunningCollector,
   RunningRehearsal,
-  StandingState,
+  StatusState,
   ToPanel,
 } from '../../../server/src/protocol/panel';
 import type { ReceiptGroup } from './receipts';
@@ -28,7 +28,7 @@ export interface Choices {
   readonly step?: StepId;
   readonly stepOpen: boolean;
   readonly filter: string;
-  readonly standing?: StandingState;
+  readonly status?: StatusState;
   readonly sort: Sort;
   readonly receiptFilter: string;
   readonly receiptGroup: ReceiptGroup;
@@ -85,7 +85,7 @@ export function reduce(state: State, action: Action): State {
       return choose({ selected: action.key, step: action.step, stepOpen: true }, { target: 'step' });
     case 'select':
       return choose(
-        { selected: action.key, step: action.leg, stepOpen: Boolean(action.leg), filter: '', standing: undefined },
+        { selected: action.key, step: action.leg, stepOpen: Boolean(action.leg), filter: '', status: undefined },
         { target: action.leg ? 'step' : 'subject' },
       );
     case 'selectReceipt':

@@ -1,8 +1,8 @@
-import type { StandingState } from '../../../server/src/protocol/panel';
+import type { StatusState } from '../../../server/src/protocol/panel';
 import type { Mark } from './mark';
 
 /** In the order in which a reviewer should look. */
-export const STANDING_MARKS: Readonly<Record<StandingState, Mark>> = {
+export const STATE_MARKS: Readonly<Record<StatusState, Mark>> = {
   refused: { tone: 'bad', icon: 'error', word: 'refused' },
   'gate-failed': { tone: 'bad', icon: 'error', word: 'gate failed' },
   indeterminate: { tone: 'undecided', icon: 'question', word: 'indeterminate' },
@@ -12,4 +12,4 @@ export const STANDING_MARKS: Readonly<Record<StandingState, Mark>> = {
   unprobed: { tone: 'quiet', icon: 'circle', word: 'not probed' },
 };
 
-export const STANDINGS = Object.keys(STANDING_MARKS) as readonly StandingState[];
+export const STATES = Object.keys(STATE_MARKS) as readonly StatusState[];

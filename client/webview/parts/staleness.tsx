@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
-import type { Standing } from '../../../server/src/protocol/panel';
+import type { Status } from '../../../server/src/protocol/panel';
 import { visible } from '../model/format';
 import { Notice } from './notice';
 
-export function Staleness({ standing: { state, stale, advice = '' } }: { readonly standing: Standing }): VNode | null {
+export function Staleness({ status: { state, stale, advice = '' } }: { readonly status: Status }): VNode | null {
   const news =
     state === 'gate-failed' ? 'The gate failed, and files have changed since.' : 'This evidence no longer holds.';
   if (stale.length === 0) return null;

@@ -8,7 +8,7 @@ import { Button } from '../parts/button';
 import { ShortDigest } from '../parts/digest';
 import { Notice } from '../parts/notice';
 import { Staleness } from '../parts/staleness';
-import { Status } from '../parts/status';
+import { Badge } from '../parts/badge';
 import { Fact, Prose } from '../parts/text';
 import { markOf } from './marks';
 import { RunPane } from './run-pane';
@@ -26,7 +26,7 @@ interface CardProps {
 /** One rehearsal: its verdict, and its safe and armed runs side by side. */
 export function RehearsalCard({ rehearsal, phase, busy, reveal }: CardProps): VNode {
   const { run, send } = usePage();
-  const { key, name, evidence, standing, canRun, notStarted } = rehearsal;
+  const { key, name, evidence, status, canRun, notStarted } = rehearsal;
   const mark = markOf(rehearsal, phase);
   const again = evidence ? 'Rehearse Again' : 'Rehearse';
   const card = useRef<HTMLElement>(null);
@@ -37,8 +37,8 @@ export function RehearsalCard({ rehearsal, phase, busy, reveal }: CardProps): VN
     <section ref={card} class={`rehearsal ${mark.tone}`} aria-labelledby="rehearsal">
       <div class="subject-head">
         <h3 id="rehearsal">{visible(name)}</h3>
-        <Status mark={mark} pill />
-        {!phase && evidence && <code class="reason">{standing.why}</code>}
+        <Badge mark={mark} pill />
+        {!phase && evidence && <code class="reason">{status.why}</code>}
         <div class="actions">
           {run && canRun && (
             <Button icon="play" label={again} disabled={busy} onClick={() => run({ type: 'rehearse', key })}>
@@ -76,11 +76,11 @@ export function RehearsalCard({ rehearsal, phase, busy, reveal }: CardProps): VN
 function Recorded({ rehearsal, evidence }: { readonly rehearsal: RehearsalView; readonly evidence: Rehearsal }): VNode {
   const { explanations, pathOf } = usePage();
   const { verdict, reason, detail, nextStep, runs, notes, files, cwd, settings } = evidence;
-  const isStale = rehearsal.standing.stale.length > 0;
+  const isStale = rehearsal.status.stale.length > 0;
   const advice = nextStep ?? (verdict === 'admitted' ? undefined : explanations?.rehearsal[reason]?.remedy);
   return (
     <div class={isStale ? 'recorded stale' : 'recorded'}>
-      <Staleness standing={rehearsal.standing} />
+      <Staleness status={rehearsal.status} />
       <p>
         <Prose text={detail} />
       </p>

@@ -1,6 +1,6 @@
 import type { RehearsalView, RunningRehearsal } from '../../../server/src/protocol/panel';
 import type { Mark } from '../model/mark';
-import { STANDING_MARKS } from '../model/status';
+import { STATE_MARKS } from '../model/status';
 
 export const PHASES: Readonly<Record<RunningRehearsal['phase'], string>> = {
   queued: 'waiting',
@@ -9,7 +9,7 @@ export const PHASES: Readonly<Record<RunningRehearsal['phase'], string>> = {
   causes: 'finding the lines',
 };
 
-export function markOf({ standing: { state } }: RehearsalView, phase?: RunningRehearsal['phase']): Mark {
+export function markOf({ status: { state } }: RehearsalView, phase?: RunningRehearsal['phase']): Mark {
   if (phase) return { tone: 'busy', icon: phase === 'queued' ? 'history' : 'loading', word: PHASES[phase] };
-  return state === 'unprobed' ? { ...STANDING_MARKS[state], word: 'not rehearsed' } : STANDING_MARKS[state];
+  return state === 'unprobed' ? { ...STATE_MARKS[state], word: 'not rehearsed' } : STATE_MARKS[state];
 }

@@ -2,11 +2,11 @@ import type { VNode } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import type { EvidenceView, RehearsalRun, RehearsalView, RunningRehearsal } from '../../../server/src/protocol/panel';
 import { count, visible } from '../model/format';
-import { STANDINGS } from '../model/status';
+import { STATES } from '../model/status';
 import type { State } from '../model/state';
 import { usePage } from '../page-context';
 import { moveFocus } from '../parts/arrow-keys';
-import { Status } from '../parts/status';
+import { Badge } from '../parts/badge';
 import { RehearsalCard } from './card';
 import { markOf } from './marks';
 
@@ -81,7 +81,7 @@ function List({ rows, selected, phaseOf }: ListProps): VNode {
                 <td class="effect">{effectOf(row.evidence?.runs[index])}</td>
               ))}
               <td>
-                <Status mark={markOf(row, phaseOf(row))} />
+                <Badge mark={markOf(row, phaseOf(row))} />
               </td>
             </tr>
           ))}
@@ -99,12 +99,12 @@ function effectOf(run: RehearsalRun | undefined): string {
 }
 
 function worstFirst(rehearsals: readonly RehearsalView[]): RehearsalView[] {
-  const rank = ({ standing }: RehearsalView): number => STANDINGS.indexOf(standing.state);
+  const rank = ({ status }: RehearsalView): number => STATES.indexOf(status.state);
   return rehearsals.toSorted((one, other) => rank(one) - rank(other));
 }
 
 /** Any command can be rehearsed, so one that runs now may be new to the view. */
 function newcomer({ key, name }: RunningRehearsal): RehearsalView {
-  const standing = { state: 'unprobed', headline: '', why: '', summary: '', stale: [] } as const;
-  return { key, name, cwd: '', safe: '', canRun: false, standing };
+  const status = { state: 'unprobed', headline: '', why: '', summary: '', stale: [] } as const;
+  return { key, name, cwd: '', safe: '', canRun: false, status };
 }

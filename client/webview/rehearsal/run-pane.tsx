@@ -7,7 +7,7 @@ import type { Mark } from '../model/mark';
 import { usePage } from '../page-context';
 import { Fold } from '../parts/fold';
 import { Icon } from '../parts/icon';
-import { Status } from '../parts/status';
+import { Badge } from '../parts/badge';
 import { Fact, OutputTail, Prose } from '../parts/text';
 
 const MOST_LISTED = 20;
@@ -36,7 +36,7 @@ export function RunPane({ rehearsal: { key, canRun }, evidence, run }: RunPanePr
     <section class="run" aria-label={title}>
       <div class="run-head">
         <h4>{title}</h4>
-        <Status mark={markOfRun(run, evidence)} />
+        <Badge mark={markOfRun(run, evidence)} />
         <span class="tag">
           {exitCode === null ? 'timed out' : `exit ${exitCode}`} · {duration(run.durationMs)}
         </span>

@@ -8,7 +8,7 @@ import { usePage } from '../page-context';
 import { Link } from '../parts/button';
 import { Digest, ShortDigest } from '../parts/digest';
 import { Icon } from '../parts/icon';
-import { Status } from '../parts/status';
+import { Badge } from '../parts/badge';
 import { Fact, LogLines, Prose } from '../parts/text';
 
 interface ReceiptProps {
@@ -47,14 +47,14 @@ export function ReceiptRows({ receipt, receipts, open, reveal, onToggle }: Recei
           </button>
         </th>
         <td>
-          <Status mark={verdictMark(receipt)} />
+          <Badge mark={verdictMark(receipt)} />
           {earlier && <small>was {visible(earlier)}</small>}
         </td>
         <td>
           <code class="reason">{visible(receipt.why)}</code>
         </td>
         <td>
-          <Status mark={SIGNATURE_MARKS[receipt.signature.state]} />
+          <Badge mark={SIGNATURE_MARKS[receipt.signature.state]} />
         </td>
       </tr>
       {open && (

@@ -1,16 +1,16 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { CollectorView, EvidenceView, ReceiptView, StandingState } from '../../../server/src/protocol/panel';
+import type { CollectorView, EvidenceView, ReceiptView, StatusState } from '../../../server/src/protocol/panel';
 import { count, number, visible } from '../model/format';
 import type { Mark } from '../model/mark';
-import { STANDING_MARKS, STANDINGS } from '../model/status';
+import { STATE_MARKS, STATES } from '../model/status';
 import { changedPaths, stepsOf } from '../model/steps';
 import { usePage } from '../page-context';
 import { Link } from '../parts/button';
 import { Icon } from '../parts/icon';
 
-const ALWAYS_COUNTED: readonly StandingState[] = ['admitted', 'refused'];
-const TILES = [...new Set([...ALWAYS_COUNTED, ...STANDINGS])];
+const ALWAYS_COUNTED: readonly StatusState[] = ['admitted', 'refused'];
+const TILES = [...new Set([...ALWAYS_COUNTED, ...STATES])];
 const NAMES_SHOWN = 3;
 const REFUSALS = {
   'wrote-bare': 'wrote with no flag',
@@ -20,7 +20,7 @@ const REFUSALS = {
 };
 
 /** What a reviewer reads first: how many were admitted and refused, why, and whether live data was touched. */
-export function Summary({ view, chosen }: { readonly view: EvidenceView; readonly chosen?: StandingState }): VNode {
+export function Summary({ view, chosen }: { readonly view: EvidenceView; readonly chosen?: StatusState }): VNode {
   const { collectors, receipts } = view;
   const refusals = useMemo(() => <Refusals collectors={collectors} />, [collectors]);
   const live = useMemo(() => collectors.length > 0 && <LiveData collectors={collectors} />, [collectors]);
@@ -37,23 +37,23 @@ export function Summary({ view, chosen }: { readonly view: EvidenceView; readonl
   );
 }
 
-function Tiles({ collectors, chosen }: { collectors: readonly CollectorView[]; chosen?: StandingState }): VNode {
+function Tiles({ collectors, chosen }: { collectors: readonly CollectorView[]; chosen?: StatusState }): VNode {
   const { choose } = usePage();
-  const standings = collectors.map(({ standing }) => standing.state);
+  const states = collectors.map(({ status }) => status.state);
   return (
     <div class="tiles" role="group" aria-label="Collectors by outcome">
-      {TILES.map((standing) => {
-        const total = standings.filter((other) => other === standing).length;
-        if (total === 0 && standing !== chosen && !ALWAYS_COUNTED.includes(standing)) return null;
-        const { tone, icon, word } = STANDING_MARKS[standing];
+      {TILES.map((status) => {
+        const total = states.filter((other) => other === status).length;
+        if (total === 0 && status !== chosen && !ALWAYS_COUNTED.includes(status)) return null;
+        const { tone, icon, word } = STATE_MARKS[status];
         return (
           <button
-            key={standing}
+            key={status}
             type="button"
             class={`tile ${total > 0 ? tone : 'quiet'}`}
-            aria-pressed={standing === chosen}
-            title={standing === chosen ? 'Show every collector' : 'Show only these in the matrix'}
-            onClick={() => choose({ standing: standing === chosen ? undefined : standing })}
+            aria-pressed={status === chosen}
+            title={status === chosen ? 'Show every collector' : 'Show only these in the matrix'}
+            onClick={() => choose({ status: status === chosen ? undefined : status })}
           >
             <Icon name={icon} />
             <b>{number(total)}</b> {word}
@@ -65,7 +65,7 @@ function Tiles({ collectors, chosen }: { collectors: readonly CollectorView[]; c
 }
 
 function Refusals({ collectors }: { readonly collectors: readonly CollectorView[] }): VNode | null {
-  const refused = collectors.filter(({ standing }) => standing.state === 'refused');
+  const refused = collectors.filter(({ status }) => status.state === 'refused');
   const causes = Object.entries(REFUSALS).flatMap(([reason, words]) => {
     const total = refused.filter(({ evidence }) => evidence?.reason === reason).length;
     return total > 0 ? [`${number(total)} ${words}`] : [];

@@ -7,7 +7,7 @@ import {
 } from 'vscode-languageserver/node';
 import type { TextEdit } from '../engine/text/edits';
 import type { Span } from '../engine/text/span';
-import type { Standing } from '../protocol/panel';
+import type { Status } from '../protocol/panel';
 import { printable } from '../report/terminal';
 
 /** The `source` of every diagnostic. */
@@ -21,16 +21,12 @@ export function editOf(document: TextDocument, edit: TextEdit): LspTextEdit {
   return { range: rangeOf(document, edit), newText: edit.text };
 }
 
-/** Whether a standing belongs in Problems. */
-export function objects(standing: Standing | undefined): boolean {
-  return standing?.outcome === 'failed' || standing?.outcome === 'undecided';
+/** Whether a status belongs in Problems. */
+export function isProblem(status: Status | undefined): boolean {
+  return status?.outcome === 'failed' || status?.outcome === 'undecided';
 }
 
-export function standingDiagnostic(
-  { outcome, reason, summary }: Standing,
-  range: Range,
-  message = summary,
-): Diagnostic {
+export function statusDiagnostic({ outcome, reason, summary }: Status, range: Range, message = summary): Diagnostic {
   const severity = outcome === 'failed' ? DiagnosticSeverity.Error : DiagnosticSeverity.Information;
   return { range, severity, source: SOURCE, code: reason, message: printable(message) };
 }

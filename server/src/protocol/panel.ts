@@ -31,7 +31,7 @@ export type {
   SignatureState,
 } from '../engine/evidence/view';
 export type { StaleCause } from '../engine/evidence/staleness';
-export type { Standing, StandingState } from '../engine/evidence/status';
+export type { Status, StatusState } from '../engine/evidence/status';
 export type { ListedChange, Rehearsal, RehearsalRun } from '../engine/ledger/rehearsal';
 export type { Cause } from '../engine/run/effects';
 export type { LogLine } from '../engine/test-log/classification';

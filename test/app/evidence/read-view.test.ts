@@ -158,8 +158,8 @@ describe('history', () => {
     await record(folder, 'collect.py');
     expect((await viewOf(folder)).collectors[0].earlierGate.gate.outcome).toBe('failed');
     writeFiles(folder, { 'suite.py': 'mended' });
-    const { standing } = (await viewOf(folder)).collectors[0];
-    expect(standing).toMatchObject({ state: 'gate-failed', stale: [{ what: 'suite' }], advice: 'Run the gate again.' });
+    const { status } = (await viewOf(folder)).collectors[0];
+    expect(status).toMatchObject({ state: 'gate-failed', stale: [{ what: 'suite' }], advice: 'Run the gate again.' });
   });
 
   test('a deployed copy is compared as it is now, and leaves the verdict standing', async () => {

@@ -100,7 +100,7 @@ const hasOpenFailure = ({ runs }: Project) =>
 describe('after any sequence of probes, gates, edits, cancellations and undos', () => {
   test('green means that the last run admitted these very files, and that no gate is left failed', () => {
     always((project) => {
-      if (project.view.standing.outcome !== 'passed') return;
+      if (project.view.status.outcome !== 'passed') return;
       const last = project.runs.at(-1);
       expect([last.verdict, hasOpenFailure(project)]).toEqual(['admitted', false]);
       expect(describes(project, last, ['collector', 'artifact', 'settings'])).toBe(true);
@@ -119,16 +119,14 @@ describe('after any sequence of probes, gates, edits, cancellations and undos', 
     always((project) => {
       const last = project.runs.at(-1);
       const isRefused = last?.verdict === 'refused' && describes(project, last, ['collector', 'artifact', 'settings']);
-      const { state, outcome } = project.view.standing;
+      const { state, outcome } = project.view.status;
       expect(outcome === 'failed').toBe(isRefused || hasOpenFailure(project));
       expect(state === 'gate-failed').toBe(!isRefused && hasOpenFailure(project));
     });
   });
 
   test('a gate that passes makes it green', () => {
-    always((project) =>
-      expect(project.do('gate passed').view.standing).toMatchObject({ outcome: 'passed', stale: [] }),
-    );
+    always((project) => expect(project.do('gate passed').view.status).toMatchObject({ outcome: 'passed', stale: [] }));
   });
 
   test('an edit that is undone, or a cancellation that saw no change, leaves no trace', () => {
@@ -140,9 +138,9 @@ describe('after any sequence of probes, gates, edits, cancellations and undos', 
     });
   });
 
-  test('the lens, the hover and the export all say what the standing says', () => {
+  test('the lens, the hover and the export all say what the status says', () => {
     always(({ view }) => {
-      const { headline, stale, advice, state } = view.standing;
+      const { headline, stale, advice, state } = view.status;
       const page = evidencePage({ folders: [], home: '', collectors: [view], rehearsals: [] } as never, {
         script: '',
         style: '',

@@ -78,6 +78,6 @@ function countsOf(items: readonly (CollectorView | RehearsalView)[]): Counts {
   return {
     total: items.length,
     recorded: items.filter(({ evidence }) => evidence).length,
-    stale: items.filter(({ standing }) => standing.stale.length > 0).length,
+    stale: items.filter(({ status }) => status.stale.length > 0).length,
   };
 }

@@ -1,6 +1,6 @@
 import type { ArtifactEvidence, SubjectEvidence } from '../collector/evidence';
 import type { FileNow, Present } from './staleness';
-import { collectorStanding, standingGate } from './status';
+import { collectorStatus, currentGate } from './status';
 import type { ArtifactView, CollectorView, DeployedNow } from './view';
 
 /** What the ledger and the project file say of a collector. */
@@ -11,12 +11,12 @@ export interface CollectorRecords extends Pick<CollectorView, 'key' | 'name' | '
 
 export function collectorView({ history, ...known }: CollectorRecords, present: Present): CollectorView {
   const [evidence] = history;
-  const gated = standingGate(history);
-  const standing = collectorStanding(history, present);
+  const gated = currentGate(history);
+  const status = collectorStatus(history, present);
   return {
     ...known,
-    standing,
-    stale: standing.stale,
+    status,
+    stale: status.stale,
     artifacts: artifactsBehind(history).map((artifact) => artifactView(artifact, present)),
     ...(evidence && { evidence }),
     ...(gated && { gate: gated.gate }),
@@ -27,13 +27,13 @@ export function collectorView({ history, ...known }: CollectorRecords, present: 
 /** The files that the view depends on, besides the ledger and the project file. */
 export function filesBehind({ key, history }: Pick<CollectorRecords, 'key' | 'history'>): string[] {
   const files = artifactsBehind(history).flatMap(({ path, deployed }) => (deployed ? [path, deployed.path] : path));
-  const tests = [history[0], standingGate(history)].flatMap((record) => record?.gate?.files ?? []);
+  const tests = [history[0], currentGate(history)].flatMap((record) => record?.gate?.files ?? []);
   return [...new Set([key, ...files, ...tests.map(({ path }) => path)])];
 }
 
 /** A plain probe does not know the suite, so that comes from the gate. */
 function artifactsBehind(history: readonly SubjectEvidence[]): ArtifactEvidence[] {
-  const all = [...(history[0]?.artifacts ?? []), ...(standingGate(history)?.artifacts ?? [])];
+  const all = [...(history[0]?.artifacts ?? []), ...(currentGate(history)?.artifacts ?? [])];
   return all.filter(({ path }, index) => all.findIndex((other) => other.path === path) === index);
 }
 

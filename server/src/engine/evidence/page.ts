@@ -63,10 +63,10 @@ function wholePath(folder: string): RegExp {
 /** Some CI servers forbid scripts in the files that they keep. */
 function withoutScript({ collectors, rehearsals }: EvidenceView): string {
   const lines = collectors.map(
-    ({ name, standing, evidence }) =>
-      `${name}: ${standing.headline}${evidence ? `, sha256 ${evidence.digest.sha256}` : ''}`,
+    ({ name, status, evidence }) =>
+      `${name}: ${status.headline}${evidence ? `, sha256 ${evidence.digest.sha256}` : ''}`,
   );
-  lines.push(...rehearsals.map(({ name, standing }) => `${name}: ${standing.headline}`));
+  lines.push(...rehearsals.map(({ name, status }) => `${name}: ${status.headline}`));
   const items = lines.map((line) => `<li>${htmlText(line)}</li>`).join('');
   return `<h1>Gateproof evidence</h1><p>Allow this page's script to see readings and receipts.</p><ul>${items}</ul>`;
 }

@@ -2,7 +2,7 @@ import type { Rehearsal } from '../ledger/rehearsal';
 import { commandLine } from '../run/command-line';
 import { armedCommand, entryDigest, identityOf, rehearsalKey, type RehearsalSpec } from '../rehearse/entry';
 import { staleCauses, type Present } from './staleness';
-import { verdictStanding, withoutEvidence, type Standing } from './status';
+import { verdictStatus, withoutEvidence, type Status } from './status';
 import type { RehearsalView } from './view';
 
 /** An entry of a project file, which runs in that file's folder. */
@@ -44,7 +44,7 @@ export function matchRehearsals(entries: readonly ListedRehearsal[], latest: rea
   return [...matched, ...keys.map((key) => ({ key, history: others.filter((each) => rehearsalKey(each) === key) }))];
 }
 
-export function rehearsalStanding({ listed, history: [newest] }: RehearsalRecords, present: Present): Standing {
+export function rehearsalStatus({ listed, history: [newest] }: RehearsalRecords, present: Present): Status {
   if (!newest) return withoutEvidence('not rehearsed');
   const basis = {
     inputs: newest.files.map(({ role, path, sha256 }) => ({
@@ -54,7 +54,7 @@ export function rehearsalStanding({ listed, history: [newest] }: RehearsalRecord
     })),
     settingsSha256: listed || newest.projectFile !== undefined ? newest.entrySha256 : undefined,
   };
-  return verdictStanding(newest, staleCauses([basis], present), 'Rehearse it again.');
+  return verdictStatus(newest, staleCauses([basis], present), 'Rehearse it again.');
 }
 
 export function rehearsalView(records: RehearsalRecords, name: string, present: Present): RehearsalView {
@@ -70,7 +70,7 @@ export function rehearsalView(records: RehearsalRecords, name: string, present: 
     ...(armed && { armed: commandLine(armed, spec.armedEnv) }),
     ...(listed && { projectFile: listed.projectFile }),
     canRun: specToRun(records) !== undefined,
-    standing: rehearsalStanding(records, present),
+    status: rehearsalStatus(records, present),
     ...(evidence && { evidence }),
   };
 }

@@ -2,11 +2,11 @@ import { plural } from '../text/printable';
 import type { GateEvidence, ProbeVerdict, StepOutcome, SubjectEvidence } from '../collector/evidence';
 import { agree, staleCauses, type Basis, type Present, type StaleCause } from './staleness';
 
-export type StandingState = ProbeVerdict | 'gate-failed' | 'gate-undecided' | 'stale' | 'unprobed';
+export type StatusState = ProbeVerdict | 'gate-failed' | 'gate-undecided' | 'stale' | 'unprobed';
 
 /** Where a collector or a rehearsal stands. Every surface draws this, and none works it out for itself. */
-export interface Standing {
-  readonly state: StandingState;
+export interface Status {
+  readonly state: StatusState;
   /** Green, red or neither. Absent when no verdict holds now. */
   readonly outcome?: StepOutcome;
   /** Such as "gate failed: a test failed". It holds none of the user's text. */
@@ -52,20 +52,20 @@ export function reasonWords(reason: string): string {
 }
 
 /** `history` is newest first. */
-export function collectorStanding(history: readonly SubjectEvidence[], present: Present): Standing {
+export function collectorStatus(history: readonly SubjectEvidence[], present: Present): Status {
   const [newest] = history;
   if (!newest) return withoutEvidence('not probed');
-  const probed = verdictStanding(newest, staleCauses([basisOf(newest)], present), 'Probe again.');
-  const gated = standingGate(history);
+  const probed = verdictStatus(newest, staleCauses([basisOf(newest)], present), 'Probe again.');
+  const gated = currentGate(history);
   if (!gated || probed.state === 'refused') return probed;
-  return gateStanding(gated.gate, staleCauses([basisOf(newest), basisOf(gated)], present));
+  return gateStatus(gated.gate, staleCauses([basisOf(newest), basisOf(gated)], present));
 }
 
 /**
  * The gate that still speaks. A failed one stands until a gate passes, whatever is edited or probed meanwhile.
  * Any other gives way to a later probe that did not admit, or that was of other bytes.
  */
-export function standingGate(history: readonly SubjectEvidence[]): GateRecord | undefined {
+export function currentGate(history: readonly SubjectEvidence[]): GateRecord | undefined {
   const gates = history.filter((record): record is GateRecord => record.gate !== undefined);
   const decided = gates.find(({ gate }) => gate.outcome !== 'undecided');
   if (decided?.gate.outcome === 'failed') return decided;
@@ -85,14 +85,14 @@ export function basisOf({ path, digest, artifacts, gate, settingsSha256 }: Subje
   return { inputs: [{ what: 'collector', path, sha256: digest.sha256 }, ...others, ...tests], settingsSha256 };
 }
 
-export function withoutEvidence(headline: string): Standing {
+export function withoutEvidence(headline: string): Status {
   return { state: 'unprobed', headline, why: '', summary: 'Nothing is known of how it behaves.', stale: [] };
 }
 
 /** A verdict holds only for the files that it was reached on. */
-export function verdictStanding(judged: Verdict, stale: readonly StaleCause[], advice: string): Standing {
+export function verdictStatus(judged: Verdict, stale: readonly StaleCause[], advice: string): Status {
   const { verdict, reason, detail } = judged;
-  if (stale[0]) return staleStanding(stale[0], stale, `was ${verdict}`, advice);
+  if (stale[0]) return staleStatus(stale[0], stale, `was ${verdict}`, advice);
   return {
     state: verdict,
     outcome: OUTCOMES[verdict],
@@ -104,14 +104,14 @@ export function verdictStanding(judged: Verdict, stale: readonly StaleCause[], a
   };
 }
 
-function gateStanding(gate: GateEvidence, stale: readonly StaleCause[]): Standing {
+function gateStatus(gate: GateEvidence, stale: readonly StaleCause[]): Status {
   const { outcome, reason, detail, runs, repeat } = gate;
   const why = reasonWords(reason);
   const decided = { outcome, why, reason, stale };
   const [cause] = stale;
   if (outcome === 'failed') {
     const summary = `The gate failed: ${why}. ${detail}`;
-    const failed: Standing = { ...decided, state: 'gate-failed', headline: `gate failed: ${why}`, summary };
+    const failed: Status = { ...decided, state: 'gate-failed', headline: `gate failed: ${why}`, summary };
     if (!cause) return failed;
     return {
       ...failed,
@@ -121,12 +121,7 @@ function gateStanding(gate: GateEvidence, stale: readonly StaleCause[]): Standin
     };
   }
   if (cause) {
-    return staleStanding(
-      cause,
-      stale,
-      `the gate ${outcome === 'passed' ? 'had passed' : 'was undecided'}`,
-      RUN_THE_GATE,
-    );
+    return staleStatus(cause, stale, `the gate ${outcome === 'passed' ? 'had passed' : 'was undecided'}`, RUN_THE_GATE);
   }
   if (outcome === 'undecided') {
     const headline = `gate indeterminate: ${why}`;
@@ -136,7 +131,7 @@ function gateStanding(gate: GateEvidence, stale: readonly StaleCause[]): Standin
   return { ...decided, state: 'admitted', headline, why: 'gate passed', summary: `The gate passed. ${detail}` };
 }
 
-function staleStanding(first: StaleCause, stale: readonly StaleCause[], why: string, advice: string): Standing {
+function staleStatus(first: StaleCause, stale: readonly StaleCause[], why: string, advice: string): Status {
   return { state: 'stale', headline: staleWords(first), why, summary: `${first.message} ${advice}`, stale, advice };
 }
 

@@ -2,7 +2,7 @@ import type { PassedPair, ReceiptSummary } from '../ledger/contents';
 import type { Rehearsal, RehearsalReason } from '../ledger/rehearsal';
 import type { ArtifactEvidence, GateEvidence, ProbeReason, SubjectEvidence } from '../collector/evidence';
 import type { StaleCause } from './staleness';
-import type { Standing } from './status';
+import type { Status } from './status';
 
 export type { PassedPair, ReceiptRun } from '../ledger/contents';
 
@@ -29,12 +29,12 @@ export interface CollectorView {
   readonly key: string;
   /** Its path from its folder, led by that folder's name when there are several. */
   readonly name: string;
-  readonly standing: Standing;
+  readonly status: Status;
   /** The latest probe or gate. Absent when the collector was never probed. */
   readonly evidence?: SubjectEvidence;
-  /** The same as `standing.stale`. */
+  /** The same as `status.stale`. */
   readonly stale: readonly StaleCause[];
-  /** The gate that the standing rests on, whether or not it is the latest evidence. */
+  /** The gate that the status rests on, whether or not it is the latest evidence. */
   readonly gate?: GateEvidence;
   /** The same gate, where plain probes have followed it. */
   readonly earlierGate?: { readonly gate: GateEvidence; readonly recordedAt: string };
@@ -60,7 +60,7 @@ export interface RehearsalView {
   readonly projectFile?: string;
   /** False for an entry that is gone, and for a command in which a secret was masked. */
   readonly canRun: boolean;
-  readonly standing: Standing;
+  readonly status: Status;
   /** Absent when it never ran. */
   readonly evidence?: Rehearsal;
   /** In the editor, why the last attempt to run it did not start. */

@@ -1,17 +1,17 @@
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { Range, type Diagnostic, type Position } from 'vscode-languageserver/node';
 import { shortPath } from '../../app/evidence/editor';
-import type { Cause, CollectorView, RehearsalView, Standing } from '../../protocol/panel';
+import type { Cause, CollectorView, RehearsalView, Status } from '../../protocol/panel';
 import { blameHover, blameMessage, blamesOf, causesOf, inTest, type Blame } from '../../report/run/blame';
 import { evidenceHover } from '../../report/evidence/inline';
-import { standingDiagnostic } from '../conversions';
+import { statusDiagnostic } from '../conversions';
 import type { HoverPart, ServerContext } from '../feature';
 import { fileOf } from '../workspace';
 import { commandLink, withLink, withPanelLink } from './links';
 
 interface Mark {
   readonly cause: Cause;
-  readonly standing: Standing;
+  readonly status: Status;
   readonly message: string;
   hover(): string;
 }
@@ -40,8 +40,8 @@ export class CauseSurfaces {
   }
 
   diagnostics(document: TextDocument): Diagnostic[] {
-    return this.in(fileOf(document.uri)).map(({ cause, standing, message }) =>
-      standingDiagnostic(standing, codeOn(document, cause.line - 1), message),
+    return this.in(fileOf(document.uri)).map(({ cause, status, message }) =>
+      statusDiagnostic(status, codeOn(document, cause.line - 1), message),
     );
   }
 
@@ -55,7 +55,7 @@ export class CauseSurfaces {
   }
 
   private ofRehearsal(view: RehearsalView, blame: Blame): Mark {
-    const { key, standing, canRun } = view;
+    const { key, status, canRun } = view;
     const linkTo = (action: 'diff' | 'allow', { path }: { path: string }): string | undefined => {
       const address = { key, run: 'safe', path };
       if (action === 'diff') return commandLink('Show Diff', 'showChange', address, this.context);
@@ -63,22 +63,22 @@ export class CauseSurfaces {
     };
     return {
       cause: blame.cause,
-      standing,
+      status,
       message: blameMessage(blame, view, this.short),
       hover: () => withPanelLink(blameHover(blame, view, this.short, linkTo), key, this.context),
     };
   }
 
   private ofCollector(view: CollectorView): Mark[] {
-    const { key, name, standing, evidence } = view;
+    const { key, name, status, evidence } = view;
     const leg =
-      standing.state === 'refused' ? evidence?.legs.find((each) => each.name === evidence.decidingLeg) : undefined;
+      status.state === 'refused' ? evidence?.legs.find((each) => each.name === evidence.decidingLeg) : undefined;
     const diff =
       leg?.diff && commandLink('Show Diff', 'showChange', { key, run: 'safe', path: leg.live.path }, this.context);
     return causesOf(view).map((cause) => ({
       cause,
-      standing,
-      message: `${cause.path === key ? '' : `${name}: `}${standing.summary} This line did it${inTest(cause)}.`,
+      status,
+      message: `${cause.path === key ? '' : `${name}: `}${status.summary} This line did it${inTest(cause)}.`,
       hover: () => withPanelLink(withLink(evidenceHover(view, this.short) ?? '', diff), key, this.context),
     }));
   }

@@ -7,7 +7,7 @@ import { COMMANDS } from '../../protocol/names';
 import { causesOf } from '../../report/run/blame';
 import { evidenceHover, verdictLine } from '../../report/evidence/inline';
 import { printable } from '../../report/terminal';
-import { objects, rangeOf, standingDiagnostic } from '../conversions';
+import { isProblem, rangeOf, statusDiagnostic } from '../conversions';
 import type { HoverPart, ServerContext } from '../feature';
 import { fileOf, uriOf } from '../workspace';
 import { withPanelLink } from './links';
@@ -59,13 +59,13 @@ export class CollectorSurfaces {
   }
 
   has(file: string): boolean {
-    return objects(this.store.peek(file)?.standing);
+    return isProblem(this.store.peek(file)?.status);
   }
 
   /** A line of the collector itself that caused the verdict carries it instead. */
   async diagnostics(document: TextDocument): Promise<Diagnostic[]> {
     const collector = this.store.peek(fileOf(document.uri) ?? '');
-    if (!collector || !objects(collector.standing)) return [];
+    if (!collector || !isProblem(collector.status)) return [];
     const causes = causesOf(collector);
     const anchor =
       causes.every(({ path: file }) => file !== collector.key) && (await this.anchorIn(document, collector.key));
@@ -74,9 +74,7 @@ export class CollectorSurfaces {
       location: { uri: uriOf(file), range: Range.create(line - 1, 0, line - 1, 0) },
       message: 'This line did it.',
     }));
-    return [
-      { ...standingDiagnostic(collector.standing, anchor.range), ...(causes.length > 0 && { relatedInformation }) },
-    ];
+    return [{ ...statusDiagnostic(collector.status, anchor.range), ...(causes.length > 0 && { relatedInformation }) }];
   }
 
   async hover(document: TextDocument, position: Position): Promise<HoverPart[]> {

@@ -3,7 +3,7 @@ import { CodeLensRefreshRequest, type Diagnostic } from 'vscode-languageserver/n
 import { describeFailure } from '../../app/errors';
 import { textOnDisk } from '../../app/evidence/editor';
 import type { DigestHover, DigestParams } from '../../protocol/requests';
-import { objects } from '../conversions';
+import { isProblem } from '../conversions';
 import type { CreateFeature, ServerContext } from '../feature';
 import { answerCollectorRuns } from '../runs/collectors';
 import { answerDoctor } from '../runs/doctor';
@@ -30,7 +30,7 @@ export const evidenceFeature: CreateFeature = (context) => {
   const store: EvidenceStore = new EvidenceStore(context, keys, {
     collectorChanged({ key, collector, earlier, listed }) {
       if (listed && collector) responder.tell('gateproof/collectorChanged', collector);
-      const isShown = objects(collector?.standing) || objects(earlier?.standing) || context.isOpen(key);
+      const isShown = isProblem(collector?.status) || isProblem(earlier?.status) || context.isOpen(key);
       redraw(context, [...(isShown ? [key] : []), ...causes.update(key, collector)]);
     },
     rehearsalChanged({ key, rehearsal, earlier, tellsClient }) {

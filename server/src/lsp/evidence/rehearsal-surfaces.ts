@@ -5,8 +5,8 @@ import type { OpenScript } from '../../app/evidence/scripts';
 import { COMMANDS } from '../../protocol/names';
 import type { RehearsalView } from '../../protocol/panel';
 import { blamesOf, rehearsalHover } from '../../report/run/blame';
-import { staleHover, standingLine } from '../../report/evidence/inline';
-import { objects, rangeOf, standingDiagnostic } from '../conversions';
+import { staleHover, statusLine } from '../../report/evidence/inline';
+import { isProblem, rangeOf, statusDiagnostic } from '../conversions';
 import type { HoverPart, ServerContext } from '../feature';
 import { fileOf } from '../workspace';
 import { withPanelLink } from './links';
@@ -37,7 +37,7 @@ export class RehearsalSurfaces {
     });
     const [only] = views;
     return [
-      ...recorded.map(({ key, standing }) => lens(standingLine(standing), COMMANDS.showEvidence, key)),
+      ...recorded.map(({ key, status }) => lens(statusLine(status), COMMANDS.showEvidence, key)),
       views.length === 1 && only?.evidence && only.canRun
         ? lens('Rehearse Again', COMMANDS.rehearse, only.key)
         : lens('Rehearse This Script', COMMANDS.rehearse, document.uri),
@@ -45,12 +45,12 @@ export class RehearsalSurfaces {
   }
 
   has(file: string): boolean {
-    return this.store.peek().some((view) => objects(view.standing) && homeOf(view) === file);
+    return this.store.peek().some((view) => isProblem(view.status) && homeOf(view) === file);
   }
 
   async diagnostics(document: TextDocument): Promise<Diagnostic[]> {
-    const placed = await this.placed(document, (view) => objects(view.standing) && blamesOf(view).length === 0);
-    return placed.map(({ view, range }) => standingDiagnostic(view.standing, range));
+    const placed = await this.placed(document, (view) => isProblem(view.status) && blamesOf(view).length === 0);
+    return placed.map(({ view, range }) => statusDiagnostic(view.status, range));
   }
 
   async hover(document: TextDocument, { line }: Position): Promise<HoverPart[]> {
@@ -58,7 +58,7 @@ export class RehearsalSurfaces {
     return placed
       .filter(({ range }) => range.start.line === line)
       .map(({ view, range }) => {
-        const markdown = view.standing.stale.length > 0 ? staleHover(view.standing) : rehearsalHover(view);
+        const markdown = view.status.stale.length > 0 ? staleHover(view.status) : rehearsalHover(view);
         return { markdown: withPanelLink(markdown, view.key, this.context), range };
       });
   }

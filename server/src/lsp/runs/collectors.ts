@@ -63,7 +63,7 @@ export function answerCollectorRuns(
   const isKnown = async (file: string): Promise<boolean> =>
     (await store.collectors.read(file))?.evidence !== undefined || isCollectorOnDisk(file, context.workspace.projects);
 
-  /** However it ends, the client hears of the new standing first. A cancelled gate may have recorded a change. */
+  /** However it ends, the client hears of the new status first. A cancelled gate may have recorded a change. */
   const attempt = async (params: GateParams, work: Work, run: CollectorRun): Promise<ProbeResult> => {
     const file = pathOf(params.uri);
     const result = await judge(params, work, run).catch(async (error: unknown) => {

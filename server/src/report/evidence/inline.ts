@@ -6,7 +6,7 @@ import { markdownBlock, markdownCode, markdownMessage, markdownText } from '../.
 import { plural, printable, shortDigest } from '../../engine/text/printable';
 import { LEGS } from '../../engine/collector/plan';
 import { PROBE_REASONS } from '../../engine/collector/reasons';
-import { reasonWords, type Standing } from '../../engine/evidence/status';
+import { reasonWords, type Status } from '../../engine/evidence/status';
 
 /** Shortens an absolute path for the reader. */
 export type NamePath = (file: string) => string;
@@ -39,34 +39,34 @@ export function reasonText(reason: string): string {
   return printable(reasonWords(reason));
 }
 
-export function standingLine({ outcome, headline }: Standing): string {
+export function statusLine({ outcome, headline }: Status): string {
   return `${outcome ? MARKS[outcome] : '○'} ${headline}`;
 }
 
 /** One line for a CodeLens. It holds none of the user's text. */
 export function verdictLine(collector: CollectorView): string {
-  const { standing, evidence } = collector;
-  if (!evidence || standing.stale.length > 0) return standingLine(standing);
+  const { status, evidence } = collector;
+  if (!evidence || status.stale.length > 0) return statusLine(status);
   const others = evidence.changes?.length ? [`also changed ${plural(evidence.changes.length, 'other path')}`] : [];
-  return [standingLine(standing), ...others, liveLine(collector), shortDigest(evidence.digest.sha256)].join(' · ');
+  return [statusLine(status), ...others, liveLine(collector), shortDigest(evidence.digest.sha256)].join(' · ');
 }
 
 /** Markdown. */
-export function staleHover(standing: Standing): string {
-  const { outcome, stale, advice = '' } = standing;
-  const heading = outcome ? `**${markdownText(standingLine(standing))}**` : `**Stale evidence.** ${advice}`;
+export function staleHover(status: Status): string {
+  const { outcome, stale, advice = '' } = status;
+  const heading = outcome ? `**${markdownText(statusLine(status))}**` : `**Stale evidence.** ${advice}`;
   return `${heading}\n\n${stale.map(({ message }) => `- ${markdownText(message)}`).join('\n')}`;
 }
 
 /** Markdown. The diagnostic above it already says what happened, so this gives the readings behind that. */
 export function evidenceHover(collector: CollectorView, name: NamePath): string | undefined {
-  const { standing, evidence, gate } = collector;
+  const { status, evidence, gate } = collector;
   if (!evidence) return undefined;
-  if (standing.stale.length > 0) return staleHover(standing);
-  const heading = `**${standingLine(standing)}**${evidence.mode === 'sentinel' ? ' · without a sandbox' : ''}`;
+  if (status.stale.length > 0) return staleHover(status);
+  const heading = `**${statusLine(status)}**${evidence.mode === 'sentinel' ? ' · without a sandbox' : ''}`;
   const deltas = liveDeltas(collector);
   const shown = deltas.find(({ delta }) => hasChanged(delta)) ?? deltas.at(-1);
-  if (gate && standing.state !== 'refused') {
+  if (gate && status.state !== 'refused') {
     return [heading, markdownMessage(gate.detail), otherChanges(collector, name), shown && liveReadings(shown, name)]
       .filter(Boolean)
       .join('\n\n');
@@ -79,7 +79,7 @@ export function evidenceHover(collector: CollectorView, name: NamePath): string 
     leg ? describeLeg(leg) : markdownMessage(explanation.meaning),
     otherChanges(collector, name),
     live && liveReadings(live, name),
-    standing.outcome !== 'passed' && `**What to do.** ${markdownMessage(explanation.remedy)}`,
+    status.outcome !== 'passed' && `**What to do.** ${markdownMessage(explanation.remedy)}`,
   ];
   return paragraphs.filter(Boolean).join('\n\n');
 }

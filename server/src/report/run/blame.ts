@@ -6,7 +6,7 @@ import type { CollectorView, RehearsalView } from '../../engine/evidence/view';
 import type { ListedChange } from '../../engine/ledger/rehearsal';
 import { markdownBlock, markdownCode, markdownMessage } from '../../engine/text/markdown';
 import { plural, shortDigest, shorten } from '../../engine/text/printable';
-import { standingLine, type NamePath } from '../evidence/inline';
+import { statusLine, type NamePath } from '../evidence/inline';
 
 /** What one line did during a safe run. */
 export interface Blame {
@@ -21,8 +21,8 @@ export type LinkTo = (action: 'diff' | 'allow', change: Change) => string | unde
 const MOST_SHOWN = 3;
 
 /** The lines that a refusal rests on, while it stands. */
-export function blamesOf({ standing, evidence }: RehearsalView): Blame[] {
-  const safe = standing.state === 'refused' ? evidence?.runs[0] : undefined;
+export function blamesOf({ status, evidence }: RehearsalView): Blame[] {
+  const safe = status.state === 'refused' ? evidence?.runs[0] : undefined;
   const byLine = new Map<string, { cause: Cause; changes: ListedChange[]; calls: Call[] }>();
   const at = (cause: Cause): { changes: ListedChange[]; calls: Call[] } => {
     const place = `${cause.line} ${cause.path}`;
@@ -36,9 +36,9 @@ export function blamesOf({ standing, evidence }: RehearsalView): Blame[] {
 }
 
 /** The lines that a collector's refusal or failed gate rests on, while its files are as they were. */
-export function causesOf({ standing, evidence, gate }: CollectorView): Cause[] {
-  const failure = standing.state === 'refused' ? evidence : standing.state === 'gate-failed' ? gate : undefined;
-  if (!failure || standing.stale.length > 0) return [];
+export function causesOf({ status, evidence, gate }: CollectorView): Cause[] {
+  const failure = status.state === 'refused' ? evidence : status.state === 'gate-failed' ? gate : undefined;
+  if (!failure || status.stale.length > 0) return [];
   const watched = (failure.changes ?? []).filter((change) => change.watched);
   const causes = [failure, ...watched].flatMap(({ cause }) => cause ?? []);
   return [...new Map(causes.map((cause) => [`${cause.line} ${cause.path}`, cause])).values()];
@@ -66,7 +66,7 @@ export function blameHover({ changes, calls }: Blame, view: RehearsalView, name:
     return `${heading}\n${markdownBlock(`before  ${reading(change.before)}\nafter   ${reading(change.after)}`)}`;
   });
   return [
-    `**${standingLine(view.standing)}** · in the sandbox, so nothing really changed`,
+    `**${statusLine(view.status)}** · in the sandbox, so nothing really changed`,
     ...described,
     ...(changes.length > MOST_SHOWN ? [`And ${plural(changes.length - MOST_SHOWN, 'more change')}.`] : []),
     ...calls.slice(0, MOST_SHOWN).map(({ command }) => `Blocked: ${markdownCode(commandLine(command))}`),
@@ -74,9 +74,9 @@ export function blameHover({ changes, calls }: Blame, view: RehearsalView, name:
 }
 
 /** Markdown, for the place where the script reads its switch. */
-export function rehearsalHover({ standing, evidence, safe }: RehearsalView): string {
+export function rehearsalHover({ status, evidence, safe }: RehearsalView): string {
   const paragraphs = [evidence?.detail ?? '', evidence?.nextStep ?? ''].filter(Boolean).map(markdownMessage);
-  return [`**${standingLine(standing)}** · ${markdownCode(safe)}`, ...paragraphs].join('\n\n');
+  return [`**${statusLine(status)}** · ${markdownCode(safe)}`, ...paragraphs].join('\n\n');
 }
 
 function reading(state: FileState | undefined): string {

@@ -3,7 +3,7 @@ import { visible } from '../model/format';
 import type { Mark } from '../model/mark';
 import { Icon } from './icon';
 
-export function Status({ mark, pill }: { readonly mark: Mark; readonly pill?: boolean }): VNode {
+export function Badge({ mark, pill }: { readonly mark: Mark; readonly pill?: boolean }): VNode {
   return (
     <span class={`status ${mark.tone}${pill ? ' pill' : ''}`}>
       <Icon name={mark.icon} />
