@@ -25,9 +25,12 @@ const KNOWN = {
     advice: 'npm install --prefix .tools/npm-12 npm@12',
   },
   bubblewrap: debian('bwrap', 'bubblewrap'),
+  /** `rustc` lies beside it. One on PATH may be rustup's, which needs the real HOME. */
+  cargo: { candidates: ['/usr/bin/cargo'], advice: 'apt-get install cargo' },
   chromium: debian('chromium'),
   curl: debian('curl'),
   dash: debian('dash'),
+  go: conda('go', 'bin/go', 'go-nocgo=1.26'),
   jq: debian('jq'),
   lsof: debian('lsof'),
   make: debian('make'),
