@@ -8,7 +8,8 @@ import type { Finding } from '../../engine/check/rules/rule';
 import { decodeText } from '../../engine/text/encoding';
 import { Projects } from '../../host/files/projects';
 import { readStandardInput } from '../../host/files/standard-input';
-import { Checker, type CheckedText, type TextToCheck } from '../check/checker';
+import { Checker, type CheckedText } from '../check/checker';
+import type { TextToCheck } from '../check/open-document';
 import { describeGap } from '../check/check-sources';
 
 export interface HookResult extends Pick<CheckReport, 'files' | 'reported' | 'skipped'> {

@@ -7,7 +7,8 @@ import { decodeText, type DecodedText } from '../../engine/text/encoding';
 import { LineIndex } from '../../engine/text/lines';
 import { writeBaseline, type Baseline } from '../../host/files/baselines';
 import { causeOf, displayPath } from '../../host/files/paths';
-import { Checker, type CheckedText, type TextToCheck } from './checker';
+import { Checker, type CheckedText } from './checker';
+import type { TextToCheck } from './open-document';
 import { contentOf, type Selection, type Source } from './sources';
 
 export interface CheckRequest extends Selection {

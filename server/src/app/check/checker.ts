@@ -13,19 +13,7 @@ import { Baselines } from '../../host/files/baselines';
 import type { Project } from '../../host/files/project';
 import { Projects } from '../../host/files/projects';
 import { isCollector, settingsIn } from '../collector/collector-settings';
-import { openDocument } from './open-document';
-
-export interface TextToCheck {
-  /** Absolute. The file need not exist: its place decides the project, and its name the language. */
-  readonly file: string;
-  readonly text: string;
-  /** What the text was decoded from, where it comes from a file. */
-  readonly bytes?: Uint8Array;
-  readonly languageId?: string;
-  readonly typedByAgent?: boolean;
-  /** Whether the user asked for this very file. */
-  readonly isNamed?: boolean;
-}
+import { openDocument, type TextToCheck } from './open-document';
 
 export interface CheckedText extends DocumentOutcome {
   /** Absent when the text could not be taken apart at all. */

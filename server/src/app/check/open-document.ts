@@ -5,7 +5,18 @@ import type { EmbeddedShell } from '../../engine/check/embedded/block';
 import { withNested } from '../../engine/check/embedded/nested';
 import { unreadHeredoc } from '../../engine/check/embedded/unread';
 import { plainText } from '../../engine/text/line-ends';
-import type { TextToCheck } from './checker';
+
+export interface TextToCheck {
+  /** Absolute. The file need not exist: its place decides the project, and its name the language. */
+  readonly file: string;
+  readonly text: string;
+  /** What the text was decoded from, where it comes from a file. */
+  readonly bytes?: Uint8Array;
+  readonly languageId?: string;
+  readonly typedByAgent?: boolean;
+  /** Whether the user asked for this very file. */
+  readonly isNamed?: boolean;
+}
 
 type Parts = Omit<Document, 'plain' | 'isCrlf'>;
 

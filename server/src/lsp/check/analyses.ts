@@ -1,5 +1,6 @@
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import { Checker, type CheckedText, type TextToCheck } from '../../app/check/checker';
+import { Checker, type CheckedText } from '../../app/check/checker';
+import type { TextToCheck } from '../../app/check/open-document';
 import type { ServerContext } from '../feature';
 
 /** One analysis of each version of an open document serves its diagnostics, hovers, fixes and colours. */

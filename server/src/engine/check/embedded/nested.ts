@@ -1,5 +1,4 @@
-import { scriptOf } from '../rules/context/script';
-import type { Site } from '../rules/context/site';
+import { sitesIn, type Site } from '../rules/context/site';
 import { inlineScripts, type InlineScript } from '../syntax/shell/inline-scripts';
 import { isWellFormed } from '../syntax/shell/well-formed';
 import { replacements, type TextEdit } from '../../text/edits';
@@ -23,7 +22,7 @@ export function withNested(blocks: readonly ShellBlock[], depth = 0): ShellBlock
 function nestedIn(block: ShellBlock): ShellBlock[] {
   const { source } = block;
   if (source.host === 'dockerfile-copy') return [];
-  const bodies = source.text.includes('<<') ? scriptOf(source).sites.filter(isSentToShell) : [];
+  const bodies = source.text.includes('<<') ? sitesIn(source).filter(isSentToShell) : [];
   const nested = inlineScripts(source).map((script) => argumentBlock(block, script));
   for (const site of bodies) nested.push(bodyBlock(block, site));
   return nested.length > 0 && block.isSketch && !isWellFormed(source) ? [] : nested;

@@ -28,7 +28,7 @@ const shifted = (word) =>
   });
 
 function withOtherDelimiters(text, rename) {
-  const words = new Set(new Script(sourceOf(text)).sites.map(({ heredoc }) => heredoc.delimiter.word));
+  const words = new Set(new Script(sourceOf(text)).heredocs.map((heredoc) => heredoc.delimiter.word));
   return [...words]
     .filter((word) => /^\w+$/.test(word) && new RegExp(`<<-? ?["'\\\\]?${word}`).test(text))
     .filter((word) => !new RegExp(`<<-? ?\\w+["']\\w`).test(text) || word !== 'EOF')

@@ -1,5 +1,3 @@
-import type { Receiver } from './receiver';
-
 /** The language of a body. `program` is code in any other language, `config` any other settings file. */
 export type Format =
   | 'apache'
@@ -31,6 +29,15 @@ export type Format =
   | 'tex'
   | 'text'
   | 'yaml';
+
+/** Where a text goes, as far as that shows its language. */
+export interface Destination {
+  /** `shell` and `interpreter` run it, `nobody` is the `: <<END` block comment, `reader` takes it as data. */
+  readonly kind: 'shell' | 'interpreter' | 'nobody' | 'reader';
+  readonly language?: Format;
+  /** The file that it is written to. */
+  readonly file?: string;
+}
 
 type Clues = readonly (readonly [Format, RegExp])[];
 
@@ -108,7 +115,7 @@ const LOOKS_LIKE_SHELL = /^[ \t]*(?:set -[eux]|export \w+=|(?:fi|done|esac)$|exe
 
 const DIFF = /^(?:diff --git |\*\*\* Begin Patch|@@ -\d|--- \S.*\n\+\+\+ \S)/m;
 
-export function formatOf(body: string, { language, file, kind }: Receiver): Format {
+export function formatOf(body: string, { language, file, kind }: Destination): Format {
   const sample = body.slice(0, SAMPLE);
   const shebang = /^\s{0,40}#!.*/.exec(sample)?.[0];
   if (kind === 'shell') return 'shell';

@@ -1,19 +1,14 @@
 import type { Heredoc, SimpleCommand } from '../../syntax/shell/heredocs/heredoc';
 import { wrapperOf, type Elsewhere } from '../../syntax/shell/wrappers';
 import { textOf } from '../../../text/span';
-import type { Format } from './format';
+import type { Destination, Format } from './format';
 import type { Script } from './script';
 import { invocationOf, type Invocation } from '../../syntax/shell/invocation';
 import { words } from '../../syntax/shell/words';
 
 /** What becomes of a body. */
-export interface Receiver {
-  /** `shell` and `interpreter` run it, `nobody` is the `: <<END` block comment, `reader` takes it as data. */
-  readonly kind: 'shell' | 'interpreter' | 'nobody' | 'reader';
+export interface Receiver extends Destination {
   readonly program: string;
-  readonly language?: Format;
-  /** The file that it is written to. */
-  readonly file?: string;
   readonly elsewhere?: Elsewhere;
   /** Whether the code arrives as an argument, which leaves standard input free. */
   readonly asArgument?: boolean;

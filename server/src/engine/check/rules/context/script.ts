@@ -1,5 +1,6 @@
 import { FactFinder } from '../../syntax/shell/heredocs/fact-finder';
 import type { Binding, Call, Facts } from '../../syntax/shell/heredocs/facts';
+import type { Heredoc } from '../../syntax/shell/heredocs/heredoc';
 import { readHeredocs } from '../../syntax/shell/heredocs/read';
 import { oncePerSource, type ShellSource } from '../../syntax/shell/source';
 import { isAmbient } from './environment';
@@ -8,12 +9,9 @@ import { programOf } from '../../syntax/shell/program/lower';
 import { findAll } from '../../syntax/shell/program/walk';
 import { wrapperOf } from '../../syntax/shell/wrappers';
 import type { Span } from '../../../text/span';
-import { Site } from './site';
 import { Spelling } from './spelling';
 
 const BACKTICK_VALUE = /(?<![\w-])\w{1,80}=(?:`|"`[^`\n]{1,200}`["/])|(?:\bfor \w+ in |\[ "?|:\/\/)`/;
-/** Terraform's directives, and its way to write a dollar that the shell should get. */
-const TEMPLATE_SYNTAX = /%\{~? ?(?:if|for) |\$\$\{\w/;
 
 /** What is known of the arguments of a function, or of the script itself. */
 export interface Arguments {
@@ -25,7 +23,7 @@ export interface Arguments {
 
 /** A script with its heredocs. Rules run on every keystroke, so each fact is worked out on first use, once. */
 export class Script {
-  readonly sites: readonly Site[];
+  readonly heredocs: readonly Heredoc[];
   private readonly spelling: Spelling;
   private knownFinder?: FactFinder;
   private namedParameters?: ReadonlySet<string>;
@@ -33,14 +31,12 @@ export class Script {
   private passedWords?: ReadonlySet<string>;
   private imports?: boolean;
   private usesBackticks?: boolean;
-  private template?: boolean;
   private bodies?: ReadonlyMap<string, Block>;
   private readonly knownArguments = new Map<string | undefined, Arguments>();
 
   constructor(readonly source: ShellSource) {
-    const heredocs = source.text.includes('<<') ? readHeredocs(source).heredocs : [];
-    this.sites = heredocs.map((heredoc) => new Site(heredoc, this));
-    this.spelling = new Spelling(source, heredocs);
+    this.heredocs = source.text.includes('<<') ? readHeredocs(source).heredocs : [];
+    this.spelling = new Spelling(source, this.heredocs);
   }
 
   /** The text without its bodies and comment lines. Its offsets mean nothing. */
@@ -87,16 +83,6 @@ export class Script {
   /** Whether the code takes values from backticks, which shows that its author knows what they do. */
   get substitutesWithBackticks(): boolean {
     return (this.usesBackticks ??= BACKTICK_VALUE.test(this.code));
-  }
-
-  /** Whether another program fills in `${...}` before any shell reads the text. */
-  get isTemplate(): boolean {
-    const mixesSyntaxes = ({ expansions, format, body }: Site): boolean =>
-      expansions.some(({ kind }) => kind === 'malformed') &&
-      !['terraform', 'make', 'yaml'].includes(format) &&
-      TEMPLATE_SYNTAX.test(body);
-    return (this.template ??=
-      this.source.isTemplate === true || TEMPLATE_SYNTAX.test(this.code) || this.sites.some(mixesSyntaxes));
   }
 
   /** The lower-case names that the code reads and never sets, as a file that others source does. */

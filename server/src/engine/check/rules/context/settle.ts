@@ -3,33 +3,37 @@ import { LineIndex } from '../../../text/lines';
 import { SpanSet } from '../../../text/span-set';
 import type { Finding, Fix } from '../rule';
 import type { Script } from './script';
-import type { Site } from './site';
+import { sitesIn, type Site } from './site';
 
 /** Every finding of a body carries the fix that quotes it, so that fix has to stay small. */
 const MOST_UNESCAPES = 20;
 const KEEPS_EXPANSION = 'heredoc/code-injection';
+/** Terraform's directives, and its way to write a dollar that the shell should get. */
+const TEMPLATE_SYNTAX = /%\{~? ?(?:if|for) |\$\$\{\w/;
 
 /** Turns what the rules say of single spans into one finding for each rule and line. */
 export function settle(reported: readonly Finding[], script: Script): Finding[] {
   if (reported.length === 0) return [];
-  const findings = onePerSpan(withoutTemplateSyntax(reported, script));
+  const sites = sitesIn(script.source);
+  const isFilledIn = isTemplate(script);
+  const findings = onePerSpan(isFilledIn ? withoutTemplateSyntax(reported, script) : reported);
   const unwanted = new SpanSet(
     findings.flatMap(({ span, severity, rule }) => (severity === 'info' || rule === KEEPS_EXPANSION ? [] : [span])),
   );
   const withFindings = new Set(findings.map(({ opener }) => opener));
   const quoteFixes = new Map<number | undefined, Fix | undefined>();
-  for (const site of script.sites) {
+  for (const site of sites) {
     const { start } = site.heredoc.opener;
     if (withFindings.has(start)) quoteFixes.set(start, quoteFix(site, unwanted));
   }
   // Text that an unterminated heredoc swallows is not read as code until that is mended.
   const swallowed = new SpanSet(
-    script.sites.flatMap(({ heredoc: { ending } }) =>
+    sites.flatMap(({ heredoc: { ending } }) =>
       ending.kind === 'missed' && ending.nearMiss ? [{ start: ending.nearMiss.end, end: ending.reach }] : [],
     ),
   );
   const inDiff = new Set(
-    script.sites.flatMap((site) =>
+    sites.flatMap((site) =>
       withFindings.has(site.parsed.opener.start) && site.format === 'diff' ? site.parsed.opener.start : [],
     ),
   );
@@ -37,7 +41,7 @@ export function settle(reported: readonly Finding[], script: Script): Finding[] 
     const quoting = finding.span.start === finding.opener ? undefined : quoteFixes.get(finding.opener);
     const fixes = quoting ? [...(finding.fixes ?? []), quoting] : finding.fixes;
     // A diff has to match another file, and a template is not yet the text that the shell reads.
-    const isLeftAlone = script.isTemplate || inDiff.has(finding.opener ?? -1);
+    const isLeftAlone = isFilledIn || inDiff.has(finding.opener ?? -1);
     return {
       ...finding,
       fixes: isLeftAlone ? fixes?.map(asUnsafe) : fixes,
@@ -50,9 +54,17 @@ function asUnsafe(fix: Fix): Fix {
   return { ...fix, safety: 'unsafe' };
 }
 
+/** Whether another program fills in `${...}` before any shell reads the text. */
+function isTemplate({ source, code }: Script): boolean {
+  const mixesSyntaxes = ({ expansions, format, body }: Site): boolean =>
+    expansions.some(({ kind }) => kind === 'malformed') &&
+    !['terraform', 'make', 'yaml'].includes(format) &&
+    TEMPLATE_SYNTAX.test(body);
+  return source.isTemplate === true || TEMPLATE_SYNTAX.test(code) || sitesIn(source).some(mixesSyntaxes);
+}
+
 /** In a template, `${...}` and `$$` belong to the program that fills it in. */
 function withoutTemplateSyntax(findings: readonly Finding[], script: Script): readonly Finding[] {
-  if (!script.isTemplate) return findings;
   return findings.filter(({ span }) => !/^\$[${]/.test(script.source.text.slice(span.start, span.start + 2)));
 }
 

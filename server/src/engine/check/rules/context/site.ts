@@ -1,9 +1,10 @@
 import { factsOfCode, type Facts } from '../../syntax/shell/heredocs/facts';
 import { decodeFrame, frameOf, sliceFrame, type Frame } from '../../syntax/shell/heredocs/frame';
 import type { Expansion, Heredoc } from '../../syntax/shell/heredocs/heredoc';
+import { oncePerSource } from '../../syntax/shell/source';
 import { Passage } from './passage';
 import { receiverOf, type Receiver } from './receiver';
-import type { Script } from './script';
+import { scriptOf, type Script } from './script';
 
 /** One heredoc of a script. */
 export class Site extends Passage {
@@ -40,3 +41,8 @@ export class Site extends Passage {
     return (this.knownFacts ??= factsOfCode(this.received));
   }
 }
+
+export const sitesIn = oncePerSource((source): readonly Site[] => {
+  const script = scriptOf(source);
+  return script.heredocs.map((heredoc) => new Site(heredoc, script));
+});

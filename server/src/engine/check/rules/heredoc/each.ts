@@ -1,21 +1,21 @@
 import type { Expansion } from '../../syntax/shell/heredocs/heredoc';
 import type { Script } from '../context/script';
-import type { Site } from '../context/site';
+import { sitesIn, type Site } from '../context/site';
 import type { Problem } from '../rule';
 
 // Nearly every answer is "nothing", for which `flatMap` takes longer than the rule.
 
 type Verdict = Problem | Problem[] | undefined;
 
-export function judgeHeredocs({ sites }: Script, judge: (site: Site) => Verdict): Problem[] {
+export function judgeHeredocs({ source }: Script, judge: (site: Site) => Verdict): Problem[] {
   const problems: Problem[] = [];
-  for (const site of sites) add(judge(site), problems);
+  for (const site of sitesIn(source)) add(judge(site), problems);
   return problems;
 }
 
-export function judgeExpansions({ sites }: Script, judge: (site: Site, expansion: Expansion) => Verdict): Problem[] {
+export function judgeExpansions({ source }: Script, judge: (site: Site, expansion: Expansion) => Verdict): Problem[] {
   const problems: Problem[] = [];
-  for (const site of sites) for (const expansion of site.expansions) add(judge(site, expansion), problems);
+  for (const site of sitesIn(source)) for (const expansion of site.expansions) add(judge(site, expansion), problems);
   return problems;
 }
 

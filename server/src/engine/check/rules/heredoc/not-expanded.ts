@@ -4,7 +4,7 @@ import type { Fix, Problem, Rule } from '../rule';
 import { isAmbient } from '../context/environment';
 import { insertion, problemAt } from '../context/escape';
 import type { Script } from '../context/script';
-import type { Site } from '../context/site';
+import { sitesIn, type Site } from '../context/site';
 import { quote, readerOf } from '../context/wording';
 import { judgeHeredocs } from './each';
 
@@ -98,8 +98,8 @@ class UnusedNames {
   /** Strings count too: `sed 's/$name/.../'` fills the body in, and `docker run -e NAME` passes it on. */
   private mentions(): ReadonlySet<string | undefined> {
     if (this.mentioned) return this.mentioned;
-    const { code, sites } = this.script;
-    const live = sites.flatMap((site) => site.heredoc.expansions.map((expansion) => site.textOf(expansion)));
+    const { code, source } = this.script;
+    const live = sitesIn(source).flatMap((site) => site.heredoc.expansions.map((expansion) => site.textOf(expansion)));
     const mentioned = new Set<string | undefined>(live.join(' ').match(/\w+/g));
     forEachMatch(code, MENTION, (match) => mentioned.add(match[1]));
     return (this.mentioned = mentioned);
