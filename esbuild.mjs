@@ -31,7 +31,7 @@ const forLauncher = {
   banner: { js: '(function (require, __filename, __dirname) {' },
   footer: { js: '})' },
 };
-const TRACERS = ['server/src/host/trace/tracer.bash', 'server/src/host/trace/tracer.py'];
+const TRACERS = ['tracer.bash', 'tracer.py', 'ending.bash', 'ending.py'].map((name) => `server/src/host/trace/${name}`);
 const WASM = [
   'node_modules/web-tree-sitter/web-tree-sitter.wasm',
   'node_modules/tree-sitter-python/tree-sitter-python.wasm',

@@ -1,14 +1,9 @@
 import path from 'node:path';
-import {
-  endsWithRefusal,
-  pythonTracer,
-  shellTracer,
-  type Ending,
-  type ExitTracer,
-} from '../../engine/collector/exit-trace';
+import { endsWithRefusal, type Ending } from '../../engine/collector/exit-trace';
 import type { LegName } from '../../engine/collector/evidence';
 import type { PlannedRun, RunRecord } from '../../engine/run/plan';
 import type { Sandbox } from '../../host/sandbox/sandbox';
+import { pythonTracer, shellTracer, type ExitTracer } from '../../host/trace/endings';
 import { runPlan } from '../run/run-plan';
 import type { Staging } from './staging';
 

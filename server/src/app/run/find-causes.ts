@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { throwIfCancelled } from '../../engine/errors';
-import { aspectOf, decidingSighting, type Sighting } from '../../engine/run/causes';
+import { aspectOf, decidingTraceEvent, type TraceEvent } from '../../engine/run/causes';
 import type { Call, Cause, Change } from '../../engine/run/effects';
 import { onlyReading, type PlannedRun, type RunRecord } from '../../engine/run/plan';
 import { ScriptLines } from '../../engine/run/shell-cause';
@@ -49,8 +49,8 @@ export async function findCauses<Changed extends Traceable>(
   const scripts = new Map<string, ScriptLines | undefined>();
   const causes = new Map(
     watched.map((change, index) => {
-      const sighting = decidingSighting(traced?.sightings.filter((each) => each.index === index) ?? []);
-      return [change, sighting && causeOf(sighting, scripts)];
+      const event = decidingTraceEvent(traced?.events.filter((each) => each.index === index) ?? []);
+      return [change, event && causeOf(event, scripts)];
     }),
   );
   const unmatched = [...(traced?.calls ?? [])];
@@ -68,7 +68,7 @@ export async function findCauses<Changed extends Traceable>(
 function trace(
   { run, durationMs, sandbox: original, prepare, mask }: CausesRequest<Traceable>,
   watched: readonly Traceable[],
-): Promise<Pick<RunRecord, 'calls'> & { sightings: Sighting[] }> {
+): Promise<Pick<RunRecord, 'calls'> & { events: TraceEvent[] }> {
   return withTemporaryFolder(async (folder) => {
     const tracing = prepareTracing({
       folder,
@@ -93,7 +93,7 @@ function trace(
       prepare?.(sandbox);
       return runPlan({ runs: [traced] }, sandbox, { mask, signal: original.signal });
     });
-    return { sightings: tracing.sightings(), calls: record?.calls ?? [] };
+    return { events: tracing.events(), calls: record?.calls ?? [] };
   });
 }
 
@@ -105,7 +105,7 @@ function ownFolders({ cwd, command }: PlannedRun): string[] {
 }
 
 function causeOf(
-  { cause, enters }: Pick<Sighting, 'cause' | 'enters'>,
+  { cause, enters }: Pick<TraceEvent, 'cause' | 'enters'>,
   scripts: Map<string, ScriptLines | undefined>,
 ): Cause {
   const linesOf = (file: string): ScriptLines | undefined => {

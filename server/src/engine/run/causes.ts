@@ -7,7 +7,7 @@ export type Aspect = 'exists' | 'mode' | 'size' | 'content';
  * A tracer's word that a path came to differ while one line ran. A line of its report holds, between tabs: the
  * path's index, `evidence`, `born`, `start`, `end`, `LINE:FILE`, the same for `enters` or nothing, and the test.
  */
-export interface Sighting {
+export interface TraceEvent {
   readonly index: number;
   /**
    * `named`: the line itself used the path. `ran`: it did something that can write. `unsure`: so did something
@@ -33,7 +33,7 @@ export function aspectOf({ kind, path }: Pick<Change, 'kind' | 'path'>): Aspect 
 }
 
 /** The traced command could write to the report too, so whatever is malformed is dropped. */
-export function readSightings(report: string): Sighting[] {
+export function readTraceEvents(report: string): TraceEvent[] {
   return report.split('\n').flatMap((row) => {
     const [index, word, born, start, end, line, next, test] = row.split('\t');
     const evidence = EVIDENCE.find((known) => known === word);
@@ -57,11 +57,11 @@ export function causeIn(text: string | undefined): Cause | undefined {
   return path === undefined ? undefined : { path, line: Number(line) };
 }
 
-/** Of all sightings of one path, the one that explains its first change. Where two lines could, there is none. */
-export function decidingSighting(sightings: readonly Sighting[]): Sighting | undefined {
-  const firstEnd = sightings.reduce((least, { end }) => Math.min(least, end), Infinity);
-  const first = sightings.filter(({ start }) => start <= firstEnd);
-  const startedBy = (outer: Sighting, inner: Sighting): boolean =>
+/** Of all events of one path, the one that explains its first change. Where two lines could, there is none. */
+export function decidingTraceEvent(events: readonly TraceEvent[]): TraceEvent | undefined {
+  const firstEnd = events.reduce((least, { end }) => Math.min(least, end), Infinity);
+  const first = events.filter(({ start }) => start <= firstEnd);
+  const startedBy = (outer: TraceEvent, inner: TraceEvent): boolean =>
     inner.born > outer.born && inner.born >= outer.start && inner.end <= outer.end;
   // The line that started a process is still a true cause where that process cannot tell which of its own it was.
   const telling = first.filter((each) => each.evidence !== 'unsure' || !first.some((outer) => startedBy(outer, each)));

@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { readSightings, type Aspect, type Sighting } from '../../engine/run/causes';
+import { readTraceEvents, type Aspect, type TraceEvent } from '../../engine/run/causes';
 import { assetPath } from '../files/assets';
 import { lstatIfPresent } from '../files/links';
 import { resolveLinks } from '../files/paths';
@@ -23,7 +23,7 @@ export interface Tracing {
   readonly env: Readonly<Record<string, string>>;
   /** Our files to mount over real ones. */
   readonly replacements: Readonly<Record<string, string>>;
-  readonly sightings: () => Sighting[];
+  readonly events: () => TraceEvent[];
 }
 
 /** Installed code, wherever it lies. Bash, Python and JavaScript all read this expression. */
@@ -54,11 +54,11 @@ export function prepareTracing({ folder, watched, ownFolders, env }: TracingRequ
       NODE_OPTIONS: `--require ${JSON.stringify(at('tracer.cjs'))} ${env['NODE_OPTIONS'] ?? ''}`,
     },
     replacements: bashForSh(folder),
-    sightings: () =>
+    events: () =>
       readdirSync(at('reports')).flatMap((name) => {
         const file = at(`reports/${name}`);
         const stats = lstatIfPresent(file);
-        return stats?.isFile() && stats.size <= LARGEST_REPORT_BYTES ? readSightings(readFileSync(file, 'utf8')) : [];
+        return stats?.isFile() && stats.size <= LARGEST_REPORT_BYTES ? readTraceEvents(readFileSync(file, 'utf8')) : [];
       }),
   };
 }
