@@ -17,7 +17,7 @@ const FOLDERS = {
 };
 
 const PURE_LIBRARIES =
-  /^(node:(crypto|buffer|path\/posix|string_decoder)|encoding-sniffer|unbash|web-tree-sitter|yaml|dockerfile-ast|jsonc-parser|zod|diff|picomatch|fast-xml-parser|canonicalize|fastest-levenshtein|@secretlint\/secretlint-rule-preset-recommend)(\/|$)/;
+  /^(node:(crypto|buffer|url|path\/posix|string_decoder)|encoding-sniffer|unbash|web-tree-sitter|yaml|graphql|libpg-query|dockerfile-ast|jsonc-parser|zod|diff|picomatch|fast-xml-parser|canonicalize|fastest-levenshtein|@secretlint\/secretlint-rule-preset-recommend)(\/|$)/;
 
 const ALLOWED = {
   engine: { values: ['manifest'], types: [], libraries: PURE_LIBRARIES },

@@ -9,6 +9,8 @@ export interface SandboxCommand extends Pick<ProcessRequest, FromProcess> {
   /** Standard input, which is otherwise empty. */
   readonly input?: Uint8Array;
   readonly services?: ServiceAccess;
+  /** Awaited for every write that is held back, even if it is rolled back later, while its sender waits. */
+  readonly onHeld?: OnHeld;
   /** Keeps the real network, for a set-up. */
   readonly network?: boolean;
   /** Puts stand-ins for `git push`, `kubectl` and the like on PATH, which fill `calls`. */
@@ -19,6 +21,13 @@ export interface SandboxCommand extends Pick<ProcessRequest, FromProcess> {
    */
   readonly onRepeat?: () => void;
 }
+
+/** `clientPort` is the sender's own TCP port. `clientProcess` is its id inside the sandbox, where that can be told. */
+export type OnHeld = (
+  request: Pick<ServiceRequest, 'service' | 'summary'>,
+  clientPort: number | undefined,
+  clientProcess: number | undefined,
+) => void | Promise<void>;
 
 export interface SandboxResult extends ProcessResult, FileEffects {
   /** False when the sandbox did not come up. The command never ran then, and `stderrTail` says why. */
