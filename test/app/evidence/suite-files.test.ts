@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { suiteFiles } from '../../../server/src/app/evidence/suite-files';
+import { suiteDigest, suiteFiles } from '../../../server/src/app/evidence/suite-files';
 import { scratch } from '../../support/folders';
 
 const FILES = ['app.py', 'package.json', 'test_top.py', 'tests/conftest.py', 'tests/out.log', 'tests/unit/test_a.py'];
@@ -14,4 +14,16 @@ test.each([
   const cwd = scratch(Object.fromEntries(FILES.map((name) => [name, name])));
   const files = await suiteFiles({ command: command.split(' '), cwd });
   expect(files.map((file) => path.relative(cwd, file.path)).sort()).toEqual(expected.split(' '));
+});
+
+test('different tests under one command are different suites, wherever the project lies', async () => {
+  const digestWith = async (files: Record<string, string>) => {
+    const suite = { command: ['pytest'], cwd: scratch(files) };
+    return suiteDigest(suite, await suiteFiles(suite));
+  };
+  const one = await digestWith({ 'test_a.py': 'a' });
+  expect(await digestWith({ 'test_a.py': 'a', 'notes.txt': '' })).toBe(one);
+  for (const other of [{ 'test_a.py': 'b' }, { 'test_b.py': 'a' }, { 'test_a.py': 'a', 'tests/test_b.py': '' }]) {
+    expect(await digestWith(other)).not.toBe(one);
+  }
 });

@@ -10,6 +10,7 @@ export function mapEvidencePaths(evidence: SubjectEvidence, convert: (file: stri
   });
   const movedGate = (gate: GateEvidence): GateEvidence => ({
     ...movedEffects(gate),
+    ...(gate.cwd !== undefined && { cwd: convert(gate.cwd) }),
     ...(gate.files && { files: gate.files.map(moved) }),
     runs: gate.runs.map((run) => ({
       ...mapOutside(run, convert),

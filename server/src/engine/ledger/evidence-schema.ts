@@ -91,7 +91,7 @@ const run = z.object({
 
 const pair = z.object({
   collectorSha256: sha256Schema,
-  /** Of the suite's script, or of its command where it names no file. */
+  /** Of the suite's script where that is all of it, and otherwise of its command and its test files. */
   suiteSha256: sha256Schema,
 });
 
@@ -103,6 +103,8 @@ const gate = z.object({
   ]),
   detail: z.string(),
   suite: words,
+  /** Where the suite ran. A test file that appears there makes the gate stale. */
+  cwd: z.optional(z.string()),
   /** The suite's files that are not among the artifacts. The gate is stale once one of them differs. */
   files: z.optional(list(z.object({ path: z.string(), sha256: sha256Schema }))),
   repeat: z.number(),
@@ -172,6 +174,8 @@ export const evidenceSchema = z.object({
   artifacts: list(artifact),
   /** Present when the suite ran. */
   gate: z.optional(gate),
+  /** A gate was asked for, and the probe did not admit the collector. */
+  suiteSkipped: z.optional(z.literal(true)),
   notes: words,
   actions: z.optional(list(nextAction)),
   recordedAt: timeSchema,

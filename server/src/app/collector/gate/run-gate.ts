@@ -4,7 +4,6 @@ import { UsageError } from '../../../engine/errors';
 import type { DigestPair, GateEvidence, GateRun, SubjectEvidence } from '../../../engine/collector/evidence';
 import { NoSandboxError } from '../../../host/sandbox/sandbox';
 import { allowance } from '../../run/allowance';
-import { sha256 } from '../../../engine/text/digest';
 import { gateActions, judgeGate, type GateJudgement } from '../../../engine/collector/gate-judgement';
 import { causeOf, displayPath, errorCode } from '../../../host/files/paths';
 import { withTemporaryFolder } from '../../../host/files/temporary';
@@ -15,7 +14,7 @@ import { probeAsRead } from '../probe-collector';
 import { record, type Recorded, type Recording } from '../record';
 import type { ProbeProgress, ProbeRequest } from '../request';
 import { readCollector } from '../collector';
-import { suiteFiles } from '../../evidence/suite-files';
+import { suiteDigest, suiteFiles } from '../../evidence/suite-files';
 import { runSuite, type SuiteRequest } from './run-suite';
 import { suiteFor } from './suite';
 
@@ -61,16 +60,18 @@ export async function runGate(request: GateRequest): Promise<Recorded> {
   const artifacts = await artifactsOf(collector, suite.script);
   const probed = mask.all(await withCausingFiles({ ...(await probeAsRead(collector, request, suite.cwd)), artifacts }));
   const live = probed.livePath;
-  if (probed.verdict !== 'admitted' || live === undefined) return record(probed, recording);
+  if (probed.verdict !== 'admitted' || live === undefined) return record({ ...probed, suiteSkipped: true }, recording);
   onProgress?.({ kind: 'admitted', evidence: probed });
 
-  const unlisted = (await suiteFiles(suite, signal)).filter((file) =>
-    artifacts.every((each) => each.path !== file.path),
+  const tests = (await suiteFiles(suite, signal)).filter((file) => file.path !== collector.file);
+  const unlisted = tests.filter((file) => artifacts.every((each) => each.path !== file.path));
+  const [script] = artifacts.flatMap(({ role, path: file, digest }) =>
+    role === 'suite' && digest ? { path: file, sha256: digest.sha256 } : [],
   );
   const command = mask.words(suite.command);
   const pair = {
     collectorSha256: collector.digest.sha256,
-    suiteSha256: artifacts.find(({ role }) => role === 'suite')?.digest?.sha256 ?? sha256(JSON.stringify(command)),
+    suiteSha256: suiteDigest({ command, cwd: suite.cwd }, tests, script),
   };
   // A relative live path names another file where the suite runs.
   const reached = new Set(sitesOf(collector, [suite.cwd]).map((site) => site.live));
@@ -102,6 +103,7 @@ export async function runGate(request: GateRequest): Promise<Recorded> {
     const gate: GateEvidence = {
       ...judged,
       suite: command,
+      cwd: suite.cwd,
       ...(unlisted.length > 0 && { files: unlisted }),
       repeat,
       runs,
