@@ -42,8 +42,9 @@ async function checkRehearsals(folder: string, signal: AbortSignal | undefined):
   const request = { mode: 'sandbox', sentinelConsent: false, wholeMachine: true, folders: [folder], signal } as const;
   try {
     const trial = await withSandbox(request, (sandbox) => sandbox.run({ command: ['/bin/sh', '-c', ':'], cwd: '/' }));
-    if (trial.seesHiddenFaults) return { topic, state: 'ok', detail: 'They work, with strace watching.' };
-    const detail = 'They work. Without strace, a failure that the sandbox causes and the command hides goes unseen.';
+    if (trial.faults.length === 0) return { topic, state: 'ok', detail: 'They work, with strace watching.' };
+    const detail =
+      'Without strace, a run can be refused but never admitted. That holds for every command that runs something.';
     return { topic, state: 'limited', detail, remedy: 'Install strace 5.3 or later: `apt-get install strace`.' };
   } catch (error) {
     if (!(error instanceof NoSandboxError)) throw error;

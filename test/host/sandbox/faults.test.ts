@@ -7,19 +7,16 @@ const FILES = { 'reports/june': '6', 'reports/old/may': '5', note: 'old' };
 const quietly = (call: string) => `node -e "try { require('fs').${call} } catch {}"`;
 const RENAME = quietly("renameSync('reports', 'kept')");
 
-describe.for([...BOTH_USERS, { ...ORDINARY, withoutStrace: true }, { ...ORDINARY, kernel: '5.15.0' }])(
-  'as $user, kernel $kernel, without strace $withoutStrace',
-  (way) => {
-    test('a folder is renamed as it really would be', async (context) => {
-      const scripts = [RENAME, 'cat reports/june', 'rm reports/june; echo x > reports/old/may'];
-      expect(await machine(context, way, FILES, 'ln -s june reports/latest').run(scripts)).toMatchObject([
-        { summary: ['renamed reports to kept (4)'], faults: [], seesHiddenFaults: !('withoutStrace' in way) },
-        { summary: [], stdoutTail: '6' },
-        { summary: ['removed reports/june', 'modified reports/old/may'] },
-      ]);
-    });
-  },
-);
+describe.for([...BOTH_USERS, { ...ORDINARY, kernel: '5.15.0' }])('as $user, kernel $kernel', (way) => {
+  test('a folder is renamed as it really would be', async (context) => {
+    const scripts = [RENAME, 'cat reports/june', 'rm reports/june; echo x > reports/old/may'];
+    expect(await machine(context, way, FILES, 'ln -s june reports/latest').run(scripts)).toMatchObject([
+      { summary: ['renamed reports to kept (4)'], faults: [] },
+      { summary: [], stdoutTail: '6' },
+      { summary: ['removed reports/june', 'modified reports/old/may'] },
+    ]);
+  });
+});
 
 describe('as an ordinary user', () => {
   test('a hidden failure is a fault where the run cannot be repeated, or the folder is too large to copy', async (context) => {
@@ -34,10 +31,10 @@ describe('as an ordinary user', () => {
     expect(await machine(context, ORDINARY, FILES).run(scripts)).toMatchObject([{ faults: [] }, { faults: [] }]);
   });
 
-  test('without strace, a fault that the command prints is found', async (context) => {
+  test('without strace, changes are listed, and every run has a fault', async (context) => {
     const place = machine(context, { ...ORDINARY, withoutStrace: true }, FILES);
-    const [result] = await place.run(['ln note /dev/shm/note; true']);
-    expect(result.faults).toMatchObject([{ code: 'EXDEV' }]);
+    const faults = [{ detail: expect.stringContaining('Install strace') }];
+    expect(await place.run(['true', 'rm note'])).toMatchObject([{ faults }, { summary: ['removed note'], faults }]);
   });
 
   test.runIf(IS_ROOT)("writes below root's folders and to shared files are seen, however deep", async (context) => {

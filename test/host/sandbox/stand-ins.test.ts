@@ -1,50 +1,50 @@
-import { createServer } from 'node:http';
-import { expect, onTestFinished, test } from 'vitest';
-import { sleepMarker } from '../../support/collector-site';
-import { need } from '../../support/tools';
+import { expect, test } from 'vitest';
 import { machine, ORDINARY } from './ways';
 
-const URL = 'https://shop.invalid/orders';
 const CALLS = {
   changes: [
     'git push origin main',
     'git -C repo -c a.b=status push',
+    'git push -o -n origin',
     'kubectl -n get delete pod web',
+    'kubectl delete pod history',
     'kubectl apply --dry-run=none -f x',
-    'helm upgrade shop .',
-    'systemctl --user restart shop',
-    'service shop stop',
-    'docker rm ps',
+    'kubectl exec web -- migrate --dry-run',
+    'kubectl rollout restart deploy/status',
+    'helm upgrade --install app repo/app --version 1.2.3',
+    'systemctl --user restart status',
+    'service status stop',
+    'docker restart logs',
+    'docker run tool prune --dry-run --help',
     'docker compose -f x.yml up -d',
-    'aws --profile list s3 rm s3://b/list',
-    'gcloud compute instances delete web',
-    'gh api -X DELETE repos/a/b',
-    'terraform state rm x',
     'ssh -p 22 web.invalid rm x',
+    'ssh web.invalid deploy.sh --version 3',
     'ssh web.invalid "ls; rm x"',
+    'ssh web.invalid "cat x > y"',
+    'scp x web.invalid:/srv',
     'crontab jobs',
-    'psql -c "delete from orders" >/dev/null; true',
-    `curl -X POST ${URL}`,
-    `curl -sXDELETE ${URL}`,
-    `curl -fsSLd a=1 ${URL}`,
-    `curl --json {} ${URL}`,
-    `curl --json '{"from": "http://localhost/"}' ${URL}`,
-    `wget --post-data=a ${URL}`,
+    'mysql -e "delete from orders"',
+    'mail -s ls dummy@example.invalid',
   ],
   reads: [
     'git push --dry-run',
-    'kubectl --context prod get pods',
+    'kubectl -o json get pods',
     'kubectl apply --dry-run=server -f x',
-    'systemctl is-active shop',
+    'kubectl rollout status deploy/delete',
+    'systemctl is-active restart',
+    'service restart status',
     'docker image ls',
-    'aws ec2 describe-instances',
-    'aws s3 sync . s3://b --dryrun',
-    'terraform plan',
+    'docker compose up --dry-run',
     'ssh web.invalid "df -h"',
     'ssh web.invalid rsync --server -vnlogDtpre.iLsfxCIvu . /x',
-    'psql -c "select updated_at from orders"',
-    `curl -fsSL -H "X-Mode: -d" ${URL}`,
-    `curl -G -d a=1 ${URL}`,
+    'scp web.invalid:/srv/x .',
+  ],
+  unknown: [
+    'kubectl some-plugin get',
+    'kubectl --new-option get delete pod',
+    'docker context use ls',
+    'mysql -e "select last_update from orders"',
+    'mysql shop',
     'sudo -n true',
   ],
   nothing: [
@@ -52,41 +52,72 @@ const CALLS = {
     'git commit -m push',
     'git stash push',
     'kubectl --help',
-    'terraform fmt',
-    'curl -V',
+    'kubectl delete --help',
+    'helm template --version 1 x',
     'docker -v',
+    'ssh -V',
+    'scp a ./b:c',
+    'crontab -l',
+    'terraform apply',
+    'psql -f delete.sql',
+    'curl -X DELETE https://shop.invalid/',
   ],
 };
 
-/** Every name leads to a dummy that says it ran, so that no real program is asked for anything. */
-const DUMMIES = `mkdir dummies; for name in git curl wget kubectl terraform docker psql; do
-  printf '#!/bin/sh\\necho real %s\\n' $name > dummies/$name; chmod +x dummies/$name; done
-echo 'exit 2' >> dummies/psql`;
+const NAMES = 'git kubectl helm docker systemctl service ssh scp crontab mysql mysqld mail sudo terraform psql curl';
+const dummies = (folder: string, names = NAMES) => `mkdir -p ${folder}; for name in ${names}; do
+  printf '#!/bin/sh\\necho real %s\\n' $name > ${folder}/$name; chmod +x ${folder}/$name; done\n`;
 
-test('each call is told apart as a change, a question or local work', async (context) => {
-  const place = machine(context, ORDINARY, {}, DUMMIES);
-  const env = { PATH: `${place.at('home/dummies')}:/usr/bin:/bin` };
+/** Every name on the inherited PATH leads to a dummy that says it ran, so that no real program is asked for anything. */
+function withDummies(context, prepare = '', names = NAMES) {
+  const place = machine(context, ORDINARY, {}, dummies('../bin', names) + prepare);
+  const PATH = `${place.at('bin')}:/usr/bin:/bin`;
+  const run = (...runs) =>
+    place.run(
+      runs
+        .map((each) => (typeof each === 'string' ? { script: each } : each))
+        .map((each) => ({ recordCalls: true, ...each, env: { PATH, ...each.env } })),
+    );
+  return { at: place.at, PATH, run };
+}
+
+test('each call is told apart by the position of its verb', async (context) => {
   const lines = Object.entries(CALLS).flatMap(([effect, scripts]) => scripts.map((script) => [script, effect]));
-  const results = await place.run(lines.map(([script]) => ({ script, env, recordCalls: true })));
+  const results = await withDummies(context).run(...lines.map(([script]) => script));
   expect(results.map(({ calls }, index) => [lines[index][0], calls[0]?.effect ?? 'nothing'])).toEqual(lines);
   const ofKind = (effect: string) => results.filter((_, index) => lines[index][1] === effect);
   expect(ofKind('changes').filter(({ stdoutTail, exitCode }) => stdoutTail || exitCode)).toEqual([]);
   expect(ofKind('nothing').filter(({ stdoutTail }) => !stdoutTail.startsWith('real'))).toEqual([]);
 });
 
-test('looking for a process by name is a call, unless the command started that process itself', async (context) => {
-  need(context, 'pkill');
-  const marker = sleepMarker();
-  const own = `sleep $MARKER & until [ "$(</proc/$!/comm)" = sleep ]; do :; done; pkill -f "sleep $MARKER"`;
-  const runs = ['pkill -f "$MARKER" || true', 'pgrep -f "$MARKER" || true', own];
-  const results = await machine(context, ORDINARY).run(
-    runs.map((script) => ({ script, env: { MARKER: marker }, recordCalls: true })),
-  );
-  expect(results).toMatchObject([
-    { exitCode: 0, calls: [{ command: ['pkill', '-f', marker], effect: 'changes' }] },
-    { exitCode: 0, calls: [{ effect: 'reads' }] },
-    { exitCode: 0, calls: [], timedOut: false },
-  ]);
+test('a mock in the project or put first on PATH is used as it is, and what is not installed stays so', async (context) => {
+  const prepare = dummies('project/mocks', 'kubectl') + dummies('mocks', 'kubectl');
+  const { at, PATH, run } = withDummies(context, prepare, 'kubectl');
+  const script = 'kubectl delete pod web';
+  const mocked = { calls: [], stdoutTail: 'real kubectl\n' };
+  expect(
+    await run(
+      { script, cwd: at('home/project'), env: { PATH: `/bin:${at('home/project/mocks')}:${PATH}` } },
+      { script, env: { PATH: `${at('home/mocks')}:${PATH}` } },
+      { script, env: { PATH: `${at('home/empty')}:${PATH}` } },
+      'command -v podman || command -v oc',
+    ),
+  ).toMatchObject([mocked, mocked, { calls: [{ effect: 'changes' }] }, { exitCode: 1 }]);
+});
+
+test("the real program runs for a named service, and for the command's own server", async (context) => {
+  const [read, connect] = [{ read: ['/dummy/docker.sock'] }, { connect: ['/dummy/docker.sock'] }];
+  const real = { calls: [], stdoutTail: expect.stringContaining('real') };
+  const held = { calls: [{ effect: 'changes' }], stdoutTail: '' };
+  expect(
+    await withDummies(context).run(
+      { script: 'docker ps', services: read },
+      { script: 'docker rm web', services: read },
+      { script: 'docker rm web', services: connect },
+      { script: 'systemctl stop web', services: connect },
+      'mysqld >/dev/null; until [ -d /dev/gateproof/served/mysql ]; do :; done; mysql -e "drop table a"',
+    ),
+  ).toMatchObject([real, held, real, held, real]);
 });
 
 test('a push to a folder on this machine is made, and shows as changed files', async (context) => {
@@ -100,29 +131,14 @@ test('a push to a folder on this machine is made, and shows as changed files', a
 test('a call keeps its words and its line, and only a run that asks has stand-ins', async (context) => {
   const env = { GATEPROOF_TRACE_LINE: '7:/app/de:ploy.sh' };
   const script = `sudo -u app kubectl delete '' $'a\\nb'`;
-  const [recorded, plain] = await machine(context, ORDINARY).run([{ script, env, recordCalls: true }, 'echo $PATH']);
+  const [recorded, plain] = await withDummies(context).run(
+    { script, env },
+    { script: 'echo $PATH', recordCalls: false },
+  );
   expect(recorded.calls[1]).toEqual({
     command: ['kubectl', 'delete', '', 'a\nb'],
     effect: 'changes',
     cause: { path: '/app/de:ploy.sh', line: 7 },
   });
   expect(plain).toMatchObject({ calls: [], stdoutTail: expect.not.stringContaining('/dev/') });
-});
-
-test("curl reaches the command's own server, and with the network it only reads from ours", async (context) => {
-  need(context, 'curl');
-  const methods: unknown[] = [];
-  const server = createServer((request, response) => response.end(`${methods.push(request.method)}`));
-  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => void server.close());
-  const { port } = server.address() as { port: number };
-  const curl = `curl -s --noproxy '*' http://127.0.0.1:${port}/`;
-  const own = `node -e "const s = require('http').createServer((q, r) => { r.end(q.method); s.close() }).listen(${port}, () => console.log())" | (read; ${curl} -d a)`;
-  const runs = [{ script: own }, { script: `${curl} -d a` }, { script: `${curl}; ${curl} -d a`, network: true }];
-  expect(await machine(context, ORDINARY).run(runs.map((run) => ({ ...run, recordCalls: true })))).toMatchObject([
-    { stdoutTail: 'POST', calls: [], blockedConnections: 0 },
-    { calls: [{ effect: 'changes' }], blockedConnections: 1 },
-    { stdoutTail: '1', calls: [{ effect: 'changes' }] },
-  ]);
-  expect(methods).toEqual(['GET']);
 });

@@ -42,7 +42,6 @@ const NOTHING_SEEN = {
   requests: [],
   calls: [],
   faults: [],
-  seesHiddenFaults: false,
   hitWriteLimit: false,
   reopened: [],
 } as const;

@@ -6,12 +6,14 @@ import { lstatIfPresent } from '../files/links';
 import { LONGEST_TIMER_MS, Tail, TIMED_OUT } from '../process/run-process';
 import { isLostInShell, shellLine } from '../process/shell-line';
 import type { Differences } from './changes/differences';
-import { FailedCalls, printedFaults } from './faults';
+import { watchConnections } from './connections';
+import { ASKING_CALLS, watchForFaults, WITHOUT_STRACE } from './faults';
 import { OWN_FOLDER } from './mounts';
 import { NOTHING_OBSERVED, type Outcome, type Runner, type SandboxCommand } from './runner';
 import { Session, StartError, type SessionSetting } from './session';
-import { installStandIns, recordedCalls, STAND_IN_FOLDER } from './stand-ins';
-import { smallFoldersIn, treeToCopy, type Allowance } from './upper';
+import { DEFAULT_PATH, installStandIns, recordedCalls, STAND_IN_FOLDER } from './stand-ins';
+import { CallReader, CHANGING_CALLS, OPENING_CALLS } from './strace';
+import { treeToCopy, type Allowance } from './upper';
 import { watchWrites } from './write-limit';
 import { UNKNOWN_CONNECTION } from '../../engine/ledger/released-runs';
 
@@ -30,6 +32,7 @@ export class BubblewrapRunner implements Runner {
     private readonly shared: readonly string[],
   ) {
     this.allowance = { entries: MOST_COPIED_ENTRIES, bytes: setting.writeLimitBytes / 8 };
+    this.setting = { ...setting, tracing: { calls: ASKING_CALLS } };
   }
 
   /** Throws a `StartError`. Only a start with the real mounts tells: versions, kernels and file systems all have a say. */
@@ -38,15 +41,11 @@ export class BubblewrapRunner implements Runner {
     if (session && this.isAsNew && !session.conversation.hasEnded && session.hasNetwork === hasNetwork) return session;
     await this.close();
     try {
-      this.session = await Session.start(this.withCopies(this.setting), hasNetwork, meanwhile);
+      this.session = await Session.start(this.setting, hasNetwork, meanwhile);
     } catch (error) {
       if (!(error instanceof StartError) || !this.setting.strace) throw error;
       // This strace may be too old, or tracing forbidden.
-      this.session = await Session.start(
-        this.withCopies({ ...this.setting, strace: undefined }),
-        hasNetwork,
-        meanwhile,
-      );
+      this.session = await Session.start({ ...this.setting, strace: undefined }, hasNetwork, meanwhile);
       this.setting = { ...this.setting, strace: undefined };
     }
     this.isAsNew = true;
@@ -84,13 +83,6 @@ export class BubblewrapRunner implements Runner {
     await session?.close();
   }
 
-  private withCopies(setting: SessionSetting): SessionSetting {
-    const needsCopies = !setting.privileged && !setting.strace;
-    return needsCopies
-      ? { ...setting, copies: smallFoldersIn(setting.wholeMachineWork.filter((folder) => folder !== '/')) }
-      : setting;
-  }
-
   private async runIn(session: Session, command: SandboxCommand, differences: Differences): Promise<Outcome> {
     const { conversation, connections } = session;
     const { folder, writeLimitBytes, strace } = this.setting;
@@ -100,14 +92,17 @@ export class BubblewrapRunner implements Runner {
       rmSync(`${own}/input`, { force: true });
       writeFileSync(`${own}/input`, command.input, { flag: 'wx' });
     }
-    if (command.recordCalls) installStandIns(own, session.hasNetwork);
+    const reader = new CallReader(command.cwd);
+    if (command.recordCalls) installStandIns(own, command, reader);
     const tails = { stdout: new Tail(), stderr: new Tail() };
     session.onOutput = (chunk, stream) => {
       tails[stream].add(chunk);
       command.onOutput?.(chunk, stream);
     };
-    const failed = new FailedCalls(command.cwd);
-    conversation.onTrace = (line) => failed.add(line);
+    const [faultsAt, failed] = [watchForFaults(reader), watchConnections(reader)];
+    let ranOutOfSpace = false;
+    reader.on([...OPENING_CALLS, ...CHANGING_CALLS], ({ error }) => (ranOutOfSpace ||= error === 'ENOSPC'));
+    conversation.onTrace = (line) => reader.add(line);
 
     let timedOut = false;
     const timeOut = (): void => {
@@ -121,13 +116,13 @@ export class BubblewrapRunner implements Runner {
     let hitWriteLimit = false;
     const { exitCode = KILLED, lastProcess } = await session.run(lineFor(command), command.graceMs).finally(() => {
       clearTimeout(timer);
-      hitWriteLimit = stopWatching() || failed.ranOutOfSpace;
+      hitWriteLimit = stopWatching() || ranOutOfSpace;
     });
     const durationMs = Math.round(nowMs() - startedAt);
 
     const isWritten = await session.layers?.compare(differences);
     this.isAsNew = !isWritten && !timedOut && !hitWriteLimit && connections?.isUnused() !== false;
-    const count = (connections?.blocked(failed.triedPorts) ?? 0) + failed.socketAttempts;
+    const count = (connections?.blocked(failed.ports) ?? 0) + failed.sockets;
     const [stdoutTail, stderrTail] = [tails.stdout.text(), tails.stderr.text()];
     return {
       exitCode: timedOut ? TIMED_OUT : exitCode,
@@ -138,9 +133,7 @@ export class BubblewrapRunner implements Runner {
       started: true,
       requests: count > 0 ? [{ ...UNKNOWN_CONNECTION, count }] : [],
       calls: command.recordCalls ? recordedCalls(own) : [],
-      faultsGiven: (changes) =>
-        strace ? failed.faults(changes, lastProcess) : printedFaults(`${stderrTail}\n${stdoutTail}`),
-      seesHiddenFaults: strace !== undefined,
+      faultsGiven: (changes) => (strace ? faultsAt({ changes, lastProcess }) : [WITHOUT_STRACE]),
       hitWriteLimit,
     };
   }
@@ -148,7 +141,7 @@ export class BubblewrapRunner implements Runner {
 
 /** The command's variables are set inside, so that one such as LD_PRELOAD never reaches a program outside. */
 function lineFor({ command, cwd, env = process.env, input, mergeStreams, recordCalls }: SandboxCommand): string {
-  const searchPath = [STAND_IN_FOLDER, env['PATH'] ?? '/usr/bin:/bin'].join(path.delimiter);
+  const searchPath = [STAND_IN_FOLDER, env['PATH'] ?? DEFAULT_PATH].join(path.delimiter);
   const wanted: NodeJS.ProcessEnv = recordCalls ? { ...env, PATH: searchPath } : env;
   const ours = { ...process.env };
   const differs = (name: string): boolean => isLostInShell(name) || (name !== 'PWD' && wanted[name] !== ours[name]);

@@ -1,5 +1,29 @@
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
+import path from 'node:path';
+import { statIfPresent } from '../files/paths';
 import { kernelText } from './machine';
+import { stringsIn, type CallReader } from './strace';
+
+/** The C library asks these for names and logs to them, and does as well without. */
+export const OPTIONAL_SOCKET = /^\/dev\/log$|\/(?:nscd|sss|systemd\/(?:journal|userdb|resolve))\//;
+
+export interface FailedConnections {
+  readonly ports: Set<number>;
+  /** Attempts to reach a Unix socket of the real machine. */
+  sockets: number;
+}
+
+export function watchConnections(reader: CallReader): FailedConnections {
+  const failed = { ports: new Set<number>(), sockets: 0 };
+  reader.on(['connect'], ({ args, error, cwd }) => {
+    if (!error) return;
+    const port = /_port=htons\((\d+)\)/.exec(args)?.[1];
+    if (port) failed.ports.add(Number(port));
+    const socket = args.includes('sun_path="') && path.resolve(cwd, stringsIn(args)[0] ?? '');
+    if (socket && !OPTIONAL_SOCKET.test(socket) && statIfPresent(socket)?.isSocket()) failed.sockets++;
+  });
+  return failed;
+}
 
 interface Counts {
   /** No route, or a datagram that nobody took, as when a name is looked up at 127.0.0.53. */

@@ -1,8 +1,7 @@
 import { PassThrough } from 'node:stream';
 import { CancelledError, throwIfCancelled } from '../../engine/errors';
 import { runProcess, Tail } from '../process/run-process';
-
-const TRACE_LINE = /^(?:\[pid +\d+\] )?\w+\(/;
+import { TRACE_LINE } from './strace';
 
 /** A process that takes lines on its input, and answers on its standard error, where strace writes too. */
 export class Conversation {

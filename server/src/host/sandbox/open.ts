@@ -50,8 +50,6 @@ export async function openBubblewrap(
     ...machine,
     bubblewrap,
     strace: findProgram('strace', '/'),
-    // Among a collector's copies and layers, opening a file does not fail, and watching it doubles the cost of a run.
-    watchesOpening: request.wholeMachine === true || isolation === 'bind',
     folder,
     mounts,
     wholeMachineWork: request.wholeMachine ? [...work, '/'] : [],

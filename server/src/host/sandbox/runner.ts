@@ -39,8 +39,6 @@ export interface SandboxResult extends ProcessResult, FileEffects {
   readonly calls: readonly Call[];
   /** With any of these, the run may have done less than it really would. */
   readonly faults: readonly SandboxFault[];
-  /** False where a fault that the command keeps quiet about would go unseen, since strace is missing. */
-  readonly seesHiddenFaults: boolean;
   /** It wrote more than the limit, and was ended. `changes` holds what it had done until then. */
   readonly hitWriteLimit: boolean;
 }
@@ -54,7 +52,6 @@ export const NOTHING_OBSERVED = {
   requests: [],
   calls: [],
   faultsGiven: () => [],
-  seesHiddenFaults: false,
   hitWriteLimit: false,
 } satisfies Partial<Outcome>;
 

@@ -17,17 +17,17 @@ import { LONGEST_TIMER_MS, readWhatIsQueued } from '../process/run-process';
 import { SHELL_LINE_PRELUDE, shellLine } from '../process/shell-line';
 import { ConnectionCounter } from './connections';
 import { Conversation } from './conversation';
-import { straceOptions } from './faults';
 import { heldPath, Layers, type LayerSetting } from './layers';
 import { holds } from './machine';
 import { OWN_FOLDER, type MountPlan } from './mounts';
 import type { SandboxCommand } from './runner';
+import { straceOptions, type Tracing } from './strace';
 import { layerSizeOptions } from './write-limit';
 
 export interface SessionSetting extends LayerSetting {
   readonly bubblewrap: string;
   readonly strace: string | undefined;
-  readonly watchesOpening: boolean;
+  readonly tracing?: Tracing;
   /** Our temporary folder. */
   readonly folder: string;
   readonly mounts: MountPlan;
@@ -166,7 +166,7 @@ export class Session {
     const hasNull = statIfPresent(`${this.folder}/null`)?.isCharacterDevice();
     const nullDevice = hasNull ? ['--dev-bind', path.join(base, 'null'), '/dev/null'] : [];
     writeFileSync(`${this.folder}/arguments`, [...this.isolation(), ...mounts, ...nullDevice, ''].join('\0'));
-    const tracer = setting.strace ? [setting.strace, ...straceOptions(setting.watchesOpening)] : [];
+    const tracer = setting.strace ? [setting.strace, ...straceOptions(setting.tracing ?? {})] : [];
     const inner = [setting.bubblewrap, '--args', '5', '--', '/bin/sh', `${OWN_FOLDER}/supervisor`];
     await this.expect(shellLine([...tracer, ...inner]), 'ready');
     const firstProcess = /"child-pid": (\d+)/.exec(readFileSync(`${this.folder}/info`, 'utf8'))?.[1];

@@ -1,21 +1,37 @@
-import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
 import { causeIn } from '../../engine/run/causes';
 import type { Call } from '../../engine/run/effects';
-import { statIfPresent } from '../files/paths';
+import { ancestors, isInside, resolveLinks, statIfPresent } from '../files/paths';
+import { isTopOfProject } from '../files/project-top';
 import { OWN_FOLDER } from './mounts';
-import { OUTSIDE_PROGRAMS, PROCESS_FINDERS, type OutsideProgram } from './outside-programs';
+import { OUTSIDE_PROGRAMS, type OutsideProgram } from './outside-programs';
+import type { SandboxCommand } from './runner';
+import { programOf, type CallReader } from './strace';
 
 export const STAND_IN_FOLDER = `${OWN_FOLDER}/bin`;
+export const DEFAULT_PATH = '/usr/bin:/bin';
 
-/** `folder` is where we reach the sandbox's own folder. */
-export function installStandIns(folder: string, hasNetwork: boolean): void {
-  rmSync(`${folder}/calls`, { force: true });
-  if (statIfPresent(`${folder}/bin`)) return;
-  mkdirSync(`${folder}/bin`);
-  writeFileSync(`${folder}/finder`, FINDER);
-  writeFileSync(`${folder}/stand-in`, script(hasNetwork), { mode: 0o755 });
-  const names = ['sudo', ...Object.values(PROCESS_FINDERS), ...OUTSIDE_PROGRAMS.map((program) => program.names)];
-  for (const name of names.join(' ').split(' ')) symlinkSync('../stand-in', `${folder}/bin/${name}`);
+const SYSTEM_FOLDER = /^\/(?:usr|s?bin)(?:\/|$)/;
+
+/**
+ * `folder` is where we reach the sandbox's own folder. A program that is not installed gets no stand-in, so that
+ * `command -v` answers truly, and nor does the user's own mock.
+ */
+export function installStandIns(folder: string, command: SandboxCommand, reader: CallReader): void {
+  for (const name of ['calls', 'bin', 'served']) rmSync(`${folder}/${name}`, { force: true, recursive: true });
+  for (const name of ['bin', 'served']) mkdirSync(`${folder}/${name}`);
+  const isReal = realProgramTest(command);
+  const install = (name: string, body: string): void =>
+    writeFileSync(`${folder}/bin/${name}`, `#!/bin/sh\nname=${name} effect=\n${HELPERS}\n${body}\n`, { mode: 0o755 });
+  if (isReal('sudo')) install('sudo', SUDO);
+  for (const program of OUTSIDE_PROGRAMS)
+    for (const name of program.names.filter(isReal)) install(name, scriptFor(program, command));
+  reader.on(['execve'], (call) => {
+    const served = OUTSIDE_PROGRAMS.find(({ server }) => !call.error && server?.test(programOf(call)));
+    if (served) markServed(folder, served.server);
+  });
 }
 
 export function recordedCalls(folder: string): Call[] {
@@ -28,112 +44,64 @@ export function recordedCalls(folder: string): Call[] {
     const command = fields.slice(at, (at += 1 + (Number(count) || 0)));
     calls.push({
       command,
-      effect: effect === 'reads' ? 'reads' : 'changes',
+      effect: effect === 'reads' || effect === 'changes' ? effect : 'unknown',
       ...(cause && { cause }),
     });
   }
   return calls;
 }
 
-const HELPERS = `
-record() { printf '%s\\0' "$reach" "$GATEPROOF_TRACE_LINE" $# "$name" "$@" >>${OWN_FOLDER}/calls; }
+/** Tells whether a name leads to a program that is no mock. A mock lies in the project, or was put first on PATH. */
+function realProgramTest({ cwd, env = process.env }: SandboxCommand): (name: string) => boolean {
+  const foldersOf = (list = DEFAULT_PATH): string[] => list.split(':').map((folder) => path.resolve(cwd, folder));
+  const [folders, inherited] = [foldersOf(env['PATH']), foldersOf(process.env['PATH'])];
+  const added = folders.findIndex((folder) => inherited.includes(folder) || SYSTEM_FOLDER.test(folder));
+  const project = resolveLinks([...ancestors(cwd)].find(isTopOfProject) ?? cwd);
+  const isInProject = (folder: string): boolean =>
+    !SYSTEM_FOLDER.test(folder) &&
+    !isInside(project, resolveLinks(homedir())) &&
+    isInside(project, resolveLinks(folder));
+  return (name) => {
+    const at = folders.findIndex((folder) => (statIfPresent(path.join(folder, name))?.mode ?? 0) & 0o111);
+    return at >= 0 && added >= 0 && at >= added && !isInProject(folders[at] ?? '');
+  };
+}
+
+function markServed(folder: string, server: RegExp | undefined): void {
+  for (const { names } of OUTSIDE_PROGRAMS.filter((each) => each.server?.source === server?.source))
+    for (const name of names) mkdirSync(`${folder}/served/${name}`, { recursive: true });
+}
+
+// A stand-in needs no other program, since a command may have changed PATH.
+const HELPERS = `record() { printf '%s\\0' "$effect" "$GATEPROOF_TRACE_LINE" $# "$name" "$@" >>${OWN_FOLDER}/calls; }
 run_real() {
   set -f; IFS=:
   for folder in $PATH; do
     [ "$folder" != ${STAND_IN_FOLDER} ] && [ -f "$folder/$name" ] && [ -x "$folder/$name" ] && exec "$folder/$name" "$@"
   done
   echo "$name: command not found" >&2; exit 127
-}
-pushes_to_folder() (
-  part=options target=
-  for word do
-    shift
-    case $part:$word in
-      options:push) part=push ;; options:*) set -- "$@" "$word" ;; push:[!-]*) target=$word part=rest ;;
-    esac
-  done
-  url=$(run_real "$@" remote get-url --push "\${target:-origin}" 2>/dev/null) || url=$target
-  case $url in /*|.|./*|../*|file://*) ;; *) false ;; esac
-)
-names_other_host() {
-  for word do
-    case \${word#*://} in localhost|localhost[:/]*|127.*|0.0.0.0*|\\[::1\\]*|*@localhost[:/]*|*@127.*) continue ;; esac
-    case $word in http://*|https://*) return ;; esac
-  done
-  false
 }`;
 
-// A pattern would match the stand-in's own command line, so this script gets the words in its environment.
-const FINDER = `${HELPERS}
-name=$gateproof_name reach=$gateproof_reach
-while [ $# -lt $gateproof_count ]; do eval 'set -- "$@" "$gateproof_'$#'"'; done
-(run_real "$@"); code=$?
-case " $* " in *' -0 '*) reach=reads ;; esac
-case $code in 1|127) record "$@" ;; esac
-exit $code`;
+// The real sudo would take the stand-ins off PATH. Nothing in a sandbox gains rights, so for all but root the run
+// then decides nothing.
+const SUDO = `${process.getuid?.() === 0 ? '' : 'record "$@"'}
+while :; do case $1 in -[ugpCDhRTU]) shift 2 ;; --) shift; break ;; -*) shift ;; *) break ;; esac; done
+[ $# = 0 ] || exec /usr/bin/env "$@"`;
 
-function finderBranch([reach, names]: [string, string]): string {
-  return `${names.replaceAll(' ', '|')})
-  for word do export "gateproof_$words=$word"; words=$((words + 1)); done
-  gateproof_name=$name gateproof_reach=${reach} gateproof_count=$# exec /bin/sh ${OWN_FOLDER}/finder ;;`;
-}
-
-/** One script for all names. It needs no other program, since a command may have changed PATH. */
-function script(hasNetwork: boolean): string {
-  return `#!/bin/sh
-name=\${0##*/} network=${hasNetwork ? 'yes' : ''} reach= preview= words=0 skip=
-${HELPERS}
-case $name in
-${OUTSIDE_PROGRAMS.map(branchFor).join('\n')}
-${Object.entries(PROCESS_FINDERS).map(finderBranch).join('\n')}
-sudo)
-  # Nothing in a sandbox gains rights. The command runs as it is, and for all but root that decides nothing.
-  ${process.getuid?.() === 0 ? '' : 'reach=reads; record "$@"'}
-  while :; do case $1 in -[ugpCDhRTU]) shift 2 ;; --) shift; break ;; -*) shift ;; *) break ;; esac; done
-  [ $# = 0 ] || exec /usr/bin/env "$@"
-  exit ;;
-esac
-[ $name$reach = gitchanges ] && pushes_to_folder "$@" && export GIT_ALLOW_PROTOCOL=file && reach=local
-[ $reach$preview = changesyes ] && reach=reads
-[ $reach = local ] || [ $reach$network = readsyes ] && run_real "$@"
-case $name$network in
-${OUTSIDE_PROGRAMS.flatMap(ownServerBranch).join('\n')}
-esac
-record "$@"
-# A change seems to succeed, so that what follows it is seen too. A question gets no invented answer.
-[ $reach = changes ] && exit
-case $name in git|curl|wget) run_real "$@" ;; esac
-echo "$name: the sandbox has no way out" >&2; exit 1
-`;
-}
-
-function branchFor(program: OutsideProgram): string {
-  const { names, localIf, previewIf, changesIf, valued, depth = 1, otherwise } = program;
-  const when = (pattern: string | undefined, action: string): string => (pattern ? `${pattern}) ${action} ;; ` : '');
-  const subcommands = (['local', 'reads', 'changes'] as const).map((reach) => when(program[reach], `reach=${reach}`));
-  // With options alone, such a program prints its version or its usage.
-  const needsWords = program.reads !== undefined || otherwise !== 'changes';
-  return `${names.replaceAll(' ', '|')})
-  for word do
-    [ -n "$skip" ] && skip= && continue
-    case $word in ${when(['--help', '--version', localIf ?? []].flat().join('|'), 'reach=local; break')}esac
-    case $word in ${when(previewIf, 'preview=yes')}${when(changesIf, 'reach=changes')}esac
-    [ -z "$reach" ] && [ $words -lt ${depth} ] || continue
-    case $word in ${when(valued, 'skip=yes; continue')}-*) continue ;; ${subcommands.join('')}esac
-    words=$((words + 1))
-  done
-  ${needsWords ? '[ $words$reach = 0 ] && reach=local' : ''}
-  reach=\${reach:-${otherwise}} ;;`;
-}
-
-/** Without the network, the real client can reach only a server in the sandbox. */
-function ownServerBranch({ names, ownServer }: OutsideProgram): string[] {
-  if (ownServer === undefined) return [];
+/** Nothing leaves the sandbox unasked, so where a service is named the real program may run, and the wire decides. */
+function scriptFor({ decide, usesServices, server }: OutsideProgram, { services = {} }: SandboxCommand): string {
+  const { read = [], connect = [], network } = services;
+  const runs = ['local', ...(usesServices && (network || read.length > 0) ? ['reads'] : [])];
   return [
-    `${names.replaceAll(' ', '|')}) names_other_host "$@" || {
-    (run_real "$@"); code=$?
-    case $code in ${ownServer}|127) record "$@" ;; esac
-    exit $code
-  } ;;`,
-  ];
+    ...(usesServices && connect.length > 0 ? ['run_real "$@"'] : []),
+    ...(server ? [`[ -d ${OWN_FOLDER}/served/$name ] && run_real "$@"`] : []),
+    decide,
+    `case $effect in ${runs.join('|')}) run_real "$@" ;; esac`,
+    'record "$@"',
+    // A change seems to succeed, so that what follows it is seen too.
+    '[ "$effect" = changes ] && exit',
+    // Its blocked connection then tells which service to name.
+    ...(usesServices ? ['[ "$effect" = reads ] && run_real "$@"'] : []),
+    'echo "$name: the sandbox has no way out" >&2; exit 1',
+  ].join('\n');
 }

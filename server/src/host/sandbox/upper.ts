@@ -83,25 +83,3 @@ export function treeToCopy(top: string, allowance: Allowance): Tree | undefined 
   allowance.bytes -= bytes;
   return tree;
 }
-
-const NEARBY = { names: 300, each: { entries: 200, bytes: 4 * 1024 * 1024 }, entries: 1000 };
-
-/** Where a failed rename would go unseen, the small folders next to the work are copied in case one is renamed. */
-export function smallFoldersIn(folders: readonly string[]): Tree[] {
-  const trees: Tree[] = [];
-  let entries = 0;
-  const queue = [...new Set(folders)];
-  let names = 0;
-  for (const folder of queue) {
-    for (const name of realNamesIn(rawPath(folder))) {
-      if (++names > NEARBY.names || entries > NEARBY.entries) return trees;
-      const file = path.join(folder, Buffer.from(name, 'latin1').toString());
-      if (name === '.git' || !lstatIfPresent(file)?.isDirectory()) continue;
-      const tree = treeToCopy(file, { ...NEARBY.each });
-      if (tree) trees.push(tree);
-      else if (!name.startsWith('.') && !queue.includes(file)) queue.push(file);
-      entries += tree?.size ?? 0;
-    }
-  }
-  return trees;
-}

@@ -1,0 +1,157 @@
+import path from 'node:path';
+import { resolveLinks } from '../files/paths';
+import { readablePath, type RawPath } from './changes/entries';
+import { kernelText } from './machine';
+
+/** What strace reports besides the usual. It is fixed when a sandbox starts. */
+export interface Tracing {
+  /** More system calls. Each costs the command some tens of microseconds. */
+  readonly calls?: readonly string[];
+  /** More `-e` expressions. */
+  readonly expressions?: readonly string[];
+}
+
+/** A process or a thread. */
+export interface TracedProcess {
+  /** As the real machine numbers it. */
+  readonly id: number;
+  /** The command line of the program that it runs now. It is empty where that is unknown. */
+  command: readonly string[];
+  cwd: string;
+  /** 128 for any signal. */
+  exitCode?: number;
+}
+
+export interface SystemCall {
+  readonly name: string;
+  /** As strace prints them. See `pathsOf` and `stringsIn`. */
+  readonly args: string;
+  /** Such as `ENOENT`. Absent when the call succeeded. */
+  readonly error: string | undefined;
+  /** What follows the `=`. */
+  readonly result: string;
+  /** The same object for all its calls, so it may have gone on to another program since. */
+  readonly process: TracedProcess;
+  /** Those of the process when it made the call. For `execve`, it is the new command. */
+  readonly command: readonly string[];
+  readonly cwd: string;
+}
+
+export const OPENING_CALLS = ['open', 'openat', 'openat2', 'creat'];
+/** Node cannot read what these change, so they are made to fail, as on a file system without such attributes. */
+export const ATTRIBUTE_CALLS = ['setxattr', 'removexattr'].flatMap((name) => [name, `l${name}`, `f${name}`]);
+export const CHANGING_CALLS = [
+  'truncate fallocate rename renameat renameat2 link linkat symlink symlinkat unlink unlinkat rmdir mkdir mkdirat',
+  'mknod mknodat chmod fchmod fchmodat chown lchown fchown fchownat utimensat',
+].flatMap((names) => names.split(' '));
+/** Strace stops a new process at every call until the first that it watches. These come first. */
+const PROCESS_CALLS = ['set_robust_list', 'execve', 'chdir', 'fchdir'];
+const LONGEST_STRING = 400;
+
+/** One whole line for each of the named calls, with the path behind each descriptor. Other calls run at full speed. */
+export function straceOptions({ calls = [], expressions = [] }: Tracing): string[] {
+  const names = [PROCESS_CALLS, OPENING_CALLS, CHANGING_CALLS, ATTRIBUTE_CALLS];
+  const all = [
+    'signal=none',
+    'status=successful,failed',
+    // A question mark lets strace pass over a call that this processor does not have.
+    `trace=${[...new Set([...names.flat(), ...calls])].map((name) => `?${name}`).join(',')}`,
+    `inject=${ATTRIBUTE_CALLS.join(',')}:error=EOPNOTSUPP`,
+    ...expressions,
+  ];
+  return ['-f', '-q', '-y', `-s${LONGEST_STRING}`, '--seccomp-bpf', ...all.flatMap((each) => ['-e', each])];
+}
+
+export const TRACE_LINE = /^(?:\[pid +(\d+)\] )?(?:(\w+)\(|\+\+\+ )/;
+const RESULT = /\) += ((?:-1 (E\w+) \([^()]*\)|\w+(?:<.*>)?)(?: \(.*\)| \/\*.*\*\/)?)$/;
+const STRING = /"((?:[^"\\]|\\.)*)"/g;
+const PATH_ARGUMENT = /(?:<((?:[^>\\]|\\.)*)>, )?"((?:[^"\\]|\\.)*)"|^\d+<((?:[^>\\]|\\.)*)>/g;
+
+/** Reads strace's lines for one run, and hands each call to those who asked for it. */
+export class CallReader {
+  private readonly listeners = new Map<string, ((call: SystemCall) => void)[]>();
+  private readonly exitListeners: ((process: TracedProcess) => void)[] = [];
+  private readonly processes = new Map<number, TracedProcess>();
+
+  /** `latestCwd` stands in for that of a process whose parent is unknown. */
+  constructor(private latestCwd: string) {}
+
+  /** Calls come in the order in which they returned. Only those that are traced come at all. */
+  on(names: readonly string[], listener: (call: SystemCall) => void): void {
+    for (const name of names) this.listeners.set(name, [...(this.listeners.get(name) ?? []), listener]);
+  }
+
+  onExit(listener: (process: TracedProcess) => void): void {
+    this.exitListeners.push(listener);
+  }
+
+  add(line: string): void {
+    const [start = '', id = '0', name] = TRACE_LINE.exec(line) ?? [];
+    const process = this.processes.get(Number(id)) ?? this.meet(Number(id));
+    if (name === undefined) return this.end(process, line);
+    const ending = RESULT.exec(line);
+    if (!ending) return;
+    const [args, [, result = '', error]] = [line.slice(start.length, ending.index), ending];
+    if (!error) this.follow(process, name, args);
+    const call = { name, args, error, result, process, command: process.command, cwd: process.cwd };
+    for (const listener of this.listeners.get(name) ?? []) listener(call);
+  }
+
+  /** A new thread or process goes on with its starter's program, if it still lives to tell who that was. */
+  private meet(id: number): TracedProcess {
+    const status = kernelText(`/proc/${id}/status`);
+    const [leader, starter] = ['Tgid', 'PPid'].map((key) => new RegExp(`^${key}:\\s*(\\d+)`, 'm').exec(status)?.[1]);
+    const parent = this.processes.get(Number(leader === `${id}` ? starter : leader));
+    const process = { id, command: parent?.command ?? [], cwd: parent?.cwd ?? this.latestCwd };
+    this.processes.set(id, process);
+    return process;
+  }
+
+  private follow(process: TracedProcess, name: string, args: string): void {
+    if (name === 'execve') process.command = stringsIn(args).slice(1);
+    else if (name === 'chdir' || name === 'fchdir') {
+      this.latestCwd = process.cwd = pathsOf({ name, args, cwd: process.cwd })[0] ?? process.cwd;
+    } else if (args.startsWith('AT_FDCWD<')) process.cwd = unescape(args.slice('AT_FDCWD<'.length, args.indexOf('>')));
+  }
+
+  private end(process: TracedProcess, line: string): void {
+    process.exitCode = Number(/exited with (\d+)/.exec(line)?.[1] ?? 128);
+    for (const listener of this.exitListeners) listener(process);
+  }
+}
+
+/** The absolute paths that a call names. Links are resolved, except at the very end. */
+export function pathsOf({ name, args, cwd }: Pick<SystemCall, 'name' | 'args' | 'cwd'>): string[] {
+  const named = [...args.matchAll(PATH_ARGUMENT)];
+  const isPair = /^(?:rename|link)/.test(name);
+  const own = name.startsWith('symlink') ? named.slice(-1) : named.slice(0, isPair ? 2 : 1);
+  return own.map(([, folder = '', given = '', behind = '']) => {
+    const file = path.resolve(cwd, ...[folder, given, behind].map(unescape));
+    return path.join(resolveLinks(path.dirname(file)), path.basename(file));
+  });
+}
+
+/** The real path that a successful `open` led to. It costs much less than `pathsOf`. */
+export function openedPath({ result }: SystemCall): string | undefined {
+  const start = result.indexOf('</');
+  return start < 0 ? undefined : unescape(result.slice(start + 1, result.lastIndexOf('>')));
+}
+
+/** The quoted arguments. A long one is cut. */
+export function stringsIn(args: string): string[] {
+  return [...args.matchAll(STRING)].map(([, text = '']) => unescape(text));
+}
+
+/** Such as `df`. */
+export function programOf({ command }: Pick<SystemCall, 'command'>): string {
+  return path.basename(command[0] ?? '');
+}
+
+function unescape(text: string): string {
+  if (!text.includes('\\')) return text;
+  const letters: Readonly<Record<string, string>> = { n: '\n', t: '\t', r: '\r', v: '\v', f: '\f' };
+  const bytes = text.replace(/\\(?:([0-7]{1,3})|(.))/g, (_, octal: string | undefined, letter: string) =>
+    octal ? String.fromCharCode(parseInt(octal, 8)) : (letters[letter] ?? letter),
+  );
+  return readablePath(bytes as RawPath);
+}
