@@ -97,7 +97,7 @@ test('a mock in the project or put first on PATH is used as it is, and what is n
   const mocked = { calls: [], stdoutTail: 'real kubectl\n' };
   expect(
     await run(
-      { script, cwd: at('home/project'), env: { PATH: `/bin:${at('home/project/mocks')}:${PATH}` } },
+      { script, cwd: at('home/project'), env: { PATH: `/usr/nothing:${at('home/project/mocks')}:${PATH}` } },
       { script, env: { PATH: `${at('home/mocks')}:${PATH}` } },
       { script, env: { PATH: `${at('home/empty')}:${PATH}` } },
       'command -v podman || command -v oc',
