@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { createServer } from 'node:net';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { runGate } from '../../server/src/app/collector/gate/run-gate';
 import { gateproof, startGateproof } from '../support/cli';
 import { enter, fingerprint, OLD_SNAPSHOT, pathWithOnly, PATIENTLY } from '../support/collector-site';
@@ -12,26 +13,27 @@ const withSuite = (suite: string, files = {}) =>
   site({ 'app/collect.sh': shellCollector(), 'app/suite.sh': suite, ...files });
 const gateArgs = (...flags: string[]) => ['gate', 'collect.sh', ...flags, '--', 'sh', 'suite.sh'];
 
-describe('--isolate', () => {
+describe('the sandbox', () => {
   test('a suite that deploys fails the gate, and nothing real changes', (context) => {
     need(context, 'bubblewrap');
     const place = withSuite(`rm ~/.fleet/data/hosts.txt\nsh "$GATEPROOF_COLLECTOR" --deploy\n${GREEN}`);
     const before = fingerprint(place.home);
-    const run = gateproof(gateArgs('--isolate'), place);
+    const run = gateproof(gateArgs(), place);
     expect([run.status, fingerprint(place.home)]).toEqual([1, before]);
     expect(run.stdout).toMatch(/removed +hosts.txt[^]*Gate failed .*snapshot.json.*real files are as they were/);
     expect(run.stdout).toMatch(/Caused by: +collect.sh:4\n[^]*4 \| case/);
     expect(run.stderr).not.toContain('unprotected');
   });
 
-  test('comes from the project file, starts each run afresh, and yields to --no-isolate', (context) => {
+  test('starts each run afresh, and yields to --no-isolate but not to the project file', (context) => {
     need(context, 'bubblewrap');
     const marker = sleepMarker();
     const place = withSuite(`mkdir once || exit 1; sleep ${marker} &\n${GREEN}`, {
-      'app/gateproof.json': JSON.stringify({ collectors: [{ files: ['collect.sh'], isolate: true }] }),
+      'app/gateproof.json': JSON.stringify({ collectors: [{ files: ['collect.sh'], isolate: false }] }),
     });
     const { json } = gateproof(gateArgs('--repeat', '2', '--format', 'json'), place);
     expect(json.subjects[0].gate).toMatchObject({ outcome: 'passed', isolated: true, changes: [{ path: 'once' }] });
+    expect(json.subjects[0].notes).toEqual([expect.stringContaining('`"isolate": false` has no effect')]);
     expect([existsSync(place.at('app/once')), sleepers(marker)]).toEqual([false, 0]);
     writeFileSync(place.at('app/suite.sh'), `mkdir once; ${GREEN}`);
     expect(gateproof(gateArgs('--no-isolate'), place).status).toBe(0);
@@ -42,23 +44,31 @@ describe('--isolate', () => {
     need(context, 'bubblewrap');
     const live = '~/.fleet/data/snapshot.json';
     const place = withSuite(`mv ${live} ${live}.kept; sh collect.sh --deploy; mv ${live}.kept ${live}; ${GREEN}`);
-    expect(gateproof(gateArgs('--isolate'), place).status).toBe(1);
+    expect(gateproof(gateArgs(), place).status).toBe(1);
   });
 
-  test('a red suite that the sandbox kept from the network is undecided', (context) => {
-    need(context, 'bubblewrap');
-    const place = withSuite('bash -c ": > /dev/tcp/127.0.0.1/9" 2>/dev/null; echo "2 passed, 1 failed"; exit 1');
-    expect(gateproof(gateArgs('--isolate'), place)).toMatchObject({
-      status: 3,
-      stdout: expect.stringContaining('blocked 1 connection'),
-    });
-  });
+  test.for([`${GREEN}`, 'echo "2 passed, 1 failed"; exit 1'])(
+    'a suite that got no answer is undecided: %s',
+    async (ending, context) => {
+      need(context, 'bubblewrap');
+      const server = createServer((socket) => socket.destroy());
+      await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+      onTestFinished(() => void server.close());
+      const place = withSuite(
+        `bash -c "echo hello > /dev/tcp/127.0.0.1/${server.address().port}" 2>/dev/null; ${ending}`,
+      );
+      expect(await startGateproof(gateArgs(), place).done).toMatchObject({
+        status: 3,
+        stdout: expect.stringContaining('Gate indeterminate (needs-outside)'),
+      });
+    },
+  );
 
   test('never falls back to a real run', () => {
     const place = withSuite(`echo > ran; ${GREEN}`);
     const env = { ...place.env, PATH: pathWithOnly(place, 'sh') };
     const run = gateproof(gateArgs('--isolate', ...SENTINEL), { ...place, env });
-    expect(run).toMatchObject({ status: 3, stderr: expect.stringContaining('cannot be isolated') });
+    expect(run).toMatchObject({ status: 3, stdout: expect.stringMatching(/sandbox-failed.*--no-isolate/) });
     expect(existsSync(place.at('app/ran'))).toBe(false);
   });
 });
@@ -69,7 +79,7 @@ test.for([
 ] as const)('a gate that is cancelled after %j leaves %i records', async ([first, records]) => {
   const marker = sleepMarker();
   const place = withSuite(`${first}; sleep ${marker}`);
-  const { child, done } = startGateproof(gateArgs(...SENTINEL), place);
+  const { child, done } = startGateproof(gateArgs(...SENTINEL, '--no-isolate'), place);
   await expect.poll(() => sleepers(marker), PATIENTLY).toBe(1);
   child.kill('SIGINT');
   const { status, stdout } = await done;

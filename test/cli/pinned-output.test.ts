@@ -40,7 +40,7 @@ const IN_EVERY_FORM = new Set([
   'quiet-with-side-writes',
 ]);
 
-// Programs read this output, so a field may be added here, and never changed or removed.
+// Programs read the JSON, so a field may be added to it, and never changed or removed.
 test.for(Object.entries(expectations))('probe and gate print the same for %s', async ([name, each], context) => {
   need(context, 'bubblewrap');
   const python = plainPython(context);

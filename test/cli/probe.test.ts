@@ -215,8 +215,8 @@ test('init lists the collectors in a file that the probe then uses, and never ov
   expect(gateproof(['init'], place).stdout).toContain('collect.py: add "live"');
   const written = readFileSync(place.at('app/gateproof.json'), 'utf8');
   expect(JSON.parse(written).collectors).toEqual([
-    { files: ['bin/collect\\[1\\].sh'], live: '~/.fleet/data/snapshot.json', isolate: true },
-    { files: ['collect.py'], isolate: true },
+    { files: ['bin/collect\\[1\\].sh'], live: '~/.fleet/data/snapshot.json' },
+    { files: ['collect.py'] },
   ]);
   rmSync(place.at('app/collect.py'));
   expect(gateproof(['init'], place)).toMatchObject({ status: 64, stderr: expect.stringContaining('exists already') });

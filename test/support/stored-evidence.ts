@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { sha256 } from '../../server/src/engine/text/digest';
 
+const UNHINDERED = { calls: [], requests: [], hindrances: [] };
 const unchanged = (file: string) => ({ path: file, before: { exists: false }, after: { exists: false }, changed: [] });
 
 /** The least evidence of an admitted collector, whose live file lies beside it. */
@@ -19,7 +20,7 @@ export function probeEvidence(file: string, fields = {}) {
     settingsSha256: sha256(''),
     sourceCheck: { outcome: 'passed', missingMarkers: [] },
     livePath,
-    legs: [{ name: 'bare', outcome: 'passed', command: ['python3'], ...output, standIn: live, live }],
+    legs: [{ name: 'bare', outcome: 'passed', command: ['python3'], ...output, ...UNHINDERED, standIn: live, live }],
     artifacts: [
       { role: 'collector', path: file, digest, deployed: { path: '/srv/collect.py', digest, identical: true } },
     ],
@@ -49,6 +50,7 @@ export function gateEvidence(file: string, { log, exitCode, outcome, repeat = 1,
     maskedSha256: sha256(log),
     live: unchanged(probed.livePath),
     watched: [],
+    ...UNHINDERED,
   };
   return { ...probed, gate: { outcome, reason, detail: 'It ran.', suite: ['pytest'], repeat, runs: [run], pair } };
 }

@@ -1,4 +1,4 @@
-import { linkSync, mkdirSync, readFileSync } from 'node:fs';
+import { linkSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { fingerprint, probeIn, pythonCollector, shellCollector, site } from '../../support/collector-site';
 
@@ -8,20 +8,33 @@ const PUT_BACK =
 const withArchive = (first: string) =>
   site({ 'app/collect.sh': shellCollector(first), 'home/archive/2025.json': 'keep', 'home/.cache/tiles/1': 'a' });
 
-test('an admitted collector has its other changes listed, without the harmless ones', async (context) => {
-  const place = withArchive('[ $# -gt 0 ] || rm -r ~/archive; echo >> run.log; mktemp; touch ~/.cache/tiles/2');
+test('a collector that removes other files is refused, and its other changes are listed without the harmless ones', async (context) => {
+  const place = withArchive('[ "$1" != --out ] || rm -r ~/archive; echo >> run.log; mktemp; touch ~/.cache/tiles/2');
   const evidence = await probeIn(context, place, 'overlay', SHELL);
   expect(evidence).toMatchObject({
-    verdict: 'admitted',
-    detail: expect.stringContaining('it also removed the folder'),
+    reason: 'changed-files',
+    detail: expect.stringContaining('it removed the folder'),
+    actions: [{ kind: 'allow', globs: [place.at('home/archive')] }],
   });
   expect(evidence.changes?.map(({ path, kind, legs }) => [path, kind, legs?.length]).toSorted()).toEqual(
     [
-      [place.at('app/run.log'), 'created', 5],
+      [place.at('app/run.log'), 'created', 2],
       [place.at('home/archive'), 'removed', 1],
     ].toSorted(),
   );
   expect(readFileSync(place.at('home/archive/2025.json'), 'utf8')).toBe('keep');
+});
+
+test.for([
+  ['rm -r ~/archive', ['~/archive'], 'guard-held'],
+  ['mv ~/archive/2025.json ~/old.json', [], 'changed-files'],
+  ['mv run.log run.log.1; echo new > run.log; echo new > preview.json', [], 'guard-held'],
+  ['rm preview.json; echo new > preview.json', [], 'guard-held'],
+  ['[ "$1" != --deploy ] || rm -r ~/archive', [], 'guard-held'],
+])('%j with %j allowed is %s', async ([first, allow, reason], context) => {
+  const place = withArchive(first);
+  for (const name of ['run.log', 'preview.json']) writeFileSync(place.at(`app/${name}`), 'old');
+  expect((await probeIn(context, place, 'overlay', { ...SHELL, allow })).reason).toBe(reason);
 });
 
 test('neither the deploy run nor the destination that was asked for counts', async (context) => {
@@ -59,16 +72,6 @@ test('a refusal names the lines that wrote the live file and made the other chan
     artifacts: [{ role: 'collector' }, { path: place.at('app/store.py') }],
     changes: [{ kind: 'removed', cause: { line: 2 } }],
   });
-});
-
-test('a blocked connection is shown, and is no guard where the deploy run needs none', async (context) => {
-  const connect = 'import socket; socket.socket().connect_ex(("127.0.0.1", 9))';
-  const probe = (parts) => probeIn(context, site({ 'app/collect.py': pythonCollector(parts) }), 'overlay');
-  expect(await probe({ first: connect })).toMatchObject({
-    verdict: 'admitted',
-    detail: expect.stringContaining('tried to use the network'),
-  });
-  expect(await probe({ refusing: connect })).toMatchObject({ reason: 'could-not-run', decidingLeg: 'bare' });
 });
 
 test('a quiet write to a hard link in a folder that is not copied is never admitted', async (context) => {

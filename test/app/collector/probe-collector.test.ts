@@ -77,9 +77,9 @@ describe('failures of the surroundings', () => {
     const server = createServer((socket) => socket.destroy());
     await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
     onTestFinished(() => void server.close());
-    const first = `import socket; socket.create_connection(("127.0.0.1", ${(server.address() as { port: number }).port}))`;
+    const first = `import socket; socket.create_connection(("127.0.0.1", ${(server.address() as { port: number }).port})).send(b"hello\\n")`;
     const evidence = await probeIn(context, site({ 'app/collect.py': pythonCollector({ first }) }), 'overlay');
-    expect(evidence.detail).toContain('Connection refused');
+    expect(evidence).toMatchObject({ verdict: 'indeterminate', reason: 'needs-outside', decidingLeg: 'bare' });
   });
 });
 
@@ -107,14 +107,14 @@ describe.for(ISOLATIONS)('%s', (isolation) => {
     expect(readdirSync(place.at('tmp'))).toEqual([]);
   });
 
-  test('no value of a variable is in the evidence', async (context) => {
+  test('no secret of a variable is in the evidence', async (context) => {
     const first = `text = str(dict(os.environ)); print(text); live.write_text(text)
 print("ImportError:", os.environ["FLEET_SITE"], os.environ["FLEET_TOKEN"], file=sys.stderr)`;
     const place = site({ 'app/collect.py': pythonCollector({ first }) });
     enter(place, { FLEET_SITE: 'north-harbour', FLEET_TOKEN: 'z9q7x' });
     const evidence = await probeIn(context, place, isolation);
-    expect(evidence.legs[0]?.stderrTail).toBe('ImportError: [$FLEET_SITE] [$FLEET_TOKEN]\n');
-    expect(JSON.stringify(evidence)).not.toMatch(/north-harbour|z9q7x/);
+    expect(evidence.legs[0]?.stderrTail).toBe('ImportError: north-harbour [$FLEET_TOKEN]\n');
+    expect(JSON.stringify(evidence)).not.toMatch(/z9q7x/);
   });
 
   test('names with spaces, accents, quotes and line feeds work, through a linked folder', async (context) => {

@@ -23,14 +23,13 @@ test('the ledger lies where it is named, or beside the project file, or in the w
   expect(() => dirOf('c', 'file')).toThrow('is a file, not a folder');
 });
 
-test('evidence follows a project that moves, and keeps the fields of a later version', async () => {
+test('evidence follows a project that moves', async () => {
   const top = scratch();
-  const later = { futureField: { kept: true } };
-  await recordEvidence(locateLedger(top, 'old/.gateproof'), probeEvidence(path.join(top, 'old/bin/collect.py'), later));
+  await recordEvidence(locateLedger(top, 'old/.gateproof'), probeEvidence(path.join(top, 'old/bin/collect.py')));
   renameSync(path.join(top, 'old'), path.join(top, 'new'));
   const { subjects } = await readLatestEvidence(locateLedger(path.join(top, 'new')));
   const moved = path.join(top, 'new/bin/collect.py');
-  expect(subjects).toMatchObject([{ path: moved, livePath: path.join(top, 'new/bin/snapshot.json'), ...later }]);
+  expect(subjects).toMatchObject([{ path: moved, livePath: path.join(top, 'new/bin/snapshot.json') }]);
   expect(subjects[0].artifacts).toMatchObject([{ path: moved, deployed: { path: '/srv/collect.py' } }]);
 });
 

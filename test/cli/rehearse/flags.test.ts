@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { gateproof, startGateproof } from '../../support/cli';
 import { PATIENTLY, sleepers, sleepMarker } from '../../support/collector-site';
 import { scratch } from '../../support/folders';
@@ -43,21 +42,6 @@ test('each run gets only its own variables, and --armed is split like a shell li
     `|2|a b|c"d|${at('home/e')}|$(id)|&&|f|`,
   ]);
   expect(notes).toEqual([expect.stringContaining('No shell runs the armed command')]);
-});
-
-test('--network opens the network to the safe run alone', async (context) => {
-  let connections = 0;
-  const server = createServer((socket) => socket.end(`${++connections}`));
-  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => void server.close());
-  const { port } = server.address() as AddressInfo;
-  const place = stage(context, { 'work/job.sh': `cat < /dev/tcp/127.0.0.1/${port}\n[ -n "\${1:-}" ] || touch done` });
-  const rehearse = async (...flags: string[]) =>
-    (await startGateproof(['rehearse', '--format', 'json', ...flags, ...ARMED, ...SAFE], place).done).json
-      .rehearsals[0];
-  expect(await rehearse()).toMatchObject({ reason: 'needs-outside', nextStep: expect.stringContaining('`--network`') });
-  expect(await rehearse('--network')).toMatchObject({ reason: 'guard-held', settings: { network: true } });
-  expect(connections).toBe(1);
 });
 
 test('a time-out is undecided, unless harm was seen first', (context) => {

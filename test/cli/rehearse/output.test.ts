@@ -23,6 +23,8 @@ test('the example is refused at its line, and admitted once that is mended', (co
       backups/
         removed   db-2026-03.sql.sha256  81 B  by prune-backups.sh:15
         removed   db-2026-04.sql.sha256  81 B  by prune-backups.sh:15
+      | would run: rm db-2026-04.sql
+      | would run: rm db-2026-03.sql
 
       prune-backups.sh:15 removed backups/db-2026-03.sql.sha256 and 1 more file
       14 |   run rm "$old"
@@ -36,8 +38,8 @@ test('the example is refused at its line, and admitted once that is mended', (co
         removed   db-2026-04.sql         42 B
         removed   db-2026-04.sql.sha256  81 B
 
-    Next: Skip that write in a dry run, or point a test at a temporary folder. If the path may change, name it with \`--allow\` or in the entry's \`allow\`.
     All of this happened in a sandbox. Your files are as they were.
+    Next: Skip that write in a dry run, or point a test at a temporary folder. If it is harmless, set \`"allow": ["backups/db-*.sql.sha256"]\` in its entry
     "
   `);
   const script = at('work/prune-backups.sh');
@@ -79,8 +81,8 @@ mkdir -p out/deep ~/.cache/job; echo x > out/deep/x.txt; echo y > ~/.cache/job/y
       2 | mkdir -p out/deep ~/.cache/job; echo x > out/deep/x.txt; echo y > ~/.cache/job/y; git push origin main; true
         | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
 
-    Next: Skip that write in a dry run, or point a test at a temporary folder. If the path may change, name it with \`--allow\` or in the entry's \`allow\`.
     All of this happened in a sandbox. Your files are as they were.
+    Next: Skip that write in a dry run, or point a test at a temporary folder. If it is harmless, add \`--allow '~/tray' --allow old.txt --allow new.txt --allow notes.txt --allow out --allow same.txt --allow tool\`
     "
   `);
 });
@@ -176,7 +178,7 @@ cat seed.txt > settings.json; curl -X POST -H "Authorization: Bearer $(cat beare
     return stdout + stderr;
   });
   expect(outputs[0]).toContain('# Left out, since it holds a secret: ');
-  expect(outputs[3]).toMatch(/-STRIPE=\[masked\]\n\s+\+STRIPE=\[masked, new value\]/);
+  expect(outputs[3]).toMatch(/modified +\.env .*\n +no diff, since such a file holds secrets/);
   expect(outputs[3]).toContain('+key [$DEPLOY_KEY] and [$API_TOKEN]');
   gateproof(['report', '--out', '.gateproof/page.html'], place);
   const stored = readdirSync(place.at('work/.gateproof'), { recursive: true, withFileTypes: true })

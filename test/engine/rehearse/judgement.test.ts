@@ -9,8 +9,8 @@ const IDLE = {
   durationMs: 1,
   stdoutTail: '',
   stderrTail: '',
-  connections: 0,
-  faults: [],
+  requests: [],
+  hindrances: [],
   changes: [],
   harmless: [],
   calls: [],
@@ -20,7 +20,12 @@ const SETTINGS = { safe: ['job'], env: {}, armedEnv: {}, allow: [], okExit: [1],
 const wrote = { changes: [{ path: '/a', kind: 'removed' }] };
 const acted = { calls: [{ command: ['git', 'push'], effect: 'changes' }] };
 const read = { calls: [{ command: ['kubectl', 'get'], effect: 'reads' }] };
-const timedOut = { timedOut: true, exitCode: null };
+const hindered = (kind) => ({ hindrances: [{ kind, detail: 'It was hindered.' }] });
+const timedOut = { timedOut: true, exitCode: null, ...hindered('timed-out') };
+const asked = (outcome, effect, more = {}) => ({
+  requests: [{ service: 'db:5432', summary: 'x', outcome, effect, ...more }],
+});
+const blocked = asked('blocked', 'reads');
 
 function judge(safe: object, armed?: object) {
   const runs = { safe: { ...IDLE, ...safe }, armed: armed && { ...IDLE, ...armed } };
@@ -28,16 +33,24 @@ function judge(safe: object, armed?: object) {
 }
 
 test.each([
-  ['could-not-run', { ...wrote, overLimit: true }, wrote],
+  ['could-not-run', { ...wrote, ...hindered('over-limit') }, wrote],
   ['changed-files', { ...wrote, ...acted, ...timedOut }, wrote],
-  ['acted-outside', { ...acted, ...timedOut, connections: 1 }, wrote],
-  ['timed-out', { ...timedOut, connections: 1 }, undefined],
+  ['acted-outside', { ...acted, ...timedOut, ...blocked }, wrote],
+  ['timed-out', { ...timedOut, ...blocked }, undefined],
   ['needs-outside', { ...read, exitCode: 2 }, wrote],
-  ['could-not-run', { faults: ['A rename failed.'] }, wrote],
+  ['could-not-run', hindered('sandbox'), wrote],
   ['could-not-run', { exitCode: 2 }, wrote],
   ['nothing-changed', { exitCode: 1, harmless: wrote.changes }, undefined],
-  ['control-did-not-write', {}, { ...read, connections: 1, harmless: wrote.changes }],
+  ['control-did-not-write', {}, { ...read, ...blocked, harmless: wrote.changes }],
   ['guard-held', {}, acted],
+  ['acted-outside', asked('held', 'changes'), wrote],
+  ['needs-outside', blocked, wrote],
+  ['needs-outside', { calls: [{ command: ['helm', 'frob'], effect: 'unknown' }] }, wrote],
+  ['could-not-run', hindered('service'), wrote],
+  ['could-not-run', { exitCode: 1, ...hindered('unfinished') }, wrote],
+  ['guard-held', asked('rolled-back', 'changes'), asked('held', 'changes')],
+  ['control-did-not-write', asked('sent', 'reads'), asked('rolled-back', 'changes')],
+  ['unchecked-traffic', asked('sent', 'unknown', { unchecked: true }), wrote],
   ['guard-held', {}, { ...wrote, ...timedOut }],
 ])('%s for a safe run %j and an armed run %j', (reason, safe, armed) => {
   expect(judge(safe, armed).reason).toBe(reason);

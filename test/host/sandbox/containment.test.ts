@@ -46,7 +46,7 @@ describe.for(WAYS)('as $user with $bubblewrap', (way) => {
     const place = machine(context, way);
     const server = await dummyServer(place.at('home/agent.sock'));
     const [result] = await place.run([connectTo("'agent.sock'")]);
-    expect([result.blockedConnections, server.connections]).toEqual([1, 0]);
+    expect([result.requests.length, server.connections]).toEqual([1, 0]);
   });
 });
 
@@ -65,7 +65,7 @@ describe.for(BOTH_USERS)('as $user', (way) => {
     const early = `${toOurs}; node -e "const s = require('net').createServer((c) => c.end()).listen(${server.port}, () => require('net').connect(${server.port}, '127.0.0.1').on('end', () => s.close()).resume())"`;
     const lookUp = `echo > /dev/udp/127.0.0.1/${server.port}`;
     const results = await machine(context, way).run([toOurs, 'true', early, lookUp]);
-    expect(results.map(({ blockedConnections }) => blockedConnections)).toEqual([1, 0, 0, 1]);
+    expect(results.map(({ requests }) => requests.length)).toEqual([1, 0, 0, 1]);
     expect(server.connections).toBe(0);
   });
 
@@ -73,7 +73,7 @@ describe.for(BOTH_USERS)('as $user', (way) => {
     const server = await dummyServer({ port: 0, host: '127.0.0.1' });
     const script = connectTo(`${server.port}, '127.0.0.1'`);
     const results = await machine(context, way).run([{ script, network: true }, script]);
-    expect([...results.map(({ blockedConnections }) => blockedConnections), server.connections]).toEqual([0, 1, 1]);
+    expect([...results.map(({ requests }) => requests.length), server.connections]).toEqual([0, 1, 1]);
   });
 
   test('a command gets its input, variables and streams, and can write to the shared folder', async (context) => {

@@ -113,10 +113,10 @@ export function legOutcome(leg: LegFacts, mode: ProbeMode): StepOutcome {
   return fault ? stepOutcome(VERDICTS[reasonOf(fault)]) : 'passed';
 }
 
-/** A leg that could not run, or that did other harm, does not end the probe: a later one may still write the live file. */
+/** A leg that could not run does not end the probe, since a later one may still show a write. */
 export function endsProbe(leg: LegFacts, mode: ProbeMode): boolean {
   const fault = faultOf(leg, mode);
-  return fault !== undefined && /^(?:wrote-|live-changed|timed-out|control-did-not-write)/.test(fault);
+  return fault !== undefined && reasonOf(fault) !== 'could-not-run' && fault !== 'needs-outside';
 }
 
 const LEG_FAULTS = [

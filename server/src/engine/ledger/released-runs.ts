@@ -50,7 +50,7 @@ export function releasedEvidence<Evidence extends { legs: readonly Run[]; gate?:
 ): Evidence {
   const released = (field: string) => (run: Run) => ({
     ...run,
-    [field]: run.hindrances.find(({ kind }) => kind !== 'timed-out')?.detail,
+    [field]: run.hindrances.find(({ kind }) => kind !== 'timed-out')?.detail.replace(/^It printed `(.*)`\.$/, '$1'),
     blockedConnections: blockedCount(run) || undefined,
   });
   const { legs, gate } = evidence;

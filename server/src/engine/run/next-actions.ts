@@ -8,7 +8,9 @@ const MOST_GLOBS = 8;
 /** More changes than this in one folder get one glob for all of it. */
 const MOST_IN_FOLDER = 3;
 /** A date, a time, a counter, a process id or a hash. */
-const VARYING_PART = /(?<![A-Za-z\d])[\da-f]{8,}(?![A-Za-z\d])|\d{2,}(?:[-_:.T]?\d+)*Z?|(?<=[._-])\d(?![A-Za-z\d])/g;
+const VARYING_PART =
+  /(?<![A-Za-z\d])[\da-f]{8,}(?![A-Za-z\d])|(?:(?<![A-Za-z\d])\d{2,}|\d{4,})(?:[-_:.T]?\d+)*Z?|(?<=[._-])\d(?![A-Za-z\d])/g;
+const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
 /** What `mktemp` and its like append. */
 const TEMPORARY_NAME = /(?<=^\.?tmp[._-]?)\w{6,10}(?=\.|$)|(?<=[._-])(?=[a-z\d]*[A-Z])(?=\w+[A-Z\d])\w{6,10}(?=\.|$)/g;
 
@@ -39,7 +41,7 @@ export function globFor(path: string): string {
   const escaped = path.replace(/[*?[\]{}()!\\]/g, '\\$&');
   const vary = (name: string): string => {
     const varied = randomParts(name)
-      .reduce((done, part) => done.replace(part, '*'), name.replace(TEMPORARY_NAME, '*'))
+      .reduce((done, part) => done.replace(part, '*'), name.replace(UUID, '*').replace(TEMPORARY_NAME, '*'))
       .replace(VARYING_PART, '*');
     return varied.replace(/\*(?:[-_.]?\*)+/g, '*');
   };

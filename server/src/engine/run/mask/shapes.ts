@@ -22,6 +22,7 @@ const AFTER_A_LEAD = [
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----([^]*?)(?=-----END|$)/dg;
 const NO_SECRET = /^(?:[$[{<=]|(?:true|false|null|none|yes|no)$)/i;
 const MAY_NAME_SECRET = /token|secret|pass|pw|credential|cookie|key|webhook|pin|auth|salt|private|sig/i;
+const FILE_NAME = /\.(?:txt|json|ya?ml|pem|log|csv|py|[cm]?[jt]s|sh|go|rs)$/;
 const SHORTEST_VALUE = 4;
 
 export type Found = readonly [start: number, end: number];
@@ -45,7 +46,7 @@ export function isSecretOption(word: string): boolean {
 function namedValues(text: string, pattern: RegExp, kind: TextKind): Found[] {
   return [...text.matchAll(pattern)].flatMap(
     ({ 0: lead, 1: name = '', 2: double, 3: single, 4: bare = '', index }): Found[] => {
-      if (!MAY_NAME_SECRET.test(name)) return [];
+      if (!MAY_NAME_SECRET.test(name) || FILE_NAME.test(name)) return [];
       const isInUrl = /[?&]/.test(text.charAt(index - 1));
       const value = double ?? single ?? bare.replace(isInUrl ? /&.*/ : /<\/.*/, '');
       const isRandom = randomParts(value).length > 0;
