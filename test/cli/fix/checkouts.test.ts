@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
@@ -124,7 +125,9 @@ test("an npm workspace link leads to the checkout's package, and a setup cannot 
   const before = snapshot(path.join(repository, 'node_modules'));
   expect(verifyLastCommit(repository, ['npm', 'test'], ONCE).outcome).toBe(VERIFIED);
   const setup = ['--setup', 'echo "// built" >> node_modules/add/index.js'];
-  expect(verifyLastCommit(repository, [process.execPath, '--test'], [...ONCE, ...setup]).outcome).toBe(VERIFIED);
+  expect(verifyLastCommit(repository, [process.execPath, '--test'], [...ONCE, '--no-isolate', ...setup]).outcome).toBe(
+    VERIFIED,
+  );
   expect(snapshot(path.join(repository, 'node_modules'))).toEqual(before);
 });
 
@@ -150,7 +153,9 @@ test.for(['installed', 'linked from outside'])(
     const holder = how === 'installed' ? modules : path.join(cart, 'node_modules');
     symlinkSync(path.join(repository, 'packages/price'), path.join(holder, 'price'));
     const before = readFileSync(path.join(cart, 'index.js'), 'utf8');
-    expect(verifyLastCommit(repository, [process.execPath, '--test'], ONCE).outcome).toBe(VERIFIED);
+    expect(verifyLastCommit(repository, [process.execPath, '--test'], [...ONCE, '--no-isolate']).outcome).toBe(
+      VERIFIED,
+    );
     expect(readFileSync(path.join(cart, 'index.js'), 'utf8')).toBe(before);
   },
 );
@@ -172,23 +177,32 @@ test('Vitest behind npm test is compared test by test', () => {
   expect(signed).toMatchObject({ compared: 'tests', targets: ['src/price.test.js > sums'] });
 });
 
-test('Ctrl-C ends the tests, removes the checkouts and signs nothing', async () => {
-  const [temporary, pidFile] = [scratch(), path.join(scratch(), 'pid')];
-  const repository = history({ 'selftest.sh': `echo $$ > ${pidFile}; exec sleep 600\n` }, FIXED);
-  const { child, done } = startGateproof([...LAST_COMMIT, '--', ...SUITE], {
+test.for([[], ['--no-isolate']])('Ctrl-C ends the tests, removes the checkouts and signs nothing %j', async (flags) => {
+  const temporary = scratch();
+  const repository = history({ 'selftest.sh': 'while :; do : > "$TMPDIR/running"; sleep 0.05; done\n' }, FIXED);
+  const { child, done } = startGateproof([...LAST_COMMIT, ...flags, '--', ...SUITE, temporary], {
     cwd: repository,
     env: { TMPDIR: temporary },
   });
-  await vi.waitFor(() => expect(readFileSync(pidFile, 'utf8')).toMatch(/\n/), { timeout: 60_000 });
+  const isRunning = () =>
+    readdirSync(temporary).some((name) => existsSync(`${temporary}/${name}/checkout/tmp/running`));
+  await vi.waitFor(() => expect(isRunning()).toBe(true), { timeout: 30_000 });
   child.kill('SIGINT');
   expect((await done).status).toBe(130);
-  expect(() => process.kill(Number(readFileSync(pidFile, 'utf8')), 0)).toThrow('ESRCH');
+  expect(execFileSync('ps', ['-eo', 'args'], { encoding: 'utf8' })).not.toContain(`selftest.sh ${temporary}`);
   expect(readdirSync(temporary)).toEqual([]);
   expect(existsSync(path.join(repository, '.gateproof/receipts'))).toBe(false);
 });
 
-test('a runner that is not installed is a usage error of the run, not a failure of the patch', () => {
-  expect(verifyLastCommit(history(BROKEN, FIXED), ['no-such-runner']).outcome).toBe('indeterminate usage-error parent');
+test.for([
+  [['no-such-runner'], []],
+  [['no-such-runner'], ['--no-isolate']],
+  [['sh', '-c', 'no-such-runner'], []],
+  [SUITE, ['--setup', 'no-such-runner install']],
+])('a program that is not installed is no failure of the patch, and its message is shown: %j', ([command, flags]) => {
+  const { status, stdout } = gateproof([...LAST_COMMIT, ...flags, '--', ...command], { cwd: history(BROKEN, FIXED) });
+  expect(status).toBe(3);
+  expect(stdout).toMatch(/^indeterminate \((usage-error|setup-failed)\)[^]*no-such-runner.*(not found|No such file)/);
 });
 
 test.each([
@@ -200,6 +214,7 @@ test.each([
   [['--patch', 'fix.diff'], 'cannot be used with'],
   [['--key', 'absent.pem'], 'The key absent.pem does not exist'],
   [['--junit', '../report.xml'], '--junit takes a relative path'],
+  [['--no-isolate', '--network'], '--read and --network need the sandbox'],
   [['--environment', 'abc'], '--environment takes a whole sha256'],
 ])('%j is refused before anything runs', (flags, message) => {
   const repository = history(BROKEN, FIXED);

@@ -116,7 +116,9 @@ describe.each([PYTEST, NODE])('with $name', (runner) => {
 
   test('a guard that fails every other time is flaky, not a regression', (context) => {
     const parent = { ...broken, ...tests(total, runner.everyOtherTime) };
-    const { outcome } = judge(context, parent, fixed, ONCE, { TALLY: path.join(scratch(), 'tally') });
+    const { outcome } = judge(context, parent, fixed, [...ONCE, '--no-isolate'], {
+      TALLY: path.join(scratch(), 'tally'),
+    });
     expect(outcome).toBe('indeterminate flaky patched');
   });
 

@@ -4,6 +4,7 @@ import { parseClaims, type ClaimLine } from '../../engine/fix/claims';
 import type { UnjudgedReason } from '../../engine/fix/judgement';
 import { decodeText, looksBinary } from '../../engine/text/encoding';
 import { openRepository } from '../../host/checkout/repository';
+import { NoSandboxError } from '../../host/sandbox/sandbox';
 import { openSigningKey } from '../ledger/keys';
 import { locateLedger } from '../ledger/locate';
 import { EmptyPatchError, PatchDoesNotApplyError } from './patch-source';
@@ -78,6 +79,7 @@ async function judgeLine(request: BatchRequest, { id, line, claim }: ClaimLine):
     return { id, line, result };
   } catch (error) {
     if (error instanceof EmptyPatchError) return unjudged('empty-patch', error.message);
+    if (error instanceof NoSandboxError) return unjudged('sandbox-failed', error.message);
     if (error instanceof PatchDoesNotApplyError) return unjudged('patch-does-not-apply', error.message);
     if (error instanceof UsageError || error instanceof UndecidedError) return unjudged('bad-claim', error.message);
     throw error;

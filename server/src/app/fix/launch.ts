@@ -2,8 +2,9 @@ import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { isRecord } from '../../engine/ledger/json';
 import { askForNames, isPython, programName } from '../../engine/fix/ask-for-names';
+import { ownBuildFolders } from '../../host/checkout/build-folders';
 import { readPackageJson } from '../../host/checkout/fingerprint';
-import { environmentWithoutRepository } from '../../host/checkout/git';
+import { withoutRepository } from '../../host/checkout/git';
 import { isInside } from '../../host/files/paths';
 import type { Plan } from './plan';
 
@@ -11,19 +12,32 @@ import type { Plan } from './plan';
 export interface Launch {
   readonly command: readonly string[];
   readonly cwd: string;
+  /** Laid over our own environment. */
   readonly env: NodeJS.ProcessEnv;
+}
+
+/** Temporary folders that the tests can write to. */
+export interface Folders {
+  readonly checkout: string;
+  /** It lies beside the checkout, so that a file can be renamed from one into the other. */
+  readonly temporary: string;
+  readonly builds: string;
+  readonly goCache?: string;
 }
 
 const PATH_VARIABLES = ['PATH', 'PYTHONPATH', 'NODE_PATH', 'VIRTUAL_ENV', 'UV_PROJECT_ENVIRONMENT'];
 
 /** The user's command and environment, with every way into the work tree turned to the checkout. */
-export function launchIn(plan: Plan, checkout: string): Launch {
+export function launchIn(plan: Plan, { checkout, temporary, builds, goCache }: Folders): Launch {
   const { request, repository } = plan;
   const cwd = path.join(checkout, repository.folder);
   const topNames = new Set([...plan.topNames, ...readdirSync(checkout)]);
   const move = (text: string): string => intoCheckout(text, repository.root, checkout, topNames);
   const env: NodeJS.ProcessEnv = {
-    ...environmentWithoutRepository(),
+    ...withoutRepository(),
+    ...ownBuildFolders(builds),
+    ...(goCache !== undefined && { GOCACHE: goCache }),
+    TMPDIR: temporary,
     PWD: cwd,
     GATEPROOF_WORK_TREE: repository.root,
     // Linked packages would get their bytecode written into the user's own folders.
@@ -32,21 +46,21 @@ export function launchIn(plan: Plan, checkout: string): Launch {
     NODE_TEST_CONTEXT: undefined,
   };
   for (const name of PATH_VARIABLES) {
-    const entries = env[name]?.split(path.delimiter);
+    const entries = process.env[name]?.split(path.delimiter);
     if (entries)
       env[name] = entries.map((entry) => (existsSync(move(entry)) ? move(entry) : entry)).join(path.delimiter);
   }
 
   const { scripts } = readPackageJson(cwd);
   const [program = '', ...args] = request.command;
-  const own = [borrowedProgram(program, plan, cwd), ...args].map(move);
+  const own = [locatedProgram(program, plan, cwd), ...args].map(move);
   const { command, pytestOptions } = askForNames(own, isRecord(scripts) ? scripts : {});
-  if (pytestOptions) env['PYTEST_ADDOPTS'] = `${env['PYTEST_ADDOPTS'] ?? ''} ${pytestOptions}`.trim();
+  if (pytestOptions) env['PYTEST_ADDOPTS'] = `${process.env['PYTEST_ADDOPTS'] ?? ''} ${pytestOptions}`.trim();
   return { command, cwd, env };
 }
 
 /** A relative program that no checkout can hold, and that is no code under test, is the user's own. */
-function borrowedProgram(program: string, { request, repository }: Plan, cwd: string): string {
+function locatedProgram(program: string, { request, repository }: Plan, cwd: string): string {
   if (!program.includes('/') || existsSync(path.resolve(cwd, program))) return program;
   const own = path.resolve(request.cwd, program);
   const isTool = isPython(program) || programName(program) === 'pytest' || !isInside(repository.root, own);

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { listed } from '../../engine/fix/test-ids';
 import type { Plan } from './plan';
-import type { BenchRun } from './run-tests';
+import type { TestRun } from './run-tests';
 
 /** What a reader should know that the verdict does not say. None of it changes the verdict. */
-export function notesOn(plan: Plan, runs: readonly BenchRun[]): string[] {
-  const named = (name: string): BenchRun | undefined => runs.find((run) => run.name === name);
+export function notesOn(plan: Plan, runs: readonly TestRun[]): string[] {
+  const named = (name: string): TestRun | undefined => runs.find((run) => run.name === name);
   const unjudged = (name: string, consequence: string): string | undefined => {
     const { passed, reason, counts } = named(name)?.classification ?? {};
     const ranNothing = passed === null && reason !== 'no-tests' && !counts?.passed;
@@ -15,6 +15,7 @@ export function notesOn(plan: Plan, runs: readonly BenchRun[]): string[] {
   const notes = [
     patched?.classification.passed === null ? loadErrorNote(plan, named('parent')) : undefined,
     loadErrorNote(plan, patched),
+    runs.map(startErrorNote).find((note) => note !== undefined),
     named('parent')?.classification.passed ? greenParentNote(plan) : undefined,
     unjudged('original', 'a test that the patch removes may have gone unseen'),
     unjudged('reference', 'it rules out no drift'),
@@ -26,13 +27,21 @@ export function notesOn(plan: Plan, runs: readonly BenchRun[]): string[] {
   return notes.filter((note) => note !== undefined);
 }
 
-function loadErrorNote({ changes }: Plan, run: BenchRun | undefined): string | undefined {
+function loadErrorNote({ changes }: Plan, run: TestRun | undefined): string | undefined {
   if (run?.classification.reason !== 'collection-error') return undefined;
-  const output = [run.outputTail, ...run.classification.lines.map((line) => line.text)].join('\n');
+  const output = [run.record.stdoutTail, ...run.classification.lines.map((line) => line.text)].join('\n');
   const mentioned = new Set(output.split(/[\s\\/:'"(),]/));
   const involved = changes.map((file) => file.path).filter((file) => mentioned.has(path.posix.basename(file)));
   if (involved.length === 0) return undefined;
   return `The ${run.name} run's collection error points into a file that the patch changes: ${listed(involved)}.`;
+}
+
+/** No runner reported, so the last words of the command are all there is to go by. */
+function startErrorNote({ name, record, classification, obstacle }: TestRun): string | undefined {
+  const { passed, runner, lines } = classification;
+  const last = record.stdoutTail.trim().split('\n').at(-1)?.trim();
+  const isUnexplained = passed === null && runner === 'unknown' && (lines.length === 0 || obstacle !== undefined);
+  return isUnexplained && last && !record.timedOut ? `The ${name} run ended with: ${listed([last])}` : undefined;
 }
 
 function greenParentNote({ testChanges }: Plan): string | undefined {

@@ -37,7 +37,7 @@ export interface Plan {
   readonly dependencyFolders: readonly string[];
   /** The names at a checkout's root. */
   readonly topNames: ReadonlySet<string>;
-  readonly languages: ReadonlySet<'python' | 'node'>;
+  readonly languages: ReadonlySet<'python' | 'node' | 'go'>;
 }
 
 /** `drafts` is an empty temporary folder, which must last as long as the plan is used. */
@@ -66,8 +66,11 @@ export async function planFor(request: VerifyFixRequest, drafts: string): Promis
   const codeChanges = changes.filter(({ holds }) => holds !== 'tests');
   const code = codeChanges.map((file) => file.path);
   const known = [...files, ...changes.map((file) => file.path), ...dependencyFolders];
-  const usesPython = request.command.some(isPython) || files.some((file) => file.endsWith('.py'));
-  const usesNode = files.some((file) => /\.[cm]?[jt]sx?$/.test(file));
+  const uses = {
+    python: request.command.some(isPython) || files.some((file) => file.endsWith('.py')),
+    node: files.some((file) => /\.[cm]?[jt]sx?$/.test(file)),
+    go: files.some((file) => file.endsWith('_test.go')),
+  };
   return {
     request,
     repository,
@@ -82,7 +85,7 @@ export async function planFor(request: VerifyFixRequest, drafts: string): Promis
     testAwareFiles: testAwareFiles(changes, isCodeFile),
     dependencyFolders,
     topNames: new Set(known.map((file) => file.split('/')[0] ?? '')),
-    languages: new Set([...(usesPython ? ['python' as const] : []), ...(usesNode ? ['node' as const] : [])]),
+    languages: new Set((['python', 'node', 'go'] as const).filter((language) => uses[language])),
   };
 }
 
@@ -94,12 +97,17 @@ export function checkRequest({
   targets = [],
   environment,
   junit,
+  isolate,
+  services = {},
 }: VerifyFixRequest): void {
   if (!command[0]) throw new UsageError('No test command is given. Put it after --.');
   if (patch && patched !== undefined) throw new UsageError('Give the patch as --patched or as --patch, not both.');
   if (targets.some((target) => target.trim() === '')) throw new UsageError('A --target is empty.');
   if (environment !== undefined && !/^[\da-f]{64}$/.test(environment)) {
     throw new UsageError("--environment takes a whole sha256: the env_sha256 of an earlier receipt's parent run.");
+  }
+  if (isolate === false && (services.network || services.read?.length)) {
+    throw new UsageError('--read and --network need the sandbox. With --no-isolate every request is real.');
   }
   if (junit !== undefined && (path.isAbsolute(junit) || !isInside(cwd, path.resolve(cwd, junit)))) {
     throw new UsageError('--junit takes a relative path below the working folder, since each checkout writes its own.');

@@ -1,4 +1,5 @@
 import type { FixPredicate } from '../../engine/ledger/receipt/fix-statement';
+import type { ServiceAccess } from '../../engine/run/plan';
 import type { Ledger } from '../../host/ledger/layout';
 import type { WrittenReceipt } from '../ledger/record';
 
@@ -39,8 +40,11 @@ export interface VerifyFixRequest {
   readonly reference?: string;
   /** The `env_sha256` that the parent's run must have. */
   readonly environment?: string;
-  /** The JUnit XML file that the command writes, from the working folder. */
+  /** The JUnit XML that the command writes: a file, a folder or a glob, from the working folder. */
   readonly junit?: string;
+  /** `false` runs everything on the real machine. Only the user can say so: no project file does. */
+  readonly isolate?: boolean;
+  readonly services?: ServiceAccess;
   /** As `--ledger` and `--key` name them. */
   readonly ledger?: string;
   readonly key?: string;

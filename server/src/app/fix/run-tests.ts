@@ -1,88 +1,124 @@
-import { copyFile, rm } from 'node:fs/promises';
 import path from 'node:path';
-import type { ObservedRun, RunFiles } from '../../engine/ledger/receipt/fix-statement';
-import type { StoredFile } from '../../engine/ledger/receipt/statement';
 import type { Obstacle } from '../../engine/fix/judgement';
-import { statIfPresent } from '../../host/files/paths';
+import { obstacleOf } from '../../engine/fix/obstacle';
+import type { ObservedRun } from '../../engine/ledger/receipt/fix-statement';
+import type { StoredFile } from '../../engine/ledger/receipt/statement';
+import type { Masker } from '../../engine/run/mask/masker';
+import type { PlannedRun, RunRecord } from '../../engine/run/plan';
+import type { SavedState } from '../../host/checkout/saved-state';
 import { sha256OfFile } from '../../host/files/file-digest';
-import { runProcess } from '../../host/process/run-process';
+import type { Sandbox } from '../../host/sandbox/sandbox';
 import { RunLog } from '../run/run-log';
+import { runPlan } from '../run/run-plan';
+import { keepReports } from './junit-reports';
 import type { Launch } from './launch';
 import { readRun } from './read-run';
 import { DEFAULT_TIMEOUT_SECONDS, type VerifyFixRequest } from './request';
-import { maskerFor } from '../run/secrets';
 
-export interface BenchRun extends ObservedRun {
+export interface TestRun extends ObservedRun {
+  readonly record: RunRecord;
   /** Its log, report and fingerprint, in the temporary folder. */
   readonly outputs: readonly { readonly file: string; readonly type: StoredFile['type'] }[];
-  readonly outputTail: string;
-  readonly durationMs: number;
   readonly obstacle?: Omit<Obstacle, 'stage'>;
 }
 
-export interface RunRequest {
+export interface Runner {
   readonly request: VerifyFixRequest;
-  /** Where the run's files are kept, under its name. */
+  readonly place: Sandbox | 'real-machine';
+  /** Where each run's files are kept, under its name. */
   readonly folder: string;
+  readonly mask: Masker;
+}
+
+export interface RunChoices {
   readonly name: string;
-  readonly launch: Launch;
 }
 
 const SHELL = process.platform === 'win32' ? ['cmd.exe', '/d', '/s', '/c'] : ['/bin/sh', '-c'];
+const QUERY_TIMEOUT_SECONDS = 60;
+/** A server that the tests leave running is ended after this long. */
+const GRACE_SECONDS = 0.5;
 
-export async function runTests(run: RunRequest): Promise<BenchRun> {
-  const { request, folder, name, launch } = run;
-  const written = request.junit === undefined ? undefined : path.join(launch.cwd, request.junit);
-  // A report that is committed, or left by the run before, must not pass for this run's.
-  if (written) await rm(written, { force: true });
-  const { log, files, ...ending } = await runLogged(run, launch.command);
-  const report = written === undefined ? undefined : await keepReport(written, path.join(folder, `${name}.xml`));
+export async function runTests(
+  runner: Runner,
+  launch: Launch,
+  { name }: RunChoices,
+  state: SavedState,
+): Promise<TestRun> {
+  const { request, folder, mask } = runner;
+  const { record, log, files } = await runLogged(runner, {
+    ...planned(request, name, launch),
+    services: request.services,
+  });
+  // A report that is committed, or that the setup left, must not pass for this run's.
+  const report =
+    request.junit === undefined
+      ? undefined
+      : await keepReports(request.junit, launch.cwd, state.writtenFiles(), path.join(folder, `${name}.xml`), mask);
   return {
     name,
+    record,
     files: { ...files, report_sha256: report && (await sha256OfFile(report.file)) },
-    classification: await readRun({ exitCode: files.exit_code, log, report }, request.signal),
+    classification: await readRun({ exitCode: record.exitCode, log, report }, request.signal),
     outputs: [{ ...log, type: 'log' }, ...(report ? [{ ...report, type: 'xml' as const }] : [])],
-    ...ending,
+    obstacle: obstacleOf(record),
   };
 }
 
 /** Nothing when the setup succeeds. Otherwise it stands in for the run, and whatever it printed is no test result. */
-export async function runSetup(run: RunRequest, setup: string): Promise<BenchRun | undefined> {
-  const { name } = run;
-  const { log, files, ...ending } = await runLogged(run, [...SHELL, setup]);
-  if (files.exit_code === 0) return undefined;
-  const read = await readRun({ exitCode: files.exit_code, log }, run.request.signal);
-  const detail = `The setup command exited with ${files.exit_code} for the ${name} run.`;
+export async function runSetup(
+  runner: Runner,
+  launch: Launch,
+  name: string,
+  setup: string,
+): Promise<TestRun | undefined> {
+  const { request } = runner;
+  const run = { ...planned(request, name, launch), command: [...SHELL, setup], isSetup: true };
+  const { record, log, files } = await runLogged(runner, run);
+  if (record.exitCode === 0) return undefined;
+  const hindered = obstacleOf(record);
+  const read = await readRun({ exitCode: record.exitCode, log }, request.signal);
+  const ending = `The setup command exited with ${record.exitCode} for the ${name} run.`;
   return {
     name,
+    record,
     files,
     classification: { ...read, passed: null, reason: read.reason === 'timeout' ? 'timeout' : 'setup-error', tests: [] },
     outputs: [{ ...log, type: 'log' }],
-    ...ending,
-    obstacle: { reason: 'setup-failed', detail },
+    obstacle: { reason: 'setup-failed', detail: hindered ? `${ending} ${hindered.detail}` : ending },
   };
 }
 
-async function runLogged(
-  { request, folder, name, launch }: RunRequest,
-  command: readonly string[],
-): Promise<{ log: { file: string }; files: RunFiles; outputTail: string; durationMs: number }> {
-  const file = path.join(folder, `${name}.log`);
-  const log = new RunLog(file, maskerFor(request.cwd));
-  const { exitCode, stdoutTail, durationMs } = await runProcess({
-    ...launch,
-    command,
-    mergeStreams: true,
-    timeoutMs: (request.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000,
+/** A program's standard output, or nothing when it is absent or fails. Even `python -c` loads the checkout's code. */
+export async function askProgram({ request, place, mask }: Runner, launch: Launch): Promise<string> {
+  let chunks: Buffer[] = [];
+  const run = { ...planned(request, 'query', launch), timeoutSeconds: QUERY_TIMEOUT_SECONDS };
+  const [record] = await runPlan({ runs: [run] }, place, {
+    mask,
     signal: request.signal,
-    onOutput: (chunk) => log.write(chunk),
+    onOutput: (_run, chunk, stream) => stream === 'stdout' && chunks.push(chunk),
+    onRepeat: () => (chunks = []),
   });
-  const { logSha256 } = await log.finish(exitCode);
-  return { log: { file }, files: { exit_code: exitCode, log_sha256: logSha256 }, outputTail: stdoutTail, durationMs };
+  return record?.exitCode === 0 ? Buffer.concat(chunks).toString() : '';
 }
 
-async function keepReport(written: string, file: string): Promise<{ file: string } | null> {
-  if (!statIfPresent(written)?.isFile()) return null;
-  await copyFile(written, file);
-  return { file };
+function planned(request: VerifyFixRequest, name: string, { command, cwd, env }: Launch): PlannedRun {
+  const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = request;
+  return { name, command, cwd, env, timeoutSeconds, graceSeconds: GRACE_SECONDS, rule: { must: 'not-change' } };
+}
+
+async function runLogged(
+  { request, place, folder, mask }: Runner,
+  run: PlannedRun,
+): Promise<{ record: RunRecord; log: { file: string }; files: ObservedRun['files'] }> {
+  const file = path.join(folder, `${run.name}.log`);
+  const log = new RunLog(file, mask);
+  const [record] = await runPlan({ runs: [{ ...run, isSuite: true }] }, place, {
+    mask,
+    signal: request.signal,
+    onOutput: (_run, chunk) => log.write(chunk),
+  });
+  if (!record) throw new Error('A plan of one run gives one record.');
+  const { logSha256 } = await log.finish(record.exitCode);
+  return { record, log: { file }, files: { exit_code: record.exitCode, log_sha256: logSha256 } };
 }

@@ -3,9 +3,10 @@ import { verifyBatch, type BatchEntry } from '../../app/fix/batch';
 import { EmptyPatchError } from '../../app/fix/patch-source';
 import { readInput } from '../../app/fix/read-input';
 import { DEFAULT_REPEAT, DEFAULT_TIMEOUT_SECONDS, type FixResult, type VerifyFixRequest } from '../../app/fix/request';
-import { verifyFix } from '../../app/fix/verify-fix';
+import { NoSandboxError, verifyFix } from '../../app/fix/verify-fix';
 import { pathsFrom } from '../../app/show-path';
 import { UsageError } from '../../engine/errors';
+import type { ServiceAccess } from '../../engine/run/plan';
 import {
   batchJson,
   batchText,
@@ -19,10 +20,18 @@ import { fixJson, fixText, type FixReport } from '../../report/fix/verdict';
 import { printable } from '../../report/terminal';
 import { EXIT, worstExit, type ExitCode } from '../exit-codes';
 import { interruptSignal } from '../interrupt';
-import { collect, formatOption, keyOption, ledgerOption, positiveInteger, positiveNumber } from '../options';
+import {
+  collect,
+  formatOption,
+  keyOption,
+  ledgerOption,
+  positiveInteger,
+  positiveNumber,
+  withServiceOptions,
+} from '../options';
 import { paintFor, printJson, printNote, printText } from '../output';
 
-interface Options extends Omit<VerifyFixRequest, 'cwd' | 'command' | 'patch'> {
+interface Options extends Omit<VerifyFixRequest, 'cwd' | 'command' | 'patch'>, ServiceAccess {
   readonly patch?: string;
   readonly batch?: string;
   readonly jobs?: number;
@@ -34,7 +43,7 @@ interface Options extends Omit<VerifyFixRequest, 'cwd' | 'command' | 'patch'> {
 const EXITS = { verified: EXIT.ok, falsified: EXIT.failed, indeterminate: EXIT.undecided } as const;
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('verify-fix')
     .description('judge a claimed fix and sign a receipt')
     .usage('[options] -- <test...>')
@@ -61,16 +70,15 @@ export function register(program: Command): void {
     .option('--repeat <n>', 'runs of each side, to catch flaky tests', positiveInteger, DEFAULT_REPEAT)
     .option('--reference <rev>', 'a fix that is known to be good; if it fails too, that is drift')
     .option('--environment <sha256>', "the env_sha256 that the parent's run must have")
-    .option('--junit <file>', 'the JUnit XML report that the command writes')
-    .addOption(keyOption())
-    .addOption(ledgerOption())
-    .addOption(formatOption())
-    .action(run);
+    .option('--junit <path>', 'the JUnit XML that the command writes: a file, a folder or a glob')
+    .addOption(new Option('--isolate').hideHelp())
+    .option('--no-isolate', 'run the setup and the tests without a sandbox, with your rights and network');
+  withServiceOptions(command).addOption(keyOption()).addOption(ledgerOption()).addOption(formatOption()).action(run);
 }
 
 async function run(
   command: string[],
-  { target, timeout, format, patch, batch, jobs, ...options }: Options,
+  { target, timeout, format, patch, batch, jobs, read, network, connect, ...options }: Options,
 ): Promise<void> {
   if (jobs !== undefined && batch === undefined) throw new UsageError('--jobs is for --batch.');
   // Standard input is read first, while Ctrl-C still ends the process.
@@ -81,6 +89,7 @@ async function run(
     cwd: process.cwd(),
     command,
     targets: target,
+    services: { read, network, connect },
     timeoutSeconds: timeout,
     signal: interruptSignal(),
   };
@@ -96,10 +105,11 @@ async function runOne(request: VerifyFixRequest, format: Options['format']): Pro
     else printText(fixText(report, paintFor('stdout')));
     return EXITS[report.predicate.verdict];
   } catch (error) {
-    if (!(error instanceof EmptyPatchError)) throw error;
-    const empty = { reason: 'empty-patch', detail: error.message } as const;
-    if (format === 'json') printJson(unjudgedJson(empty));
-    else printText(unjudgedText(empty, paintFor('stdout')));
+    if (!(error instanceof EmptyPatchError || error instanceof NoSandboxError)) throw error;
+    const reason = error instanceof EmptyPatchError ? 'empty-patch' : 'sandbox-failed';
+    const unjudged = { reason, detail: error.message } as const;
+    if (format === 'json') printJson(unjudgedJson(unjudged));
+    else printText(unjudgedText(unjudged, paintFor('stdout')));
     return EXIT.undecided;
   }
 }

@@ -22,12 +22,20 @@ export type FixOnlyReason =
 export type GateReason = Exclude<RunReason, 'tests-pass'> | FixOnlyReason;
 
 /** Why a claim got no runs and no receipt. */
-export type UnjudgedReason = 'empty-patch' | 'patch-does-not-apply' | 'bad-claim';
+export type UnjudgedReason = 'empty-patch' | 'patch-does-not-apply' | 'bad-claim' | 'sandbox-failed';
+
+export const OBSTACLES = [
+  'setup-failed',
+  'outside-checkout',
+  'needs-outside',
+  'acted-outside',
+  'could-not-run',
+] as const;
 
 /** Something that no log shows, and that keeps the runs from being judged. */
 export interface Obstacle {
   readonly stage: Stage;
-  readonly reason: 'setup-failed' | 'outside-checkout';
+  readonly reason: (typeof OBSTACLES)[number];
   readonly detail: string;
 }
 

@@ -5,7 +5,7 @@ import { git, gitLine, type GitCall } from './git';
 import { treeEntries, type ChangedFile } from './repository';
 
 /**
- * Checks a commit out into a new repository that borrows the source's objects. Unlike a worktree, that leaves
+ * Checks a commit out into a new repository that reads the source's objects. Unlike a worktree, that leaves
  * no trace in the source. Tags come along, for projects that take their version from them.
  */
 export async function checkOut(source: GitCall, commit: string, target: string): Promise<void> {
@@ -16,12 +16,12 @@ export async function checkOut(source: GitCall, commit: string, target: string):
   const inTarget = { cwd: target, signal: source.signal };
   await mkdir(target, { recursive: true });
   await git(['init', '--quiet', '--template=', `--object-format=${format}`], inTarget);
-  const lenders = [path.join(from, 'objects'), ...(source.drafts === undefined ? [] : [source.drafts])];
-  await writeFile(path.join(to, 'objects/info/alternates'), `${lenders.join('\n')}\n`);
+  const alternates = [path.join(from, 'objects'), ...(source.drafts === undefined ? [] : [source.drafts])];
+  await writeFile(path.join(to, 'objects/info/alternates'), `${alternates.join('\n')}\n`);
   if (existsSync(path.join(from, 'shallow'))) await copyFile(path.join(from, 'shallow'), path.join(to, 'shallow'));
   const tags = await git(['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags'], source);
   await writeFile(path.join(to, 'packed-refs'), tags);
-  await git(['checkout', '--quiet', '--no-recurse-submodules', '--detach', commit], inTarget);
+  await switchTo(inTarget, commit);
 
   if (!existsSync(path.join(target, '.gitmodules'))) return;
   for (const { path: name, submodule } of await treeEntries(source, commit)) {
@@ -30,6 +30,11 @@ export async function checkOut(source: GitCall, commit: string, target: string):
       await checkOut({ ...source, cwd }, submodule, path.join(target, name));
     }
   }
+}
+
+/** Rewrites only the files that differ, so that a build tool sees which ones did. */
+export async function switchTo(checkout: GitCall, commit: string): Promise<void> {
+  await git(['checkout', '--quiet', '--force', '--no-recurse-submodules', '--detach', commit], checkout);
 }
 
 /** Brings these files of a checkout to their state in another commit. git does it, so modes and links are right. */

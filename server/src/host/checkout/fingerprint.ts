@@ -4,7 +4,6 @@ import { isRecord, parseJson } from '../../engine/ledger/json';
 import { isPython } from '../../engine/fix/ask-for-names';
 import type { Fingerprint } from '../../engine/fix/environment';
 import { ancestors, isInside, statIfPresent } from '../files/paths';
-import { runProcess } from '../process/run-process';
 
 export interface Site {
   readonly workTree: string;
@@ -13,8 +12,9 @@ export interface Site {
   readonly cwd: string;
   readonly command: readonly string[];
   readonly env: NodeJS.ProcessEnv;
-  readonly languages: ReadonlySet<'python' | 'node'>;
-  readonly signal?: AbortSignal;
+  readonly languages: ReadonlySet<string>;
+  /** Runs a program as the tests would be run. Gives its output, or nothing when it fails. */
+  readonly ask: (command: readonly string[]) => Promise<string>;
 }
 
 export interface Environment {
@@ -23,15 +23,11 @@ export interface Environment {
   readonly pythonSeesWorkTree: boolean;
 }
 
-const QUERY_TIMEOUT_MS = 60_000;
-
 /** The runtimes and installed packages that the command would meet. The project's own packages are left out. */
 export async function readEnvironment(site: Site): Promise<Environment> {
   const folders = [...ancestors(site.cwd)].filter((folder) => isInside(site.checkout, folder));
-  const [python, node] = await Promise.all([
-    site.languages.has('python') ? readPython(site, folders) : undefined,
-    site.languages.has('node') ? readNode(site, folders) : undefined,
-  ]);
+  const python = site.languages.has('python') ? await readPython(site, folders) : undefined;
+  const node = site.languages.has('node') ? await readNode(site, folders) : undefined;
   return { fingerprint: { ...python?.fingerprint, ...node }, pythonSeesWorkTree: python?.pythonSeesWorkTree ?? false };
 }
 
@@ -43,7 +39,7 @@ export function readPackageJson(folder: string): Readonly<Record<string, unknown
 
 async function readPython(site: Site, folders: readonly string[]): Promise<Environment | undefined> {
   const answer = parseJson(
-    await ask(site, [pythonFor(site, folders), '-c', PYTHON_QUERY, site.workTree, site.checkout]),
+    await site.ask([pythonFor(site, folders), '-c', PYTHON_QUERY, site.workTree, site.checkout]),
   );
   if (!isRecord(answer) || !isRecord(answer['versions'])) return undefined;
   const versions = Object.entries(answer['versions']).map(([name, version]) => [name, String(version)] as const);
@@ -63,7 +59,7 @@ function pythonFor({ command, cwd, env }: Site, folders: readonly string[]): str
 }
 
 async function readNode(site: Site, folders: readonly string[]): Promise<Fingerprint> {
-  const versions = new Map([['node', (await ask(site, ['node', '--version'])).trim()]]);
+  const versions = new Map([['node', (await site.ask(['node', '--version'])).trim()]]);
   for (const modules of folders.toReversed().map((folder) => path.join(folder, 'node_modules'))) {
     const names = foldersIn(modules).flatMap((name) =>
       name.startsWith('@') ? foldersIn(path.join(modules, name)).map((inner) => `${name}/${inner}`) : [name],
@@ -78,14 +74,6 @@ async function readNode(site: Site, folders: readonly string[]): Promise<Fingerp
 
 function foldersIn(folder: string): string[] {
   return statIfPresent(folder)?.isDirectory() ? readdirSync(folder).filter((name) => !name.startsWith('.')) : [];
-}
-
-/** Empty when the program is absent or fails. */
-async function ask({ cwd, env, signal }: Site, command: readonly string[]): Promise<string> {
-  const chunks: Buffer[] = [];
-  const onOutput = (chunk: Buffer, stream: string): unknown => stream === 'stdout' && chunks.push(chunk);
-  const { exitCode } = await runProcess({ command, cwd, env, signal, timeoutMs: QUERY_TIMEOUT_MS, onOutput });
-  return exitCode === 0 ? Buffer.concat(chunks).toString() : '';
 }
 
 const PYTHON_QUERY = String.raw`

@@ -20,8 +20,10 @@ const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.spli
 const REPOSITORY_VARIABLES =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE)$/;
 
-export function environmentWithoutRepository(): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
+/** To lay over our environment. */
+export function withoutRepository(): NodeJS.ProcessEnv {
+  const names = Object.keys(process.env).filter((name) => REPOSITORY_VARIABLES.test(name));
+  return Object.fromEntries(names.map((name) => [name, undefined]));
 }
 
 /** What git printed, or the line with which it failed. No hook and no file monitor runs. */
@@ -32,7 +34,8 @@ export async function tryGit(args: readonly string[], call: GitCall): Promise<Re
     command: ['git', ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args],
     cwd,
     env: {
-      ...environmentWithoutRepository(),
+      ...process.env,
+      ...withoutRepository(),
       GIT_OPTIONAL_LOCKS: '0',
       GIT_LITERAL_PATHSPECS: '1',
       // Quoted, since a colon would part two folders.

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { lstatSync, readFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { emptyFolder } from './saved-state';
 
 export interface GuardRequest {
   /** Goes first on PYTHONPATH. */
@@ -23,15 +24,15 @@ export interface GuardFindings {
  * It turns those imports to the checkout, and at exit notes any that still went astray.
  */
 export async function installPythonGuard({ folder, workTree, checkout, changed }: GuardRequest): Promise<void> {
-  await rm(folder, { recursive: true, force: true });
-  await mkdir(folder);
+  emptyFolder(folder);
   const settings = [workTree, checkout, findingsFile(folder), changed.filter((file) => file.endsWith('.py'))];
   const source = `TREE, CHECKOUT, FINDINGS, CHANGED = ${JSON.stringify(settings)}\n${GUARD}`;
   await writeFile(path.join(folder, 'sitecustomize.py'), source);
 }
 
 export function readGuardFindings(folder: string): GuardFindings {
-  const loaded = existsSync(findingsFile(folder));
+  // The tests can write there, and a link could lead to what they may not read.
+  const loaded = lstatSync(findingsFile(folder), { throwIfNoEntry: false })?.isFile() === true;
   const lines = loaded ? readFileSync(findingsFile(folder), 'utf8').split('\n') : [];
   return { loaded, strays: [...new Set(lines)].filter((line) => line !== '') };
 }

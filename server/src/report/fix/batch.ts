@@ -1,4 +1,6 @@
 import type { FixVerdict, UnjudgedReason } from '../../engine/fix/judgement';
+import { FIX_REASONS } from '../../engine/fix/reasons';
+import { listed } from '../../engine/fix/test-ids';
 import { printable, type Paint } from '../terminal';
 import { verdictTone } from '../verdict-tone';
 import { fixJson, type FixReport } from './verdict';
@@ -23,7 +25,8 @@ export function unjudgedJson({ reason, detail }: Unjudged): object {
 }
 
 export function unjudgedText({ reason, detail }: Unjudged, paint: Paint): string {
-  return `${paint('undecided', 'indeterminate')} (${reason}): ${printable(detail)}`;
+  const remedy = reason === 'sandbox-failed' ? `\n${FIX_REASONS[reason].remedy}` : '';
+  return `${paint('undecided', 'indeterminate')} (${reason}): ${printable(detail)}${remedy}`;
 }
 
 export function batchJson(claims: readonly ClaimReport[]): object {
@@ -50,7 +53,11 @@ export function batchText(claims: readonly ClaimReport[], paint: Paint): string 
   const padded = (row: readonly string[]): string[] => row.map((cell, at) => cell.padEnd(widths[at] ?? 0));
   const painted = (row: readonly string[]): string[] =>
     padded(row).map((cell, at) => (at === 1 ? paint(verdictTone(row[1] ?? ''), cell) : cell));
-  const details = claims.flatMap(detailOf).map(printable);
+  const lacksSandbox = claims.some((claim) => reasonOf(claim) === 'sandbox-failed');
+  const details = [
+    ...claims.flatMap(detailOf).map(printable),
+    ...(lacksSandbox ? [FIX_REASONS['sandbox-failed'].remedy] : []),
+  ];
   return [
     ...[padded(heading), ...rows.map(painted)].map((cells) => cells.join('  ').trimEnd()),
     '',
@@ -62,9 +69,13 @@ export function batchText(claims: readonly ClaimReport[], paint: Paint): string 
 function detailOf(claim: ClaimReport): string[] {
   const where = claim.id === `line ${claim.line}` ? claim.id : `${claim.id} (line ${claim.line})`;
   if (!('predicate' in claim)) return [`${where}: ${claim.detail}`];
-  const { verdict, detail, changed_expectations: changed } = claim.predicate;
-  if (verdict !== 'verified') return [`${where}: ${detail}`];
-  return changed ? [`${where}: The patch changes what this test expects: ${changed.join(', ')}.`] : [];
+  const { verdict, detail, changed_expectations: changed, basis } = claim.predicate;
+  const outside = basis.isolation?.changes?.map(({ path }) => path) ?? [];
+  return [
+    verdict !== 'verified' && detail,
+    verdict === 'verified' && changed && `The patch changes what this test expects: ${changed.join(', ')}.`,
+    outside.length > 0 && `Without the sandbox, the tests would have changed ${listed(outside)}.`,
+  ].flatMap((line) => (line ? `${where}: ${line}` : []));
 }
 
 function reasonOf(claim: ClaimReport): string {

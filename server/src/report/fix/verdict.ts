@@ -10,6 +10,7 @@ import type { ReasonDoc } from '../../engine/reason-doc';
 import { RUN_REASONS } from '../../engine/test-log/reasons';
 import { plural, printable, type Paint } from '../terminal';
 import { verdictTone } from '../verdict-tone';
+import { isolationLines } from './isolation';
 
 export interface FixReport {
   readonly predicate: FixPredicate;
@@ -42,6 +43,12 @@ export function fixJson({ predicate, receipt, log }: FixReport): object {
     rewritten: predicate.rewritten ?? [],
     ...Object.fromEntries(NOTED.map(([list]) => [list, predicate[list] ?? []])),
     compared,
+    isolated: basis.isolation?.sandbox ?? false,
+    changes: basis.isolation?.changes ?? [],
+    requests: basis.isolation?.requests ?? [],
+    calls: basis.isolation?.calls ?? [],
+    actions: basis.isolation?.actions ?? [],
+    withheld_files: basis.withheld_files ?? [],
     notes: basis.notes,
     log,
     runs,
@@ -64,7 +71,7 @@ export function fixText({ predicate, receipt, log }: FixReport, paint: Paint): s
     ...(lines.length > 0 ? [''] : []),
     ...(wholeRuns ? ['The logs do not name every test, so whole runs were compared.'] : []),
     ...NOTED.flatMap(([list, words]) => notedText(predicate, list, words)),
-    ...basis.notes.map(printable),
+    ...[...basis.notes, ...isolationLines(basis)].map(printable),
     ...(verdict === 'indeterminate' ? [remedy] : []),
     ...(verdict === 'verified' ? [] : [`Log:     ${printable(log)}`]),
     `Receipt: ${printable(receipt)}`,

@@ -9,6 +9,7 @@ import type {
   RepeatedRuns,
   Stage,
 } from '../../fix/judgement';
+import type { Isolation } from '../../fix/outside-effects';
 import { judgeFix } from '../../fix/table';
 import { sha256 } from '../../text/digest';
 import { GATE_VERSION } from '../../version';
@@ -64,6 +65,12 @@ export interface Basis {
   readonly notes: readonly string[];
   readonly setup?: string;
   readonly patch_sha256?: string;
+  /** The changed files whose text the stored patch leaves out. `why` can follow "since". */
+  readonly withheld_files?: readonly { readonly path: string; readonly why: string }[];
+  /** A secret in the stored patch was masked, so it may no longer apply. */
+  readonly patch_masked?: boolean;
+  /** Absent from another pipeline's records, and from the receipts of 0.1, whose tests ran in no sandbox. */
+  readonly isolation?: Isolation;
   readonly environment_drift?: string;
   readonly obstacle?: Obstacle;
   /** Present when another pipeline made the runs. The digest covers its verdict, exit codes and logs. */

@@ -11,6 +11,7 @@ import {
   type ZodMiniType,
 } from 'zod/mini';
 import type { SubjectEvidence } from '../../collector/evidence';
+import { OBSTACLES } from '../../fix/judgement';
 import { evidenceSchema } from '../evidence-schema';
 import { problem, success, type Result } from '../../result';
 import { parseStored, sha256Schema } from '../schema';
@@ -59,7 +60,7 @@ const basisSchema: ZodMiniType<Basis> = looseObject({
   obstacle: optional(
     looseObject({
       stage: oneOf(['parent', 'patched']),
-      reason: oneOf(['setup-failed', 'outside-checkout']),
+      reason: oneOf(OBSTACLES),
       detail: string(),
     }),
   ),

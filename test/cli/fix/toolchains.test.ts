@@ -1,0 +1,63 @@
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { gateproof } from '../../support/cli';
+import { scratch, writeFiles } from '../../support/folders';
+import { git, history, verifyLastCommit } from '../../support/history';
+import { need } from '../../support/tools';
+
+const firstOnPath = (program: string) => `${path.dirname(program)}${path.delimiter}${process.env.PATH}`;
+
+test('a Go fix is verified in the sandbox, and the home folder stays empty', (context) => {
+  const code = (sign: string) => ({ 'shop.go': `package shop\n\nfunc Total(a, b int) int { return a ${sign} b }\n` });
+  const repository = history(
+    {
+      ...code('-'),
+      'go.mod': 'module example.test/shop\n\ngo 1.21\n',
+      'shop_test.go': `package shop\n\nimport "testing"\n
+func TestTotal(t *testing.T) {\n\tif Total(1, 2) != 3 {\n\t\tt.Fatal("wrong total")\n\t}\n}\n
+func TestZero(t *testing.T) {\n\tif Total(0, 0) != 0 {\n\t\tt.Fatal("not zero")\n\t}\n}\n`,
+    },
+    code('+'),
+  );
+  const env = { HOME: scratch(), XDG_CONFIG_HOME: scratch(), PATH: firstOnPath(need(context, 'go')), GOPROXY: 'off' };
+  const { outcome, json } = verifyLastCommit(repository, ['go', 'test', './...'], ['--repeat', '2'], env);
+  expect(outcome).toBe('verified tests-pass-after-patch patched');
+  expect(json).toMatchObject({ targets: [expect.stringContaining('TestTotal')], isolated: true });
+  expect(readdirSync(env.HOME)).toEqual([]);
+});
+
+test.for([[], ['--no-isolate']])(
+  'two Rust patches under one CARGO_TARGET_DIR each get their own build %j',
+  (flags, context) => {
+    const code = (items: string) => ({ 'src/lib.rs': `pub fn total(xs: &[i32]) -> i32 { ${items}.iter().sum() }\n` });
+    const repository = history({
+      ...code('xs[1..]'),
+      'Cargo.toml':
+        '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\ntest = false\n',
+      'tests/shop.rs': '#[test]\nfn sums() { assert_eq!(shop::total(&[1, 2]), 3); }\n',
+    });
+    const claims = Object.entries({ right: 'xs', wrong: 'xs[..1]' }).map(([id, items]) => {
+      writeFiles(repository, code(items));
+      return JSON.stringify({ instance_id: id, base_commit: 'HEAD', model_patch: git(repository, 'diff') });
+    });
+    const env = { HOME: scratch(), PATH: firstOnPath(need(context, 'cargo')), CARGO_TARGET_DIR: scratch() };
+    const args = [
+      'verify-fix',
+      '--batch',
+      '-',
+      '--jobs',
+      '2',
+      '--format',
+      'json',
+      ...flags,
+      '--',
+      'cargo',
+      'test',
+      '--offline',
+    ];
+    const { json } = gateproof(args, { cwd: repository, env, input: claims.join('\n') });
+    expect(json.fixes.map(({ verdict }) => verdict)).toEqual(['verified', 'falsified']);
+    expect(readdirSync(env.CARGO_TARGET_DIR)).toEqual([]);
+  },
+);
