@@ -34,6 +34,7 @@ test.each([
   ['wrote-bare', /a reason of the probe[^]*Example/],
   ['changed-files', /a reason of a rehearsal/],
   ['guard-held', /a reason of the probe[^]*a reason of a rehearsal/],
+  ['canary-mistaken', /a reason of wiring[^]*Example/],
   ['coverage-gate', /a reason of the classifier/],
   ['passes-at-parent', /a reason of verify-fix/],
 ])('explain %s', (id, expected) => {

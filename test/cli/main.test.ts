@@ -13,6 +13,11 @@ test('the help lists every command', () => {
   expect(commands.filter((name) => !stdout.includes(`\n  ${name} `))).toEqual([]);
 });
 
+test('the help leads with the four everyday commands', () => {
+  const [, first] = gateproof(['--help'], { cwd: scratch() }).stdout.match(/Start here:\n([^]*?)\n\n/);
+  expect(first.match(/(?<=^ {2})[\w-]+/gm)).toEqual(['rehearse', 'check', 'verify-fix', 'run']);
+});
+
 test.each([
   [[], 'Usage: gateproof'],
   [['chekc'], 'Did you mean check?'],

@@ -8,12 +8,13 @@ import { PROBE_REASONS, WATCHED_PATH_CHANGED } from '../engine/collector/reasons
 import { REHEARSAL_REASONS } from '../engine/rehearse/reasons';
 import type { ReasonDoc } from '../engine/reason-doc';
 import { RUN_REASONS } from '../engine/test-log/reasons';
+import { WIRING_REASONS } from '../engine/wiring/reasons';
 
 export type Explanation = ({ readonly kind: 'rule' } & RuleDoc) | ({ readonly kind: 'reason' } & SharedReason);
 
 type GivenReason = ReasonDoc & { readonly givenBy: string };
 
-/** The probe and a rehearsal share some ids. `also` holds what the id means for the later ones. */
+/** Commands share some ids. `also` holds what the id means for the later ones. */
 type SharedReason = GivenReason & { readonly also?: readonly GivenReason[] };
 
 const REASONS_BY_GIVER: Readonly<Record<string, readonly ReasonDoc[]>> = {
@@ -22,6 +23,7 @@ const REASONS_BY_GIVER: Readonly<Record<string, readonly ReasonDoc[]>> = {
   'the gate': [WATCHED_PATH_CHANGED],
   'the classifier': Object.values(RUN_REASONS),
   'verify-fix': Object.values(FIX_REASONS),
+  wiring: Object.values(WIRING_REASONS),
   'the editor': [NOT_ANALYSED, BAD_PROJECT_FILE],
 };
 

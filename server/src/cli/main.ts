@@ -8,23 +8,33 @@ import { printNote } from './output';
 type LoadCommand = () => Promise<{ register(program: Command): void }>;
 
 // Only the command that is asked for is loaded: a hook runs before each of an agent's commands.
-const COMMANDS = new Map<string, LoadCommand>([
-  ['check', () => import('./commands/check')],
-  ['hook', () => import('./commands/hook')],
-  ['rehearse', () => import('./commands/rehearse')],
-  ['probe', () => import('./commands/probe')],
-  ['gate', () => import('./commands/gate')],
-  ['run', () => import('./commands/run')],
-  ['classify', () => import('./commands/classify')],
-  ['verify-fix', () => import('./commands/verify-fix')],
-  ['receipts', () => import('./commands/receipts')],
-  ['wiring', () => import('./commands/wiring')],
-  ['report', () => import('./commands/report')],
-  ['explain', () => import('./commands/explain')],
-  ['init', () => import('./commands/init')],
-  ['doctor', () => import('./commands/doctor')],
-  ['lsp', () => import('./commands/lsp')],
-]);
+const GROUPS: Readonly<Record<string, Readonly<Record<string, LoadCommand>>>> = {
+  'Start here:': {
+    rehearse: () => import('./commands/rehearse'),
+    check: () => import('./commands/check'),
+    'verify-fix': () => import('./commands/verify-fix'),
+    run: () => import('./commands/run'),
+  },
+  'Scripts that write a live file:': {
+    probe: () => import('./commands/probe'),
+    gate: () => import('./commands/gate'),
+  },
+  'Pipelines and coding agents:': {
+    hook: () => import('./commands/hook'),
+    classify: () => import('./commands/classify'),
+    wiring: () => import('./commands/wiring'),
+  },
+  'Results:': {
+    report: () => import('./commands/report'),
+    receipts: () => import('./commands/receipts'),
+    explain: () => import('./commands/explain'),
+  },
+  'Setting up:': {
+    init: () => import('./commands/init'),
+    doctor: () => import('./commands/doctor'),
+    lsp: () => import('./commands/lsp'),
+  },
+};
 
 const EXIT_CODES = `
 Exit codes: 0 passed, 1 findings or failure, 2 refused, 3 could not decide,
@@ -37,8 +47,12 @@ async function main(): Promise<void> {
     .addHelpText('after', EXIT_CODES)
     .configureOutput({ writeErr: (text) => printNote(printableLines(text).join('\n')) })
     .exitOverride();
-  const asked = COMMANDS.get(process.argv[2] ?? '');
-  for (const load of asked ? [asked] : COMMANDS.values()) (await load()).register(program);
+  const commands = Object.entries(GROUPS).flatMap(([group, members]) =>
+    Object.entries(members).map(([name, load]) => ({ group, name, load })),
+  );
+  const asked = commands.find(({ name }) => name === process.argv[2]);
+  for (const { group, load } of asked ? [asked] : commands) (await load()).register(program.commandsGroup(group));
+  program.helpCommand(true);
   await program.parseAsync(process.argv.slice(2), { from: 'user' });
 }
 
