@@ -3,7 +3,7 @@ import { chmodSync, chownSync, existsSync, readdirSync, readFileSync } from 'nod
 import { createServer } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { PATIENTLY, sleepers, sleepMarker } from '../../support/collector-site';
-import { BOTH_USERS, IS_ROOT, machine, ORDINARY, ROOT, USER, WAYS } from './ways';
+import { BOTH_USERS, IS_ROOT, machine, ORDINARY, ROOT, USER, WAYS, withMounts } from './ways';
 
 const MIB = 1024 * 1024;
 const NAME = `gateproof-test-${process.pid}`;
@@ -21,15 +21,6 @@ async function dummyServer(address: string | { port: 0; host: string }) {
   else seen.port = (server.address() as { port: number }).port;
   return seen;
 }
-
-/** Makes mounts that only the sandbox's starter sees. */
-const withMounts = (script: string) => [
-  '/usr/bin/unshare',
-  '-m',
-  '/bin/sh',
-  '-ec',
-  `PATH=/usr/bin:/bin; (${script}); PATH=$0; exec "$@"`,
-];
 
 describe.for(WAYS)('as $user with $bubblewrap', (way) => {
   test('a write is seen wherever it could really be made, fails elsewhere, and is never real', async (context) => {
@@ -118,7 +109,7 @@ describe.for(BOTH_USERS)('as $user', (way) => {
     const mounts = `cd a*; mount -t tmpfs -o mode=777 dummy disk; echo old > disk/f; chown -R --reference=. disk
       mount --bind -o ro ../ro ../ro`;
     const script = 'echo 1 > top; cd a*; cat disk/*; echo new > disk/f; rm beside/x; touch new; touch ../ro/y';
-    const [result] = await place.run([script], {}, [...withMounts(mounts), place.at('bin')]);
+    const [result] = await place.run([script], {}, withMounts(mounts, place.at('bin')));
     expect(result).toMatchObject({ stdoutTail: 'old\n', stderrTail: expect.stringContaining('Read-only'), faults: [] });
     expect(result.summary).toEqual([
       `removed ${odd}/beside/x`,

@@ -9,7 +9,7 @@ const defaults = { mode: 'sandbox', sentinelConsent: false, wholeMachine: true, 
 
 void withSandbox({ ...defaults, ...request }, async (sandbox) => {
   const results = [];
-  for (const { script, input, env, mayRepeat = true, ...rest } of runs) {
+  for (const { script, input, env, mayRepeat = true, read, ...rest } of runs) {
     let repeats = 0;
     const result = await sandbox.run({
       command: ['bash', '-c', script],
@@ -26,7 +26,12 @@ void withSandbox({ ...defaults, ...request }, async (sandbox) => {
       was: text(change, 'before'),
       is: text(change, 'after'),
     }));
-    results.push({ ...result, changes, repeats });
+    results.push({
+      ...result,
+      changes,
+      repeats,
+      read: read && readFileSync(sandbox.pathOutside(read, 'follow'), 'utf8'),
+    });
   }
   console.log(JSON.stringify(results));
 });

@@ -88,6 +88,12 @@ export function machine(context: TestContext, way: Way, files: Record<string, st
   return { at, start, run, gateproof };
 }
 
+/** A wrapper that makes mounts which only the sandbox's starter sees. `searchPath` is its PATH afterwards. */
+export function withMounts(script: string, searchPath: string) {
+  const whole = `PATH=/usr/bin:/bin; (${script}); cd "$PWD"; PATH=$0; exec "$@"`;
+  return ['/usr/bin/unshare', '-m', '/bin/sh', '-ec', whole, searchPath];
+}
+
 function summaryOf({ kind, path: file, from, entries }) {
   return [kind, from && `${from} to`, file, entries !== undefined && `(${entries})`].filter(Boolean).join(' ');
 }

@@ -10,20 +10,20 @@ export interface LinkTrace {
 
 const MOST_LINKS = 40;
 
-/** Follows an absolute path as the kernel would, dangling links too. With `root`, as if that folder were `/`. */
-export function traceLinks(file: string, root = ''): LinkTrace {
-  if (hasNoLinks(root + file)) return { real: file, links: [] };
+/** Follows an absolute path as the kernel would, dangling links too. `placeOf` says where each entry is read. */
+export function traceLinks(file: string, placeOf = (entry: string) => entry): LinkTrace {
+  if (hasNoLinks(placeOf(file))) return { real: file, links: [] };
   const links: string[] = [];
   let real = path.parse(file).root;
   const ahead = file.slice(real.length).split(path.sep);
   for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
     const next = path.join(real, name);
-    if (links.length >= MOST_LINKS || !lstatIfPresent(root + next)?.isSymbolicLink()) {
+    if (links.length >= MOST_LINKS || !lstatIfPresent(placeOf(next))?.isSymbolicLink()) {
       real = next;
       continue;
     }
     links.push(next);
-    const target = readlinkSync(root + next);
+    const target = readlinkSync(placeOf(next));
     const targetRoot = path.parse(target).root;
     real = targetRoot || real;
     ahead.unshift(...target.slice(targetRoot.length).split(path.sep));

@@ -9,15 +9,18 @@ import { causeOf, resolveLinks } from './paths';
 export const TEMPORARY_PREFIX = 'gateproof-';
 
 /** Lends `work` a private folder, and removes it afterwards, even when the process is killed meanwhile. */
-export async function withTemporaryFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
+export async function withTemporaryFolder<Result>(
+  work: (folder: string) => Promise<Result>,
+  parent = temporaryRoot(),
+): Promise<Result> {
   // The name comes first, so that the folder never exists without the janitor knowing of it.
-  const folder = path.join(temporaryRoot(), TEMPORARY_PREFIX + randomBytes(6).toString('hex'));
+  const folder = path.join(parent, TEMPORARY_PREFIX + randomBytes(6).toString('hex'));
   const release = untilExit(() => removeTree(folder), removalAfterKill(folder));
   try {
     mkdirSync(folder, 0o700);
   } catch (error) {
     release();
-    throw new UndecidedError(`Cannot make a temporary folder in ${tmpdir()}: ${causeOf(error)}.`);
+    throw new UndecidedError(`Cannot make a temporary folder in ${parent}: ${causeOf(error)}.`);
   }
   try {
     return await work(folder);

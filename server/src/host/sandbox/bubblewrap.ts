@@ -2,7 +2,6 @@ import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { SandboxFault } from '../../engine/run/effects';
 import { nowMs } from '../clock';
-import { lstatIfPresent } from '../files/links';
 import { LONGEST_TIMER_MS, Tail, TIMED_OUT } from '../process/run-process';
 import { isLostInShell, shellLine } from '../process/shell-line';
 import type { Differences } from './changes/differences';
@@ -10,51 +9,26 @@ import { watchConnections } from './connections';
 import { ASKING_CALLS, watchForFaults, WITHOUT_STRACE } from './faults';
 import { OWN_FOLDER } from './mounts';
 import { NOTHING_OBSERVED, type Outcome, type Runner, type SandboxCommand } from './runner';
-import { Session, StartError, type SessionSetting } from './session';
+import { StartError, type Session } from './session';
+import type { Sessions } from './sessions';
 import { DEFAULT_PATH, installStandIns, recordedCalls, STAND_IN_FOLDER } from './stand-ins';
 import { CallReader, CHANGING_CALLS, OPENING_CALLS } from './strace';
-import { treeToCopy, type Allowance } from './upper';
 import { watchWrites } from './write-limit';
 import { UNKNOWN_CONNECTION } from '../../engine/ledger/released-runs';
 
 const KILLED = 137;
-const MOST_COPIED_ENTRIES = 20_000;
 
-/** Starting a sandbox takes longer than many a command, so one is used again while nothing in it was written. */
 export class BubblewrapRunner implements Runner {
-  private session: Session | undefined;
-  private isAsNew = false;
-  private readonly mended = new Set<string>();
-  private readonly allowance: Allowance;
-
   constructor(
-    private setting: SessionSetting,
+    private readonly sessions: Sessions,
     private readonly shared: readonly string[],
   ) {
-    this.allowance = { entries: MOST_COPIED_ENTRIES, bytes: setting.writeLimitBytes / 8 };
-    this.setting = { ...setting, tracing: { calls: ASKING_CALLS } };
-  }
-
-  /** Throws a `StartError`. Only a start with the real mounts tells: versions, kernels and file systems all have a say. */
-  async start(hasNetwork = false, meanwhile?: () => Promise<void>): Promise<Session> {
-    const { session } = this;
-    if (session && this.isAsNew && !session.conversation.hasEnded && session.hasNetwork === hasNetwork) return session;
-    await this.close();
-    try {
-      this.session = await Session.start(this.setting, hasNetwork, meanwhile);
-    } catch (error) {
-      if (!(error instanceof StartError) || !this.setting.strace) throw error;
-      // This strace may be too old, or tracing forbidden.
-      this.session = await Session.start({ ...this.setting, strace: undefined }, hasNetwork, meanwhile);
-      this.setting = { ...this.setting, strace: undefined };
-    }
-    this.isAsNew = true;
-    return this.session;
+    sessions.setting = { ...sessions.setting, tracing: { calls: ASKING_CALLS } };
   }
 
   async run(command: SandboxCommand, differences: Differences): Promise<Outcome> {
     try {
-      return await this.runIn(await this.start(command.network), command, differences);
+      return await this.runIn(await this.sessions.start(command.network), command, differences);
     } catch (error) {
       if (!(error instanceof StartError)) throw error;
       const failed = { exitCode: 1, timedOut: false, durationMs: 0, stdoutTail: '', stderrTail: error.message };
@@ -63,31 +37,18 @@ export class BubblewrapRunner implements Runner {
   }
 
   mend(faults: readonly SandboxFault[]): boolean {
-    const before = this.setting;
-    for (const { code, path: file } of before.privileged ? [] : faults) {
-      if (file === undefined || this.mended.has(file) || !['EXDEV', 'EOVERFLOW'].includes(code)) continue;
-      this.mended.add(file);
-      const { workplaces, copies } = this.setting;
-      const isFolder = lstatIfPresent(file)?.isDirectory();
-      const tree = isFolder === (code === 'EXDEV') && treeToCopy(file, this.allowance);
-      if (tree) this.setting = { ...this.setting, copies: [...copies, tree] };
-      else if (code === 'EOVERFLOW') this.setting = { ...this.setting, workplaces: [...workplaces, file] };
-    }
-    if (this.setting !== before) this.isAsNew = false;
-    return this.setting !== before;
+    return this.sessions.mend(faults);
   }
 
-  async close(): Promise<void> {
-    const { session } = this;
-    this.session = undefined;
-    await session?.close();
+  close(): Promise<void> {
+    return this.sessions.close();
   }
 
   private async runIn(session: Session, command: SandboxCommand, differences: Differences): Promise<Outcome> {
     const { conversation, connections } = session;
-    const { folder, writeLimitBytes, strace } = this.setting;
+    const { writeLimitBytes, strace } = this.sessions.setting;
     const own = `${session.folder}/own`;
-    this.isAsNew = false;
+    this.sessions.isAsNew = false;
     if (command.input) {
       rmSync(`${own}/input`, { force: true });
       writeFileSync(`${own}/input`, command.input, { flag: 'wx' });
@@ -110,7 +71,7 @@ export class BubblewrapRunner implements Runner {
       conversation.kill();
     };
     const timer = setTimeout(timeOut, Math.min(command.timeoutMs ?? Infinity, LONGEST_TIMER_MS));
-    const places = { memory: session.isInMemory ? session.folder : undefined, disk: [folder, ...this.shared] } as const;
+    const places = { memory: session.folder, disk: [this.sessions.setting.folder, ...this.shared] };
     const stopWatching = watchWrites(places, writeLimitBytes, () => conversation.kill());
     const startedAt = nowMs();
     let hitWriteLimit = false;
@@ -121,7 +82,7 @@ export class BubblewrapRunner implements Runner {
     const durationMs = Math.round(nowMs() - startedAt);
 
     const isWritten = await session.layers?.compare(differences);
-    this.isAsNew = !isWritten && !timedOut && !hitWriteLimit && connections?.isUnused() !== false;
+    this.sessions.isAsNew = !isWritten && !timedOut && !hitWriteLimit && connections?.isUnused() !== false;
     const count = (connections?.blocked(failed.ports) ?? 0) + failed.sockets;
     const [stdoutTail, stderrTail] = [tails.stdout.text(), tails.stderr.text()];
     return {

@@ -1,4 +1,4 @@
-import { accessSync, constants, readFileSync } from 'node:fs';
+import { accessSync, constants, readFileSync, statfsSync } from 'node:fs';
 import path from 'node:path';
 import { resolveLinks, statIfPresent } from '../files/paths';
 
@@ -61,6 +61,15 @@ export function may(file: string, right: 'R_OK' | 'W_OK' | 'X_OK'): boolean {
 export function modeAsOurs(folder: string, mode: number): number {
   const rights = (may(folder, 'R_OK') ? 0o400 : 0) | (may(folder, 'W_OK') ? 0o200 : 0);
   return (mode & 0o7077) | rights | (may(folder, 'X_OK') ? 0o100 : 0);
+}
+
+/** Its magic number, or 0 for what cannot be reached. */
+export function fileSystemOf(file: string): number {
+  try {
+    return statfsSync(file).type >>> 0;
+  } catch {
+    return 0;
+  }
 }
 
 export function kernelText(file: string): string {

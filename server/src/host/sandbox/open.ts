@@ -7,6 +7,7 @@ import { removeTree, temporaryRoot } from '../files/temporary';
 import { findProgram } from '../process/programs';
 import { BubblewrapRunner } from './bubblewrap';
 import { Differences } from './changes/differences';
+import type { LayerStore } from './layer-store';
 import { Layout, type Isolation } from './layout';
 import { holds, isPrivileged, realMounts } from './machine';
 import { planMounts } from './mounts';
@@ -16,8 +17,8 @@ import type { Sandbox, SandboxRequest } from './request';
 import type { Runner } from './runner';
 import { sentinelRunner } from './sentinel';
 import { StartError } from './session';
+import { Sessions } from './sessions';
 import { Stage, stagedPath } from './stage';
-import { WRITE_LIMIT_BYTES } from './write-limit';
 
 export interface OpenSandbox extends Omit<Sandbox, 'passedOver'> {
   readonly close: () => Promise<void>;
@@ -30,8 +31,9 @@ export async function openBubblewrap(
   folder: string,
   isolation: 'overlay' | 'bind',
   bubblewrap: string,
+  store: LayerStore,
 ): Promise<Result<OpenSandbox>> {
-  const { signal, shared = [], replacements = {}, writeLimitBytes = WRITE_LIMIT_BYTES } = request;
+  const { signal, shared = [], replacements = {}, writeLimitBytes = store.writeLimitBytes } = request;
   if (isolation === 'overlay' && process.env['GATEPROOF_NO_OVERLAY']) return problem('GATEPROOF_NO_OVERLAY is set');
   const machine = { privileged: isPrivileged(), realMounts: realMounts() };
   const places = request.wholeMachine
@@ -54,16 +56,28 @@ export async function openBubblewrap(
     mounts,
     wholeMachineWork: request.wholeMachine ? [...work, '/'] : [],
     copies: [],
+    unlisted: [folder, ...(request.unlisted ?? []).map(resolveLinks)],
+    isOnDisk: store.isOnDisk,
     workplaces: [...work, temporaryRoot(), ...named, ...(request.wholeMachine ? [] : mounts.shown)],
     writeLimitBytes,
     signal,
   };
-  const runner = new BubblewrapRunner(setting, shared);
-  const sandbox = assemble({ request, root, layout, isolation, runner });
+  const sessions = new Sessions(setting);
+  const sandbox = assemble({
+    request,
+    root,
+    layout,
+    isolation,
+    runner: new BubblewrapRunner(sessions, shared),
+    sessions,
+  });
+  const isShared = (file: string): boolean => shared.some((folder) => holds(resolveLinks(folder), file));
+  const placeOf = (file: string): string => (!isShared(file) && sessions.current?.layers?.viewOf(file)) || file;
+  const pathOutside: Sandbox['pathOutside'] = (file) => placeOf(traceLinks(file, placeOf).real);
   try {
     // The layers are mounted while the copies are made.
-    await runner.start(false, sandbox.reset);
-    return success(sandbox);
+    await sessions.start(false, sandbox.reset);
+    return success(request.wholeMachine ? { ...sandbox, pathOutside } : sandbox);
   } catch (error) {
     if (!(error instanceof StartError)) throw error;
     removeTree(root);
@@ -84,20 +98,21 @@ interface Parts {
   readonly layout: Layout;
   readonly isolation: Isolation;
   readonly runner: Runner;
+  readonly sessions?: Sessions;
 }
 
-function assemble({ request, root, layout, isolation, runner }: Parts): OpenSandbox {
+function assemble({ request, root, layout, isolation, runner, sessions }: Parts): OpenSandbox {
   const isSandboxed = isolation !== 'none';
   const pathInside = (file: string): string => (isSandboxed ? file : stagedPath(root, file));
   const follow = (file: string): string =>
-    isSandboxed ? stagedPath(root, traceLinks(file, root).real) : traceLinks(pathInside(file)).real;
+    isSandboxed ? stagedPath(root, traceLinks(file, (each) => root + each).real) : traceLinks(pathInside(file)).real;
   const stage = new Stage(root, layout, request.signal);
   const ours = [path.dirname(root), ...(request.shared ?? []).map(resolveLinks)];
   const isOurs = (file: string): boolean => ours.some((folder) => holds(folder, file));
 
   let fresh = false;
   const reset = async (): Promise<void> => {
-    if ((await stage.restore()).mountsBroken) await runner.close();
+    if ((await stage.restore()).mountsBroken) await sessions?.endCurrent();
     fresh = true;
   };
   const runOnce: Sandbox['run'] = async (command) => {

@@ -13,11 +13,15 @@ export interface SandboxRequest extends PlacesRequest {
   readonly shared?: readonly string[];
   /**
    * The command sees the real machine as it is, with every write thrown away and listed, or nothing runs. There are
-   * no copies then, so `guarded`, `layout` and `pathOutside` do not apply.
+   * no copies then, so `guarded` and `layout` do not apply.
    */
   readonly wholeMachine?: boolean;
   /** For a real file, one of ours that the command sees in its place. */
   readonly replacements?: Readonly<Record<string, string>>;
+  /** Folders whose changes are neither listed nor read, such as a build's. `pathOutside` still reaches into them. */
+  readonly unlisted?: readonly string[];
+  /** The commands may write several GB, so their writes are kept on a disk and not in memory. */
+  readonly builds?: boolean;
   readonly writeLimitBytes?: number;
   readonly signal?: AbortSignal;
 }

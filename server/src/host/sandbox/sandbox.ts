@@ -2,6 +2,8 @@ import { UndecidedError } from '../../engine/errors';
 import type { ProbeMode } from '../../engine/collector/evidence';
 import { withTemporaryFolder } from '../files/temporary';
 import { findProgram } from '../process/programs';
+import { chooseLayerStore, type LayerStore } from './layer-store';
+import { isPrivileged } from './machine';
 import { openBubblewrap, openSentinel, type OpenSandbox } from './open';
 import type { Sandbox, SandboxRequest } from './request';
 
@@ -25,14 +27,15 @@ export function withSandbox<Result>(
   request: SandboxRequest,
   work: (sandbox: Sandbox) => Promise<Result>,
 ): Promise<Result> {
+  const store = chooseLayerStore(request.builds === true, isPrivileged());
   return withTemporaryFolder(async (folder) => {
-    const sandbox = await chooseSandbox(request, folder);
+    const sandbox = await chooseSandbox(request, folder, store);
     try {
       return await work(sandbox);
     } finally {
       await sandbox.close();
     }
-  });
+  }, store.parent);
 }
 
 /** The mode that a run would most likely get, for a result that was decided before any trial. */
@@ -45,12 +48,16 @@ export function findBubblewrap(): string | undefined {
   return process.platform === 'linux' ? findProgram('bwrap', '/') : undefined;
 }
 
-async function chooseSandbox(request: SandboxRequest, folder: string): Promise<Sandbox & OpenSandbox> {
+async function chooseSandbox(
+  request: SandboxRequest,
+  folder: string,
+  store: LayerStore,
+): Promise<Sandbox & OpenSandbox> {
   const passedOver: string[] = [];
   const bubblewrap = request.mode === 'sentinel' ? undefined : findBubblewrap();
   if (bubblewrap) {
     for (const isolation of request.wholeMachine ? (['overlay'] as const) : (['overlay', 'bind'] as const)) {
-      const opened = await openBubblewrap(request, folder, isolation, bubblewrap);
+      const opened = await openBubblewrap(request, folder, isolation, bubblewrap, store);
       if (opened.ok) return { ...opened.value, passedOver };
       passedOver.push(opened.problem);
     }

@@ -9,10 +9,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { Socket } from 'node:net';
-import { release } from 'node:os';
 import path from 'node:path';
 import { causeOf, errorCode, statIfPresent } from '../files/paths';
 import { removeTree } from '../files/temporary';
+import { findProgram } from '../process/programs';
 import { LONGEST_TIMER_MS, readWhatIsQueued } from '../process/run-process';
 import { SHELL_LINE_PRELUDE, shellLine } from '../process/shell-line';
 import { ConnectionCounter } from './connections';
@@ -28,11 +28,11 @@ export interface SessionSetting extends LayerSetting {
   readonly bubblewrap: string;
   readonly strace: string | undefined;
   readonly tracing?: Tracing;
-  /** Our temporary folder. */
-  readonly folder: string;
   readonly mounts: MountPlan;
   /** The working and home folders, where every change must be seen or else nothing runs. */
   readonly wholeMachineWork: readonly string[];
+  /** An ended session whose writes this one starts from. */
+  readonly setup?: Session | undefined;
   readonly writeLimitBytes: number;
   readonly signal: AbortSignal | undefined;
 }
@@ -71,8 +71,8 @@ export class Session {
   connections: ConnectionCounter | undefined;
   onOutput: SandboxCommand['onOutput'];
   readonly conversation: Conversation;
-  /** Whether that folder is a file system of its own. */
-  readonly isInMemory: boolean;
+  /** The start of a command that runs in this session's outer namespaces. A set-up keeps them for that. */
+  private readonly entering: string[] = [];
   private readonly base: string;
   private readonly releases: (() => void)[] = [];
 
@@ -80,18 +80,15 @@ export class Session {
     private readonly setting: SessionSetting,
     readonly hasNetwork: boolean,
   ) {
-    const { bubblewrap, privileged, mounts, signal } = setting;
+    const { bubblewrap, privileged, setup, signal } = setting;
     this.base = mkdtempSync(path.join(setting.folder, 'session-'));
-    this.isInMemory = mounts.layered.length > 0;
     const outer = [
+      setup?.entering ?? [],
       [bubblewrap, '--die-with-parent', '--dev-bind', '/', '/'],
       privileged ? [] : ['--unshare-user', '--uid', '0', '--gid', '0', '--cap-add', 'ALL'],
       ['--tmpfs', this.base],
     ].flat();
-    this.conversation = new Conversation(
-      [...(this.isInMemory ? outer : []), '/bin/sh', '-c', HOLDER, 'sh', this.base],
-      signal,
-    );
+    this.conversation = new Conversation([...outer, '/bin/sh', '-c', HOLDER, 'sh', this.base], signal);
   }
 
   /** `meanwhile` runs while the outer sandbox comes up, and ends before the inner one starts. */
@@ -143,26 +140,24 @@ export class Session {
     const [holder, staging] = [this.expect(undefined, 'held'), meanwhile?.()];
     await Promise.allSettled([holder, staging]);
     await staging;
-    const held = openSync(`/proc/${await holder}/root${base}`, 'r');
-    this.releases.push(() => closeSync(held));
-    this.folder = heldPath(held);
+    this.folder = this.hold(`/proc/${await holder}/root${base}`);
+    if (this.hasNetwork) this.holdNamespaces(await holder);
     for (const stream of ['stdout', 'stderr'] as const) this.listen(stream);
     mkdirSync(`${this.folder}/own`);
     writeFileSync(`${this.folder}/own/supervisor`, SUPERVISOR);
-    if (setting.privileged || memoryTakesUserAttributes()) mkdirSync(`${this.folder}/written`);
-    else {
+    if (setting.isOnDisk) {
       const onDisk = mkdtempSync(`${base}-`);
       this.releases.push(() => removeTree(onDisk));
       symlinkSync(onDisk, `${this.folder}/written`);
-    }
+    } else mkdirSync(`${this.folder}/written`);
 
-    const layers = (this.layers = new Layers(this.folder, setting.mounts.layered, setting));
-    layers.prepare(this.isInMemory ? this.otherMounts() : []);
+    const folder = { inside: base, outside: this.folder };
+    const layers = (this.layers = new Layers(folder, setting.mounts.layered, setting, setting.setup?.layers));
+    layers.prepare(this.otherMounts());
     await this.expect('', 'mounted');
     this.checkLayers(layers.open());
 
-    const inBase = (name: string | undefined): string | undefined => name && path.join(base, name);
-    const mounts = setting.mounts.argsFor((folder) => inBase(layers.placeOf(folder)), path.join(base, 'own'));
+    const mounts = setting.mounts.argsFor((source) => layers.mountOf(source), path.join(base, 'own'));
     const hasNull = statIfPresent(`${this.folder}/null`)?.isCharacterDevice();
     const nullDevice = hasNull ? ['--dev-bind', path.join(base, 'null'), '/dev/null'] : [];
     writeFileSync(`${this.folder}/arguments`, [...this.isolation(), ...mounts, ...nullDevice, ''].join('\0'));
@@ -171,6 +166,18 @@ export class Session {
     await this.expect(shellLine([...tracer, ...inner]), 'ready');
     const firstProcess = /"child-pid": (\d+)/.exec(readFileSync(`${this.folder}/info`, 'utf8'))?.[1];
     if (!this.hasNetwork) this.connections = new ConnectionCounter(`/proc/${firstProcess}/net`);
+  }
+
+  private hold(file: string): string {
+    const descriptor = openSync(file, 'r');
+    this.releases.push(() => closeSync(descriptor));
+    return heldPath(descriptor);
+  }
+
+  private holdNamespaces(holder: string): void {
+    const held = (kind: string): string => this.hold(`/proc/${holder}/ns/${kind}`);
+    const user = this.setting.privileged ? [] : [`--user=${held('user')}`, '--preserve-credentials'];
+    this.entering.push(findProgram('nsenter', '/') ?? '/usr/bin/nsenter', `--mount=${held('mnt')}`, ...user);
   }
 
   private otherMounts(): string[] {
@@ -215,10 +222,4 @@ export class Session {
     const lastLine = this.conversation.remarks().trim().split('\n').at(-1)?.replace(/\.$/, '');
     throw new StartError(lastLine || `bwrap exited with ${await this.conversation.ended}`);
   }
-}
-
-/** An ordinary user's overlay needs them, and before Linux 6.6 only a disk has them. */
-function memoryTakesUserAttributes(): boolean {
-  const [major = 0, minor = 0] = release().split('.', 2).map(Number);
-  return major > 6 || (major === 6 && minor >= 6);
 }

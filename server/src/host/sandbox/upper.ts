@@ -16,6 +16,20 @@ export interface UpperSetting {
   readonly workplaces: readonly string[];
   /** Without privileges, only a folder that lies wholly in the upper layer can be renamed. */
   readonly copies: readonly Tree[];
+  /** Our temporary folder, which is shown empty: an overlay fails every look at its own upper layer. */
+  readonly folder: string;
+  /** Whether the upper layers lie in that folder, and not in memory. */
+  readonly isOnDisk: boolean;
+}
+
+/** Where a path can be read as a run finds it: the real one, or what a set-up made of it. */
+export type PlaceOf = (file: string) => string;
+
+export interface UpperPlaces {
+  readonly upper: string;
+  /** Becomes a layer between the upper one and the real folder, where a file hides each real folder that was copied. */
+  readonly mask: string;
+  readonly placeAtStart: PlaceOf;
 }
 
 export interface Allowance {
@@ -23,23 +37,23 @@ export interface Allowance {
   bytes: number;
 }
 
-/**
- * Fills the upper layer for `source`, and gives what it made there. `mask` becomes a layer between that and the real
- * folder, where a file hides each real folder that was copied.
- */
-export function makeUpper(source: string, upper: string, mask: string, setting: UpperSetting): string[] {
+/** Fills the upper layer for `source`, and gives what it made there. */
+export function makeUpper(source: string, { upper, mask, placeAtStart }: UpperPlaces, setting: UpperSetting): string[] {
   const prefix = path.join(source, path.sep);
   const isBelow = (file: string): boolean => file.startsWith(prefix);
-  const copies = new Map(setting.copies.flatMap((tree) => [...tree]).filter(([file]) => isBelow(file)));
+  const ours = setting.isOnDisk && isBelow(setting.folder) && lstatIfPresent(placeAtStart(setting.folder));
+  const trees = [...setting.copies, new Map(ours ? [[setting.folder, ours]] : [])];
+  const copies = new Map(trees.flatMap((tree) => [...tree]).filter(([file]) => isBelow(file)));
   const tops = [...copies.keys()].filter((file) => !copies.has(path.dirname(file)));
   const ways = [
     ...(setting.privileged ? [] : foreignFolders(source, setting.workplaces)),
     ...tops.flatMap((top) => [...ancestors(path.dirname(top))].filter(isBelow)),
   ];
   const within = (layer: string, file: string): string => path.join(layer, path.relative(source, file));
-  const entries = [...new Set([source, ...ways, ...copies.keys()])].sort().flatMap((real) => {
-    const stats = copies.get(real) ?? lstatIfPresent(real);
-    return stats ? [{ real, stats, place: within(upper, real) }] : [];
+  const entries = [...new Set([source, ...ways, ...copies.keys()])].sort().flatMap((file) => {
+    const real = placeAtStart(file);
+    const stats = copies.get(file) ?? lstatIfPresent(real);
+    return stats ? [{ real, stats, place: within(upper, file) }] : [];
   });
 
   for (const top of tops.filter((file) => copies.get(file)?.isDirectory())) {
@@ -64,18 +78,19 @@ export function makeUpper(source: string, upper: string, mask: string, setting: 
 }
 
 /** A file or a whole folder, if it fits the allowance and a copy can be faithful. */
-export function treeToCopy(top: string, allowance: Allowance): Tree | undefined {
+export function treeToCopy(top: string, allowance: Allowance, placeOf: PlaceOf): Tree | undefined {
   const tree = new Map<string, BigIntStats>();
   const queue = [top];
-  const device = lstatIfPresent(path.dirname(top))?.dev;
+  const device = lstatIfPresent(placeOf(path.dirname(top)))?.dev;
   let bytes = 0;
   for (const file of queue) {
-    const stats = lstatIfPresent(file);
-    if (!stats || stats.dev !== device) return undefined;
-    if (!stats.isSymbolicLink() && !((stats.isFile() || stats.isDirectory()) && may(file, 'R_OK'))) return undefined;
+    const place = placeOf(file);
+    const stats = lstatIfPresent(place);
+    if (!stats || (stats.isDirectory() && stats.dev !== device)) return undefined;
+    if (!stats.isSymbolicLink() && !((stats.isFile() || stats.isDirectory()) && may(place, 'R_OK'))) return undefined;
     tree.set(file, stats);
     if (stats.isFile() && (bytes += Number(stats.size)) > allowance.bytes) return undefined;
-    for (const name of stats.isDirectory() ? realNamesIn(rawPath(file)) : []) {
+    for (const name of stats.isDirectory() ? realNamesIn(rawPath(place)) : []) {
       if (queue.push(path.join(file, Buffer.from(name, 'latin1').toString())) > allowance.entries) return undefined;
     }
   }

@@ -1,37 +1,29 @@
 import { statfsSync } from 'node:fs';
-import { totalmem } from 'node:os';
 import { below, rawPath, realNamesIn, seeReal } from './changes/entries';
 
 const MIB = 1024 * 1024;
-/** How much one run may write. */
-export const WRITE_LIMIT_BYTES = Math.min(1024 * MIB, Math.floor(totalmem() / 4 / MIB) * MIB);
-const MOST_ENTRIES = 250_000;
+const GIB = 1024 * MIB;
+const ENTRIES_PER_GIB = 250_000;
 const POLL_MS = 50;
-const POLLS_BETWEEN_COUNTS = 40;
-const LAST_FREE_BYTES = 64 * MIB;
+const LAST_FREE_BYTES = 256 * MIB;
+const LAST_FREE_ENTRIES = 10_000;
 
 /** A hard stop somewhat above the limit, so that we see the limit passed before the command sees an error. */
 export function layerSizeOptions(limitBytes: number): string {
-  return `size=${Math.ceil(limitBytes * 1.25) + MIB},nr_inodes=${MOST_ENTRIES * 1.25}`;
+  return `size=${Math.ceil(limitBytes * 1.25) + MIB},nr_inodes=${Math.ceil(mostEntries(limitBytes) * 1.25)}`;
 }
 
 export interface WrittenPlaces {
   /** A file system that only this run writes to. */
-  readonly memory: string | undefined;
-  /** Our folders on the disk that holds the temporary folder. */
-  readonly disk: readonly [string, ...string[]];
+  readonly memory: string;
+  /** Our folders on disks. */
+  readonly disk: readonly string[];
 }
 
 /** Calls `onReached` once a run has written too much. The returned function stops it, and tells whether it did. */
-export function watchWrites(places: WrittenPlaces, limitBytes: number, onReached: () => void): () => boolean {
-  const { memory, disk } = places;
-  const isDiskOver = diskWatch(disk, limitBytes);
-  const isOver = (): boolean => {
-    const stats = memory === undefined ? undefined : statfsSync(memory);
-    const isMemoryOver =
-      stats && ((stats.blocks - stats.bfree) * stats.bsize > limitBytes || stats.files - stats.ffree > MOST_ENTRIES);
-    return isMemoryOver || isDiskOver();
-  };
+export function watchWrites({ memory, disk }: WrittenPlaces, limitBytes: number, onReached: () => void): () => boolean {
+  const watches = [memoryWatch(memory, limitBytes), ...disk.map((folder) => diskWatch(folder, limitBytes))];
+  const isOver = (): boolean => watches.some((watch) => watch());
   let reached = false;
   const timer = setInterval(() => {
     if (!reached && (reached = isOver())) onReached();
@@ -42,31 +34,44 @@ export function watchWrites(places: WrittenPlaces, limitBytes: number, onReached
   };
 }
 
-/** Other programs fill and free the same disk, so its free space only says when to count our own files. */
-function diskWatch(folders: WrittenPlaces['disk'], limitBytes: number): () => boolean {
-  const free = (): number => {
-    const { bavail, bsize } = statfsSync(folders[0]);
-    return bavail * bsize;
-  };
-  const [startedMs, freeAtStart] = [Date.now(), free()];
-  let countBelow = freeAtStart - limitBytes;
-  let polls = 0;
+function mostEntries(limitBytes: number): number {
+  return ENTRIES_PER_GIB * Math.max(1, limitBytes / GIB);
+}
+
+function freeIn(folder: string): { bytes: number; entries: number } {
+  const { bavail, bsize, ffree } = statfsSync(folder);
+  return { bytes: bavail * bsize, entries: ffree };
+}
+
+function memoryWatch(folder: string, limitBytes: number): () => boolean {
+  const atStart = freeIn(folder);
   return () => {
-    const freeNow = free();
-    // Files that are open and removed cannot be counted.
-    if (freeNow < Math.min(LAST_FREE_BYTES, freeAtStart / 2) || freeAtStart - freeNow > limitBytes + 8192 * MIB) {
-      return true;
-    }
-    if (freeNow >= countBelow && ++polls % POLLS_BETWEEN_COUNTS !== 0) return false;
-    const { bytes, entries } = writtenSince(folders, startedMs);
-    countBelow = freeNow - (limitBytes - bytes);
-    return bytes > limitBytes || entries > MOST_ENTRIES;
+    const free = freeIn(folder);
+    return atStart.bytes - free.bytes > limitBytes || atStart.entries - free.entries > mostEntries(limitBytes);
   };
 }
 
-function writtenSince(tops: readonly string[], startedMs: number): { bytes: number; entries: number } {
+/** Other programs fill and free the same disk, so its free space only says when to count our own files. */
+function diskWatch(folder: string, limitBytes: number): () => boolean {
+  const [startedMs, atStart] = [Date.now(), freeIn(folder)];
+  let countBelow = { bytes: atStart.bytes - limitBytes, entries: atStart.entries - mostEntries(limitBytes) };
+  return () => {
+    const free = freeIn(folder);
+    if (free.bytes < Math.min(LAST_FREE_BYTES, atStart.bytes / 2)) return true;
+    if (free.entries < Math.min(LAST_FREE_ENTRIES, atStart.entries / 2)) return true;
+    // Files that are open and removed cannot be counted.
+    if (atStart.bytes - free.bytes > limitBytes + 8 * GIB) return true;
+    if (free.bytes >= countBelow.bytes && free.entries >= countBelow.entries) return false;
+    const written = writtenSince(folder, startedMs);
+    const left = { bytes: limitBytes - written.bytes, entries: mostEntries(limitBytes) - written.entries };
+    countBelow = { bytes: free.bytes - left.bytes, entries: free.entries - left.entries };
+    return left.bytes < 0 || left.entries < 0;
+  };
+}
+
+function writtenSince(top: string, startedMs: number): { bytes: number; entries: number } {
   const written = { bytes: 0, entries: 0 };
-  const folders = tops.map(rawPath);
+  const folders = [rawPath(top)];
   for (const folder of folders) {
     for (const name of realNamesIn(folder)) {
       const entry = seeReal(below(folder, name));

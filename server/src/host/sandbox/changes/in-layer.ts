@@ -3,8 +3,9 @@ import { stampOf } from '../../files/links';
 import type { Differences } from './differences';
 import { below, namesIn, realNamesIn, see, seeReal, unlock, type RawPath, type Sighting } from './entries';
 
-/** One folder under a layer: as it really is, what the command wrote there, and both together. */
+/** One folder under a layer: its path, as it was at the start, what the command wrote there, and both together. */
 export interface LayeredFolder {
+  readonly file: RawPath;
   readonly real: RawPath;
   readonly upper: RawPath;
   readonly merged: RawPath;
@@ -15,6 +16,8 @@ export interface LayerFacts {
   readonly premade: ReadonlyMap<RawPath, BigIntStats>;
   /** The real machine shows another file system at these than a layer does. */
   readonly mountPoints: ReadonlySet<RawPath>;
+  /** Folders whose changes are of no interest. */
+  readonly unlisted: ReadonlySet<RawPath>;
   readonly mountedAtMs: number;
 }
 
@@ -36,12 +39,13 @@ export class LayerComparison {
   }
 
   private async compareWritten(entry: LayeredFolder, isTop = false): Promise<void> {
+    if (this.facts.unlisted.has(entry.file)) return;
     const premade = this.facts.premade.get(entry.upper);
     const isIntact = premade !== undefined && isAsMade(see(entry.upper), premade);
     const [real, after] = [seeReal(entry.real), see(entry.merged)];
     const before = real && premade ? { ...real, stats: premade } : real;
     if (real && after && this.isOvertaken(real, after)) return;
-    if (!isIntact) await this.differences.compare(entry.real, before, after);
+    if (!isIntact) await this.differences.compare(entry.file, before, after);
     if (!before?.stats.isDirectory() || !after?.stats.isDirectory()) return;
 
     unlock(after);
@@ -55,9 +59,9 @@ export class LayerComparison {
     let alike = 0;
     for (const name of realNamesIn(folder.real)) {
       if (written.has(name)) continue;
-      const { real, merged } = childOf(folder, name);
+      const { file, real, merged } = childOf(folder, name);
       const [after, before] = [see(merged), seeReal(real)];
-      if (!before || this.isRecent(before.stats.ctimeMs) || this.facts.mountPoints.has(real)) continue;
+      if (!before || this.isRecent(before.stats.ctimeMs) || this.facts.mountPoints.has(file)) continue;
       if (!after || !isSameEntry(before, after)) return false;
       if (++alike === SAMPLE_SIZE) return true;
     }
@@ -67,13 +71,13 @@ export class LayerComparison {
   private async compareRest(folder: LayeredFolder, written: ReadonlySet<string>): Promise<void> {
     for (const name of new Set([...realNamesIn(folder.real), ...namesIn(folder.merged)])) {
       const entry = childOf(folder, name);
-      if (written.has(name) || this.facts.mountPoints.has(entry.real)) continue;
+      if (written.has(name) || this.facts.mountPoints.has(entry.file)) continue;
       const [after, before] = [see(entry.merged), seeReal(entry.real)];
       if (before && after && isSameEntry(before, after)) continue;
       // The command wrote none of these, so a recent time is another program's doing on the real machine.
       const times = after ? [after.stats.ctimeMs, before?.stats.ctimeMs] : [before?.stats.birthtimeMs];
       if (times.some((time) => time !== undefined && this.isRecent(time))) continue;
-      await this.differences.compare(entry.real, before, after);
+      await this.differences.compare(entry.file, before, after);
       if (before?.stats.isDirectory() && after?.stats.isDirectory()) await this.compareRest(entry, new Set());
     }
   }
@@ -93,8 +97,8 @@ export function isAsMade(entry: Sighting | undefined, made: BigIntStats): boolea
   return entry !== undefined && stampOf(entry.stats) === stampOf(made) && entry.stats.mode === made.mode;
 }
 
-function childOf({ real, upper, merged }: LayeredFolder, name: string): LayeredFolder {
-  return { real: below(real, name), upper: below(upper, name), merged: below(merged, name) };
+function childOf({ file, real, upper, merged }: LayeredFolder, name: string): LayeredFolder {
+  return { file: below(file, name), real: below(real, name), upper: below(upper, name), merged: below(merged, name) };
 }
 
 function isSameEntry({ stats: one }: Sighting, { stats: other }: Sighting): boolean {
