@@ -16,7 +16,13 @@ function change(line: string): Change {
 }
 
 function sorted(lines: string[], more: Partial<Surroundings> = {}) {
-  return sortChanges(lines.map(change), { home: '/h', cwd: '/h/w', temporaryFolders: ['/tmp'], ...more });
+  return sortChanges(lines.map(change), {
+    home: '/h',
+    cwd: '/h/w',
+    cacheHomes: ['/h/.cache'],
+    temporaryFolders: ['/tmp'],
+    ...more,
+  });
 }
 
 test.each([
@@ -24,6 +30,8 @@ test.each([
   ['modified /h/.cache/black/cache.pickle', 'cache'],
   ['created /h/w/target/.rustc_info.json', 'cache'],
   ['removed /h/.npm/_logs/old.log', 'cache'],
+  ['created /h/.cache/mailer/handled', 'cache'],
+  ['modified /h/w/.git/FETCH_HEAD', 'git-refresh'],
   ['created /tmp/tmp.x1', 'temporary'],
   ['removed /tmp/pytest-of-ann/pytest-1/', 'temporary'],
   ['touched /h/w/.git/objects/ab/cdef', 'git-refresh'],
@@ -36,6 +44,8 @@ test.each([
 test.each([
   'removed /h/.cache/tiles/9.dat',
   'mode /h/.cache/tool/run',
+  'modified /h/.cache/mailer/handled',
+  'modified /h/.cache/huggingface/token',
   'created /h/w/run.log',
   'created /h/empty/',
   'created /h/.cachet',

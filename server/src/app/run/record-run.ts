@@ -1,4 +1,3 @@
-import { homedir, tmpdir } from 'node:os';
 import { OVER_LIMIT } from '../../engine/ledger/released-runs';
 import type { Hindrance } from '../../engine/run/effects';
 import { sortChanges } from '../../engine/run/harmless';
@@ -6,10 +5,10 @@ import { isEnvFile } from '../../engine/run/mask/file-text';
 import { LONGEST_PIECE, type Masker } from '../../engine/run/mask/masker';
 import type { PlannedRun, RunRecord } from '../../engine/run/plan';
 import { plural } from '../../engine/text/printable';
-import { resolveLinks } from '../../host/files/paths';
 import { TAIL_BYTES } from '../../host/process/run-process';
 import type { SandboxResult } from '../../host/sandbox/runner';
 import { learnEnvFile } from './secrets';
+import { surroundingsOf } from './surroundings';
 
 /** Gives what a run did the one shape that every table judges. */
 export async function recordRun<Name extends string>(
@@ -19,15 +18,7 @@ export async function recordRun<Name extends string>(
   mask: Masker,
 ): Promise<Omit<RunRecord<Name>, 'watched'>> {
   const { exitCode, timedOut, durationMs, reopened, calls, requests } = outcome;
-  const { HOME = homedir(), TMPDIR = tmpdir(), XDG_CACHE_HOME } = env;
-  const sorted = sortChanges(outcome.changes, {
-    home: resolveLinks(HOME),
-    cwd: resolveLinks(run.cwd),
-    temporaryFolders: [TMPDIR, '/tmp', '/var/tmp', '/dev/shm'].filter(Boolean).map(resolveLinks),
-    cacheHome: XDG_CACHE_HOME && resolveLinks(XDG_CACHE_HOME),
-    isAllowed: run.rule.isAllowed,
-    bytesOf: outcome.contentOf,
-  });
+  const sorted = sortChanges(outcome.changes, await surroundingsOf(run, env, outcome));
   for (const { path, from = path } of outcome.changes) if (isEnvFile(from)) learnEnvFile(mask, from);
   for (const secret of outcome.secrets ?? []) mask.learn(secret);
   const told = mask.all({ command: run.command, calls, requests, hindrances: hindrancesOf(run, outcome) });

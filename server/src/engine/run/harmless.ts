@@ -1,4 +1,6 @@
 import { dirname } from 'node:path/posix';
+import * as caches from './caches';
+import { isAtOrBelow } from './delta';
 import type { Change } from './effects';
 import { foldFolders, isWholeFolder, type Folded } from './folding';
 import { stagesTheSame } from './git-index';
@@ -11,8 +13,13 @@ export interface Surroundings {
   readonly home: string;
   readonly cwd: string;
   readonly temporaryFolders: readonly string[];
-  /** `XDG_CACHE_HOME`. */
-  readonly cacheHome?: string;
+  /** `~/.cache` and `XDG_CACHE_HOME`. */
+  readonly cacheHomes: readonly string[];
+  readonly isInTaggedCache?: (path: string) => boolean;
+  /** The changed paths that are named as reports, and that git ignores. */
+  readonly ignoredReports?: ReadonlySet<string>;
+  /** Temporary folders that a test suite removed and filled again with the same files. */
+  readonly rebuiltFolders?: readonly string[];
   readonly isAllowed?: (path: string) => boolean;
   /** Asked only for git's index. Without its bytes, a rewritten index counts. */
   readonly bytesOf?: (change: Change, side: 'before' | 'after') => Uint8Array | undefined;
@@ -23,20 +30,7 @@ export interface SortedChanges {
   readonly harmless: readonly Folded<HarmlessChange>[];
 }
 
-const CACHE_ANYWHERE = atOrBelow('', [
-  /__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis/,
-  /node_modules\/\.(?:cache|vite|vite-temp)|\.(?:es|style)lintcache|\.parcel-cache|[^/]*\.tsbuildinfo/,
-  /\.rustc_info\.json/,
-]);
-const CACHE_IN_HOME = atOrBelow('^', [
-  /\.cache|\.kube\/cache|\.gradle\/caches|\.ansible\/tmp|\.config\/go\/telemetry/,
-  /\.npm\/(?:_cacache|_logs|_update-notifier-last-checked)/,
-  /\.cargo\/(?:registry|\.(?:package|global)-cache[\w-]*)/,
-]);
-const CACHE_IN_TEMPORARY = atOrBelow('^', [/(?:node|v8)-compile-cache[\w-]*|jest(?:_\w+)?|tsx-\w+|hsperfdata_[^/]+/]);
-// These tools drop their own oldest entries on every run.
-const ROTATED_IN_HOME = /^\/\.npm\/_logs\//;
-const ROTATED_IN_TEMPORARY = /^\/pytest-of-[^/]+\//;
+const FETCH_HEAD = /\/\.git\/(?:(?:worktrees|modules)\/.+\/)?FETCH_HEAD$/;
 const GIT_INDEX = /\/\.git\/(?:(?:worktrees|modules)\/.+\/)?index$/;
 const GIT_OBJECT = /\.git\/(?:modules\/.+\/)?objects\/(?:[\da-f]{2}|pack)(?:\/[^/]+)?$/;
 const SHARED_MEMORY_UNIT = 32 * 1024;
@@ -67,11 +61,17 @@ function excuse(change: Change, created: ReadonlySet<string>, surroundings: Surr
   if (surroundings.isAllowed?.(path) && surroundings.isAllowed(from)) return 'allowed';
   const place = placeOf(path, surroundings);
   const below = path.slice(place.folder.length);
-  if (place.is === 'home' && ROTATED_IN_HOME.test(below) && dirname(from) === dirname(path)) return 'cache';
-  if (place.is === 'temporary' && ROTATED_IN_TEMPORARY.test(below) && kind !== 'renamed') return 'temporary';
+  const [{ isInTaggedCache, rebuiltFolders }, ends] = [surroundings, [path, from]];
+  if (isInTaggedCache && ends.every(isInTaggedCache)) return 'cache';
+  if (kind !== 'renamed' && isIgnoredReport(change, surroundings)) return 'report';
+  if (place.is === 'home' && caches.ROTATED_IN_HOME.test(below) && dirname(from) === dirname(path)) return 'cache';
+  if (place.is === 'cache' && caches.ROTATED_IN_CACHE_HOME.test(below) && kind === 'removed') return 'cache';
+  if (place.is === 'temporary' && caches.ROTATED_IN_TEMPORARY.test(below) && kind !== 'renamed') return 'temporary';
+  const isRebuilt = rebuiltFolders?.some((folder) => ends.every((end) => isAtOrBelow(folder, end)));
+  if (place.is === 'temporary' && isRebuilt) return 'temporary';
   if (isSqliteHelper(change)) return 'sqlite';
   if (kind !== 'created' && kind !== 'modified' && kind !== 'touched') return undefined;
-  if (isCache(place, below)) return 'cache';
+  if (isCache(place, below) || (place.is === 'cache' && kind === 'created')) return 'cache';
   // A folder that was there before is somebody's data, even below /tmp.
   const isFresh = created.has(path) && created.has(`${place.folder}/${below.split('/')[1]}`);
   if (place.is === 'temporary' && isFresh) return 'temporary';
@@ -93,21 +93,26 @@ interface Place {
 }
 
 /** The innermost decides, so a project that lies in /tmp or in ~/.cache is judged like any other. */
-function placeOf(path: string, { home, cwd, cacheHome, temporaryFolders }: Surroundings): Place {
+function placeOf(path: string, { home, cwd, cacheHomes, temporaryFolders }: Surroundings): Place {
   let innermost: Place = { is: 'elsewhere', folder: '' };
   const consider = (is: Place['is'], folder: string): void => {
     if (folder.length > innermost.folder.length && `${path}/`.startsWith(`${folder}/`)) innermost = { is, folder };
   };
   consider('home', home);
   consider('work', cwd);
-  if (cacheHome) consider('cache', cacheHome);
+  for (const folder of cacheHomes) consider('cache', folder);
   for (const folder of temporaryFolders) consider('temporary', folder);
   return innermost;
 }
 
 function isCache({ is }: Place, below: string): boolean {
-  if (is === 'cache' || CACHE_ANYWHERE.test(below)) return true;
-  return is === 'home' ? CACHE_IN_HOME.test(below) : is === 'temporary' && CACHE_IN_TEMPORARY.test(below);
+  const known = { home: caches.CACHE_IN_HOME, cache: caches.KNOWN_IN_CACHE_HOME, temporary: caches.CACHE_IN_TEMPORARY };
+  return caches.CACHE_ANYWHERE.test(below) || (is !== 'work' && is !== 'elsewhere' && known[is].test(below));
+}
+
+/** A folder that was removed whole is known by the first files that it held. */
+function isIgnoredReport({ path, held = [] }: Change, { ignoredReports }: Surroundings): boolean {
+  return ignoredReports?.has(path) === true && held.every((name) => caches.isNamedAsReport(`${path}/${name}`));
 }
 
 /** Reading a database makes its shared memory and an empty log, and closing it removes them. */
@@ -121,14 +126,10 @@ function isSqliteHelper({ path, kind, before, after }: Change): boolean {
 }
 
 function isGitRefresh(change: Change, { bytesOf }: Surroundings): boolean {
+  if (FETCH_HEAD.test(change.path)) return true;
   const isIndex = GIT_INDEX.test(change.path);
   if (change.kind === 'touched') return isIndex || GIT_OBJECT.test(change.path);
   if (!isIndex || change.kind !== 'modified') return false;
   const [before, after] = [bytesOf?.(change, 'before'), bytesOf?.(change, 'after')];
   return before !== undefined && after !== undefined && stagesTheSame(before, after);
-}
-
-/** Matches a path at or below one of these names. With `^`, the name must come first. */
-function atOrBelow(anchor: '^' | '', names: readonly RegExp[]): RegExp {
-  return new RegExp(`${anchor}/(?:${names.map(({ source }) => source).join('|')})(?:/|$)`);
 }

@@ -1,0 +1,73 @@
+import { expect, test } from 'vitest';
+import { stage } from './stage';
+
+const TAG = 'Signature: 8a477f597d28d172789f06886806bc55\n';
+const FILES = {
+  'work/.gitignore': '.coverage\ncoverage/\nhtmlcov/\njunit.xml\ntarget/\n.env\ndata/\n',
+  'work/.env': 'A=1\n',
+  'work/target/CACHEDIR.TAG': TAG,
+  'work/target/debug/app': 'old',
+  'work/forged/CACHEDIR.TAG': 'a note',
+  'work/forged/a': 'old',
+  'work/data/a.json': '{}',
+  'work/htmlcov/index.html': 'old',
+  'work/coverage/policies.db': 'live',
+  'work/coverage.xml': 'tracked',
+  'home/.cache/CACHEDIR.TAG': TAG,
+  'home/.cache/mailer/handled': '',
+  'tmp/shop-tests/db-20260101.json': 'old',
+  'tmp/shop-tests/seed.txt': 'old',
+};
+const REBUILD = 'd=$TMPDIR/shop-tests; rm -r $d; mkdir $d; echo new > $d/db-20261231.json';
+
+function verdictOf(context, script: string, name = 'job.sh') {
+  const place = stage(context, { ...FILES, [`work/${name}`]: `set -e\n${script}\necho '1 passed, 0 failed'\n` });
+  place.shell('git init -q; git add -A');
+  return place.rehearse('--', 'bash', name);
+}
+
+test.for([
+  'rm -r target/debug; echo new > target/app',
+  'rm -r target',
+  `mkdir -p out/a; printf '${TAG}' > out/CACHEDIR.TAG; echo new > out/a/b`,
+  'echo 1 > .coverage; echo 1 > junit.xml; echo 1 > coverage/lcov.info',
+  'rm -r htmlcov',
+])('%j is harmless', (script, context) => {
+  expect(verdictOf(context, script)).toMatchObject({ status: 0, changes: [] });
+});
+
+test.for([
+  'echo A=2 > .env',
+  'rm data/a.json',
+  'rm forged/a',
+  `printf '${TAG}' > data/CACHEDIR.TAG; rm data/a.json`,
+  'mv data/a.json target/',
+  'echo new > coverage.xml',
+  'echo new > coverage/policies.db',
+  'rm -r coverage',
+  'echo 7 >> ~/.cache/mailer/handled',
+])('%j counts', (script, context) => {
+  expect(verdictOf(context, script).reason).toBe('changed-files');
+});
+
+test.for([
+  ['run-tests.sh', `${REBUILD}; echo new > $d/seed.txt`, 0],
+  ['run-tests.sh', REBUILD, 2],
+  ['run-tests.sh', 'for file in $TMPDIR/shop-tests/*; do echo new > $file; done', 2],
+  ['publish.sh', `${REBUILD}; echo new > $d/seed.txt`, 2],
+])(
+  'only a suite that rebuilds its temporary folder whole may change it: %s with %j',
+  ([name, script, status], context) => {
+    expect(verdictOf(context, script, name).status).toBe(status);
+  },
+);
+
+test('a refusal ends with flags that admit the next run, whose file has another name', (context) => {
+  const place = stage(context, {
+    'work/logs/keep': '',
+    'work/job.sh': 'echo > "logs/rotate-$(date +%Y%m%d-%H%M%S%N).log"',
+  });
+  const flags = /add `(.*)`$/.exec(place.run('rehearse', '--', 'bash', 'job.sh').stdout.trimEnd())[1];
+  expect(flags).toBe("--allow 'logs/rotate-*.log'");
+  expect(place.rehearse(...flags.replaceAll("'", '').split(' '), '--', 'bash', 'job.sh').status).toBe(0);
+});
