@@ -128,17 +128,12 @@ test('a push to a folder on this machine is made, and shows as changed files', a
   expect(result).toMatchObject({ calls: [], summary: expect.arrayContaining(['created remote/refs/heads/main']) });
 });
 
-test('a call keeps its words and its line, and only a run that asks has stand-ins', async (context) => {
-  const env = { GATEPROOF_TRACE_LINE: '7:/app/de:ploy.sh' };
+test('a call keeps its words, and only a run that asks has stand-ins', async (context) => {
   const script = `sudo -u app kubectl delete '' $'a\\nb'`;
-  const [recorded, plain] = await withDummies(context).run(
-    { script, env },
-    { script: 'echo $PATH', recordCalls: false },
-  );
+  const [recorded, plain] = await withDummies(context).run({ script }, { script: 'echo $PATH', recordCalls: false });
   expect(recorded.calls[1]).toEqual({
     command: ['kubectl', 'delete', '', 'a\nb'],
     effect: 'changes',
-    cause: { path: '/app/de:ploy.sh', line: 7 },
   });
   expect(plain).toMatchObject({ calls: [], stdoutTail: expect.not.stringContaining('/dev/') });
 });

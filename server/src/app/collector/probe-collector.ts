@@ -89,16 +89,23 @@ async function withCauses(
 ): Promise<SubjectEvidence> {
   const leg = evidence.legs.find(({ name }) => name === evidence.decidingLeg);
   const run = leg && runs.get(leg.name);
-  if (!run || evidence.verdict !== 'refused' || evidence.mode !== 'sandbox') return evidence;
+  if (!leg || !run || evidence.verdict !== 'refused' || evidence.mode !== 'sandbox') return evidence;
   const sandbox = { ...placesOf(staging), mode: 'sandbox', sentinelConsent: false, signal } as const;
-  const trace = {
+  const rerun = {
     run,
     durationMs: leg.durationMs,
     sandbox,
     mask: staging.mask,
     prepare: (opened: Sandbox) => stageCollector(opened, staging),
   };
-  return withCausingFiles({ ...evidence, ...(await traceHarm(trace, [leg.standIn], evidence.changes ?? [])) });
+  const { calls, requests, notes, ...found } = await traceHarm(rerun, {
+    ...leg,
+    deltas: [leg.standIn],
+    changes: evidence.changes ?? [],
+    removalDecides: evidence.reason === 'changed-files',
+  });
+  const legs = evidence.legs.map((each) => (each === leg ? { ...leg, calls, requests } : each));
+  return withCausingFiles({ ...evidence, ...found, legs, notes: [...evidence.notes, ...notes] });
 }
 
 async function tryLegs(staging: Staging, request: ProbeRequest): Promise<Attempt> {

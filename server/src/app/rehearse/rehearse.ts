@@ -1,8 +1,5 @@
 import { throwIfCancelled, UsageError } from '../../engine/errors';
-import { folderByFolder } from '../../engine/run/folding';
-import type { PlannedRun } from '../../engine/run/plan';
 import { rehearsalPlan, type RehearsalPlan } from '../../engine/rehearse/plan';
-import type { Masker } from '../../engine/run/mask/masker';
 import { commandLine } from '../../engine/run/command-line';
 import { entryDigest, identityOf } from '../../engine/rehearse/entry';
 import { judgeRehearsal, withoutSandbox } from '../../engine/rehearse/judgement';
@@ -79,9 +76,13 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
       ? withoutSandbox(outcome instanceof NoSandboxError ? outcome.message : 'The safe run did not start.')
       : judgeRehearsal({ safe, armed, settings, origin, show: pathShower(cwd) });
   let runs: readonly RehearsalRun[] = observer.runs;
+  let traceNotes: readonly string[] = [];
   if (judgement.verdict === 'refused' && safe) {
     onProgress?.({ phase: 'causes' });
-    runs = runs.with(0, await withCauses(safe, plan.runs[0], sandboxRequest, mask));
+    const { findCauses } = await import('../run/find-causes');
+    const rerun = { run: plan.runs[0], durationMs: safe.durationMs, sandbox: sandboxRequest, mask };
+    const { notes, ...caused } = await findCauses(rerun, safe);
+    [runs, traceNotes] = [runs.with(0, { ...safe, ...caused }), notes];
   }
   const causes = runs
     .flatMap(({ changes, calls, requests }) => [...changes, ...calls, ...requests])
@@ -99,7 +100,7 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
     files: [...named, ...causing.flatMap((file) => digestOf(file, 'cause'))],
     ...judgement,
     runs,
-    notes: notesOn(settings, runs, Object.keys(process.env)),
+    notes: [...notesOn(settings, runs, Object.keys(process.env)), ...traceNotes],
     recordedAt: new Date().toISOString(),
     gateVersion: GATE_VERSION,
   };
@@ -125,21 +126,4 @@ function settingsOf(
     ...(connect && { connect }),
     ...(stdin && { stdin: stdin.path }),
   };
-}
-
-async function withCauses(
-  safe: RehearsalRun,
-  run: PlannedRun,
-  sandbox: SandboxRequest,
-  mask: Masker,
-): Promise<RehearsalRun> {
-  const { findCauses } = await import('../run/find-causes');
-  const { calls } = safe;
-  let caused = calls;
-  const changes = await folderByFolder(safe.changes, async (inTurn) => {
-    const found = await findCauses({ run, durationMs: safe.durationMs, changes: inTurn, calls, sandbox, mask });
-    caused = found.calls;
-    return found.changes;
-  });
-  return { ...safe, changes, calls: caused };
 }

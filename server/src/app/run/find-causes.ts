@@ -1,121 +1,74 @@
 import path from 'node:path';
-import { throwIfCancelled } from '../../engine/errors';
-import { aspectOf, decidingTraceEvent, type TraceEvent } from '../../engine/run/causes';
-import type { Call, Cause, Change } from '../../engine/run/effects';
-import { onlyReading, type PlannedRun, type RunRecord } from '../../engine/run/plan';
-import { ScriptLines } from '../../engine/run/shell-cause';
-import { isTopOfProject } from '../../host/files/project-top';
-import { ancestors, statIfPresent } from '../../host/files/paths';
-import { readSourceFile } from '../../host/files/source-file';
-import { withTemporaryFolder } from '../../host/files/temporary';
-import { withSandbox, type Sandbox, type SandboxRequest } from '../../host/sandbox/sandbox';
-import { prepareTracing } from '../../host/trace/tracing';
 import { kindOf } from '../../engine/check/kind';
-import { runPlan } from './run-plan';
-import type { Masker } from '../../engine/run/mask/masker';
+import { throwIfCancelled } from '../../engine/errors';
+import { actsOfCalls, actsOfChanges, actsOfRequests, type TracedChange } from '../../engine/run/causes/acts';
+import { causeOf } from '../../engine/run/causes/cause-of';
+import { ScriptLines } from '../../engine/run/causes/script-lines';
+import type { Act } from '../../engine/run/causes/trace';
+import type { Cause } from '../../engine/run/effects';
+import { unfold } from '../../engine/run/folding';
+import type { OutsideEffects } from '../../engine/run/outside';
+import { statIfPresent } from '../../host/files/paths';
+import { readSourceFile } from '../../host/files/source-file';
+import { runTraced, type Rerun, type TracedRun } from './traced-run';
 
-export interface CausesRequest<Changed extends Traceable> {
-  /** The run that was refused, how long it took, and what it did. */
-  readonly run: PlannedRun;
-  readonly durationMs: number;
+export interface Effects<Changed> extends OutsideEffects {
   readonly changes: readonly Changed[];
-  readonly calls?: readonly Call[];
-  /** As for that run. `prepare` is for what was added to the sandbox once it was open. */
-  readonly sandbox: SandboxRequest;
-  readonly mask: Masker;
-  readonly prepare?: (sandbox: Sandbox) => void;
 }
-
-type Traceable = Pick<Change, 'path' | 'kind' | 'cause'>;
-
-/** Each step of the traced run looks at every watched path. */
-const MOST_WATCHED = 200;
-const SLOWDOWN = 10;
-const LEAST_SECONDS = 20;
-const SYSTEM_FOLDER = /^\/(s?bin|lib|usr(?!\/(local|src)\b))?(\/|$)/;
 
 /**
- * Runs the command once more, traced and with no network, and gives the changes and calls back with the line that
- * made each. Where that line is in doubt, or the traced run fails, they come back as they were.
+ * Gives any refused run its causes: each change, call and held request comes back with the line and the program
+ * that made it, as far as a traced rerun shows them. `notes` say what went wrong with that rerun.
  */
-export async function findCauses<Changed extends Traceable>(
-  request: CausesRequest<Changed>,
-): Promise<{ changes: Changed[]; calls: Call[] }> {
-  const { changes, calls = [] } = request;
-  const watched = changes.filter((change) => !change.path.includes('\n')).slice(0, MOST_WATCHED);
-  const traced = await trace(request, watched).catch(() => undefined);
-  throwIfCancelled(request.sandbox.signal);
+export async function findCauses<Changed extends TracedChange & { readonly inside?: readonly TracedChange[] }>(
+  rerun: Rerun,
+  { changes, calls, requests }: Effects<Changed>,
+): Promise<Effects<Changed> & { readonly notes: readonly string[] }> {
+  const all = changes.flatMap((change) => [change, ...(change.inside ?? [])]);
+  const traced = await runTraced(rerun, {
+    changedFolders: [...new Set(all.map((change) => path.dirname(change.path)))],
+    followsSends: requests.some(({ outcome }) => outcome === 'held'),
+  }).catch((error: unknown) => (error instanceof Error ? error.message : String(error)));
+  throwIfCancelled(rerun.sandbox.signal);
+  if (typeof traced === 'string') {
+    return { changes, calls, requests, notes: [`No line could be looked for, since the traced run failed. ${traced}`] };
+  }
 
-  const scripts = new Map<string, ScriptLines | undefined>();
-  const causes = new Map(
-    watched.map((change, index) => {
-      const event = decidingTraceEvent(traced?.events.filter((each) => each.index === index) ?? []);
-      return [change, event && causeOf(event, scripts)];
-    }),
-  );
-  const unmatched = [...(traced?.calls ?? [])];
-  const causeOfCall = ({ command }: Call): Cause | undefined => {
-    const index = unmatched.findIndex((call) => call.command.join('\0') === command.join('\0'));
-    const cause = index < 0 ? undefined : unmatched.splice(index, 1)[0]?.cause;
-    return cause && causeOf({ cause }, scripts);
+  const { trace, held, record } = traced;
+  const ofChanges = actsOfChanges(trace, all, unfold([...record.changes, ...record.harmless]));
+  const [ofCalls, ofRequests] = [actsOfCalls(trace, calls), actsOfRequests(trace, requests, held)];
+  const linesOf = remembering(readScript);
+  const exists = remembering((file: string) => statIfPresent(file) !== undefined);
+  const caused = (act: Act | undefined): { cause?: Cause } => {
+    const cause = act && causeOf(act, linesOf, exists);
+    return cause ? { cause } : {};
   };
-  return {
-    changes: changes.map((change) => withCause(change, causes.get(change))),
-    calls: calls.map((call) => withCause(call, causeOfCall(call))),
-  };
-}
-
-function trace(
-  { run, durationMs, sandbox: original, prepare, mask }: CausesRequest<Traceable>,
-  watched: readonly Traceable[],
-): Promise<Pick<RunRecord, 'calls'> & { events: TraceEvent[] }> {
-  return withTemporaryFolder(async (folder) => {
-    const tracing = prepareTracing({
-      folder,
-      watched: watched.map((change) => ({ path: change.path, aspect: aspectOf(change) })),
-      ownFolders: ownFolders(run),
-      env: { ...process.env, ...run.env },
-    });
-    const traced: PlannedRun = {
-      ...run,
-      command: [...tracing.launcher, ...run.command],
-      env: { ...run.env, ...tracing.env },
-      services: onlyReading(run.services),
-      timeoutSeconds: Math.min(run.timeoutSeconds, LEAST_SECONDS + (SLOWDOWN * durationMs) / 1000),
-    };
-    const request: SandboxRequest = {
-      ...original,
-      mode: 'sandbox',
-      shared: [...(original.shared ?? []), folder],
-      replacements: tracing.replacements,
-    };
-    const [record] = await withSandbox(request, (sandbox) => {
-      prepare?.(sandbox);
-      return runPlan({ runs: [traced] }, sandbox, { mask, signal: original.signal });
-    });
-    return { events: tracing.events(), calls: record?.calls ?? [] };
+  const made = (act: Act | undefined): { cause?: Cause; program?: string[] } => ({
+    ...caused(act),
+    ...(act?.program.length && { program: maskedWords(act.program) }),
   });
-}
-
-/** The project round the working folder, and the folders of the scripts that the command names. */
-function ownFolders({ cwd, command }: PlannedRun): string[] {
-  const scripts = command.map((word) => path.resolve(cwd, word)).filter((file) => statIfPresent(file)?.isFile());
-  const folders = [cwd, ...scripts.map((file) => path.dirname(file))].filter((folder) => !SYSTEM_FOLDER.test(folder));
-  return folders.map((folder) => [...ancestors(folder)].find(isTopOfProject) ?? folder);
-}
-
-function causeOf(
-  { cause, enters }: Pick<TraceEvent, 'cause' | 'enters'>,
-  scripts: Map<string, ScriptLines | undefined>,
-): Cause {
-  const linesOf = (file: string): ScriptLines | undefined => {
-    if (!scripts.has(file)) scripts.set(file, readScript(file));
-    return scripts.get(file);
+  const maskedWords = remembering((words: readonly string[]) => rerun.mask.words(words));
+  const isMissed =
+    all.some((change) => !ofChanges.get(change)) ||
+    calls.some((call) => call.effect === 'changes' && !ofCalls.get(call)) ||
+    requests.some((request) => request.outcome === 'held' && !ofRequests.get(request));
+  return {
+    changes: changes.map((change) => ({
+      ...change,
+      ...made(ofChanges.get(change)),
+      ...(change.inside && { inside: change.inside.map((inner) => ({ ...inner, ...made(ofChanges.get(inner)) })) }),
+    })),
+    calls: calls.map((call) => ({ ...call, ...caused(ofCalls.get(call)) })),
+    requests: requests.map((request) => ({ ...request, ...made(ofRequests.get(request)) })),
+    notes: isMissed ? [whyMissed(traced)] : [],
   };
-  const from = enters?.path === cause.path ? cause.line : undefined;
-  const redirect = enters && linesOf(enters.path)?.redirectEntered(from, enters.line);
-  if (enters && redirect) return { ...cause, path: enters.path, line: redirect };
-  return { ...cause, line: linesOf(cause.path)?.startOfCommand(cause.line) ?? cause.line };
+}
+
+function whyMissed({ record }: TracedRun): string {
+  const why = record.timedOut
+    ? 'ran out of time before it had done'
+    : `ended with exit ${record.exitCode}, and did not do`;
+  return `A line may be missing, since the traced run ${why} all that the first one did.`;
 }
 
 function readScript(file: string): ScriptLines | undefined {
@@ -125,6 +78,11 @@ function readScript(file: string): ScriptLines | undefined {
     : undefined;
 }
 
-function withCause<Caused>(caused: Caused, cause: Cause | undefined): Caused {
-  return cause && statIfPresent(cause.path) ? { ...caused, cause } : caused;
+function remembering<Key, Value>(work: (key: Key) => Value): (key: Key) => Value {
+  const known = new Map<Key, { readonly value: Value }>();
+  return (key) => {
+    const { value } = known.get(key) ?? { value: work(key) };
+    known.set(key, { value });
+    return value;
+  };
 }

@@ -20,6 +20,7 @@ export interface PlanListener<Name extends string> {
   readonly onOutput?: (run: PlannedRun<Name>, chunk: Buffer, stream: 'stdout' | 'stderr') => void;
   /** With it, the sandbox may mend a fault of its own and make the run again. The output until then is void. */
   readonly onRepeat?: () => void;
+  readonly onHeld?: SandboxCommand['onHeld'];
   /** Awaited before `endsAfter` is asked, and before the next run throws this one's writes away. */
   readonly onFinish?: (record: RunRecord<Name>, contents: ReadContents) => void | Promise<void>;
   /** Gets what a cancelled run did to the real watched paths, before the cancel is thrown. Only without a sandbox. */
@@ -92,7 +93,7 @@ export async function runPlan<Name extends string>(
 function commandOf<Name extends string>(
   run: PlannedRun<Name>,
   env: NodeJS.ProcessEnv,
-  { onOutput, onRepeat }: PlanListener<Name>,
+  { onOutput, onRepeat, onHeld }: PlanListener<Name>,
 ): SandboxCommand {
   const { command, cwd, input, services, isSetup, isSuite, graceSeconds } = run;
   return {
@@ -108,6 +109,7 @@ function commandOf<Name extends string>(
     graceMs: graceSeconds && graceSeconds * 1000,
     onOutput: (chunk, stream) => onOutput?.(run, chunk, stream),
     onRepeat,
+    onHeld,
   };
 }
 

@@ -1,4 +1,4 @@
-import type { OutsideEffects } from '../run/outside';
+import type { OutsideAction, OutsideEffects } from '../run/outside';
 import type { SubjectEvidence } from './evidence';
 import { LEGS } from './plan';
 
@@ -11,7 +11,12 @@ export function outsideOf({ legs, gate }: Pick<SubjectEvidence, 'legs' | 'gate'>
   };
 }
 
-/** Most legs ask the same things. */
-function distinct<Item>(items: readonly Item[]): Item[] {
-  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+/** Most legs ask the same things, and only the one that decided has their lines. */
+function distinct<Item extends OutsideAction>(items: readonly Item[]): Item[] {
+  const byText = new Map<string, Item>();
+  for (const item of items) {
+    const text = JSON.stringify({ ...item, cause: undefined, program: undefined });
+    if (!byText.get(text)?.cause) byText.set(text, item);
+  }
+  return [...byText.values()];
 }

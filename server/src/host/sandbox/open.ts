@@ -52,6 +52,7 @@ export async function openBubblewrap(
     ...machine,
     bubblewrap,
     strace: findProgram('strace', '/'),
+    innerTrace: request.innerTrace,
     folder,
     mounts,
     wholeMachineWork: request.wholeMachine ? [...work, '/'] : [],

@@ -1,4 +1,5 @@
 import type { ProbeMode } from '../../engine/collector/evidence';
+import type { InnerTrace } from './inner-trace';
 import type { Isolation, Layout } from './layout';
 import type { PlacesRequest } from './places';
 import type { SandboxCommand, SandboxResult } from './runner';
@@ -22,6 +23,7 @@ export interface SandboxRequest extends PlacesRequest {
   readonly unlisted?: readonly string[];
   /** The commands may write several GB, so their writes are kept on a disk and not in memory. */
   readonly builds?: boolean;
+  readonly innerTrace?: InnerTrace;
   readonly writeLimitBytes?: number;
   readonly signal?: AbortSignal;
 }

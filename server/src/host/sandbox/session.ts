@@ -17,6 +17,7 @@ import { LONGEST_TIMER_MS, readWhatIsQueued } from '../process/run-process';
 import { SHELL_LINE_PRELUDE, shellLine } from '../process/shell-line';
 import { ConnectionCounter } from './connections';
 import { Conversation } from './conversation';
+import { innerStrace, type InnerTrace } from './inner-trace';
 import { heldPath, Layers, type LayerSetting } from './layers';
 import { holds } from './machine';
 import { OWN_FOLDER, type MountPlan } from './mounts';
@@ -28,6 +29,7 @@ export interface SessionSetting extends LayerSetting {
   readonly bubblewrap: string;
   readonly strace: string | undefined;
   readonly tracing?: Tracing;
+  readonly innerTrace?: InnerTrace | undefined;
   readonly mounts: MountPlan;
   /** The working and home folders, where every change must be seen or else nothing runs. */
   readonly wholeMachineWork: readonly string[];
@@ -44,7 +46,7 @@ export class StartError extends Error {}
 // this shell the right to mount them, and the shell becomes the inner one. Node's own pipes are sockets, on which
 // `> /dev/stdout` fails.
 const HOLDER = `${SHELL_LINE_PRELUDE}
-cd "$1" && command -p mkfifo stdout stderr && echo "held $$" >&2 && read -r gateproof_line || exit
+cd "$1" && command -p mkfifo stdout stderr trace && echo "held $$" >&2 && read -r gateproof_line || exit
 [ ! -s fstab ] || (PATH=/usr/bin:/bin:/usr/sbin:/sbin:$PATH; exec mount -n -a -T fstab)
 echo mounted >&2 && IFS= read -r gateproof_line && eval "exec $gateproof_line 3>&2 >stdout 4>stderr 5<arguments 6>info"`;
 
@@ -161,9 +163,7 @@ export class Session {
     const hasNull = statIfPresent(`${this.folder}/null`)?.isCharacterDevice();
     const nullDevice = hasNull ? ['--dev-bind', path.join(base, 'null'), '/dev/null'] : [];
     writeFileSync(`${this.folder}/arguments`, [...this.isolation(), ...mounts, ...nullDevice, ''].join('\0'));
-    const tracer = setting.strace ? [setting.strace, ...straceOptions(setting.tracing ?? {})] : [];
-    const inner = [setting.bubblewrap, '--args', '5', '--', '/bin/sh', `${OWN_FOLDER}/supervisor`];
-    await this.expect(shellLine([...tracer, ...inner]), 'ready');
+    await this.expect(shellLine([...this.tracedBubblewrap(), '/bin/sh', `${OWN_FOLDER}/supervisor`]), 'ready');
     const firstProcess = /"child-pid": (\d+)/.exec(readFileSync(`${this.folder}/info`, 'utf8'))?.[1];
     if (!this.hasNetwork) this.connections = new ConnectionCounter(`/proc/${firstProcess}/net`);
   }
@@ -178,6 +178,17 @@ export class Session {
     const held = (kind: string): string => this.hold(`/proc/${holder}/ns/${kind}`);
     const user = this.setting.privileged ? [] : [`--user=${held('user')}`, '--preserve-credentials'];
     this.entering.push(findProgram('nsenter', '/') ?? '/usr/bin/nsenter', `--mount=${held('mnt')}`, ...user);
+  }
+
+  private tracedBubblewrap(): string[] {
+    const { strace, tracing = {}, innerTrace } = this.setting;
+    const bubblewrap = [this.setting.bubblewrap, '--args', '5'];
+    if (!strace || !innerTrace) return [...(strace ? [strace, ...straceOptions(tracing)] : []), ...bubblewrap, '--'];
+    const inner = innerStrace({ strace, tracing, folder: this.folder }, innerTrace, (line) =>
+      this.conversation.onTrace?.(line),
+    );
+    this.releases.push(inner.close);
+    return [...bubblewrap, ...inner.command];
   }
 
   private otherMounts(): string[] {

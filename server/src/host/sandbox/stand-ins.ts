@@ -1,7 +1,6 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { causeIn } from '../../engine/run/causes';
 import type { Call } from '../../engine/run/effects';
 import { ancestors, isInside, resolveLinks, statIfPresent } from '../files/paths';
 import { isTopOfProject } from '../files/project-top';
@@ -38,15 +37,10 @@ export function recordedCalls(folder: string): Call[] {
   if (!statIfPresent(`${folder}/calls`)?.isFile()) return [];
   const fields = readFileSync(`${folder}/calls`, 'utf8').split('\0');
   const calls: Call[] = [];
-  for (let at = 0; at + 3 < fields.length;) {
-    const [effect, line, count] = fields.slice(at, (at += 3));
-    const cause = causeIn(line);
+  for (let at = 0; at + 2 < fields.length;) {
+    const [effect, count] = fields.slice(at, (at += 2));
     const command = fields.slice(at, (at += 1 + (Number(count) || 0)));
-    calls.push({
-      command,
-      effect: effect === 'reads' || effect === 'changes' ? effect : 'unknown',
-      ...(cause && { cause }),
-    });
+    calls.push({ command, effect: effect === 'reads' || effect === 'changes' ? effect : 'unknown' });
   }
   return calls;
 }
@@ -73,7 +67,7 @@ function markServed(folder: string, server: RegExp | undefined): void {
 }
 
 // A stand-in needs no other program, since a command may have changed PATH.
-const HELPERS = `record() { printf '%s\\0' "$effect" "$GATEPROOF_TRACE_LINE" $# "$name" "$@" >>${OWN_FOLDER}/calls; }
+const HELPERS = `record() { printf '%s\\0' "$effect" $# "$name" "$@" >>${OWN_FOLDER}/calls; }
 run_real() {
   set -f; IFS=:
   for folder in $PATH; do

@@ -9,6 +9,8 @@ export interface Tracing {
   readonly calls?: readonly string[];
   /** More `-e` expressions. */
   readonly expressions?: readonly string[];
+  /** A call is printed as it begins and as it ends, so that a line may hold half of one. */
+  readonly inHalves?: boolean;
 }
 
 /** A process or a thread. */
@@ -49,11 +51,11 @@ const PROCESS_CALLS = ['set_robust_list', 'execve', 'chdir', 'fchdir'];
 const LONGEST_STRING = 400;
 
 /** One whole line for each of the named calls, with the path behind each descriptor. Other calls run at full speed. */
-export function straceOptions({ calls = [], expressions = [] }: Tracing): string[] {
+export function straceOptions({ calls = [], expressions = [], inHalves }: Tracing): string[] {
   const names = [PROCESS_CALLS, OPENING_CALLS, CHANGING_CALLS, ATTRIBUTE_CALLS];
   const all = [
     'signal=none',
-    'status=successful,failed',
+    ...(inHalves ? [] : ['status=successful,failed']),
     // A question mark lets strace pass over a call that this processor does not have.
     `trace=${[...new Set([...names.flat(), ...calls])].map((name) => `?${name}`).join(',')}`,
     `inject=${ATTRIBUTE_CALLS.join(',')}:error=EOPNOTSUPP`,
@@ -147,7 +149,7 @@ export function programOf({ command }: Pick<SystemCall, 'command'>): string {
   return path.basename(command[0] ?? '');
 }
 
-function unescape(text: string): string {
+export function unescape(text: string): string {
   if (!text.includes('\\')) return text;
   const letters: Readonly<Record<string, string>> = { n: '\n', t: '\t', r: '\r', v: '\v', f: '\f' };
   const bytes = text.replace(/\\(?:([0-7]{1,3})|(.))/g, (_, octal: string | undefined, letter: string) =>

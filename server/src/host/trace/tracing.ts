@@ -1,65 +1,64 @@
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { readTraceEvents, type Aspect, type TraceEvent } from '../../engine/run/causes';
 import { assetPath } from '../files/assets';
-import { lstatIfPresent } from '../files/links';
 import { resolveLinks } from '../files/paths';
 import { findProgram } from '../process/programs';
+import { MARK } from './read-events';
 
 export interface TracingRequest {
-  /** An empty folder of ours that the traced run can write to. */
+  /** An empty folder of ours that the traced run can see. */
   readonly folder: string;
-  readonly watched: readonly { readonly path: string; readonly aspect: Aspect }[];
+  /** The folders in which the refused run changed something, the most telling first. */
+  readonly changedFolders: readonly string[];
   /** Besides the visible folders of HOME, these hold the user's own files. */
   readonly ownFolders: readonly string[];
+  /** Following what is sent slows Node down. */
+  readonly followsSends: boolean;
   readonly env: NodeJS.ProcessEnv;
 }
 
-/** What turns a run into a traced one. */
-export interface Tracing {
-  /** Goes before the command. */
-  readonly launcher: readonly string[];
+/** What loads the tracers into a run. */
+export interface Tracers {
   readonly env: Readonly<Record<string, string>>;
   /** Our files to mount over real ones. */
   readonly replacements: Readonly<Record<string, string>>;
-  readonly events: () => TraceEvent[];
+  /** Has each Python process tell where it is, as soon as the call that it waits in returns. */
+  readonly ask: () => void;
 }
 
 /** Installed code, wherever it lies. Bash, Python and JavaScript all read this expression. */
 const FOREIGN =
   '/(node_modules|site-packages|dist-packages|lib/(python|pypy)[0-9][^/]*|[.](pyenv|nvm|asdf|rbenv|volta|yarn|npm|cache|local/share))/';
 
-const LARGEST_REPORT_BYTES = 1024 * 1024;
+/** Each takes one of a Python process's descriptors. */
+const MOST_FOLDERS = 64;
 
-export function prepareTracing({ folder, watched, ownFolders, env }: TracingRequest): Tracing {
+export function prepareTracers({ folder, changedFolders, ownFolders, followsSends, env }: TracingRequest): Tracers {
   const at = (name: string): string => path.join(folder, name);
-  for (const name of ['reports', 'scratch', 'python']) mkdirSync(at(name));
-  writeFileSync(at('paths'), watched.map((each) => `${each.path}\n`).join(''));
-  writeFileSync(at('aspects'), watched.map((each) => `${each.aspect}\n`).join(''));
+  for (const name of ['asked', 'python']) mkdirSync(at(name));
+  writeFileSync(at('folders'), [at('asked'), ...changedFolders.slice(0, MOST_FOLDERS)].join('\0'));
   copyFileSync(assetPath('tracer.bash'), at('tracer.bash'));
   copyFileSync(assetPath('tracer.py'), at('python/sitecustomize.py'));
   copyFileSync(assetPath('node-tracer.js'), at('tracer.cjs'));
-  for (const name of ['stat', 'realpath']) symlinkSync(findProgram(name, '/') ?? '/bin/false', at(name));
+  symlinkSync(findProgram('realpath', '/') ?? '/bin/false', at('realpath'));
   const own = [...ownFolders.map((each) => `${quoted(each)}/`), `${quoted(homedir())}/([^.]|[.]local/bin/)`];
   return {
-    launcher: ['/bin/sh', '-c', 'export GATEPROOF_TRACE_ROOT=$$; exec "$@"', 'sh'],
     env: {
       GATEPROOF_TRACE: folder,
+      GATEPROOF_TRACE_MARK: MARK,
       GATEPROOF_TRACE_OWN: `^(${own.join('|')})`,
       GATEPROOF_TRACE_FOREIGN: FOREIGN,
+      GATEPROOF_TRACE_SENDS: followsSends ? 'yes' : '',
       GATEPROOF_TRACE_BASH_ENV: env['BASH_ENV'] ?? '',
       BASH_ENV: at('tracer.bash'),
       PYTHONPATH: [at('python'), env['PYTHONPATH']].filter(Boolean).join(':'),
       NODE_OPTIONS: `--require ${JSON.stringify(at('tracer.cjs'))} ${env['NODE_OPTIONS'] ?? ''}`,
+      // Strace cannot see what goes through io_uring.
+      UV_USE_IO_URING: '0',
     },
     replacements: bashForSh(folder),
-    events: () =>
-      readdirSync(at('reports')).flatMap((name) => {
-        const file = at(`reports/${name}`);
-        const stats = lstatIfPresent(file);
-        return stats?.isFile() && stats.size <= LARGEST_REPORT_BYTES ? readTraceEvents(readFileSync(file, 'utf8')) : [];
-      }),
+    ask: () => writeFileSync(at('asked/now'), '?'),
   };
 }
 

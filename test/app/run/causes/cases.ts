@@ -39,7 +39,7 @@ export const CASES: Record<string, Case> = {
   'bash: a background job': bash('sh -c "sleep 0.3; rm ~/data/live.txt" & # <<\necho waiting\nwait\nls'),
   'bash: a background subshell': bash('ls\n(\n  sleep 0.2\n  rm ~/data/live.txt # <<\n) &\nwait'),
   'bash: two jobs that could each have done it': bash(
-    'sh -c "sleep 0.3; rm ~/data/live.txt" &\nsh -c "sleep 1" &\nwait',
+    'sh -c "sleep 0.3; rm ~/data/live.txt" & # <<\nsh -c "sleep 1" &\nwait',
   ),
   'bash: a job that outlives the script': bash('ls\nnohup sh -c "sleep 0.5; rm ~/data/live.txt" >/dev/null & # <<'),
   'bash: after a long loop': bash('for i in $(seq 300); do x=$((i * 2)); done\nfind ~/data -type f -delete # <<'),

@@ -25,7 +25,9 @@ function rehearse(context: TestContext, { command, files }: Case) {
 test.for(Object.entries(CASES))('%s', ([, each], context) => {
   const { rehearsal, marked } = rehearse(context, each);
   const changes = rehearsal.changes.filter((change) => change.path.includes('/home/data'));
-  expect(changes.map(({ cause }) => cause)).toEqual([marked && { ...marked, test: each.test }]);
+  expect(changes.map(({ cause }) => cause && { ...cause, callers: undefined })).toEqual([
+    marked && { ...marked, test: each.test },
+  ]);
 });
 
 test('a call that reaches outside has its line too', (context) => {

@@ -94,9 +94,14 @@ export async function runGate(request: GateRequest): Promise<Recorded> {
       onStart: (number) => onProgress?.({ kind: 'run-started', number, repeat, isolated: isolate }),
       onFinish: (run) => onProgress?.({ kind: 'run-finished', run, repeat }),
     };
-    const { runs, last, ...effects } = await runSuite(suiteRequest).catch((error: unknown) => {
+    const {
+      runs,
+      last,
+      notes: traceNotes = [],
+      ...effects
+    } = await runSuite(suiteRequest).catch((error: unknown) => {
       if (!(error instanceof NoSandboxError)) throw error;
-      return { runs: [], last: error };
+      return { runs: [], last: error, notes: [] };
     });
     const judged = last instanceof NoSandboxError ? withoutSandbox(last) : judgeGate(last, repeat, show);
     const actions = last instanceof NoSandboxError ? [] : gateActions(last);
@@ -112,6 +117,7 @@ export async function runGate(request: GateRequest): Promise<Recorded> {
     };
     const notes = [
       ...probed.notes,
+      ...traceNotes,
       ...(isolate && settings.isolate === false ? [NO_CONSENT] : []),
       ...absent.map((file) => `The watched path ${show(file)} does not exist.`),
       ...namesakes.map((file) => `The live path depends on the working folder, so ${show(file)} is watched too.`),

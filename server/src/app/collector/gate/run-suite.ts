@@ -2,6 +2,8 @@ import { CancelledError } from '../../../engine/errors';
 import { mergeChanges, MOST_CHANGES, otherChanges } from '../../../engine/collector/other-changes';
 import type { GateRun, OtherChange } from '../../../engine/collector/evidence';
 import { changesOf, runOutcome } from '../../../engine/collector/gate-judgement';
+import type { Cause } from '../../../engine/run/effects';
+import { outsideActions } from '../../../engine/run/outside';
 import type { RunRecord } from '../../../engine/run/plan';
 import { suiteRun, suiteRuns, type SuiteSetup } from '../../../engine/collector/suite-plan';
 import type { Masker } from '../../../engine/run/mask/masker';
@@ -9,7 +11,7 @@ import { namesOf } from '../../../engine/run/sidecars';
 import { traceLinks } from '../../../host/files/links';
 import { withSandbox, type Sandbox, type SandboxRequest } from '../../../host/sandbox/sandbox';
 import { runPlan } from '../../run/run-plan';
-import { traceHarm, type Causes } from '../../run/trace-harm';
+import { traceHarm } from '../../run/trace-harm';
 import { RunLog, type FinishedLog } from '../../run/run-log';
 
 export interface SuiteRequest extends SuiteSetup {
@@ -22,21 +24,27 @@ export interface SuiteRequest extends SuiteSetup {
   readonly onFinish: (run: GateRun) => void;
 }
 
-/** The changes are the last run's, besides the live file. Only an isolated run shows any. */
-export interface SuiteResult extends Causes {
+export interface SuiteResult {
   readonly runs: readonly GateRun[];
   readonly last: GateRun;
+  /** The last run's, besides the live file. Only an isolated run shows any. */
+  readonly changes: readonly OtherChange[];
+  readonly cause?: Cause;
+  readonly notes?: readonly string[];
 }
 
 /** Runs the suite until a run is not green. A cancel is thrown, unless the run that it ended changed a watched path. */
 export async function runSuite(request: SuiteRequest): Promise<SuiteResult> {
   if (!request.isolate) return runSuiteIn('real-machine', request);
   const result = await withSandbox(isolationFor(request), (sandbox) => runSuiteIn(sandbox, request));
-  const { number, durationMs } = result.last;
-  const harm = changesOf(result.last);
-  if (harm.length === 0) return result;
-  const trace = { run: suiteRun(request, number), durationMs, sandbox: isolationFor(request), mask: request.mask };
-  return { ...result, ...(await traceHarm(trace, harm, result.changes)) };
+  const { last, changes } = result;
+  const deltas = changesOf(last);
+  if (deltas.length + outsideActions(last).length === 0) return result;
+  const { number, durationMs } = last;
+  const rerun = { run: suiteRun(request, number), durationMs, sandbox: isolationFor(request), mask: request.mask };
+  const { calls, requests, ...found } = await traceHarm(rerun, { ...last, deltas, changes });
+  const caused = { ...last, calls, requests };
+  return { ...found, runs: result.runs.with(-1, caused), last: caused };
 }
 
 function isolationFor({ cwd, command, collector, live, watched, signal }: SuiteRequest): SandboxRequest {

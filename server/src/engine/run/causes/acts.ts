@@ -1,0 +1,116 @@
+import { basename, dirname } from 'node:path/posix';
+import type { Call, Change, ServiceRequest } from '../effects';
+import type { FileAction } from './events';
+import { pairUp } from './pairing';
+import type { Act, Trace } from './trace';
+
+// Finds, for each thing that the refused run did, the act of the traced run that did the same.
+
+export type TracedChange = Pick<Change, 'path' | 'kind' | 'from' | 'after' | 'cause' | 'program'>;
+
+/** A write that the traced run tried to send, and when it arrived. */
+export interface HeldWrite extends Pick<ServiceRequest, 'service' | 'summary'> {
+  readonly port: number | undefined;
+  readonly process: number | undefined;
+  readonly atMs: number;
+}
+
+type Acts<Effect> = ReadonlyMap<Effect, Act | undefined>;
+
+/** Stands for the words of a command line that were too long or too many to keep. */
+export const LEFT_OUT = '…';
+
+/** The earliest act of the first group that has one made the change. A mapped file is written without a call. */
+const ACTIONS: Readonly<Record<Change['kind'], readonly (readonly FileAction[])[]>> = {
+  created: [['create', 'replace']],
+  renamed: [['replace'], ['create']],
+  removed: [['remove']],
+  modified: [['write', 'replace', 'remove'], ['open'], ['time', 'mode']],
+  touched: [['write', 'replace', 'remove', 'time'], ['open']],
+  mode: [['mode'], ['replace', 'create']],
+};
+
+/** `traced` is what the traced run changed. A name with a time or a random part in it differs between the two. */
+export function actsOfChanges(
+  trace: Trace,
+  changes: readonly TracedChange[],
+  traced: readonly TracedChange[],
+): Acts<TracedChange> {
+  const acts = new Map(changes.map((change) => [change, actOf(trace, change)]));
+  const wanted = new Set(changes.map(({ path }) => path));
+  const inTime = (some: TracedChange[]): TracedChange[] =>
+    some.sort((one, other) => Number(BigInt(one.after?.mtimeNs ?? 0) - BigInt(other.after?.mtimeNs ?? 0)));
+  const twins = pairUp(
+    inTime(changes.filter((change) => change.kind === 'created' && !acts.get(change))),
+    inTime(traced.filter(({ kind, path }) => kind === 'created' && !wanted.has(path))),
+    ({ path }) => path,
+  );
+  for (const [change, twin] of twins) acts.set(change, actOf(trace, twin));
+  return acts;
+}
+
+export function actsOfCalls({ starts }: Trace, calls: readonly Call[]): Acts<Call> {
+  const names = new Set(calls.map(({ command }) => command[0]));
+  // A stand-in may go on to the real program, which is the same call.
+  const candidates = new Set(
+    starts.filter((act, index) => names.has(named(act.program)[0]) && !isSameStart(act, starts[index - 1])),
+  );
+  const acts = new Map<Call, Act>();
+  for (const call of calls) {
+    const act = [...candidates].find(({ program }) => isStartOf(program, call.command));
+    if (act && candidates.delete(act)) acts.set(call, act);
+  }
+  const textOf = (each: Call | Act): string => named('command' in each ? each.command : each.program).join(' ');
+  const others = calls.filter((call) => !acts.has(call));
+  return new Map([...acts, ...pairUp(others, [...candidates], textOf)]);
+}
+
+export function actsOfRequests(
+  { sends }: Trace,
+  requests: readonly ServiceRequest[],
+  held: readonly HeldWrite[],
+): Acts<ServiceRequest> {
+  const writes = requests.filter(({ outcome }) => outcome === 'held' || outcome === 'rolled-back');
+  const twins = pairUp(writes, held, ({ service, summary }) => `${service} ${summary}`);
+  const sendOf = ({ port, process, atMs }: HeldWrite): Act | undefined =>
+    sends.findLast(
+      (send) =>
+        send.atMs <= atMs &&
+        (send.port === undefined ? (process ?? send.process) === send.process : send.port === port),
+    );
+  return new Map([...twins].map(([request, write]) => [request, sendOf(write)]));
+}
+
+function actOf({ files }: Trace, { path, kind, from }: TracedChange): Act | undefined {
+  const at = (file: string, actions: readonly FileAction[]): Act[] =>
+    actions.flatMap((action) => files.get(file)?.[action] ?? []);
+  // Merely reading a database makes an empty write-ahead log, and a write reaches the database itself only later.
+  const logged = kind === 'removed' ? [] : at(path.endsWith('-wal') ? path : `${path}-wal`, ['write']);
+  const above: Act[] = [];
+  for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
+    above.push(...at(folder, [kind === 'removed' ? 'remove' : 'replace']));
+  }
+  const groups = [
+    kind === 'created' && !path.endsWith('-wal') ? [] : logged,
+    from === undefined ? [] : at(from, ['remove']),
+    ...ACTIONS[kind].map((actions) => at(path, actions)),
+    above,
+  ];
+  return groups.find((acts) => acts.length > 0)?.sort((one, other) => one.order - other.order)[0];
+}
+
+function named([program = '', ...rest]: readonly string[]): string[] {
+  return [basename(program), ...rest];
+}
+
+function isStartOf(program: readonly string[], command: readonly string[]): boolean {
+  const isCut = program.at(-1) === LEFT_OUT;
+  return (
+    (isCut || program.length === command.length) &&
+    named(program).every((word, index) => word === command[index] || word === LEFT_OUT)
+  );
+}
+
+function isSameStart(act: Act, earlier: Act | undefined): boolean {
+  return act.process === earlier?.process && named(act.program).join('\0') === named(earlier.program).join('\0');
+}

@@ -1,0 +1,36 @@
+import { constants, openSync, renameSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { OWN_FOLDER } from './mounts';
+import { straceOptions, type Tracing } from './strace';
+
+/**
+ * Has strace run inside the sandbox, as its first process. Only there does `fork` return the id under which the child
+ * is reported, and only there can a socket's port be told. From outside, translating one id takes milliseconds.
+ */
+export interface InnerTrace {
+  readonly calls: readonly string[];
+  /** Gets each line of `strace -f -ttt -yy`, and gives back the calls that the sandbox should see too. */
+  readonly read: (line: string) => string | undefined;
+}
+
+/** `folder` is the session's, which holds a pipe named `trace`. `command` follows bubblewrap's other options. */
+export function innerStrace(
+  { strace, tracing, folder }: { strace: string; tracing: Tracing; folder: string },
+  { calls, read }: InnerTrace,
+  onCall: (line: string) => void,
+): { readonly command: string[]; readonly close: () => void } {
+  renameSync(`${folder}/trace`, `${folder}/own/trace`);
+  const fd = openSync(`${folder}/own/trace`, constants.O_RDWR | constants.O_NONBLOCK);
+  const pipe = new Socket({ fd, readable: true, writable: false }).setEncoding('latin1');
+  let unfinished = '';
+  pipe.on('data', (chunk: string) => {
+    const lines = (unfinished + chunk).split('\n');
+    unfinished = lines.pop() ?? '';
+    for (const call of lines.map(read)) if (call !== undefined) onCall(call);
+  });
+  const options = straceOptions({ ...tracing, calls, inHalves: true });
+  return {
+    command: ['--as-pid-1', '--', strace, ...options, '-y', '-ttt', '-o', `${OWN_FOLDER}/trace`],
+    close: () => pipe.destroy(),
+  };
+}
