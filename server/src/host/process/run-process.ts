@@ -4,6 +4,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import spawn from 'cross-spawn';
 import { throwIfCancelled } from '../../engine/errors';
 import { nowMs } from '../clock';
+import { inheritedDescriptors } from './descriptors';
 import { untilExit } from './exit-cleanup';
 import { causeOf, errorCode } from '../files/paths';
 import { killGroup, killTree, livingTree } from './process-tree';
@@ -19,7 +20,7 @@ export interface ProcessRequest {
   readonly command: readonly string[];
   readonly cwd: string;
   readonly env?: NodeJS.ProcessEnv;
-  /** Without it, standard input is empty. `inherit` gives the command our own. */
+  /** Without it, standard input is empty. `inherit` gives the command our own, and every descriptor that we were given. */
   readonly input?: Readable | 'inherit';
   readonly timeoutMs?: number;
   readonly signal?: AbortSignal;
@@ -65,7 +66,11 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   const isHeldBack = process.platform !== 'win32' && !request.followsInput;
   const [program = '', ...args] = isHeldBack ? heldBack(request) : request.command;
   const { input } = request;
-  const pipes = [input, true, true, request.sparePipe, isHeldBack].map((isUsed) => (isUsed ? 'pipe' : 'ignore'));
+  // Node cannot close a descriptor for the child alone, so a pipe that leads nowhere takes its place.
+  const covered = input === 'inherit' ? [] : inheritedDescriptors();
+  const used = [input, true, true, request.sparePipe, isHeldBack];
+  for (const descriptor of covered) used[descriptor] = true;
+  const pipes = Array.from(used, (isUsed) => (isUsed ? 'pipe' : 'ignore'));
   const started = nowMs();
   const child = spawn(program, args, {
     cwd: request.cwd,
@@ -85,6 +90,7 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   child.stdout?.on('data', (chunk: Buffer) => receive(chunk, 'stdout'));
   child.stderr?.on('data', (chunk: Buffer) => receive(chunk, 'stderr'));
   for (const pipe of child.stdio.slice(3)) pipe?.on('data', () => undefined).on('error', () => undefined);
+  for (const descriptor of covered) child.stdio.at(descriptor)?.destroy();
   let pipesOpen = true;
   const closed = new Promise((resolve) => child.once('close', resolve)).then(() => (pipesOpen = false));
   const tree = { leader: child.pid, privateFolder: request.privateFolder };
