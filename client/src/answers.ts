@@ -4,8 +4,11 @@ interface Remembered {
   readonly sentinelConsent: boolean;
   readonly livePath: string;
   readonly suite: string;
-  readonly isolate: boolean;
   readonly safeCommand: string;
+  readonly armedCommand: string;
+  /** The `recordedAt` of what that command gave. */
+  readonly lastAttempt: string;
+  readonly checksWorkspace: boolean;
   readonly testCommand: string;
 }
 

@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import { resumeWorkspaceCheck } from './commands/check-workspace';
+import { welcomeToExamples } from './commands/open-examples';
 import { registerCommands } from './commands/register';
 import { ReceiptsTree } from './panel/receipts-tree';
 import { reportingFailure } from './notices';
@@ -13,7 +15,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   running = server;
   registerCommands(services);
   new ReceiptsTree(context, model);
+  void reportingFailure(() => welcomeToExamples(services));
   context.subscriptions.push(
+    resumeWorkspaceCheck(services),
     // The server learns the key when it starts.
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration('gateproof.signingKey')) void reportingFailure(() => server.restart());

@@ -21,7 +21,9 @@ import { DOCUMENT_SELECTOR } from './documents';
 import { signingKey } from './settings';
 
 /** The only commands that a link in a hover can run. Each acts only on what the evidence names. */
-export const TRUSTED_LINKS = { enabledCommands: [COMMANDS.showEvidence, COMMANDS.showChange, COMMANDS.allowPath] };
+export const TRUSTED_LINKS = {
+  enabledCommands: [COMMANDS.showEvidence, COMMANDS.showChange, COMMANDS.allowPath, COMMANDS.takeOffer],
+};
 
 /** Ties a request to a progress indicator and its Cancel button. */
 export interface Work {
@@ -33,7 +35,6 @@ export interface Work {
 export class Server {
   private readonly client: LanguageClient;
   private readonly stateChanged = new vscode.EventEmitter<void>();
-  private readonly repeated = new Set<string>();
   readonly onDidChangeState = this.stateChanged.event;
 
   constructor(context: vscode.ExtensionContext) {
@@ -53,10 +54,7 @@ export class Server {
     );
     context.subscriptions.push(
       this.stateChanged,
-      this.client.onDidChangeState(() => {
-        this.stateChanged.fire();
-        if (this.state === 'running') for (const method of this.repeated) this.send(method, {}).catch(() => undefined);
-      }),
+      this.client.onDidChangeState(() => this.stateChanged.fire()),
     );
   }
 
@@ -95,11 +93,6 @@ export class Server {
     listener: (params: Notifications[Name]) => void,
   ): vscode.Disposable {
     return this.client.onNotification(method, listener);
-  }
-
-  /** For a request whose effect lasts only as long as the server. */
-  repeatAfterRestart(method: string): void {
-    this.repeated.add(method);
   }
 
   async restart(): Promise<void> {

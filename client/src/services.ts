@@ -28,17 +28,14 @@ export function createServices(context: vscode.ExtensionContext): Services {
   const answers = new Answers(context.workspaceState);
   const model = new EvidenceModel(context, server);
   const runs = new Runs(context, server);
-  const jobsFor = (keys: readonly string[]): Job[] => [
-    ...collectorJobs(
-      { server, answers },
-      'probe',
-      keys.filter((key) => model.collector(key)),
-    ),
-    ...keys
-      .flatMap((key) => model.rehearsal(key) ?? [])
-      .filter(({ canRun }) => canRun)
-      .map((view) => rehearsalJob(server, view)),
-  ];
+  const jobsFor = (keys: readonly string[]): Job[] => {
+    const subjects = keys.flatMap((key) => model.subject(key) ?? []).filter(({ canRun }) => canRun);
+    const files = subjects.flatMap(({ kind, key }) => (kind === 'collector' ? key : []));
+    return [
+      ...collectorJobs({ server, answers }, 'probe', files),
+      ...subjects.flatMap((subject) => (subject.kind === 'rehearsal' ? rehearsalJob(server, subject) : [])),
+    ];
+  };
   return {
     context,
     server,

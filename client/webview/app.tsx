@@ -1,14 +1,15 @@
 import { Fragment, type VNode } from 'preact';
 import { useEffect, useErrorBoundary, useLayoutEffect, useMemo, useReducer } from 'preact/hooks';
-import type { EvidenceView } from '../../server/src/protocol/panel';
+import type { EvidenceView, SubjectView } from '../../server/src/protocol/panel';
 import type { Host } from './host';
 import { moment, shortPath, visible } from './model/format';
+import { withNewcomers } from './model/rows';
 import { initialState, reduce, type State } from './model/state';
 import { PageContext, usePage, type Page } from './page-context';
 import { Button } from './parts/button';
 import { Notice } from './parts/notice';
 import { Collectors } from './collector/collectors';
-import { Rehearsals } from './rehearsal/rehearsals';
+import { Rehearsals } from './views/rehearsals';
 import { Empty, Loading, Problems, Progress } from './views/states';
 import { Summary } from './views/summary';
 import { Verdicts } from './views/verdicts';
@@ -49,21 +50,21 @@ export function App({ host }: { readonly host: Host }): VNode {
   );
 }
 
-function Header({ state: { view, running, rehearsing } }: { readonly state: State }): VNode {
+function Header({ state: { view, running } }: { readonly state: State }): VNode {
   const { send, run } = usePage();
-  const busy = running.length + rehearsing.length > 0;
+  const busy = running.length > 0;
   const hasCollectors = view !== undefined && view.collectors.length > 0;
-  const hasEntries = view !== undefined && view.rehearsals.some(({ projectFile }) => projectFile);
+  const hasEntries = view !== undefined && view.rehearsals.some(({ canRun }) => canRun);
   const hasEvidence =
     view !== undefined &&
-    (view.receipts.length > 0 || [...view.collectors, ...view.rehearsals].some((one) => one.evidence));
+    (view.receipts.length > 0 || [...view.collectors, ...view.rehearsals].some((one) => one.result));
   return (
     <header class={busy ? 'masthead working' : 'masthead'}>
       <h1 class={busy ? 'unseen' : undefined}>
         <span class="brand">Gateproof</span> Evidence
       </h1>
       {!send && <span class="muted">{view?.folders.map(visible).join(', ')}</span>}
-      <Progress running={running} rehearsing={rehearsing} />
+      <Progress running={running} />
       <div class="actions">
         {send && busy ? (
           <Button icon="stop" onClick={() => send({ type: 'cancel' })}>
@@ -95,21 +96,24 @@ function Header({ state: { view, running, rehearsing } }: { readonly state: Stat
 }
 
 function Content({ state }: { readonly state: State }): VNode | null {
-  const { view, running, rehearsing, error } = state;
+  const { running, choices, error } = state;
+  const view = useMemo(() => state.view && withNewcomers(state.view, running), [state.view, running]);
   const { send, run } = usePage();
   const [fault, retry] = useErrorBoundary() as [unknown, () => void];
-  useEffect(retry, [view]);
+  useEffect(retry, [state.view]);
   if (fault) return <Failure message="The evidence has a shape that this page cannot draw." dismissible={false} />;
   if (!view) return error === undefined ? <Loading /> : null;
-  const hasRows = view.collectors.length > 0 || running.length > 0;
-  const hasRehearsals = view.rehearsals.length + rehearsing.length > 0;
+  const hasRows = view.collectors.length > 0;
+  const hasRehearsals = view.rehearsals.length > 0;
+  const first = !hasRows || (hasRehearsals && rehearsalsLead(view, state)) ? 'rehearsal' : 'collector';
+  const current = (hasRows && hasRehearsals && choices.kind) || first;
   const sections = [
     <Fragment key="collectors">
       {hasRows && hasRehearsals && <h2>Collectors</h2>}
       {(hasRows || view.receipts.length > 0) && <Summary view={view} chosen={state.choices.status} />}
-      {hasRows && <Collectors view={view} state={state} />}
+      {hasRows && <Collectors collectors={view.collectors} state={state} isCurrent={current === 'collector'} />}
     </Fragment>,
-    <Rehearsals key="rehearsals" view={view} state={state} />,
+    <Rehearsals key="rehearsals" rehearsals={view.rehearsals} state={state} isCurrent={current === 'rehearsal'} />,
   ];
   return (
     <>
@@ -121,7 +125,7 @@ function Content({ state }: { readonly state: State }): VNode | null {
       <Problems problems={view.problems} />
       {hasRows || hasRehearsals || view.receipts.length > 0 ? (
         <>
-          {rehearsalsLead(view, state) ? sections.reverse() : sections}
+          {first === 'rehearsal' ? sections.reverse() : sections}
           {(hasRows || view.receipts.length > 0) && (
             <Verdicts receipts={view.receipts} choices={state.choices} reveal={state.reveal} />
           )}
@@ -134,10 +138,10 @@ function Content({ state }: { readonly state: State }): VNode | null {
 }
 
 /** The kind of work that ran last comes first. */
-function rehearsalsLead({ collectors, rehearsals }: EvidenceView, { running, rehearsing }: State): boolean {
-  const newest = (items: readonly { readonly evidence?: { readonly recordedAt: string } }[]): string =>
-    items.reduce((time, { evidence }) => (evidence && evidence.recordedAt > time ? evidence.recordedAt : time), '');
-  return running.length + rehearsing.length > 0 ? running.length === 0 : newest(rehearsals) > newest(collectors);
+function rehearsalsLead({ collectors, rehearsals }: EvidenceView, { running: [active] }: State): boolean {
+  const newest = (subjects: readonly SubjectView[]): string =>
+    subjects.reduce((time, { result }) => (result && result.recordedAt > time ? result.recordedAt : time), '');
+  return active ? active.kind === 'rehearsal' : newest(rehearsals) > newest(collectors);
 }
 
 function Failure({ message, dismissible }: { readonly message: string; readonly dismissible: boolean }): VNode {

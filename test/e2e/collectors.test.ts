@@ -67,7 +67,7 @@ test('a run from the Testing view that cannot decide is an error there, and no f
     .getByRole('button', { name: 'Run Test' })
     .click();
   await editor.testRow('broken.sh', 'error').waitFor();
-  await editor.lens('? indeterminate: could-not-run').waitFor();
+  await editor.lens('? indeterminate: could not run').waitFor();
   await editor.squiggles('info').first().waitFor();
   expect(await editor.squiggles('error').count()).toBe(0);
 });
@@ -93,7 +93,6 @@ test('a live path that cannot be worked out is asked for once', async (context) 
   await editor.lens('✓ admitted').waitFor();
   await editor.command('Gateproof: Run Gate');
   await editor.answer(/Which suite gates computed\.sh\?.*It runs in ~\/fleet\./s, 'echo "3 passed, 0 failed"');
-  await editor.pick('In the sandbox');
   await editor.lens('gate passed: 1 of 1 run').waitFor();
 });
 
@@ -134,7 +133,7 @@ test("markup in a collector's name and output stays text", async (context) => {
   await editor.line('echo deploying').waitFor();
   await titleBarButton(editor).click();
   await editor.matrixRow('markup').getByRole('button', { name: 'No flags: wrote' }).click();
-  await plain(editor.panel.locator('#subject'));
+  await plain(editor.panel.locator('#collector-name'));
   await plain(editor.panel.getByRole('group', { name: 'End of standard output' }));
   await editor.command('Testing: Focus on Test Explorer View');
   await plain(editor.row(/markup/));
@@ -143,9 +142,9 @@ test("markup in a collector's name and output stays text", async (context) => {
   const hover = await editor.hover('SNAPSHOT_PATH=', 'Stale evidence');
   await plain(hover);
   await editor.matrixRow('broken.sh').locator('.outcome').click();
-  await editor.panel.locator('#subject').filter({ hasText: 'broken.sh' }).waitFor();
+  await editor.panel.locator('#collector-name').filter({ hasText: 'broken.sh' }).waitFor();
   await (await editor.hover('SNAPSHOT_PATH=', 'Stale evidence')).getByText('Show Evidence').click();
-  await editor.panel.locator('#subject').filter({ hasText: 'markup' }).waitFor();
+  await editor.panel.locator('#collector-name').filter({ hasText: 'markup' }).waitFor();
 });
 
 test('a run on the command line appears, its digest is known, and both survive a reload', async (context) => {
@@ -176,12 +175,12 @@ test('sentinel mode runs only after consent, which is remembered until it is for
   await editor.page.keyboard.press('Escape');
   await titleBarButton(editor).click();
   await consent.getByRole('button', { name: 'Run Without a Sandbox' }).click();
-  await editor.lens('guard-unconfirmed').waitFor();
+  await editor.lens('guard unconfirmed').waitFor();
 
   writeFiles(editor.folder, { 'sentinel.sh': collector({ guarded: false }) });
   await editor.lens('stale').waitFor();
   await titleBarButton(editor).click();
-  await editor.lens('wrote-bare').waitFor();
+  await editor.lens('wrote with no flag').waitFor();
 
   await editor.command('Gateproof: Forget Remembered Answers');
   await editor.notification('Forgot').waitFor();

@@ -68,8 +68,8 @@ test('Probe This Collector refuses a rule that is only documented, and leaves th
     .click();
   await expect.poll(() => editor.page.evaluate(() => navigator.clipboard.readText()), PATIENCE).toBe(digest);
 
-  await editor.lens(`refused: wrote-bare · live file unchanged · ${digest.slice(0, 8)}…`).waitFor();
-  const hover = await textOf(await editor.hover('SNAPSHOT_PATH =', 'refused: wrote-bare'));
+  await editor.lens(`refused: wrote with no flag · live file unchanged · ${digest.slice(0, 8)}…`).waitFor();
+  const hover = await textOf(await editor.hover('SNAPSHOT_PATH =', 'refused: wrote with no flag'));
   expect(hover).toMatch(
     /The run “No flags” ended with exit code 0 and wrote \d+ bytes to the copy of the live file, sha256 \w{8}…/,
   );
@@ -80,7 +80,7 @@ test('Probe This Collector refuses a rule that is only documented, and leaves th
 test('Probe All Collectors fills the matrix and the Testing view', async (context) => {
   const editor = await editorFor(context);
   await editor.command('Gateproof: Probe All Collectors');
-  const reasons = { guarded: 'guard-held', 'markers-only': 'no-assignment', 'no-markers': 'markers-missing' };
+  const reasons = { guarded: 'guard holds', 'markers-only': 'sets no destination', 'no-markers': 'no sign of a guard' };
   for (const [name, reason] of Object.entries(reasons)) {
     await editor.matrixRow(`collect-${name}.py`).filter({ hasText: reason }).waitFor();
   }
@@ -91,7 +91,7 @@ test('Probe All Collectors fills the matrix and the Testing view', async (contex
   await editor.testRow('Deploy flag', 'skipped').waitFor();
 
   await editor.matrixRow('collect-guarded.py').getByTitle('Go to the source').click();
-  await editor.lens('admitted: guard-held').waitFor();
+  await editor.lens('admitted: guard holds').waitFor();
 });
 
 test('Run Gate runs the suite as often as the setting asks, and Export Evidence holds it', async (context) => {
@@ -104,7 +104,6 @@ test('Run Gate runs the suite as often as the setting asks, and Export Evidence 
     .filter({ hasText: 'Save selftest.py first?' })
     .getByRole('button', { name: 'Save and Continue' })
     .click();
-  await editor.pick('In the sandbox');
   await editor.lens('gate passed: 2 of 2 runs · live file unchanged').waitFor();
   await editor.panel.getByRole('radio', { name: 'gate run 2: passed' }).waitFor();
 
@@ -128,6 +127,8 @@ test('Classify Test Log sees that only a coverage bar is red', async (context) =
   const editor = await editorFor(context);
   await editor.open('logs/coverage-only.log');
   await editor.command('Gateproof: Classify Test Log');
+  const box = editor.page.locator('.quick-input-widget').filter({ hasText: 'With which exit code', visible: true });
+  expect(await box.locator('input[type=text]').inputValue()).toBe('');
   await editor.answer('With which exit code', '1');
   expect(await textOf(editor.line('(coverage-gate)'))).toMatch(/^passed/);
 });
@@ -156,7 +157,7 @@ test('Regrade Ledger asks, and then quarantines a verdict that no longer holds',
   await editor.line('1 kept, 1 would be quarantined').waitFor();
   await editor.dialog.getByRole('button', { name: 'Regrade' }).click();
   await editor.line('1 kept, 1 quarantined').waitFor();
-  await editor.row(/case-1\s*verified \(coverage-gate\)/).waitFor();
+  await editor.row(/case-1\s*verified \(only the coverage bar failed\)/).waitFor();
   await editor.row(/Quarantine\s*1 retracted/).click();
   await editor.row(/case-1\s*falsified/).click();
   await editor.line('A regrade has retracted this verdict').waitFor();
@@ -171,7 +172,7 @@ test('Verify Fix signs a receipt, which opens with its payload', async (context)
   await editor.answer('before the fix');
   await editor.answer('with the fix');
   await editor.answer('runs the tests', [`'${python}'`, ...PYTEST_WITH_BAR].join(' '));
-  await editor.notification('The fix is verified (coverage-gate)').waitFor();
+  await editor.notification('The fix is verified (only the coverage bar failed)').waitFor();
 
   await editor.command('Gateproof: Focus on Receipts View');
   await editor.row(/\.\..*verified/).click();

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { need } from '../support/tools';
 import { copyExamples, sharedEditor } from './support/editor';
-import { textOf } from './support/workbench';
+import { textOf, Workbench } from './support/workbench';
 
 // It answers as the Python extension does when an environment is selected.
 const PYTHON_EXTENSION = {
@@ -73,7 +73,7 @@ test('once the workspace is trusted a probe runs, with the selected Python', asy
     .click();
   await editor.open('bin/collect-guarded.py');
   await editor.command('Gateproof: Probe This Collector');
-  expect(await textOf(editor.lens('admitted'))).toContain('guard-held');
+  expect(await textOf(editor.lens('admitted'))).toContain('guard holds');
   const ledger = path.join(editor.folder, '.gateproof/evidence');
   const record = readdirSync(ledger, { recursive: true, encoding: 'utf8' }).find((name) => name.endsWith('.json'));
   expect(JSON.parse(readFileSync(path.join(ledger, record), 'utf8')).interpreter).toEqual({
@@ -82,18 +82,29 @@ test('once the workspace is trusted a probe runs, with the selected Python', asy
   });
 });
 
-test('the walkthrough opens a copy of the examples', async (context) => {
+test('the walkthrough opens a copy of the examples, with the leaking script beside it, and never rehearses this project', async (context) => {
   const editor = await editorFor(context);
   await editor.command('Welcome: Open Walkthrough...');
   await editor.pick('Get Started with Gateproof');
+  await editor.page.getByText('Rehearse it, and see the line').click();
   const opened = editor.page.context().waitForEvent('page');
-  await editor.page.getByRole('button', { name: 'Open the Examples', exact: true }).click();
+  await editor.page.getByRole('button', { name: 'Rehearse the Examples', exact: true }).click();
   const window = await opened;
   await window.waitForURL(/gateproof-examples/, { waitUntil: 'commit' });
   const copy = new URL(window.url()).searchParams.get('folder');
+  const examples = new Workbench(window);
+  await examples.dialog.getByRole('button', { name: /Yes, I trust the authors/ }).click();
+  await examples.line('rm -f "$old.sha256"').waitFor();
+  await window.getByRole('button', { name: 'Rehearse the Examples', exact: true }).click();
+  await examples.lens('✗ refused').waitFor();
   await window.close();
+  expect(existsSync(path.join(editor.folder, '.gateproof/rehearsals'))).toBe(false);
   expect(copy).not.toContain('/extensions/');
-  expect(readdirSync(copy, { recursive: true }).sort()).toEqual(
+  expect(
+    readdirSync(copy, { recursive: true, encoding: 'utf8' })
+      .filter((name) => !name.startsWith('.'))
+      .sort(),
+  ).toEqual(
     readdirSync(editor.folder, { recursive: true, encoding: 'utf8' })
       .filter((name) => !name.startsWith('.'))
       .sort(),

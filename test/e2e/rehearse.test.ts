@@ -33,9 +33,10 @@ test('with no project file: rehearse from the lens, see the line and the diff, m
   await editor.answer('The safe command');
   await editor.answer('The armed command');
 
-  await editor.lens('✗ refused: changed-files').waitFor();
-  await editor.panel.locator('.rehearsal').getByText('refused').first().waitFor();
-  await editor.notification('Refused').getByRole('button', { name: 'Save in gateproof.json' }).click();
+  await editor.lens('✗ refused: changed files').waitFor();
+  await editor.panel.locator('.card.rehearsal').getByText('refused').first().waitFor();
+  await editor.notification('').waitFor({ state: 'detached' });
+  await editor.panel.getByRole('button', { name: 'Save in gateproof.json' }).click();
   await editor.panel.getByRole('heading', { name: 'prune-backups', exact: true }).waitFor();
   expect(JSON.parse(readFileSync(path.join(editor.folder, 'gateproof.json'), 'utf8'))).toEqual({
     rehearsals: [{ name: 'prune-backups', safe: ['bash', SCRIPT, '--dry-run'], armed: ['bash', SCRIPT] }],
@@ -67,13 +68,13 @@ test('with no project file: rehearse from the lens, see the line and the diff, m
   await editor.squiggles('error').waitFor({ state: 'detached' });
   await editor.clickLens('Rehearse Again', editor.dialog);
   await editor.dialog.getByRole('button', { name: 'Save and Continue' }).click();
-  await editor.lens('✓ admitted: guard-held').waitFor();
+  await editor.lens('✓ admitted: dry run holds').waitFor();
 
   const reloaded = editor.page.waitForEvent('load');
   await editor.command('Developer: Reload Window');
   await reloaded;
-  await editor.lens('✓ admitted: guard-held').waitFor();
-  await editor.panel.locator('.rehearsal').getByText('admitted').first().waitFor();
+  await editor.lens('✓ admitted: dry run holds').waitFor();
+  await editor.panel.locator('.card.rehearsal').getByText('admitted').first().waitFor();
   await editor.command('Testing: Focus on Test Explorer View');
   await editor.testRow('prune-backups', 'passed').waitFor();
   expect(backups()).toEqual(before);
@@ -84,23 +85,53 @@ test('a typed command: the panel opens the line in another file and the diff, an
   await editor.command('Gateproof: Rehearse a Command');
   await editor.answer('The safe command', 'LEVEL=1 bash report.sh');
   await editor.answer('The armed command', '');
-  const card = editor.panel.locator('.rehearsal');
+  const card = editor.panel.locator('.card.rehearsal');
   await card.getByText('lib/log.sh:2').first().click();
   await editor.line('echo start').waitFor();
   await editor.squiggles('error').waitFor();
   await card.getByRole('button', { name: 'Open Diff' }).click();
   await editor.page.locator('.tab').filter({ hasText: 'run.log (before ↔ after)' }).waitFor();
 
-  await card.getByRole('button', { name: 'Allow This Path' }).click();
-  await editor.notification('now allows run.log').getByRole('button', { name: 'Rehearse Again' }).click();
-  await editor.panel.locator('.rehearsal').getByText('nothing-changed').first().waitFor();
+  await card.getByRole('button', { name: 'Allow This Path' }).last().click();
+  await editor.answer('What may change', '*.log');
+  await card.getByText('nothing changed').first().waitFor();
+  await editor.panel.getByRole('row', { name: /report.*not saved/ }).waitFor();
+  await card.getByRole('button', { name: 'Save in gateproof.json' }).click();
+  await editor.panel.getByRole('heading', { name: 'report', exact: true }).waitFor();
   expect(JSON.parse(readFileSync(path.join(editor.folder, 'gateproof.json'), 'utf8')).rehearsals.at(-1)).toEqual({
     name: 'report',
     safe: ['bash', 'report.sh'],
     env: { LEVEL: '1' },
-    allow: ['run.log'],
+    allow: ['*.log'],
   });
   expect(existsSync(path.join(editor.folder, 'run.log'))).toBe(false);
+});
+
+test('each next step is a button or a link that reruns, and an edited command replaces its attempt', async (context) => {
+  const editor = await editorFor(context);
+  const card = editor.panel.locator('.card.rehearsal');
+  writeFiles(editor.folder, { 'sweep.sh': '#!/bin/bash\n[ "$1" = --dry-run ] && exit 4\nrm report.sh\n' });
+  await editor.open('sweep.sh');
+  await editor.command('Gateproof: Rehearse a Command');
+  await editor.answer('The safe command', 'bassh sweep.sh --dry-run');
+  await editor.answer('The armed command', '');
+  await card.getByRole('button', { name: 'Edit the Command' }).click();
+  await editor.answer('The safe command', 'bash sweep.sh --dry-run');
+  await editor.answer('The armed command', '');
+  await card.getByRole('button', { name: 'Accept Exit Code 4' }).waitFor();
+  expect(await editor.panel.getByText('bassh').count()).toBe(0);
+  await card.getByRole('button', { name: 'Save in gateproof.json' }).click();
+  await editor.panel.getByRole('heading', { name: 'sweep', exact: true }).waitFor();
+  await (await editor.hover('--dry-run', 'Accept Exit Code 4')).getByText('Accept Exit Code 4').click();
+  await card.getByRole('button', { name: 'Name the Armed Run' }).click();
+  await editor.answer('The armed command');
+  await editor.lens('✓ admitted: dry run holds').waitFor();
+  expect(JSON.parse(readFileSync(path.join(editor.folder, 'gateproof.json'), 'utf8')).rehearsals.at(-1)).toEqual({
+    name: 'sweep',
+    safe: ['bash', 'sweep.sh', '--dry-run'],
+    okExit: [4],
+    armed: ['bash', 'sweep.sh'],
+  });
 });
 
 test("Rehearse All and the Testing view run the project file's, and a cancellation ends the run", async (context) => {

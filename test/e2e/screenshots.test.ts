@@ -62,7 +62,7 @@ test('the evidence follows the theme', async (context) => {
   await editor.page.setViewportSize({ width: 1620, height: 886 });
   await editor.open('bin/collect-documented-only.py');
   await editor.command('Gateproof: Probe All Collectors');
-  await editor.matrixRow('collect-no-markers.py').filter({ hasText: 'markers-missing' }).waitFor();
+  await editor.matrixRow('collect-no-markers.py').filter({ hasText: 'no sign of a guard' }).waitFor();
   await editor.notification('').waitFor({ state: 'detached' });
   await editor.command('Gateproof: Show Evidence');
   await editor.panel.locator('.readings').waitFor();

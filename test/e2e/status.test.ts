@@ -15,7 +15,6 @@ const GREEN = 'echo "2 passed, 0 failed"\n';
 const ENTRY = {
   files: [NAME],
   suite: ['sh', 'suite.sh'],
-  isolate: false,
   artifacts: [{ path: NAME, deployed: 'deployed.txt' }],
 };
 
@@ -47,7 +46,7 @@ async function probeAgain(editor: Editor) {
   const before = records();
   await editor.panel.getByRole('button', { name: 'Probe Again' }).click();
   await vi.waitUntil(() => records() > before, PATIENCE);
-  await editor.panel.getByText('the gate ran').waitFor();
+  await editor.panel.getByText('ran before this probe').waitFor();
 }
 
 /** Waits until lens, Testing view, panel, Problems and hover all say this. */
@@ -128,6 +127,21 @@ test('a receipt with one changed character shows as invalid', async (context) =>
   await editor.row(/invalid/).waitFor();
 });
 
+test("Forget This Evidence from the palette means the panel's card, and brings back no signed pass", async (context) => {
+  const editor = await editorFor(context);
+  writeFiles(editor.folder, { 'other.sh': collector(), 'suite.sh': RED });
+  expect(gateproof(['gate', NAME], { cwd: editor.folder }).status).toBe(1);
+  expect(gateproof(['probe', 'other.sh'], { cwd: editor.folder }).status).toBe(0);
+  await editor.open('other.sh');
+  await editor.command('Gateproof: Show Evidence');
+  await editor.matrixRow(NAME).locator('.outcome').filter({ hasText: 'gate failed' }).click();
+  await editor.panel.locator('#collector-name').filter({ hasText: NAME }).click();
+  await editor.command('Gateproof: Forget This Evidence');
+  await editor.dialog.filter({ hasText: NAME }).getByRole('button', { name: 'Forget' }).click();
+  await editor.matrixRow(NAME).getByText('not probed').first().waitFor();
+  await editor.matrixRow('other.sh').getByText('admitted').waitFor();
+});
+
 test('a README is probed only after a question, and can be forgotten', async (context) => {
   const editor = await editorFor(context);
   await editor.open('README.md');
@@ -140,7 +154,7 @@ test('a README is probed only after a question, and can be forgotten', async (co
   await editor.squiggles('error').waitFor({ state: 'detached' });
 });
 
-test('Problems follows a folder that is renamed or deleted, through a restart of the server', async (context) => {
+test('Problems follows a folder that is renamed or deleted, through a restart of the server and a reload', async (context) => {
   const editor = await editorFor(context);
   const at = (name: string) => path.join(editor.folder, name);
   await editor.command('Gateproof: Check Workspace');
@@ -152,6 +166,11 @@ test('Problems follows a folder that is renamed or deleted, through a restart of
   const [before] = editor.languageServers();
   await editor.command('Gateproof: Restart Language Server');
   await vi.waitUntil(() => editor.languageServers().some((pid) => pid !== before), PATIENCE);
+  await editor.problem(/notes\.sh.*scripts/).waitFor();
+  // Removing a workspace's first root does the same.
+  const reloaded = editor.page.waitForEvent('load');
+  await editor.command('Developer: Reload Window');
+  await reloaded;
   await editor.problem(/notes\.sh.*scripts/).waitFor();
   rmSync(at('scripts'), { recursive: true });
   await editor.problem(/notes\.sh/).waitFor({ state: 'detached' });
@@ -168,4 +187,6 @@ test('a typo in the project file is listed once, and its keys still have their h
     .first()
     .waitFor();
   expect(await editor.problem(/colectors/).count()).toBe(1);
+  await editor.command('Gateproof: Rehearse All');
+  await editor.notification(/Its rehearsals were not run.*colectors/).waitFor();
 });

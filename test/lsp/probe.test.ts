@@ -39,17 +39,19 @@ describe('a verdict', () => {
     const { folder, server, probe, lenses } = await opened(text);
     expect(await lenses()).toEqual(['○ not probed', 'Probe', 'Show Evidence']);
     const [{ live }] = (await probe()).evidence.legs;
-    expect((await lenses())[0]).toBe(`✗ refused: wrote-bare · live file unchanged · ${sha256(text).slice(0, 8)}…`);
+    expect((await lenses())[0]).toBe(
+      `✗ refused: wrote with no flag · live file unchanged · ${sha256(text).slice(0, 8)}…`,
+    );
     const diagnostics = await server.diagnostics(NAME, (all) => all.some(({ code }) => code === 'wrote-bare'));
     expect(diagnostics.at(-1)).toMatchObject({ source: 'gateproof', severity: 1, range: { start: { line: 5 } } });
     const sides = await server.request('gateproof/change', {
       key: path.join(folder, NAME),
-      run: 'safe',
+      run: 'probe',
       path: live.path,
     });
     expect(sides).toEqual({ before: SNAPSHOT, after: WRITTEN });
     const hover = await server.hover(NAME, 5, 3);
-    expect(await server.hover(NAME, 2, 3)).toBe(hover);
+    expect(hover).toContain(await server.hover(NAME, 2, 3));
     expect(hover).toContain(`“No flags” ended with exit code 0 and wrote ${WRITTEN.length} bytes`);
     expect(hover).toContain(sha256(WRITTEN).slice(0, 8));
     for (const when of ['before', 'after']) {
@@ -63,7 +65,7 @@ describe('a verdict', () => {
   test('that is indeterminate looks neither like a pass nor like a finding', async () => {
     const { server, probe, lenses } = await opened(collector({ first: 'exec no-such-program' }));
     await probe();
-    expect((await lenses())[0]).toMatch(/^\? indeterminate: could-not-run/);
+    expect((await lenses())[0]).toMatch(/^\? indeterminate: could not run/);
     const diagnostics = await server.diagnostics(NAME, (all) => all.length > 0);
     expect(diagnostics).toMatchObject([{ severity: 3, message: expect.stringMatching(/^Could not decide/) }]);
   });
@@ -91,13 +93,44 @@ describe('a verdict', () => {
     writeFiles(folder, { broken: '' });
     gateproof(['probe', NAME], { cwd: folder });
     await verdictBecomes(/^\? indeterminate/);
-    const told = server.received.findLast(({ method }) => method === 'gateproof/collectorChanged');
+    const told = server.received.findLast(({ method }) => method === 'gateproof/subjectChanged');
     expect(told.params.evidence.verdict).toBe('indeterminate');
     const later = await startLanguageServer(folder);
     await later.open(NAME, readFileSync(path.join(folder, NAME), 'utf8'));
     expect(await later.diagnostics(NAME, (all) => all.length > 0)).toMatchObject([{ code: 'could-not-run' }]);
     rmSync(path.join(folder, '.gateproof'), { recursive: true });
     await verdictBecomes(/not probed/);
+  });
+
+  test('of a gate that the probe cut short says so', async () => {
+    const { server, lenses } = await opened(collector({ guarded: false }));
+    await server.request('gateproof/gate', { trusted: true, uri: server.uriOf(NAME), suite: ['true'] });
+    expect((await lenses())[0]).toMatch(/^✗ refused: wrote with no flag · suite not run/);
+  });
+
+  test('that is forgotten does not give way to a signed one before it', async () => {
+    const { folder, server, lenses } = await opened(collector());
+    const gate = (summary: string, sign: boolean) =>
+      server.request('gateproof/gate', { trusted: true, uri: server.uriOf(NAME), suite: ['sh', '-c', summary], sign });
+    await gate('echo "1 passed, 0 failed"', true);
+    await gate('echo "1 passed, 1 failed"; exit 1', false);
+    await server.request('gateproof/forget', { trusted: true, key: path.join(folder, NAME) });
+    expect((await lenses())[0]).toBe('○ not probed');
+    expect((await server.request('gateproof/evidence', {})).receipts).toMatchObject([
+      { signature: { state: 'verified' } },
+    ]);
+  });
+
+  test('that rests on a removed file offers a glob, which the project file then holds', async () => {
+    const files = { 'spool/part-0017.tmp': 'x' };
+    const { folder, server, probe } = await opened(collector({ first: 'rm -f spool/*' }), files);
+    await probe();
+    const [{ key, result }] = (await server.request('gateproof/evidence', {})).collectors;
+    expect(result.offers).toMatchObject([{ title: 'Allow This Path', action: { globs: ['spool/part-*.tmp'] } }]);
+    const { text } = await server.request('gateproof/projectText', { key, allow: result.offers[0].action.globs });
+    expect(JSON.parse(text)).toEqual({ collectors: [{ files: [NAME], allow: ['spool/part-*.tmp'] }] });
+    writeFiles(folder, { 'gateproof.json': text });
+    expect((await probe()).evidence.verdict).toBe('admitted');
   });
 
   test('that the ledger cannot take is still shown', async () => {
@@ -119,13 +152,19 @@ describe('a suite that writes the live file', () => {
         { trusted: true, uri: server.uriOf(NAME), isolate },
         source.token,
       );
-    return { server, lenses, source, gate, live: () => readFileSync(path.join(folder, 'data/snapshot.json'), 'utf8') };
+    return {
+      folder,
+      server,
+      lenses,
+      source,
+      gate,
+      live: () => readFileSync(path.join(folder, 'data/snapshot.json'), 'utf8'),
+    };
   }
 
-  test('is offered the sandbox, and there fails the gate on its line', async () => {
-    const { server, lenses, gate, live } = await gated('echo "1 passed, 0 failed"\n');
-    expect(await gate('ask')).toMatchObject({ outcome: 'needs-isolation' });
-    await gate(true);
+  test('runs in the sandbox whatever the project file says, and fails the gate on its line', async () => {
+    const { server, lenses, gate, live } = await gated('echo "1 passed, 0 failed"\n', { isolate: false });
+    await gate(undefined);
     expect(await server.diagnostics('suite.sh', (all) => all.length > 0)).toMatchObject([
       { severity: 1, code: 'watched-path-changed', range: { start: { line: 1 } } },
     ]);
@@ -134,12 +173,42 @@ describe('a suite that writes the live file', () => {
   });
 
   test('unprotected and then cancelled, still shows the change', async () => {
-    const { lenses, source, gate, live } = await gated('sleep 600\n', { isolate: false });
-    const answer = gate('ask');
+    const { lenses, source, gate, live } = await gated('sleep 600\n');
+    const answer = gate(false);
     await expect.poll(live, PATIENCE).toBe('{}\n');
     source.cancel();
     expect((await answer).evidence.gate.outcome).toBe('failed');
-    expect((await lenses())[0]).toMatch(/^✗ gate failed.*live file CHANGED/);
+    expect((await lenses())[0]).toMatch(/^✗ gate failed.*live data CHANGED/);
+  });
+
+  test('stays in sight through a later gate in the sandbox, until the file is restored or that is dismissed', async () => {
+    const { folder, server, lenses, gate } = await gated('echo "1 passed, 0 failed"\n');
+    const isShown = async () => (await lenses())[0].includes('live data CHANGED');
+    await gate(false);
+    writeFiles(folder, { 'suite.sh': 'echo "1 passed, 0 failed"\n' });
+    await gate(undefined);
+    expect((await lenses())[0]).toMatch(/^✓ gate passed.*live data CHANGED/);
+    writeFiles(folder, { 'data/snapshot.json': SNAPSHOT });
+    await expect.poll(isShown, PATIENCE).toBe(false);
+    writeFiles(folder, { 'data/snapshot.json': '{}\n' });
+    await expect.poll(isShown, PATIENCE).toBe(true);
+    await server.request('gateproof/dismiss', { trusted: true, key: path.join(folder, NAME) });
+    expect(await isShown()).toBe(false);
+    const later = await startLanguageServer(folder);
+    expect((await later.request('gateproof/evidence', {})).collectors[0].realChanges).toEqual([]);
+  });
+
+  test('and is then edited so that it cannot be judged, stays red, shows that run and blames no line', async () => {
+    const { folder, server, lenses, gate } = await gated('echo "1 passed, 0 failed"\n');
+    await gate(undefined);
+    await server.diagnostics('suite.sh', (all) => all.length > 0);
+    writeFiles(folder, { 'suite.sh': '# Quiet now.\necho nothing to say; exit 1\n' });
+    await gate(undefined);
+    expect((await lenses())[0]).toMatch(/^✗ gate failed: the suite changed live data · newest run undecided: the log/);
+    await server.diagnostics('suite.sh', (all) => all.length === 0);
+    const [{ result }] = (await server.request('gateproof/evidence', {})).collectors;
+    expect(result.runs.at(-1)).toMatchObject({ outcome: 'undecided', stdoutTail: 'nothing to say\n' });
+    expect(result.runs.at(-1).cause).toBeUndefined();
   });
 });
 
@@ -150,18 +219,22 @@ describe('evidence is stale', () => {
     await server.change(NAME, `${collector()}echo more\n`);
     expect((await lenses())[0]).toBe('○ stale: the collector changed');
     expect(await server.hover(NAME, 2, 3)).toContain('has unsaved edits');
-    expect((await server.request('gateproof/evidence', {})).collectors[0].stale).toHaveLength(1);
+    expect((await server.request('gateproof/evidence', {})).collectors[0].status.stale).toHaveLength(1);
     await server.change(NAME, collector());
     expect((await lenses())[0]).toMatch(/^✓ admitted/);
   });
 
-  test("when a test changes that the suite's command does not name", async () => {
+  test("when a test comes or changes that the suite's command does not name", async () => {
     const files = {
       'gateproof.json': project({ suite: ['sh', '-c', 'sh tests/*'] }),
       'tests/a.sh': 'echo "1 passed, 0 failed"',
     };
     const { folder, server, verdictBecomes } = await opened(collector(), files);
     await server.request('gateproof/gate', { trusted: true, uri: server.uriOf(NAME) });
+    await verdictBecomes(/^✓ gate passed/);
+    writeFiles(folder, { 'tests/b.sh': 'exit 1' });
+    await verdictBecomes(/^○ stale: a test is new/);
+    rmSync(path.join(folder, 'tests/b.sh'));
     await verdictBecomes(/^✓ gate passed/);
     writeFiles(folder, { 'tests/a.sh': 'exit 1' });
     await verdictBecomes(/^○ stale: the suite changed/);
@@ -172,7 +245,7 @@ describe('evidence is stale', () => {
     await probe();
     await server.diagnostics(NAME, (all) => all.some(({ code }) => code === 'wrote-bare'));
     await server.change(NAME, collector());
-    expect(await server.diagnostics(NAME)).toEqual([]);
+    expect(await server.diagnostics(NAME)).toMatchObject([{ severity: 2, code: 'stale' }]);
   });
 
   test.for([

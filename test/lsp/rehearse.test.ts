@@ -86,7 +86,7 @@ test.for([
         message: 'This line removed tray/scan.txt during `bash tidy.sh --dry-run`.',
       },
     ]);
-    expect(await lenses()).toEqual(['3: ✗ refused: changed-files', '3: Rehearse Again']);
+    expect(await lenses()).toEqual(['3: ✗ refused: changed files', '3: Rehearse Again']);
     const hover = await server.hover(NAME, 3, 5);
     expect(hover).toMatch(/`tray\/scan.txt` \*\*removed\*\*[^]*before {2}7 bytes.*sha256[^]*after {3}absent/);
     const [address] = JSON.parse(decodeURIComponent(decodeURIComponent(/showChange\?([^>]*)>/.exec(hover)[1])));
@@ -98,7 +98,7 @@ test.for([
     expect((await lenses())[0]).toBe('3: ○ stale: a script changed');
     writeFiles(folder, { [NAME]: script() });
     expect(await ask('rehearse', { key: address.key })).toMatchObject({ verdict: 'admitted' });
-    expect((await lenses())[0]).toBe('3: ✓ admitted: guard-held');
+    expect((await lenses())[0]).toBe('3: ✓ admitted: dry run holds');
   },
 );
 
@@ -112,6 +112,109 @@ test('a line in another file is marked while that is closed, and an edit there m
   writeFiles(folder, { 'lib/log.sh': '' });
   await server.diagnostics('lib/log.sh', none);
   expect((await lenses())[0]).toContain('stale');
+});
+
+test('after an edit, the leaks that are not mended keep their lines, marked as stale', async () => {
+  const leaks = ['rm tray/scan.txt', 'touch made'];
+  const { folder, server, rehearse } = await opened(script(...leaks));
+  await rehearse();
+  await server.diagnostics(NAME, (all) => all.length === 2);
+  const mended = script('# Mended.', '[ -n "$dry" ] || rm tray/scan.txt', '  touch made');
+  const stale = [
+    { severity: 2, message: expect.stringMatching(/^Stale: This line created made/), range: { start: { line: 5 } } },
+  ];
+  await server.change(NAME, mended);
+  expect(await server.diagnostics(NAME, (all) => all.length === 1)).toMatchObject(stale);
+  writeFiles(folder, { [NAME]: mended });
+  await server.close(NAME);
+  expect(await server.diagnostics(NAME, (all) => all.length === 1)).toMatchObject(stale);
+});
+
+test('where no line was found, no line of code is marked', async () => {
+  const files = { 'job.mk': 'DRY = 1\nall:\n\t@:$(file >made,x)\n' };
+  const { server, ask } = await opened(script(), files);
+  await ask('rehearse', { folderUri: server.uriOf('.'), safe: 'make -f job.mk' });
+  expect(await server.diagnostics('job.mk', some)).toMatchObject([
+    {
+      severity: 1,
+      message: expect.stringContaining('No causing line was found'),
+      range: { end: { line: 0, character: 0 } },
+    },
+  ]);
+});
+
+describe('a next step', () => {
+  const titles = ({ result }) => result.offers.map(({ title }) => title);
+
+  test('is a link in the hover, and accepting an exit code lasts for the next run', async () => {
+    const { server, ask, rehearse, rehearsals } = await opened(script('[ -z "$dry" ] || exit 3'));
+    const { key } = await rehearse();
+    const [view] = await rehearsals();
+    expect(titles(view)).toEqual(['Accept Exit Code 3', 'Edit the Command']);
+    expect(view.result.advice).not.toContain('--ok-exit');
+    expect(await server.hover(NAME, 2, 12)).toMatch(/\[Accept Exit Code 3\]\(<command:gateproof\.takeOffer/);
+    expect(await ask('rehearse', { key, okExit: [3] })).toMatchObject({ key, verdict: 'admitted' });
+    expect(await ask('rehearse', { key })).toMatchObject({ verdict: 'admitted' });
+  });
+
+  test('allows a glob that also fits the next run', async () => {
+    const { ask, rehearse, rehearsals } = await opened(script('date > "rotate-$(date +%Y%m%d-%H%M%S-%N).log"'));
+    const { key } = await rehearse();
+    const [{ path: file }] = (await rehearsals())[0].result.runs[0].changes;
+    const allow = await ask('globs', { key, run: 'safe', path: file });
+    expect(allow).toEqual(['rotate-*.log']);
+    expect(await ask('rehearse', { key, allow })).toMatchObject({ verdict: 'admitted' });
+  });
+
+  test('answers a prompt, also for the next run', async () => {
+    const { ask, rehearse, rehearsals } = await opened(
+      script('echo "Go on? [y/N]"; read -r sure; [ "$sure" = y ] || exit 1'),
+    );
+    const { key } = await rehearse();
+    expect(titles((await rehearsals())[0])).toEqual(['Answer the Prompt']);
+    expect(await ask('rehearse', { key, answer: 'y' })).toMatchObject({ verdict: 'admitted' });
+    expect(await ask('rehearse', { key })).toMatchObject({ verdict: 'admitted' });
+  });
+
+  test('edits a command, which replaces its failed attempt and is what the next prompt offers', async () => {
+    const { server, ask, rehearsals } = await opened(script());
+    const { key } = await ask('rehearse', { folderUri: server.uriOf('.'), safe: 'bassh tidy.sh --dry-run' });
+    const { replaces } = await ask('proposeRehearsal', { key });
+    await ask('rehearse', { key, safe: 'bash ./tidy.sh --dry-run', replaces });
+    const [only, ...others] = await rehearsals();
+    expect([only.status.state, only.canSave, titles(only), others]).toEqual([
+      'admitted',
+      true,
+      ['Name the Armed Run'],
+      [],
+    ]);
+    expect(only.result.offers[0].line).toBe('bash ./tidy.sh');
+    expect((await ask('proposeRehearsal', { uri: server.uriOf(NAME) })).safe).toBe('bash ./tidy.sh --dry-run');
+  });
+});
+
+test("the editor's own variables do not reach a command", async () => {
+  const server = await startLanguageServer(scratch(), { env: { ELECTRON_RUN_AS_NODE: '1' } });
+  const safe = `sh -c 'test -z "$ELECTRON_RUN_AS_NODE"'`;
+  const result = await server.request('gateproof/rehearse', { trusted: true, folderUri: server.uriOf('.'), safe });
+  expect(result.verdict).toBe('admitted');
+});
+
+test('no secret is in the view, a diff or the export, and a change without a diff says why', async () => {
+  const secret = 'dummy-Xq7-hunter2-9Zk';
+  const rehearsals = [{ name: 'tidy', safe: ['bash', NAME, `--password=${secret}`], env: { API_TOKEN: `${secret}2` } }];
+  const files = {
+    '.env': `DB_PASSWORD=${secret}3\n`,
+    'notes.txt': `it was ${secret}3\n`,
+    'gateproof.json': JSON.stringify({ rehearsals }),
+  };
+  const { folder, ask, ...site } = await opened(script('rm .env notes.txt'), files);
+  const { key } = (await site.rehearsals())[0];
+  await ask('rehearse', { key });
+  const sides = (name: string) => ask('change', { key, run: 'safe', path: path.join(folder, name) });
+  expect(await sides('.env')).toEqual({ noDiff: 'such a file holds secrets' });
+  expect((await sides('notes.txt')).before).toMatch(/^it was \[/);
+  expect(JSON.stringify([await site.rehearsals(), await ask('export')])).not.toContain(secret);
 });
 
 test('a rehearsal that cannot decide is a notice at the switch, and no error', async () => {
@@ -132,10 +235,11 @@ describe('the project file', () => {
     expect([saved.name, saved.status.state, others]).toEqual(['tidy', 'refused', []]);
     expect(readFileSync(path.join(folder, 'gateproof.json'), 'utf8')).toContain('// Not ours.');
 
-    await editProject({ key: saved.key, allow: { run: 'safe', path: saved.evidence.runs[0].changes[0].path } });
+    const allow = await ask('globs', { key: saved.key, run: 'safe', path: saved.result.runs[0].changes[0].path });
+    await editProject({ key: saved.key, allow });
     expect(await rehearsals()).toMatchObject([{ status: { state: 'stale', stale: [{ what: 'settings' }] } }]);
-    await server.diagnostics(NAME, none);
     expect(await ask('rehearse', { key: saved.key })).toMatchObject({ verdict: 'admitted' });
+    await server.diagnostics(NAME, none);
     expect(await rehearsals()).toMatchObject([{ status: { state: 'admitted' } }]);
 
     const records = path.join(folder, '.gateproof/rehearsals/evidence');
@@ -148,8 +252,21 @@ describe('the project file', () => {
     writeFiles(records, { [newest]: whole });
     await rehearsals();
 
-    expect(await ask('forget', { key: saved.key })).toEqual({ forgotten: 2, signed: 0 });
+    expect(await ask('forget', { key: saved.key })).toEqual({ forgotten: 2 });
     expect(await rehearsals()).toMatchObject([{ status: { headline: 'not rehearsed' } }]);
+  });
+
+  test('that breaks brings back no verdict that its entry had superseded', async () => {
+    const { folder, ask, rehearse, rehearsals, editProject } = await opened(script('[ -e leak ] && rm tray/scan.txt'));
+    await editProject({ key: (await rehearse()).key });
+    writeFiles(folder, { leak: '' });
+    const { key } = (await rehearsals())[0];
+    expect(await ask('rehearse', { key })).toMatchObject({ verdict: 'refused' });
+    writeFiles(folder, { 'gateproof.json': '{ "rehearsals": [' });
+    const view = await ask('evidence', { fresh: true });
+    expect(view.rehearsals).toMatchObject([{ status: { state: 'stale', why: 'was refused' } }]);
+    expect(view.problems).toMatchObject([{ path: path.join(folder, 'gateproof.json') }]);
+    await expect(ask('rehearse', { key })).rejects.toThrow('until gateproof.json is mended');
   });
 
   test('is not mistaken for a command that was typed with other settings', async () => {
@@ -182,7 +299,8 @@ test('a cancelled rehearsal leaves no process and no evidence', async () => {
   const params = { trusted: true, folderUri: server.uriOf('.'), safe: `sleep ${marker}` };
   const answer = server.connection.sendRequest('gateproof/rehearse', params, source.token).catch((error) => error);
   await vi.waitUntil(() => sleepers(marker) > 0, PATIENCE);
-  expect(server.received.find(({ method }) => method === 'gateproof/rehearsing').params.phase).toBe('safe');
+  const phase = () => server.received.find(({ method }) => method === 'gateproof/running')?.params.phase;
+  await expect.poll(phase, PATIENCE).toBe('safe');
   source.cancel();
   expect(await answer).toMatchObject({ code: -32800 });
   await vi.waitUntil(() => sleepers(marker) === 0, PATIENCE);

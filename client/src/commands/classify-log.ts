@@ -14,7 +14,7 @@ export async function classifyLog({ server, reports }: Services, argument: unkno
   const exitCode = await ask({
     title: `Classify ${name}`,
     prompt: 'With which exit code did the test run end? Leave it empty if the log says so, as that of a CI job does.',
-    value: '1',
+    placeHolder: '0 for green, and usually 1 for red',
     validateInput: (text) => (/^\s*(-?\d{1,10})?\s*$/.test(text) ? undefined : 'An exit code is a whole number.'),
   });
   const params = { uri: log.uri.toString(), text: log.text, exitCode: exitCode ? Number(exitCode) : undefined };

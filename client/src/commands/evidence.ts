@@ -10,11 +10,7 @@ import type { Services } from '../services';
 export function showEvidence({ model, panel }: Services, argument: unknown): void {
   const named = subjectKeyFrom(argument) ?? currentEditor()?.document.uri.fsPath ?? '';
   const [key = named] = model.subjectsOf(named);
-  const type = model.collector(key)
-    ? 'select'
-    : model.rehearsal(key)
-      ? 'selectRehearsal'
-      : model.receipt(key) && 'selectReceipt';
+  const type = model.subject(key) ? 'select' : model.receipt(key) && 'selectReceipt';
   panel.show({ selection: type && { type, key }, preserveFocus: false });
 }
 

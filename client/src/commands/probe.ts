@@ -1,9 +1,7 @@
-import type { CollectorView } from '../../../server/src/protocol/panel';
-
 import { notify } from '../notices';
 import { savedFile } from '../prompts';
 import { collectorJobs, type CollectorRunKind } from '../runs/collector-jobs';
-import { start } from '../runs/start';
+import { start, startAndShow } from '../runs/start';
 import type { Services } from '../services';
 import { requireTrust } from '../trust';
 
@@ -17,7 +15,7 @@ export async function runGate(services: Services, argument: unknown): Promise<vo
 
 export async function probeAll(services: Services): Promise<void> {
   requireTrust();
-  const files = (await services.model.read(true)).collectors.filter(exists).map(({ key }) => key);
+  const files = (await services.model.read(true)).collectors.filter(({ canRun }) => canRun).map(({ key }) => key);
   if (files.length === 0) {
     const advice = 'List one in gateproof.json, or give it a "# gateproof: collector" comment.';
     return notify('undecided', `No collector was found, so nothing was probed. ${advice}`);
@@ -29,11 +27,5 @@ export async function probeAll(services: Services): Promise<void> {
 async function runOne(services: Services, kind: CollectorRunKind, argument: unknown): Promise<void> {
   requireTrust();
   const key = (await savedFile(argument, 'collector')).fsPath;
-  const [outcome] = await start(services, collectorJobs(services, kind, [key]));
-  if (outcome?.type === 'judged') services.panel.show({ selection: { type: 'select', key }, preserveFocus: true });
-}
-
-/** The ledger also remembers collectors that are gone. */
-function exists({ stale }: CollectorView): boolean {
-  return !stale.some(({ what, change }) => what === 'collector' && change === 'vanished');
+  await startAndShow(services, collectorJobs(services, kind, [key]));
 }

@@ -2,12 +2,13 @@ import * as vscode from 'vscode';
 import { COMMANDS } from '../../../server/src/protocol/names';
 import { notify, reportingFailure } from '../notices';
 import type { Services } from '../services';
-import { allowPath, showChange } from './changes';
+import { showChange } from './changes';
 import { checkWorkspace } from './check-workspace';
 import { classifyLog } from './classify-log';
 import { doctor } from './doctor';
 import { exportEvidence, showEvidence } from './evidence';
-import { forgetEvidence } from './forget-evidence';
+import { dismissChanges, forgetEvidence } from './forget-evidence';
+import { allowPath, saveSubject, takeOffer } from './offers';
 import { openExamples } from './open-examples';
 import { probe, probeAll, runGate } from './probe';
 import { regradeLedger } from './regrade-ledger';
@@ -36,6 +37,9 @@ const HANDLERS: Readonly<Record<keyof typeof COMMANDS, Handler>> = {
   rehearseAll,
   showChange,
   allowPath,
+  takeOffer,
+  saveSubject,
+  dismissChanges,
   forgetAnswers,
   restartServer: ({ server }) => server.restart(),
 };

@@ -10,15 +10,20 @@ import {
   string,
   union,
 } from 'zod/mini';
-import type { ChangeAddress, FromPanel } from '../../../server/src/protocol/panel';
+import type { ChangeAddress, FromPanel, OfferAddress } from '../../../server/src/protocol/panel';
 
-const ADDRESS = { key: string(), run: oneOf(['safe', 'armed']), path: string() };
+const ADDRESS = { key: string(), run: oneOf(['safe', 'armed', 'probe', 'suite']), path: string() };
 
+const OFFER = { key: string(), title: string() };
 const MESSAGE = union([
   strictObject({ type: oneOf(['ready', 'refresh', 'probeAll', 'rehearseAll', 'rehearseCommand', 'cancel', 'export']) }),
-  strictObject({ type: oneOf(['openSource', 'probe', 'runGate', 'rehearse', 'forget', 'openReceipt']), key: string() }),
+  strictObject({
+    type: oneOf(['openSource', 'probe', 'runGate', 'rehearse', 'forget', 'save', 'selected', 'dismiss', 'openReceipt']),
+    key: string(),
+  }),
   strictObject({ type: oneOf(['openArtifact', 'openDiff']), key: string(), artifact: int().check(nonnegative()) }),
   strictObject({ type: oneOf(['openChange', 'allowPath']), ...ADDRESS }),
+  strictObject({ type: literal('takeOffer'), ...OFFER }),
   strictObject({ type: literal('openCause'), key: string(), path: string(), line: int().check(positive()) }),
   strictObject({ type: literal('copy'), sha256: string().check(regex(/^[0-9a-f]{64}$/)) }),
 ]);
@@ -31,4 +36,8 @@ export function parsePanelMessage(message: unknown): FromPanel | undefined {
 /** The argument of a link in a hover, or of a message. */
 export function parseChangeAddress(argument: unknown): ChangeAddress | undefined {
   return object(ADDRESS).safeParse(argument).data;
+}
+
+export function parseOfferAddress(argument: unknown): OfferAddress | undefined {
+  return object(OFFER).safeParse(argument).data;
 }

@@ -2,14 +2,14 @@ import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { COMMANDS } from '../../../server/src/protocol/names';
-import type { CollectorView, FromPanel, RehearsalView, ToPanel } from '../../../server/src/protocol/panel';
+import type { FromPanel, SubjectView, ToPanel } from '../../../server/src/protocol/panel';
 import { PANEL_TYPE, showSource, textColumn } from '../documents';
 import { reportingFailure } from '../notices';
 import type { Runs } from '../runs/runs';
 import type { EvidenceModel } from './model';
 import { parsePanelMessage } from './panel-messages';
 
-type Selection = Extract<ToPanel, { type: 'select' | 'selectRehearsal' | 'selectReceipt' }>;
+type Selection = Extract<ToPanel, { type: 'select' | 'selectReceipt' }>;
 
 /** Hosts the one evidence panel. */
 export class EvidencePanel {
@@ -17,6 +17,7 @@ export class EvidencePanel {
   /** A page that is loading or hidden hears nothing. It says `ready`, and is then told everything. */
   private listening = false;
   private selection: Selection | undefined;
+  private selectedKey: string | undefined;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -31,6 +32,11 @@ export class EvidencePanel {
       runs.onDidChange(() => this.sendRunning()),
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.sendView()),
     );
+  }
+
+  /** The card that the reader chose last, while the panel is in sight. */
+  get selected(): { readonly key: string | undefined; readonly hasFocus: boolean } | undefined {
+    return this.panel?.visible ? { key: this.selectedKey, hasFocus: this.panel.active } : undefined;
   }
 
   show({ selection, preserveFocus }: { selection?: Selection; preserveFocus: boolean }): void {
@@ -63,7 +69,8 @@ export class EvidencePanel {
   /** A key counts only when the evidence has it, so the page cannot name a file of its own choosing. */
   private async obey(message: FromPanel): Promise<unknown> {
     const { executeCommand } = vscode.commands;
-    const collector = 'key' in message ? this.model.collector(message.key) : undefined;
+    const subject = 'key' in message ? this.model.subject(message.key) : undefined;
+    const collector = subject?.kind === 'collector' ? subject : undefined;
     const artifact = 'artifact' in message ? collector?.artifacts[message.artifact] : undefined;
     switch (message.type) {
       case 'ready':
@@ -87,23 +94,28 @@ export class EvidencePanel {
       case 'runGate':
         return collector && executeCommand(COMMANDS[message.type], vscode.Uri.file(collector.key));
       case 'forget':
-        return this.model.subject(message.key) && executeCommand(COMMANDS.forgetEvidence, message.key);
+        return subject && executeCommand(COMMANDS.forgetEvidence, message.key);
       case 'rehearse':
-        return this.model.rehearsal(message.key) && executeCommand(COMMANDS.rehearse, message.key);
+        return subject && executeCommand(COMMANDS.rehearse, message.key);
+      case 'save':
+        return subject && executeCommand(COMMANDS.saveSubject, subject.key);
+      case 'dismiss':
+        return collector && executeCommand(COMMANDS.dismissChanges, collector.key);
+      case 'selected':
+        return (this.selectedKey = subject?.key);
       case 'openChange':
         return executeCommand(COMMANDS.showChange, message);
       case 'allowPath':
-        return executeCommand(COMMANDS.allowPath, message);
+      case 'takeOffer':
+        return executeCommand(COMMANDS[message.type], message);
       case 'openCause':
-        return (
-          causesIn(this.model.subject(message.key)).includes(message.path) && showSource(message.path, message.line)
-        );
+        return causesIn(subject).includes(message.path) && showSource(message.path, message.line);
       case 'openSource':
         return collector && showSource(collector.key, collector.evidence?.sourceCheck.assignmentLine);
       case 'openArtifact':
         return artifact && showSource(artifact.path);
       case 'openDiff':
-        return artifact?.deployed && showDiff(artifact.deployed.path, artifact.path);
+        return artifact?.deployed && !artifact.deployed.noDiff && showDiff(artifact.deployed.path, artifact.path);
       case 'openReceipt': {
         const receipt = this.model.receipt(message.key);
         if (receipt?.signature.state !== 'verified') return receipt && showSource(receipt.key);
@@ -120,7 +132,6 @@ export class EvidencePanel {
 
   private sendRunning(): void {
     this.post({ type: 'running', running: this.runs.running });
-    this.post({ type: 'rehearsing', rehearsing: this.runs.rehearsing });
   }
 
   private sendSelection(): void {
@@ -135,16 +146,14 @@ export class EvidencePanel {
 }
 
 /** The files in which the evidence names a causing line. */
-function causesIn(subject: CollectorView | RehearsalView | undefined): string[] {
-  if (!subject) return [];
-  const deeds =
-    'safe' in subject
-      ? (subject.evidence?.runs ?? []).flatMap(({ changes, calls }) => [
-          ...changes.flatMap((change) => [change, ...(change.inside ?? [])]),
-          ...calls,
-        ])
-      : [subject.evidence, subject.gate].flatMap((record) => (record ? [record, ...(record.changes ?? [])] : []));
-  return deeds.flatMap(({ cause }) => cause?.path ?? []);
+function causesIn(subject: SubjectView | undefined): string[] {
+  const deeds = (subject?.result?.runs ?? []).flatMap((run) => [
+    run,
+    ...run.changes.flatMap((change) => [change, ...(change.inside ?? [])]),
+    ...run.calls,
+    ...run.requests,
+  ]);
+  return deeds.flatMap(({ cause }) => (cause ? [cause, ...(cause.callers ?? [])] : [])).map((place) => place.path);
 }
 
 async function showDiff(deployed: string, candidate: string): Promise<void> {

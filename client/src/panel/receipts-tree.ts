@@ -29,7 +29,7 @@ export class ReceiptsTree implements vscode.TreeDataProvider<Node> {
       this.changed,
       view,
       model.onDidChange((change) => {
-        if (change.type === 'collector' || change.type === 'rehearsal') return;
+        if (change.type === 'subject') return;
         const problem = change.type === 'error' ? change.message : change.view.problems[0]?.message;
         view.message = problem && plainLine(problem);
         this.changed.fire(undefined);
@@ -65,6 +65,7 @@ function receiptItem(receipt: ReceiptView): vscode.TreeItem {
   const lines = [
     receipt.subject,
     claim,
+    receipt.gateReason && `Reason: ${receipt.gateReason}`,
     signature.state === 'verified' ? 'The signature is good.' : signature.problem,
     regrade && `A regrade changed ${regrade.from.verdict} to ${regrade.to.verdict}.`,
     receipt.recordedAt && new Date(receipt.recordedAt).toLocaleString(),

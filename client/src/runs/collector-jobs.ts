@@ -4,10 +4,11 @@ import type { GateParams, ProbeResult } from '../../../server/src/protocol/reque
 import type { Answers } from '../answers';
 import { folderOf } from '../documents';
 import { notify } from '../notices';
-import { ask, askCommand, choose, confirm } from '../prompts';
+import { ask, askCommand, confirm } from '../prompts';
 import type { Server, Work } from '../server';
 import { interpreterChoice, resolveUserPath, setting } from '../settings';
 import { requireTrust } from '../trust';
+import { agreesToNoSandbox } from './no-sandbox';
 import type { Job } from './runs';
 
 export type CollectorRunKind = 'probe' | 'gate';
@@ -16,44 +17,39 @@ interface Batch {
   readonly server: Server;
   readonly answers: Answers;
   readonly kind: CollectorRunKind;
+  readonly grants: Grants;
   /** Consent is for the whole workspace, so a batch asks for it once. */
   askedConsent: boolean;
 }
 
 type Question = Exclude<ProbeResult, { outcome: 'judged' }>;
 
-const ISOLATION = [
-  {
-    label: 'In the sandbox',
-    detail: 'Its writes are thrown away and it has no network, so it cannot harm live data.',
-    isolate: true,
-  },
-  { label: 'Unprotected', detail: 'It really runs. A change to live data is reported, not prevented.', isolate: false },
-];
+/** What the user has just granted. */
+export type Grants = Pick<GateParams, 'read' | 'connect' | 'isolate' | 'suite'>;
 
 /** Each probes or gates one saved collector, and asks the user for whatever the server cannot work out. */
 export function collectorJobs(
   { server, answers }: Pick<Batch, 'server' | 'answers'>,
   kind: CollectorRunKind,
   files: readonly string[],
+  grants: Grants = {},
 ): Job[] {
-  const batch = { server, answers, kind, askedConsent: false };
+  const batch = { server, answers, kind, grants, askedConsent: false };
   return files.map((key) => ({ kind, key, name: path.basename(key), run: (work) => judge(batch, key, work) }));
 }
 
 async function judge(batch: Batch, file: string, work: Work): Promise<void> {
   const { server, answers, kind } = batch;
   const uri = vscode.Uri.file(file);
-  const mode = setting('probeMode', uri);
   let params: GateParams = {
     ...requireTrust(),
     ...(await interpreterChoice(uri)),
     uri: uri.toString(),
-    mode,
+    mode: setting('probeMode', uri),
     onlyCollectors: true,
     sign: setting('signEvidence', uri),
     repeat: setting('gateRepeat', uri),
-    isolate: mode === 'sentinel' ? false : (answers.get('isolate', file) ?? 'ask'),
+    ...batch.grants,
     live: answers.get('livePath', file),
     sentinelConsent: answers.get('sentinelConsent'),
   };
@@ -66,13 +62,19 @@ async function judge(batch: Batch, file: string, work: Work): Promise<void> {
   const { evidence, recordingFailure } = result;
   // A run with the deploy flag that writes nothing suggests a wrong live path, so that one is asked for again.
   await answers.set('livePath', evidence.reason === 'control-did-not-write' ? undefined : params.live, file);
-  // A suite may not work in the sandbox, and "unprotected" is too grave to go without saying. Both are asked again.
-  if (evidence.gate)
-    await answers.set('isolate', (params.isolate === true && evidence.gate.outcome === 'passed') || undefined, file);
   if (recordingFailure) notify('undecided', `The evidence was not recorded. ${recordingFailure}`);
-  if (evidence.gate?.outcome === 'failed' && work.token.isCancellationRequested) {
-    notify('failed', `The gate failed. ${evidence.gate.detail.replaceAll('`', '')}`);
+  // Unlike a probe's, this consent is never remembered: nothing at all keeps the suite from live data.
+  if (evidence.gate?.reason === 'sandbox-failed' && (await agreesToRealSuite(path.basename(file)))) {
+    const { suite } = params;
+    await judge({ ...batch, grants: { ...batch.grants, isolate: false, ...(suite && { suite }) } }, file, work);
   }
+}
+
+export function agreesToRealSuite(name: string): Promise<boolean> {
+  return agreesToNoSandbox(
+    `Run the suite of ${name} without a sandbox?`,
+    'No sandbox starts on this machine. Without one the suite really runs, with your rights and your network. A change to live data is then reported, and not prevented.',
+  );
 }
 
 async function answerTo(
@@ -98,12 +100,11 @@ async function answerTo(
       await answers.set('suite', line, file);
       return { suite: words };
     }
-    case 'needs-isolation':
-      return { isolate: (await choose(`How shall the suite of ${name} run?`, why, ISOLATION)).isolate };
     case 'needs-consent':
       if (batch.askedConsent) throw new vscode.CancellationError();
       batch.askedConsent = true;
-      await confirm('Run collectors without a sandbox in this workspace?', why, 'Run Without a Sandbox');
+      if (!(await agreesToNoSandbox('Run collectors without a sandbox in this workspace?', why)))
+        throw new vscode.CancellationError();
       await answers.set('sentinelConsent', true);
       return { sentinelConsent: true };
   }

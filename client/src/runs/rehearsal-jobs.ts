@@ -6,7 +6,7 @@ import { setting } from '../settings';
 import { requireTrust } from '../trust';
 import type { Job } from './runs';
 
-/** Runs a rehearsal that the server knows, or with `choice` commands that were typed. */
+/** Runs a rehearsal that the server knows, or with `choice` one that is typed or amended. */
 export function rehearsalJob(
   server: Server,
   { key, name, cwd }: { readonly key: string; readonly name: string; readonly cwd: string },
@@ -22,4 +22,9 @@ export function rehearsalJob(
       if (recordingFailure) notify('undecided', `The evidence was not recorded. ${recordingFailure}`);
     },
   };
+}
+
+/** An edited command has a key of its own, so the server is asked for that first. */
+export async function chosenJob(server: Server, choice: RehearsalChoice, name: string, cwd: string): Promise<Job> {
+  return rehearsalJob(server, { key: await server.request('gateproof/rehearsalKey', choice), name, cwd }, choice);
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { RunningCollector, RunningRehearsal } from '../../../server/src/protocol/panel';
+import type { Running } from '../../../server/src/protocol/panel';
 import { messageOf, withProgress } from '../notices';
 import type { Server, Work } from '../server';
 
@@ -28,31 +28,22 @@ const VERBS = { probe: 'Probing', gate: 'Gating', rehearsal: 'Rehearsing' };
 
 /** Runs jobs one after another, and knows which of them wait or run. */
 export class Runs {
-  private readonly collectors = new Map<string, RunningCollector>();
-  private readonly rehearsals = new Map<string, RunningRehearsal>();
+  private readonly active = new Map<string, Running>();
   private readonly batches = new Set<vscode.CancellationTokenSource>();
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
 
   constructor(context: vscode.ExtensionContext, server: Server) {
-    const advance = <Running extends { key: string }>(active: Map<string, Running>, running: Running): void => {
-      if (!active.has(running.key)) return;
-      active.set(running.key, running);
+    const advance = (running: Running): void => {
+      if (!this.active.has(running.key)) return;
+      this.active.set(running.key, running);
       this.changed.fire();
     };
-    context.subscriptions.push(
-      this.changed,
-      server.on('gateproof/running', (running) => advance(this.collectors, running)),
-      server.on('gateproof/rehearsing', (running) => advance(this.rehearsals, running)),
-    );
+    context.subscriptions.push(this.changed, server.on('gateproof/running', advance));
   }
 
-  get running(): RunningCollector[] {
-    return [...this.collectors.values()];
-  }
-
-  get rehearsing(): RunningRehearsal[] {
-    return [...this.rehearsals.values()];
+  get running(): Running[] {
+    return [...this.active.values()];
   }
 
   cancelAll(): void {
@@ -61,15 +52,14 @@ export class Runs {
 
   /** A job that fails or is skipped does not stop the rest. A cancellation ends the batch with the outcomes so far. */
   async run(asked: readonly Job[], observe: (jobs: readonly Job[]) => BatchObserver): Promise<JobOutcome[]> {
-    const jobs = asked.filter(({ key }) => !this.collectors.has(key) && !this.rehearsals.has(key));
+    const jobs = asked.filter(({ key }) => !this.active.has(key));
     if (jobs.length === 0) throw new Error('That is already running. Wait for it, or cancel it.');
 
     const source = new vscode.CancellationTokenSource();
     const observer = observe(jobs);
     this.batches.add(source);
     for (const { kind, key, name } of jobs) {
-      if (kind === 'rehearsal') this.rehearsals.set(key, { key, name, phase: 'queued' });
-      else this.collectors.set(key, { key, phase: 'queued', legs: [] });
+      this.active.set(key, { kind: kind === 'rehearsal' ? kind : 'collector', key, name, phase: 'queued', legs: [] });
     }
     this.changed.fire();
     const outcomes: JobOutcome[] = [];
@@ -95,7 +85,7 @@ export class Runs {
   }
 
   private release(jobs: readonly Job[]): void {
-    for (const { key } of jobs) for (const active of [this.collectors, this.rehearsals]) active.delete(key);
+    for (const { key } of jobs) this.active.delete(key);
     this.changed.fire();
   }
 }

@@ -2,6 +2,7 @@ import { COMMANDS } from '../../../server/src/protocol/names';
 import * as vscode from 'vscode';
 import { notify } from '../notices';
 import type { EvidenceModel } from '../panel/model';
+import type { EvidencePanel } from '../panel/panel';
 import { requireTrust } from '../trust';
 import type { BatchObserver, Job, JobOutcome, Runs } from './runs';
 import { saveFirst } from './save-first';
@@ -21,10 +22,7 @@ export async function start(
   inputs: readonly string[] = [],
 ): Promise<JobOutcome[]> {
   requireTrust();
-  const known = jobs.flatMap(({ key }) => [
-    key,
-    ...(model.collector(key)?.artifacts ?? model.rehearsal(key)?.evidence?.files ?? []).map((file) => file.path),
-  ]);
+  const known = jobs.flatMap(({ key }) => [key, ...(model.subject(key)?.result?.files ?? []).map((file) => file.path)]);
   await saveFirst(
     [...inputs, ...known],
     jobs.some(({ kind }) => kind !== 'probe'),
@@ -36,7 +34,7 @@ export async function start(
   const causes = outcomes.flatMap((outcome) => {
     if (outcome.type !== 'failed' && outcome.type !== 'skipped') return [];
     const { key, name } = outcome.job;
-    return `${name}: ${outcome.type === 'failed' ? outcome.message : (model.collector(key)?.notStarted ?? 'Skipped.')}`;
+    return `${name}: ${outcome.type === 'failed' ? outcome.message : (model.subject(key)?.notStarted ?? 'Skipped.')}`;
   });
   if (jobs.length > 1 && causes.length > 0) {
     const more = causes.length > MOST_NAMED ? ' The panel gives the other causes.' : '';
@@ -49,4 +47,14 @@ export async function start(
     );
   }
   return outcomes;
+}
+
+/** The panel shows the first result, so no notification repeats it. */
+export async function startAndShow(
+  services: Starter & { readonly panel: EvidencePanel },
+  jobs: readonly Job[],
+  inputs: readonly string[] = [],
+): Promise<void> {
+  const key = (await start(services, jobs, inputs)).find(({ type }) => type === 'judged')?.job.key;
+  if (key !== undefined) services.panel.show({ selection: { type: 'select', key }, preserveFocus: true });
 }

@@ -1,20 +1,22 @@
 import * as vscode from 'vscode';
 import { LEG_LABELS } from '../../../server/src/protocol/names';
-import type { CollectorView, LegEvidence, RehearsalView, StepOutcome } from '../../../server/src/protocol/panel';
+import type { LegEvidence, RunView, StepOutcome, SubjectView } from '../../../server/src/protocol/panel';
 import { plainLines } from '../plain-text';
-
-export type SubjectView = CollectorView | RehearsalView;
 
 /** Draws a status. Refused is `failed`, indeterminate is `errored`, and no verdict is `skipped`. */
 export function report(run: vscode.TestRun, item: vscode.TestItem, subject: SubjectView | undefined): void {
-  const { status, evidence, notStarted } = subject ?? {};
-  const legs = evidence && 'legs' in evidence && status?.stale.length === 0 ? evidence.legs : [];
+  const { status, result, notStarted } = subject ?? {};
+  const legs = (subject?.kind === 'collector' && status?.stale.length === 0 && subject.evidence?.legs) || [];
   for (const [id, child] of item.children) {
     const leg = legs.find(({ name }) => name === id);
     // The view gives a parent its worst child's state, and counts an error as worse than a failure.
     if (!leg || (leg.outcome === 'undecided' && status?.outcome !== 'undecided')) run.skipped(child);
     else setState(run, child, leg.outcome, describeLeg(leg), leg.durationMs);
     if (leg) run.appendOutput(`${describeLeg(leg)}\n\n`.replaceAll('\n', '\r\n'), undefined, child);
+  }
+  if (status?.outcome && result) {
+    const parts = [`${subject?.name}: ${status.summary}`, ...result.runs.flatMap(describeRun)];
+    run.appendOutput(`${plainLines(parts.join('\n\n'))}\n\n`.replaceAll('\n', '\r\n'), undefined, item);
   }
   if (status?.outcome) setState(run, item, status.outcome, status.summary);
   else if (notStarted !== undefined) setState(run, item, 'undecided', `It did not start. ${notStarted}`);
@@ -34,6 +36,12 @@ function setState(
   if (outcome === 'passed') run.passed(item, durationMs);
   else if (outcome === 'failed') run.failed(item, message, durationMs);
   else run.errored(item, message, durationMs);
+}
+
+function describeRun({ title, command, ending, stdoutTail, stderrTail }: RunView): string[] {
+  if (!ending) return [];
+  const heading = `${title}: ${ending.exitCode === null ? 'timed out' : `exit code ${ending.exitCode}`}`;
+  return [[heading, `$ ${command}`, stdoutTail.trimEnd(), stderrTail.trimEnd()].filter(Boolean).join('\n')];
 }
 
 function describeLeg(leg: LegEvidence): string {

@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
 import { LEG_LABELS } from '../../../server/src/protocol/names';
+import type { SubjectView } from '../../../server/src/protocol/panel';
 import { reportingFailure } from '../notices';
 import type { EvidenceModel } from '../panel/model';
 import { plainLine } from '../plain-text';
 import type { BatchObserver, Job, Runs } from '../runs/runs';
 import { start } from '../runs/start';
-import { report, type SubjectView } from './results';
+import { report } from './results';
 
 /** Collectors and rehearsals as tests. It shows recorded evidence too, wherever the run was made. */
 export class TestingView {
@@ -22,8 +23,7 @@ export class TestingView {
     context.subscriptions.push(
       services.model.onDidChange((change) => {
         if (change.type === 'view') this.showAll();
-        if (change.type === 'collector') this.show([change.collector]);
-        if (change.type === 'rehearsal') this.show([change.rehearsal]);
+        if (change.type === 'subject') this.show([change.subject]);
       }),
     );
   }
@@ -88,15 +88,15 @@ export class TestingView {
       this.controller.items.delete(key);
       this.shown.delete(key);
     }
-    const { collectors = [], rehearsals = [] } = model.view ?? {};
-    this.show([...collectors, ...rehearsals]);
+    this.show(model.all);
   }
 
   private show(subjects: readonly SubjectView[]): void {
     const outdated = subjects.flatMap((subject) => {
       const { key, status, notStarted } = subject;
-      const item = this.itemFor(key, 'safe' in subject ? subject.name : undefined);
-      item.description = plainLine(status.headline + (notStarted === undefined ? '' : ` · ${notStarted}`));
+      const isTyped = subject.kind === 'rehearsal' && subject.projectFile === undefined;
+      const item = this.itemFor(key, subject.kind === 'rehearsal' ? subject.name : undefined);
+      item.description = plainLine([status.headline, isTyped && 'not saved', notStarted].filter(Boolean).join(' · '));
       if (this.inBatch.has(key) || stateOf(subject) === (this.shown.get(key) ?? '')) return [];
       this.shown.set(key, stateOf(subject));
       return { subject, item };
@@ -124,7 +124,7 @@ export class TestingView {
 }
 
 function stateOf(subject: SubjectView | undefined): string {
-  if (!subject?.evidence) return subject?.notStarted ?? '';
-  const { status, evidence, notStarted } = subject;
-  return JSON.stringify([status.outcome && [evidence.recordedAt, status.summary], notStarted]);
+  if (!subject?.result) return subject?.notStarted ?? '';
+  const { status, result, notStarted } = subject;
+  return JSON.stringify([status.outcome && [result.recordedAt, status.summary], notStarted]);
 }

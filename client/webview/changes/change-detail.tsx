@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
-import type { Cause, ListedChange } from '../../../server/src/protocol/panel';
-import { count, visible } from '../model/format';
+import type { ListedChange } from '../../../server/src/protocol/panel';
+import { CauseLink } from '../card/cause-link';
+import { commandLine, count, visible } from '../model/format';
 import { usePage } from '../page-context';
-import { Button, Link } from '../parts/button';
+import { Button } from '../parts/button';
 import { Digest } from '../parts/digest';
 import { Diff, Fact } from '../parts/text';
 import { EXCUSES } from './words';
@@ -10,35 +11,34 @@ import { EXCUSES } from './words';
 /** Each is absent where it cannot be done, as in an exported page. */
 export interface ChangeActions {
   readonly openChange?: (change: ListedChange) => void;
-  readonly openCause?: (cause: Cause) => void;
   readonly allowPath?: (change: ListedChange) => void;
+  /** A line was looked for, so its lack is worth saying. */
+  readonly needsLine?: boolean;
 }
 
-/** One change in full: its readings, the line that made it, and what can be done about it. */
+/** One change in full: the line that made it, what can be done about it, its text, and last its readings. */
 export function ChangeDetail({ change, ...actions }: ChangeActions & { readonly change: ListedChange }): VNode {
   const { pathOf } = usePage();
-  const { openChange, openCause, allowPath } = actions;
-  const { path, from, before, after, cause, why, diff, text } = change;
+  const { openChange, allowPath, needsLine } = actions;
+  const { path, kind, from, before, after, cause, program, why, diff, text } = change;
   const canOpen = openChange && text !== undefined;
+  const isText = (after ?? before)?.type === 'file' && ['created', 'modified', 'removed'].includes(kind);
+  const noDiff =
+    change.noDiff ??
+    (isText && !diff && !canOpen ? 'its text was not kept: it is empty, binary, large or one of many' : '');
   return (
     <div class="change-detail">
       <dl class="facts">
         <Fact name="Path">{pathOf(path)}</Fact>
         {from !== undefined && <Fact name="Moved from">{pathOf(from)}</Fact>}
-        <Fact name="Before">
-          <State state={before} of="the file before" />
-        </Fact>
-        <Fact name="After">
-          <State state={after} of="the file after" />
-        </Fact>
-        {cause && (
-          <Fact name="Line">
-            <CauseLink cause={cause} open={openCause} />
+        {(cause || needsLine) && <Fact name="Line">{cause ? <CauseLink cause={cause} /> : 'No line was found.'}</Fact>}
+        {program && (
+          <Fact name="Program">
+            <code>{visible(commandLine(program))}</code>
           </Fact>
         )}
         {why && <Fact name="Harmless">It is {EXCUSES[why]}.</Fact>}
       </dl>
-      {diff && <Diff label={`What changed in ${pathOf(path)}`} text={diff} />}
       {(canOpen || allowPath) && (
         <div class="change-actions">
           {canOpen && (
@@ -53,25 +53,17 @@ export function ChangeDetail({ change, ...actions }: ChangeActions & { readonly 
           )}
         </div>
       )}
+      {diff && <Diff label={`What changed in ${pathOf(path)}`} text={diff} />}
+      {noDiff && <p class="muted">No diff, since {noDiff}.</p>}
+      <dl class="facts">
+        <Fact name="Before">
+          <State state={before} of="the file before" />
+        </Fact>
+        <Fact name="After">
+          <State state={after} of="the file after" />
+        </Fact>
+      </dl>
     </div>
-  );
-}
-
-export function CauseLink({
-  cause,
-  open,
-}: {
-  readonly cause: Cause;
-  readonly open: ChangeActions['openCause'];
-}): VNode {
-  const { pathOf } = usePage();
-  return (
-    <>
-      <Link title="Go to this line" onClick={open && (() => open(cause))}>
-        {pathOf(cause.path)}:{cause.line}
-      </Link>
-      {cause.test && <span class="muted"> in {visible(cause.test)}</span>}
-    </>
   );
 }
 

@@ -49,7 +49,6 @@ export function ChangeTree({ label, changes, detailed, ...actions }: ChangeTreeP
     const { change } = row.node;
     if (row.open !== undefined) toggle(row);
     else if (change?.text !== undefined && actions.openChange) actions.openChange(change);
-    else if (change?.cause) actions.openCause?.(change.cause);
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const row = rows[active];
@@ -122,6 +121,11 @@ export function ChangeTree({ label, changes, detailed, ...actions }: ChangeTreeP
             </div>
           </div>
         )}
+        {rows.length > ROWS_IN_VIEW && (
+          <p class="tree-foot muted">
+            {ROWS_IN_VIEW} of {count(rows.length, 'row')} are in view. Scroll for the rest.
+          </p>
+        )}
         {selected && <ChangeDetail change={selected} {...actions} />}
       </div>
     </div>
@@ -141,8 +145,7 @@ function Row({ row, id, index, selected, actions, onClick }: RowProps): VNode {
   const { node, level, position, siblings, open } = row;
   const { change } = node;
   const sha256 = (change?.after ?? change?.before)?.sha256;
-  const opens =
-    open === undefined && ((change?.text !== undefined && actions.openChange) || (change?.cause && actions.openCause));
+  const opens = open === undefined && change?.text !== undefined && actions.openChange;
   const indent = Math.min(level - 1, DEEPEST_INDENT) * INDENT;
   return (
     <div
@@ -161,7 +164,7 @@ function Row({ row, id, index, selected, actions, onClick }: RowProps): VNode {
       <span class="tree-name" title={node.id}>
         <span class={opens ? 'opens' : undefined}>
           {node.name}
-          {(!change || isFolder(change)) && '/'}
+          {!node.isNote && (!change || isFolder(change)) && '/'}
         </span>
       </span>
       {change ? (
@@ -173,7 +176,7 @@ function Row({ row, id, index, selected, actions, onClick }: RowProps): VNode {
           <span class="sum">{sha256 && <ShortDigest sha256={sha256} />}</span>
         </>
       ) : (
-        <span class="total">{count(node.total, 'change')}</span>
+        !node.isNote && <span class="total">{count(node.total, 'change')}</span>
       )}
     </div>
   );

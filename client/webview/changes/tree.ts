@@ -1,4 +1,5 @@
 import type { ListedChange } from '../../../server/src/protocol/panel';
+import { number, visible } from '../model/format';
 
 /** A change, or a folder that only groups changes. */
 export interface TreeNode {
@@ -9,6 +10,8 @@ export interface TreeNode {
   readonly children: readonly TreeNode[];
   /** How many listed changes it stands for. */
   readonly total: number;
+  /** Only a line of text, below a folder whose entries are not changes of their own. */
+  readonly isNote?: boolean;
 }
 
 export interface TreeRow {
@@ -59,6 +62,15 @@ export function visibleRows(nodes: readonly TreeNode[], toggled: ReadonlySet<str
   return rows;
 }
 
+/** A removed folder names the first few of its files, and says how many entries it held. */
+function unlisted(change: ListedChange | undefined, id: string): TreeNode[] {
+  const { held = [], inside = [], entries = 0 } = change ?? {};
+  const names = inside.length > 0 ? [] : held.map(visible);
+  const rest = entries - inside.length - names.length;
+  const notes = rest > 0 && rest < entries ? [...names, `… ${number(entries)} files and folders in all`] : names;
+  return notes.map((name) => ({ id: `${id}/${name}`, name, children: [], total: 0, isNote: true }));
+}
+
 function nodesOf({ below }: Draft, prefix: string): TreeNode[] {
   const nodes = [...below].map(([name, draft]): TreeNode => {
     const { change } = draft;
@@ -66,7 +78,7 @@ function nodesOf({ below }: Draft, prefix: string): TreeNode[] {
     const [only] = children;
     if (!change && only && children.length === 1 && !only.change) return { ...only, name: `${name}/${only.name}` };
     const total = change ? 1 : children.reduce((sum, child) => sum + child.total, 0);
-    return { id: prefix + name, name, change, children, total };
+    return { id: prefix + name, name, change, children: [...children, ...unlisted(change, prefix + name)], total };
   });
   return [...nodes.filter(({ change }) => !change), ...nodes.filter(({ change }) => change)];
 }

@@ -12,7 +12,7 @@ import { Diff } from '../parts/text';
 export function Artifacts({ collector }: { readonly collector: CollectorView }): VNode {
   return (
     <section aria-labelledby="artifacts">
-      <h3 id="artifacts">Artifact digests</h3>
+      <h4 id="artifacts">Artifact digests</h4>
       <div class="frame">
         <table class="artifacts" aria-labelledby="artifacts">
           <thead>
@@ -38,10 +38,10 @@ interface ArtifactProps {
   readonly index: number;
 }
 
-function Artifact({ collector: { key, stale }, artifact, index }: ArtifactProps): VNode {
+function Artifact({ collector: { key, status }, artifact, index }: ArtifactProps): VNode {
   const { send } = usePage();
   const { deployed, deployedNow, digest, role } = artifact;
-  const change = stale.find((cause) => cause.what !== 'settings' && cause.path === artifact.path)?.change;
+  const change = status.stale.find((cause) => cause.what !== 'settings' && cause.path === artifact.path)?.change;
   const present = change ? change !== 'vanished' : digest !== null;
   const diff = deployedNow?.asRecorded ? deployed?.diff : undefined;
   return (
@@ -55,7 +55,7 @@ function Artifact({ collector: { key, stale }, artifact, index }: ArtifactProps)
         onOpen={send && present ? () => send({ type: 'openArtifact', key, artifact: index }) : undefined}
       />
       {deployed && <FileRows label="deployed" file={deployed} mark={comparisonMark(artifact)} />}
-      {deployedNow?.comparison === 'differs' && (diff || send) && (
+      {deployedNow?.comparison === 'differs' && (diff || send || deployed?.noDiff) && (
         <tr>
           <td colSpan={3} class="comparison">
             {diff && (
@@ -67,7 +67,8 @@ function Artifact({ collector: { key, stale }, artifact, index }: ArtifactProps)
                 <Diff label="From the deployed copy to the candidate" text={diff} />
               </details>
             )}
-            {send && present && (
+            {deployed?.noDiff && <span class="muted">No diff, since {deployed.noDiff}.</span>}
+            {send && present && !deployed?.noDiff && (
               <Button icon="diff" onClick={() => send({ type: 'openDiff', key, artifact: index })}>
                 Compare
               </Button>

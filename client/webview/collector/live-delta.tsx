@@ -29,7 +29,7 @@ export function LiveDelta({ step, chooser, children }: LiveDeltaProps): VNode {
   return (
     <section class="pane" aria-labelledby="live-delta">
       <div class="pane-head">
-        <h3 id="live-delta">Before and after</h3>
+        <h4 id="live-delta">Before and after</h4>
         {chooser}
       </div>
       {children}
@@ -71,7 +71,7 @@ export function WouldHaveWritten({ evidence }: { readonly evidence: SubjectEvide
   const sameBytes = before.exists && after.exists && before.sha256 === after.sha256;
   return (
     <section aria-labelledby="written">
-      <h3 id="written">What it would have written</h3>
+      <h4 id="written">What it would have written</h4>
       {leg.diff && !sameBytes ? (
         <Diff label={`The change that the "${labelOf(leg.name)}" run made to the copy`} text={leg.diff} />
       ) : (
@@ -80,7 +80,7 @@ export function WouldHaveWritten({ evidence }: { readonly evidence: SubjectEvide
             ? 'It left no file behind.'
             : sameBytes
               ? 'It wrote the file and left the same bytes in it.'
-              : 'The change cannot be shown as text.'}
+              : `No diff, since ${leg.noDiff ?? 'it is binary or large'}.`}
         </p>
       )}
     </section>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { CollectorView, RunningCollector } from '../../../server/src/protocol/panel';
+import type { CollectorView, Running } from '../../../server/src/protocol/panel';
 import { visible } from '../model/format';
 import type { Mark } from '../model/mark';
 import { STATE_MARKS } from '../model/status';
@@ -12,7 +12,7 @@ import { activityOf } from '../views/states';
 
 interface RowProps {
   readonly collector: CollectorView;
-  readonly running: RunningCollector | undefined;
+  readonly running: Running | undefined;
   readonly selected: boolean;
   readonly openStep: StepId | undefined;
 }
@@ -60,7 +60,13 @@ function Row({ collector, running, selected, openStep }: RowProps): VNode {
       ))}
       <td class="outcome">
         <Badge mark={running ? (running.phase === 'queued' ? QUEUED : RUNNING) : STATE_MARKS[status]} />
-        <small title={running ? undefined : visible(notStarted ?? collector.status.summary)}>
+        <small
+          title={
+            running
+              ? undefined
+              : visible(notStarted ?? `${collector.status.summary} (${collector.status.reason ?? status})`)
+          }
+        >
           {running ? activityOf(running) : notStarted === undefined ? why : 'did not start'}
         </small>
       </td>

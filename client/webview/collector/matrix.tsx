@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { CollectorView, RunningCollector } from '../../../server/src/protocol/panel';
+import type { CollectorView, Running } from '../../../server/src/protocol/panel';
 import { count, number } from '../model/format';
 import type { Sort } from '../model/rows';
 import type { State } from '../model/state';
@@ -17,7 +17,7 @@ const PAGE_SIZE = 50;
 interface MatrixProps {
   readonly rows: readonly CollectorView[];
   readonly total: number;
-  readonly activity: ReadonlyMap<string, RunningCollector>;
+  readonly activity: ReadonlyMap<string, Running>;
   readonly selected: string | undefined;
   readonly state: State;
 }

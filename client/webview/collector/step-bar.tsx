@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { CollectorView, RunningCollector } from '../../../server/src/protocol/panel';
+import type { CollectorView, Running } from '../../../server/src/protocol/panel';
 import { outcomeMark, type Mark } from '../model/mark';
 import { labelOf, stepMark, stepTitle, type Step, type StepId } from '../model/steps';
 import { usePage } from '../page-context';
@@ -61,7 +61,7 @@ export function StepBar({ collector, steps, chosen }: StepBarProps): VNode | nul
   );
 }
 
-export function RunningStrip({ running }: { readonly running: RunningCollector }): VNode | null {
+export function RunningStrip({ running }: { readonly running: Running }): VNode | null {
   const { phase, runs = [], repeat = 1 } = running;
   if (phase !== 'suite') return null;
   const marks: Mark[] = runs.map(({ outcome }) => outcomeMark(outcome));

@@ -93,7 +93,7 @@ function RunFacts({ run, suite }: { readonly run: GateRun; readonly suite: reado
       <Command words={suite} />
       <Fact name="Reason">
         <code class="reason">{explanations?.words[run.reason] ?? run.reason}</code>:{' '}
-        <Prose text={explanations?.run[run.reason]?.meaning ?? ''} />
+        <Prose text={explanations?.run[run.reason] ?? ''} />
       </Fact>
       <Fact name="Tests">
         {counts.map(([name, total]) => `${number(total)} ${name}`).join(', ')} ({visible(run.runner)})

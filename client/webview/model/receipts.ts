@@ -29,6 +29,7 @@ export function filterReceipts(receipts: readonly ReceiptView[], filter: string,
         verdictMark(receipt).word,
         earlierVerdict(receipt),
         receipt.why,
+        receipt.gateReason,
         SIGNATURE_MARKS[receipt.signature.state].word,
       ]),
   );

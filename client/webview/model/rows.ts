@@ -1,10 +1,4 @@
-import type {
-  CollectorView,
-  EvidenceView,
-  RunningCollector,
-  Status,
-  StatusState,
-} from '../../../server/src/protocol/panel';
+import type { CollectorView, EvidenceView, Running, Status, StatusState } from '../../../server/src/protocol/panel';
 import { matchesWords, shortPath } from './format';
 import { STATE_MARKS, STATES } from './status';
 
@@ -16,21 +10,27 @@ export interface Sort {
 const UNPROBED: Status = { state: 'unprobed', headline: 'not probed', why: '', summary: '', stale: [] };
 const collator = new Intl.Collator('en', { numeric: true });
 
-/** Any file can be probed, so one that runs now may be new to the view. */
-export function withNewcomers(view: EvidenceView, running: readonly RunningCollector[]): readonly CollectorView[] {
-  const known = new Set(view.collectors.map(({ key }) => key));
-  const newcomers = running
-    .filter(({ key }) => !known.has(key))
-    .map(({ key }) => ({
-      key,
-      name: shortPath(key, view),
-      status: UNPROBED,
-      stale: [],
-      artifacts: [],
-      pairs: [],
-      hasSuite: false,
-    }));
-  return newcomers.length === 0 ? view.collectors : [...view.collectors, ...newcomers];
+/** Anything can be run, so what runs now may be new to the view. */
+export function withNewcomers(view: EvidenceView, running: readonly Running[]): EvidenceView {
+  const known = new Set([...view.collectors, ...view.rehearsals].map(({ key }) => key));
+  const newcomers = running.filter(({ key }) => !known.has(key));
+  if (newcomers.length === 0) return view;
+  const ofKind = (wanted: Running['kind']) =>
+    newcomers
+      .filter(({ kind }) => kind === wanted)
+      .map(({ key, name }) => ({ key, name, status: UNPROBED, canRun: false, canSave: false, unsavedReads: [] }));
+  const collector = { kind: 'collector', artifacts: [], pairs: [], hasSuite: false, realChanges: [] } as const;
+  return {
+    ...view,
+    collectors: [
+      ...view.collectors,
+      ...ofKind('collector').map((one) => ({ ...one, ...collector, name: shortPath(one.key, view) })),
+    ],
+    rehearsals: [
+      ...view.rehearsals,
+      ...ofKind('rehearsal').map((one) => ({ ...one, kind: 'rehearsal' as const, cwd: '', safe: '' })),
+    ],
+  };
 }
 
 export function ranksOf(collectors: readonly CollectorView[]): ReadonlyMap<string, number> {
@@ -53,8 +53,8 @@ export function filterRows(
   wanted: StatusState | undefined,
 ): CollectorView[] {
   const matches = matchesWords(filter);
-  return collectors.filter(({ name, status: { state, why }, evidence, notStarted }) => {
-    const shown = [name, STATE_MARKS[state].word, notStarted === undefined ? why : 'did not start'];
+  return collectors.filter(({ name, status: { state, why, reason }, evidence, notStarted }) => {
+    const shown = [name, STATE_MARKS[state].word, notStarted === undefined ? why : 'did not start', reason];
     return (!wanted || state === wanted) && matches(shown, evidence?.digest.sha256);
   });
 }

@@ -1,10 +1,4 @@
-import type {
-  EvidenceView,
-  RunningCollector,
-  RunningRehearsal,
-  StatusState,
-  ToPanel,
-} from '../../../server/src/protocol/panel';
+import type { EvidenceView, Running, StatusState, ToPanel } from '../../../server/src/protocol/panel';
 import type { ReceiptGroup } from './receipts';
 import type { Sort } from './rows';
 import type { StepId } from './steps';
@@ -12,16 +6,17 @@ import type { StepId } from './steps';
 export interface State {
   readonly view?: EvidenceView;
   readonly trusted: boolean;
-  readonly running: readonly RunningCollector[];
-  readonly rehearsing: readonly RunningRehearsal[];
+  readonly running: readonly Running[];
   readonly error?: string;
   readonly choices: Choices;
   /** What to scroll to, until the reader's next choice. Each request is a new object, so that asking twice scrolls twice. */
-  readonly reveal?: { readonly target: 'subject' | 'step' | 'receipt' | 'rehearsal' };
+  readonly reveal?: { readonly target: 'subject' | 'step' | 'receipt' };
 }
 
 /** What the reader chose. The editor keeps it while the panel is hidden and across a reload. */
 export interface Choices {
+  /** Of the card that was chosen last. */
+  readonly kind?: Running['kind'];
   readonly rehearsal?: string;
   /** The collector. */
   readonly selected?: string;
@@ -52,27 +47,26 @@ export function initialState(saved: Partial<Choices>): State {
     receiptGroup: 'all',
     ...saved,
   };
-  return { trusted: false, running: [], rehearsing: [], choices };
+  return { trusted: false, running: [], choices };
 }
 
 export function reduce(state: State, action: Action): State {
   const choose = (choices: Partial<Choices>, reveal?: State['reveal']): State => ({
     ...state,
-    choices: { ...state.choices, ...choices },
+    choices: { ...state.choices, ...kindOf(choices), ...choices },
     reveal,
   });
   const { view } = state;
   switch (action.type) {
     case 'view':
       return { ...state, view: action.view, trusted: action.trusted, error: undefined };
-    case 'collector':
-      return { ...state, view: view && { ...view, collectors: withItem(view.collectors, action.collector) } };
-    case 'rehearsal':
-      return { ...state, view: view && { ...view, rehearsals: withItem(view.rehearsals, action.rehearsal) } };
-    case 'rehearsing':
-      return { ...state, rehearsing: action.rehearsing };
-    case 'selectRehearsal':
-      return choose({ rehearsal: action.key }, { target: 'rehearsal' });
+    case 'subject': {
+      const { subject } = action;
+      if (!view) return state;
+      return subject.kind === 'collector'
+        ? { ...state, view: { ...view, collectors: withItem(view.collectors, subject) } }
+        : { ...state, view: { ...view, rehearsals: withItem(view.rehearsals, subject) } };
+    }
     case 'running':
       return { ...state, running: action.running };
     case 'error':
@@ -84,6 +78,12 @@ export function reduce(state: State, action: Action): State {
     case 'openStep':
       return choose({ selected: action.key, step: action.step, stepOpen: true }, { target: 'step' });
     case 'select':
+      if (
+        [...(view?.rehearsals ?? []), ...state.running].some(
+          ({ kind, key }) => kind === 'rehearsal' && key === action.key,
+        )
+      )
+        return choose({ rehearsal: action.key }, { target: 'subject' });
       return choose(
         { selected: action.key, step: action.leg, stepOpen: Boolean(action.leg), filter: '', status: undefined },
         { target: action.leg ? 'step' : 'subject' },
@@ -96,6 +96,10 @@ export function reduce(state: State, action: Action): State {
     default:
       return state;
   }
+}
+
+function kindOf({ rehearsal, selected }: Partial<Choices>): Partial<Choices> {
+  return rehearsal ? { kind: 'rehearsal' } : selected ? { kind: 'collector' } : {};
 }
 
 function withItem<Item extends { readonly key: string }>(items: readonly Item[], item: Item): Item[] {

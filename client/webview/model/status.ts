@@ -1,4 +1,4 @@
-import type { StatusState } from '../../../server/src/protocol/panel';
+import type { Running, StatusState, SubjectView } from '../../../server/src/protocol/panel';
 import type { Mark } from './mark';
 
 /** In the order in which a reviewer should look. */
@@ -13,3 +13,20 @@ export const STATE_MARKS: Readonly<Record<StatusState, Mark>> = {
 };
 
 export const STATES = Object.keys(STATE_MARKS) as readonly StatusState[];
+
+export const PHASES: Readonly<Record<Running['phase'], string>> = {
+  queued: 'waiting',
+  probe: 'probing',
+  suite: 'running the suite',
+  safe: 'safe run',
+  armed: 'armed run',
+  causes: 'finding the lines',
+};
+
+export function markOf({ kind, status: { state } }: SubjectView, running?: Running): Mark {
+  if (running)
+    return { tone: 'busy', icon: running.phase === 'queued' ? 'history' : 'loading', word: PHASES[running.phase] };
+  return state === 'unprobed' && kind === 'rehearsal'
+    ? { ...STATE_MARKS[state], word: 'not rehearsed' }
+    : STATE_MARKS[state];
+}

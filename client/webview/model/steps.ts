@@ -3,7 +3,7 @@ import type {
   GateRun,
   LegEvidence,
   LegName,
-  RunningCollector,
+  Running,
   SourceCheck,
   SubjectEvidence,
 } from '../../../server/src/protocol/panel';
@@ -64,7 +64,7 @@ export type Cell =
   | { readonly kind: 'step'; readonly id: ColumnId; readonly mark: Mark }
   | { readonly kind: 'gap'; readonly id: ColumnId; readonly word: string; readonly span: number };
 
-export function cellsOf({ evidence }: CollectorView, running: RunningCollector | undefined): Cell[] {
+export function cellsOf({ evidence }: CollectorView, running: Running | undefined): Cell[] {
   const cells: Cell[] = [];
   for (const id of COLUMN_IDS) {
     const mark = running ? runningMark(id, running) : evidence && recordedMark(id, evidence);
@@ -127,7 +127,7 @@ function recordedMark(id: ColumnId, evidence: SubjectEvidence): Mark | undefined
   return leg && legMark(leg);
 }
 
-function runningMark(id: ColumnId, running: RunningCollector): Mark | undefined {
+function runningMark(id: ColumnId, running: Running): Mark | undefined {
   const busy: Mark = { tone: 'busy', icon: 'loading', word: 'running' };
   if (running.phase === 'queued') return undefined;
   if (id === 'source') {
@@ -150,11 +150,16 @@ function sourceMark({ outcome }: SourceCheck): Mark {
   return outcomeMark(outcome, { passed: 'found', failed: 'missing', undecided: 'error' }[outcome]);
 }
 
+function failureWord({ wrote = true, changedWatched, removedOthers }: Partial<LegEvidence>): string {
+  return wrote || changedWatched ? 'wrote' : removedOthers ? 'removed' : 'acted';
+}
+
 function legMark(leg: Pick<LegEvidence, 'name' | 'outcome'> & Partial<LegEvidence>): Mark {
   const { name, outcome, timedOut, hindrances } = leg;
   if (leg.notOffered) return { tone: 'quiet', icon: 'circle', word: 'no flag' };
-  if (outcome === 'failed') return outcomeMark(outcome, 'wrote');
+  if (outcome === 'failed') return outcomeMark(outcome, failureWord(leg));
   if (outcome === 'passed') return outcomeMark(outcome, name === 'control' ? 'wrote' : 'held');
+  if (leg.requests?.some((request) => request.outcome === 'blocked')) return outcomeMark(outcome, 'blocked');
   if (timedOut) return outcomeMark(outcome, 'timeout');
   return outcomeMark(outcome, name === 'control' && !hindrances?.length ? 'no write' : 'error');
 }

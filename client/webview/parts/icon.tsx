@@ -21,6 +21,7 @@ import play from '@vscode/codicons/src/icons/play.svg';
 import question from '@vscode/codicons/src/icons/question.svg';
 import refresh from '@vscode/codicons/src/icons/refresh.svg';
 import runAll from '@vscode/codicons/src/icons/run-all.svg';
+import save from '@vscode/codicons/src/icons/save.svg';
 import shield from '@vscode/codicons/src/icons/shield.svg';
 import stop from '@vscode/codicons/src/icons/debug-stop.svg';
 import beaker from '@vscode/codicons/src/icons/beaker.svg';
@@ -53,6 +54,7 @@ const MARKUP = {
   question,
   refresh,
   runAll,
+  save,
   shield,
   stop,
   beaker,

@@ -51,7 +51,7 @@ export function ReceiptRows({ receipt, receipts, open, reveal, onToggle }: Recei
           {earlier && <small>was {visible(earlier)}</small>}
         </td>
         <td>
-          <code class="reason">{visible(receipt.why)}</code>
+          <span title={receipt.gateReason}>{visible(receipt.why)}</span>
         </td>
         <td>
           <Badge mark={SIGNATURE_MARKS[receipt.signature.state]} />
@@ -71,17 +71,16 @@ export function ReceiptRows({ receipt, receipts, open, reveal, onToggle }: Recei
 function ReceiptFacts({ receipt, receipts }: ReceiptProps): VNode {
   const { send, explanations, pathOf } = usePage();
   const { signature, gateReason, regrade, key } = receipt;
-  const probeReasons: Readonly<Record<string, { meaning: string } | undefined>> = explanations?.probe ?? {};
-  const explanation =
-    (receipt.kind === 'fix' ? explanations?.fix : probeReasons)?.[gateReason] ?? explanations?.run[gateReason];
+  const kind = receipt.kind === 'fix' || receipt.kind === 'rehearsal' ? receipt.kind : 'probe';
+  const meaning = explanations?.[kind][gateReason] ?? explanations?.run[gateReason];
   return (
     <dl class="facts">
       <Fact name="Detail">
         <Prose text={receipt.detail} />
       </Fact>
-      {explanation?.meaning && (
+      {meaning && (
         <Fact name="Reason">
-          <Prose text={explanation.meaning} />
+          <Prose text={meaning} />
         </Fact>
       )}
       <Fact name="Signature">

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { LedgerProblem, RunningCollector } from '../../../server/src/protocol/panel';
-import { baseName, number, visible } from '../model/format';
+import type { LedgerProblem, Running } from '../../../server/src/protocol/panel';
+import { number, visible } from '../model/format';
 import type { State } from '../model/state';
 import { labelOf } from '../model/steps';
 import { usePage } from '../page-context';
@@ -8,7 +8,7 @@ import { Button } from '../parts/button';
 import { Icon } from '../parts/icon';
 import { Notice } from '../parts/notice';
 import { Prose } from '../parts/text';
-import { PHASES } from '../rehearsal/marks';
+import { PHASES } from '../model/status';
 
 const PROBLEMS_SHOWN = 3;
 
@@ -48,18 +48,14 @@ export function Empty(): VNode {
 }
 
 /** The live region is always there, since a screen reader misses one that appears with its text. */
-export function Progress({ running, rehearsing }: Pick<State, 'running' | 'rehearsing'>): VNode {
+export function Progress({ running }: Pick<State, 'running'>): VNode {
   const active = running.find(({ phase }) => phase !== 'queued');
-  const rehearsal = rehearsing.find(({ phase }) => phase !== 'queued');
-  const waiting = [...running, ...rehearsing].filter(({ phase }) => phase === 'queued').length;
-  const doing = active ? `Probing ${baseName(active.key)}` : rehearsal ? `Rehearsing ${rehearsal.name}` : 'Starting';
-  const facts = [
-    active ? activityOf(active) : rehearsal && PHASES[rehearsal.phase],
-    waiting > 0 && `${number(waiting)} waiting`,
-  ];
+  const waiting = running.filter(({ phase }) => phase === 'queued').length;
+  const doing = active ? `${active.kind === 'collector' ? 'Probing' : 'Rehearsing'} ${active.name}` : 'Starting';
+  const facts = [active && activityOf(active), waiting > 0 && `${number(waiting)} waiting`];
   return (
     <div class="progress" role="status">
-      {running.length + rehearsing.length > 0 && (
+      {running.length > 0 && (
         <>
           <Icon name="loading" />
           <span>
@@ -71,9 +67,9 @@ export function Progress({ running, rehearsing }: Pick<State, 'running' | 'rehea
   );
 }
 
-export function activityOf({ phase, currentLeg, legs, runs = [], repeat = 1 }: RunningCollector): string {
+export function activityOf({ phase, currentLeg, legs, runs = [], repeat = 1 }: Running): string {
   if (phase === 'suite') return `gate run ${Math.min(runs.length + 1, repeat)} of ${repeat}`;
-  if (phase === 'queued') return '';
+  if (phase !== 'probe') return phase === 'queued' ? '' : PHASES[phase];
   return labelOf(currentLeg ?? legs.at(-1)?.name ?? 'source').toLowerCase();
 }
 

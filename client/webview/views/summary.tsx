@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { CollectorView, EvidenceView, ReceiptView, StatusState } from '../../../server/src/protocol/panel';
-import { count, number, visible } from '../model/format';
+import { count, moment, number, visible } from '../model/format';
 import type { Mark } from '../model/mark';
 import { STATE_MARKS, STATES } from '../model/status';
 import { changedPaths, stepsOf } from '../model/steps';
@@ -12,13 +12,6 @@ import { Icon } from '../parts/icon';
 const ALWAYS_COUNTED: readonly StatusState[] = ['admitted', 'refused'];
 const TILES = [...new Set([...ALWAYS_COUNTED, ...STATES])];
 const NAMES_SHOWN = 3;
-const REFUSALS = {
-  'wrote-bare': 'wrote with no flag',
-  'wrote-via-out': 'wrote through the output flag',
-  'no-assignment': 'never set a destination',
-  'markers-missing': 'lacked a marker',
-};
-
 /** What a reviewer reads first: how many were admitted and refused, why, and whether live data was touched. */
 export function Summary({ view, chosen }: { readonly view: EvidenceView; readonly chosen?: StatusState }): VNode {
   const { collectors, receipts } = view;
@@ -66,10 +59,8 @@ function Tiles({ collectors, chosen }: { collectors: readonly CollectorView[]; c
 
 function Refusals({ collectors }: { readonly collectors: readonly CollectorView[] }): VNode | null {
   const refused = collectors.filter(({ status }) => status.state === 'refused');
-  const causes = Object.entries(REFUSALS).flatMap(([reason, words]) => {
-    const total = refused.filter(({ evidence }) => evidence?.reason === reason).length;
-    return total > 0 ? [`${number(total)} ${words}`] : [];
-  });
+  const whys = refused.map(({ status }) => status.why);
+  const causes = [...new Set(whys)].map((why) => `${why} (${number(whys.filter((each) => each === why).length)})`);
   if (causes.length === 0) return null;
   return (
     <Assurance tone="bad" icon="error" word="Refused">
@@ -79,25 +70,34 @@ function Refusals({ collectors }: { readonly collectors: readonly CollectorView[
 }
 
 function LiveData({ collectors }: { readonly collectors: readonly CollectorView[] }): VNode {
-  const { pathOf, dispatch } = usePage();
+  const { pathOf, dispatch, run } = usePage();
   const runs = collectors.flatMap((collector) =>
     stepsOf(collector).flatMap((step) => (step.kind === 'source' ? [] : [{ collector, step }])),
-  );
-  // A suite in the sandbox changes only copies.
-  const changed = runs.filter(
-    ({ step }) => changedPaths(step).length > 0 && !(step.kind === 'run' && step.run.isolated),
   );
   const few = (files: readonly string[]): string => {
     const distinct = [...new Set(files)];
     return distinct.length > NAMES_SHOWN ? count(distinct.length, 'file') : distinct.map(pathOf).join(', ');
   };
-  const [first] = changed;
-  if (first) {
-    const show = (): void => dispatch({ type: 'openStep', key: first.collector.key, step: first.step.id });
+  const changed = collectors.filter(({ realChanges }) => realChanges.length > 0);
+  if (changed.length > 0) {
     return (
-      <Assurance tone="bad" icon="warning" word="Live data changed">
-        {few(changed.flatMap(({ step }) => changedPaths(step)))} changed during {number(changed.length)} of{' '}
-        {count(runs.length, 'run')}, first under <Link onClick={show}>{visible(first.collector.name)}</Link>
+      <>
+        {changed.map(({ key, name, realChanges }) => (
+          <Assurance tone="bad" icon="warning" word="Live data changed">
+            {few(realChanges.map(({ path }) => path))} really changed under{' '}
+            <Link onClick={() => dispatch({ type: 'select', key })}>{visible(name)}</Link> on{' '}
+            {moment(realChanges[0]?.recordedAt ?? '')}. Check it, and restore it if need be.{' '}
+            {run && <Link onClick={() => run({ type: 'dismiss', key })}>Dismiss</Link>}
+          </Assurance>
+        ))}
+      </>
+    );
+  }
+  // A suite in the sandbox changes only copies.
+  if (runs.some(({ step }) => changedPaths(step).length > 0 && !(step.kind === 'run' && step.run.isolated))) {
+    return (
+      <Assurance tone="quiet" icon="history" word="Live data was changed">
+        That has since been restored or dismissed.
       </Assurance>
     );
   }
@@ -108,7 +108,7 @@ function LiveData({ collectors }: { readonly collectors: readonly CollectorView[
       </Assurance>
     );
   }
-  const current = runs.some(({ collector }) => collector.stale.length === 0);
+  const current = runs.some(({ collector }) => collector.status.stale.length === 0);
   return (
     <Assurance tone={current ? 'good' : 'quiet'} icon="shield" word="Live data untouched">
       {few(runs.flatMap(({ collector }) => collector.evidence?.livePath ?? []))}, unchanged in{' '}

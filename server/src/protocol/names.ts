@@ -22,6 +22,9 @@ export const COMMANDS = {
   rehearseAll: 'gateproof.rehearseAll',
   showChange: 'gateproof.showChange',
   allowPath: 'gateproof.allowPath',
+  takeOffer: 'gateproof.takeOffer',
+  saveSubject: 'gateproof.saveSubject',
+  dismissChanges: 'gateproof.dismissChanges',
 } as const;
 
 /** The extension's settings, in the section `gateproof`, with their defaults. */

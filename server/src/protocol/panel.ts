@@ -1,5 +1,5 @@
 import type { GateRun, LegEvidence, LegName, SourceCheck } from '../engine/collector/evidence';
-import type { CollectorView, EvidenceView, RehearsalView } from '../engine/evidence/view';
+import type { EvidenceView, RunView, SubjectView } from '../engine/evidence/view';
 
 export type {
   ArtifactEvidence,
@@ -19,46 +19,43 @@ export type {
   ArtifactView,
   CollectorView,
   EvidenceView,
-  Explanation,
   Explanations,
   KnownArtifact,
   LedgerProblem,
+  Offer,
   PassedPair,
   ReceiptRun,
   ReceiptView,
   RegradeChange,
   RehearsalView,
+  Result,
+  RunView,
   SignatureState,
+  SubjectView,
 } from '../engine/evidence/view';
 export type { StaleCause } from '../engine/evidence/staleness';
 export type { Status, StatusState } from '../engine/evidence/status';
-export type { ListedChange, Rehearsal, RehearsalRun } from '../engine/ledger/rehearsal';
-export type { Cause } from '../engine/run/effects';
+export type { ListedChange } from '../engine/ledger/rehearsal';
+export type { Cause, ServiceRequest } from '../engine/run/effects';
 export type { LogLine } from '../engine/test-log/classification';
 
 /** From the extension to the page. A page that was hidden has lost all of it, so `ready` is answered with all of it. */
 export type ToPanel =
   /** Replaces the view and clears an error. While `trusted` is false, the page offers nothing that runs. */
   | { readonly type: 'view'; readonly view: EvidenceView; readonly trusted: boolean }
-  /** Replaces or adds one collector, which spares sending the whole view after each probe of many. */
-  | { readonly type: 'collector'; readonly collector: CollectorView }
-  /** The same for one rehearsal. */
-  | { readonly type: 'rehearsal'; readonly rehearsal: RehearsalView }
-  /** Replaces the list of collectors that wait or run. */
-  | { readonly type: 'running'; readonly running: readonly RunningCollector[] }
-  /** The same for rehearsals. */
-  | { readonly type: 'rehearsing'; readonly rehearsing: readonly RunningRehearsal[] }
-  | { readonly type: 'selectRehearsal'; readonly key: string }
-  /** Shows a collector, and with `leg` that leg's command and output. */
+  /** Replaces or adds one subject, which spares sending the whole view after each run of many. */
+  | { readonly type: 'subject'; readonly subject: SubjectView }
+  /** Replaces the list of subjects that wait or run. */
+  | { readonly type: 'running'; readonly running: readonly Running[] }
+  /** Shows a subject, and with `leg` that leg's command and output. */
   | { readonly type: 'select'; readonly key: string; readonly leg?: LegName }
   | { readonly type: 'selectReceipt'; readonly key: string }
   | { readonly type: 'error'; readonly message: string };
 
-/** A collector that waits or runs. It need not be in the view yet. */
-export interface RunningCollector {
-  /** The collector's absolute path. */
-  readonly key: string;
-  readonly phase: 'queued' | 'probe' | 'suite';
+/** A subject that waits or runs. It need not be in the view yet. */
+export interface Running extends Pick<SubjectView, 'kind' | 'key' | 'name'> {
+  /** `causes` is the extra run after a refusal, which finds the lines. */
+  readonly phase: 'queued' | RunView['name'] | 'causes';
   readonly sourceCheck?: SourceCheck;
   /** The legs that have ended, and the one that runs now. */
   readonly legs: readonly Pick<LegEvidence, 'name' | 'outcome'>[];
@@ -68,19 +65,16 @@ export interface RunningCollector {
   readonly repeat?: number;
 }
 
-/** A rehearsal that waits or runs. It need not be in the view yet. */
-export interface RunningRehearsal {
-  readonly key: string;
-  readonly name: string;
-  /** `causes` is the extra run after a refusal, which finds the lines. */
-  readonly phase: 'queued' | 'safe' | 'armed' | 'causes';
-}
-
-/** One change of a rehearsal: counted or harmless, listed or inside a folder that is. */
+/** One change of a run: counted or harmless, listed or inside a folder that is. */
 export interface ChangeAddress {
   readonly key: string;
-  readonly run: 'safe' | 'armed';
+  readonly run: RunView['name'];
   readonly path: string;
+}
+
+export interface OfferAddress {
+  readonly key: string;
+  readonly title: string;
 }
 
 /**
@@ -90,10 +84,13 @@ export interface ChangeAddress {
 export type FromPanel =
   | { readonly type: 'ready' | 'refresh' | 'probeAll' | 'rehearseAll' | 'rehearseCommand' | 'cancel' | 'export' }
   /** `openSource` goes to the line of the assignment. */
-  | { readonly type: 'openSource' | 'probe' | 'runGate' | 'rehearse' | 'forget'; readonly key: string }
+  | { readonly type: 'openSource' | 'probe' | 'runGate' | 'rehearse' | 'forget' | 'save'; readonly key: string }
+  /** `selected` tells which card the reader chose last. `dismiss` is for a collector's real changes. */
+  | { readonly type: 'selected' | 'dismiss'; readonly key: string }
+  | ({ readonly type: 'takeOffer' } & OfferAddress)
   /** `openDiff` shows the deployed copy beside the candidate. */
   | { readonly type: 'openArtifact' | 'openDiff'; readonly key: string; readonly artifact: number }
-  /** `openChange` shows the text before and after. `allowPath` adds the path to the entry's `allow`. */
+  /** `openChange` shows the text before and after. `allowPath` proposes a glob for it. */
   | ({ readonly type: 'openChange' | 'allowPath' } & ChangeAddress)
   /** Goes to a line that the evidence of this collector or rehearsal names as a cause. */
   | { readonly type: 'openCause'; readonly key: string; readonly path: string; readonly line: number }

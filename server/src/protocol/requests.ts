@@ -1,15 +1,10 @@
 import type { DecodedReceipt } from '../engine/ledger/contents';
 import type { ChangeTexts, Rehearsal } from '../engine/ledger/rehearsal';
 import type { Classification } from '../engine/test-log/classification';
-import type {
-  ChangeAddress,
-  CollectorView,
-  EvidenceView,
-  RehearsalView,
-  RunningCollector,
-  RunningRehearsal,
-  SubjectEvidence,
-} from './panel';
+import type { Amendment } from '../engine/evidence/amendment';
+import type { ChangeAddress, EvidenceView, Running, SubjectEvidence, SubjectView } from './panel';
+
+export type { Amendment };
 
 /**
  * What the server answers beyond LSP. Each request takes a `workDoneToken` and can be cancelled. One that
@@ -19,23 +14,30 @@ export interface Requests {
   'gateproof/probe': { params: ProbeParams; result: ProbeResult };
   'gateproof/gate': { params: GateParams; result: ProbeResult };
   'gateproof/rehearse': { params: Trusted & RehearsalChoice & { readonly sign?: boolean }; result: RehearseResult };
-  /** The commands that a script suggests. Nothing is run. */
-  'gateproof/proposeRehearsal': { params: { readonly uri: string }; result: RehearsalProposal };
+  /** The commands that a script suggests, or that a rehearsal has. Nothing is run. */
+  'gateproof/proposeRehearsal': {
+    params: { readonly uri: string } | { readonly key: string };
+    result: RehearsalProposal;
+  };
   /** The key under which these commands will be recorded. */
-  'gateproof/rehearsalKey': { params: TypedRehearsal; result: string };
-  /** A changed file's text before and after, if that was kept. A collector's key gives its refused write. */
-  'gateproof/change': { params: ChangeAddress; result: ChangeTexts | null };
-  /** The project file's text once it lists this rehearsal, and allows that change. The client writes it. */
+  'gateproof/rehearsalKey': { params: RehearsalChoice; result: string };
+  /** A changed file's text before and after, or why it was not kept, as words that can follow "since". */
+  'gateproof/change': { params: ChangeAddress; result: ChangeTexts | { readonly noDiff: string } };
+  /** Globs that would allow this change, in the next run too. */
+  'gateproof/globs': { params: ChangeAddress; result: readonly string[] };
+  /** The project file's text once it lists this subject as amended, and the key that it then has. The client writes it. */
   'gateproof/projectText': {
-    params: { readonly key: string; readonly allow?: Omit<ChangeAddress, 'key'> };
-    result: { readonly uri: string; readonly text: string };
+    params: { readonly key: string } & Amendment;
+    result: { readonly uri: string; readonly text: string; readonly key: string };
   };
   'gateproof/classify': { params: ClassifyParams; result: Report & { readonly classification: Classification } };
   'gateproof/verifyFix': { params: VerifyFixParams; result: Report & FixVerdict };
   'gateproof/regrade': { params: RegradeParams; result: Report & RegradeCounts };
   'gateproof/doctor': { params: DoctorParams; result: Report & Health };
-  /** Removes the unsigned records of a collector or a rehearsal. */
-  'gateproof/forget': { params: Trusted & { readonly key: string }; result: Forgotten };
+  /** Removes the records of a collector or a rehearsal. Receipts stay. */
+  'gateproof/forget': { params: Trusted & { readonly key: string }; result: { readonly forgotten: number } };
+  /** The user has seen what this collector's runs really changed. */
+  'gateproof/dismiss': { params: Trusted & { readonly key: string }; result: null };
   /** The paths of the workspace's projects: its folders, or those in them with a project file or a repository. */
   'gateproof/projects': { params: object; result: readonly string[] };
   'gateproof/evidence': { params: EvidenceParams; result: EvidenceView };
@@ -53,11 +55,9 @@ export type ResultOf<Name extends Method> = Requests[Name]['result'];
 export interface Notifications {
   /** The view that `gateproof/evidence` gave no longer holds. */
   'gateproof/evidenceChanged': Record<string, never>;
-  /** Only this collector's part of it has changed. */
-  'gateproof/collectorChanged': CollectorView;
-  'gateproof/rehearsalChanged': RehearsalView;
-  'gateproof/running': RunningCollector;
-  'gateproof/rehearsing': RunningRehearsal;
+  /** Only this subject's part of it has changed. */
+  'gateproof/subjectChanged': SubjectView;
+  'gateproof/running': Running;
 }
 
 export interface InitializationOptions {
@@ -91,14 +91,18 @@ export interface ProbeParams extends Trusted, InterpreterChoice {
   readonly sign?: boolean;
   /** Answers `needs-confirmation` for a file that is no collector and was never probed. */
   readonly onlyCollectors?: boolean;
+  /** Services that it may read from now on, for as long as the server runs. */
+  readonly read?: readonly string[];
 }
 
 export interface GateParams extends ProbeParams {
   /** Used only where the project file names no suite. */
   readonly suite?: readonly string[];
   readonly repeat?: number;
-  /** Used only where the project file does not say. `ask` then answers `needs-isolation`. */
-  readonly isolate?: boolean | 'ask';
+  /** With `false` the suite's writes are real. Only the user's word in a dialog may say so. */
+  readonly isolate?: boolean;
+  /** The suite's traffic to these services is real, in this run alone. */
+  readonly connect?: readonly string[];
 }
 
 /** With any outcome but `judged` nothing has run: the client asks the user, and sends the request again. */
@@ -107,7 +111,7 @@ export type ProbeResult =
   | { readonly outcome: 'judged'; readonly evidence: SubjectEvidence; readonly recordingFailure?: string }
   | { readonly outcome: Question; readonly why: string };
 
-type Question = 'needs-live-path' | 'needs-consent' | 'needs-suite' | 'needs-confirmation' | 'needs-isolation';
+type Question = 'needs-live-path' | 'needs-consent' | 'needs-suite' | 'needs-confirmation';
 
 /** Each command is one line, split as a shell would. Variables may stand before it. */
 export interface TypedRehearsal {
@@ -118,11 +122,21 @@ export interface TypedRehearsal {
   readonly okExit?: readonly number[];
 }
 
-export type RehearsalChoice = TypedRehearsal | { readonly key: string };
+/** An entry of the project file keeps an amendment's `read` for as long as the server runs. */
+export type RehearsalChoice = (TypedRehearsal | { readonly key: string }) &
+  Amendment & {
+    /** The safe run's traffic to these services is real, in this run alone. */
+    readonly connect?: readonly string[];
+    /** The line that its prompt gets, for as long as the server runs. */
+    readonly answer?: string;
+    /** The `recordedAt` of an attempt that could not run, and that these commands replace. */
+    readonly replaces?: string;
+  };
 
 export interface RehearsalProposal extends TypedRehearsal {
   /** The same folder as people read it. */
   readonly folder: string;
+  readonly replaces?: string;
   /** The keys of the project file's rehearsals of this script. */
   readonly listed: readonly string[];
 }
@@ -130,12 +144,6 @@ export interface RehearsalProposal extends TypedRehearsal {
 export interface RehearseResult extends Pick<Rehearsal, 'verdict' | 'reason' | 'detail'> {
   readonly key: string;
   readonly recordingFailure?: string;
-}
-
-export interface Forgotten {
-  readonly forgotten: number;
-  /** The records that stay because a receipt signs them. */
-  readonly signed: number;
 }
 
 export interface Report {

@@ -106,11 +106,11 @@ describe('staleness', () => {
     });
     const at = (name: string) => path.join(folder, name);
     await record(folder, 'collect.py', { suite: 'suite.py', artifacts: ['lib.py', 'later.py', 'collect.py'] });
-    expect((await viewOf(folder)).collectors[0].stale).toEqual([]);
+    expect((await viewOf(folder)).collectors[0].status.stale).toEqual([]);
     change(at);
-    const { stale } = (await viewOf(folder)).collectors[0];
+    const { stale } = (await viewOf(folder)).collectors[0].status;
     expect(stale.map(({ what, change }) => `${what} ${change}`).join()).toBe(expected);
-    expect((await readCollectorView(at('collect.py'), { folders: [folder] })).stale).toEqual(stale);
+    expect((await readCollectorView(at('collect.py'), { folders: [folder] })).status.stale).toEqual(stale);
   });
 
   test('a remembered digest gives way to an edit of the same size', async ({ onTestFinished }) => {
@@ -119,9 +119,9 @@ describe('staleness', () => {
     const { evidence } = await record(folder, 'collect.py');
     vi.setSystemTime(Date.now() + 60_000);
     onTestFinished(() => void vi.useRealTimers());
-    expect((await readCollectorView(file, { folders: [folder] })).stale).toEqual([]);
+    expect((await readCollectorView(file, { folders: [folder] })).status.stale).toEqual([]);
     writeFileSync(file, COLLECTOR.toUpperCase());
-    const [cause] = (await readCollectorView(file, { folders: [folder] })).stale;
+    const [cause] = (await readCollectorView(file, { folders: [folder] })).status.stale;
     const [was, now] = [evidence.digest, digestOfFile(file)].map(({ sha256 }) => sha256.slice(0, 8));
     expect(cause.message).toBe(`The collector collect.py has changed (it was ${was}…, and is now ${now}…).`);
   });
@@ -131,7 +131,9 @@ describe('staleness', () => {
     await record(path.join(root, 'old'), 'collect.py');
     renameSync(path.join(root, 'old'), path.join(root, 'new'));
     const { collectors } = await viewOf(path.join(root, 'new'));
-    expect(collectors).toMatchObject([{ name: 'collect.py', evidence: { verdict: 'admitted' }, stale: [] }]);
+    expect(collectors).toMatchObject([
+      { name: 'collect.py', evidence: { verdict: 'admitted' }, status: { stale: [] } },
+    ]);
   });
 });
 
@@ -156,7 +158,7 @@ describe('history', () => {
     const folder = scratch({ 'collect.py': COLLECTOR, 'suite.py': 'suite' });
     await record(folder, 'collect.py', { suite: 'suite.py', gate: 'failed' });
     await record(folder, 'collect.py');
-    expect((await viewOf(folder)).collectors[0].earlierGate.gate.outcome).toBe('failed');
+    expect((await viewOf(folder)).collectors[0].gate.outcome).toBe('failed');
     writeFiles(folder, { 'suite.py': 'mended' });
     const { status } = (await viewOf(folder)).collectors[0];
     expect(status).toMatchObject({ state: 'gate-failed', stale: [{ what: 'suite' }], advice: 'Run the gate again.' });
@@ -170,7 +172,10 @@ describe('history', () => {
     writeFiles(folder, { 'deployed.py': 'patched by hand' });
     expect((await now()).artifacts[0].deployedNow).toMatchObject({ comparison: 'differs', changedSince: true });
     rmSync(path.join(folder, 'deployed.py'));
-    expect(await now()).toMatchObject({ stale: [], artifacts: [{ deployedNow: { comparison: 'missing' } }] });
+    expect(await now()).toMatchObject({
+      status: { stale: [] },
+      artifacts: [{ deployedNow: { comparison: 'missing' } }],
+    });
   });
 });
 
@@ -196,7 +201,7 @@ describe('what cannot be read', () => {
     });
     await record(folder, 'collect.py');
     const { collectors, problems } = await viewOf(folder);
-    expect(collectors).toMatchObject([{ evidence: { verdict: 'admitted' }, stale: [] }]);
+    expect(collectors).toMatchObject([{ evidence: { verdict: 'admitted' }, status: { stale: [] } }]);
     expect(problems.map(({ message }) => message)).toEqual([
       expect.stringContaining('colectors'),
       expect.stringContaining('format 99'),

@@ -27,7 +27,9 @@ export async function hostPanel(page: Page, folder: string) {
     page,
     post,
     read,
-    sent: () => page.evaluate(() => window.sent.splice(0)),
+    sent: () => page.evaluate(() => window.sent.splice(0).filter(({ type }) => type !== 'selected')),
+    /** The key of the card that the page last told the editor of. */
+    selected: () => page.evaluate(() => window.sent.findLast(({ type }) => type === 'selected')?.key),
     show: async (trusted = true) => post({ type: 'view', view: await read(), trusted }),
     button: (name: string) => page.getByRole('button', { name, exact: true }),
   };

@@ -69,9 +69,22 @@ test('in Restricted Mode it offers nothing that runs', async (context) => {
 test('rows fill in and keep their places while work runs, which can be cancelled', async (context) => {
   const { page, folder, key, show, post, read, sent, button } = await openPanel(context);
   await show();
-  const queued = ['a-collect.py', 'unlisted.py'].map((name) => ({ key: key(name), phase: 'queued', legs: [] }));
+  const queued = ['a-collect.py', 'unlisted.py'].map((name) => ({
+    kind: 'collector',
+    key: key(name),
+    name,
+    phase: 'queued',
+    legs: [],
+  }));
   const legs = [{ name: 'bare', outcome: 'passed' }];
-  const probing = { key: key('b-collect.py'), phase: 'probe', legs, currentLeg: 'explicit-live' };
+  const probing = {
+    kind: 'collector',
+    key: key('b-collect.py'),
+    name: 'b-collect.py',
+    phase: 'probe',
+    legs,
+    currentLeg: 'explicit-live',
+  };
   await post({ type: 'running', running: [probing, ...queued] });
   await soon(() => cellWords(page, 'b-collect')).toEqual(['found', 'held', 'running', 'waiting']);
   expect(await cellWords(page, 'unlisted')).toEqual(['waiting']);
@@ -79,7 +92,7 @@ test('rows fill in and keep their places while work runs, which can be cancelled
   expect(await button('Probe').isDisabled()).toBe(true);
 
   await record(folder, 'b-collect.py', { fields: { verdict: 'refused', reason: 'wrote-bare' } });
-  await post({ type: 'collector', collector: (await read()).collectors[1] });
+  await post({ type: 'subject', subject: (await read()).collectors[1] });
   await post({ type: 'running', running: queued });
   await matrixRow(page, 'b-collect').getByText('refused').waitFor();
   expect(await rowNames(page)).toEqual(['a-collect.py', 'b-collect.py', 'unlisted.py']);
@@ -115,32 +128,37 @@ test('choices survive a reload, and a selection from the editor gets past a filt
 });
 
 test('a change to live data and an unreadable record are the first things said', async (context) => {
-  const { page, folder, show } = await openPanel(context);
+  const { page, folder, key, show, sent, button } = await openPanel(context);
   const [leg] = (await record(folder, 'a-collect.py')).evidence.legs;
   await record(folder, 'a-collect.py', { fields: { legs: [{ ...leg, live: { ...leg.live, changed: ['event'] } }] } });
   writeFileSync((await record(folder, 'b-collect.py')).file, '');
   await show();
   expect(await page.locator('.assurance').textContent()).toMatch(
-    /^Live data changed: live\.json changed during 1 of 1/,
+    /^Live data changed: live\.json really changed under a-collect\.py/,
   );
   expect(await page.locator('.notice').textContent()).toContain('Some evidence may be missing');
   expect(await page.locator('.readings .remark').textContent()).toBe('The watch saw a write that left no trace.');
+  await button('Dismiss').click();
+  expect((await sent()).at(-1)).toEqual({ type: 'dismiss', key: key('a-collect.py') });
 });
 
-test('in a short, narrow column the readings and the digest come into view when the probe ends', async (context) => {
+test('in a short, narrow column the verdict and its advice come into view when the probe ends', async (context) => {
   const { page, folder, key, show, post } = await openPanel(context);
-  await page.setViewportSize({ width: 400, height: 640 });
+  await page.setViewportSize({ width: 400, height: 400 });
   await show();
-  await post({ type: 'running', running: [{ key: key('a-collect.py'), phase: 'probe', legs: [] }] });
+  await post({
+    type: 'running',
+    running: [{ kind: 'collector', key: key('a-collect.py'), name: 'a', phase: 'probe', legs: [] }],
+  });
   await post({ type: 'select', key: key('a-collect.py') });
-  await page.getByText('appear here when the run ends').waitFor();
-  await record(folder, 'a-collect.py');
+  await page.getByText('appears here when the run ends').waitFor();
+  await record(folder, 'a-collect.py', { fields: { verdict: 'refused', reason: 'wrote-bare' } });
   await show();
   await post({ type: 'running', running: [] });
   await page.locator('.readings').waitFor();
   const inView = (parts) =>
-    parts.map((part) => part.getBoundingClientRect()).map(({ top, bottom }) => top >= 0 && bottom <= innerHeight);
-  await soon(() => page.locator('.matrix, .readings, .artifacts').evaluateAll(inView)).toEqual([true, true, true]);
+    parts.map((part) => part.getBoundingClientRect()).map(({ top, bottom }) => top >= 0 && bottom <= innerHeight + 1);
+  await soon(() => page.locator('.card-head, .card .notice').evaluateAll(inView)).toEqual([true, true]);
   expect(await page.evaluate('scrollY')).toBeGreaterThan(0);
 });
 
@@ -150,11 +168,21 @@ test("a collector's other changes, its blocked connections and its causing line 
   const changes = [
     { path: key('logs/run.log'), kind: 'created', after: { type: 'file', bytes: 1200, mode: 0o644, mtimeNs: '0' } },
   ];
-  await record(folder, 'a-collect.py', { fields: { changes, legs: [{ ...leg, blockedConnections: 2 }] } });
+  await record(folder, 'a-collect.py', {
+    fields: {
+      changes,
+      legs: [
+        {
+          ...leg,
+          requests: [{ service: 'api.example.com:443', summary: 'GET /hosts', outcome: 'blocked', effect: 'reads' }],
+        },
+      ],
+    },
+  });
   await show();
-  const others = page.getByRole('region', { name: 'Admitted, and it also changed' }).getByRole('treeitem');
+  const others = page.getByRole('region', { name: 'Without the deploy flag' }).getByRole('treeitem');
   await soon(() => others.allTextContents()).toEqual(['logs/1 change', 'run.logcreated1.2 kB']);
-  await page.getByText('It tried to connect in 1 run').waitFor();
+  await page.getByRole('group', { name: 'Requests to api.example.com:443' }).getByText('GET /hosts').waitFor();
 
   const cause = { path: key('a-collect.py'), line: 2 };
   await record(folder, 'a-collect.py', { fields: { verdict: 'refused', reason: 'wrote-bare', cause } });

@@ -33,7 +33,7 @@ export const matrixRows = (page: Page) => page.locator('.matrix tbody tr');
 export const matrixRow = (page: Page, name: string) => matrixRows(page).filter({ hasText: name });
 export const rowNames = (page: Page) => matrixRows(page).locator('th button').allTextContents();
 export const cellWords = (page: Page, name: string) => matrixRow(page, name).locator('td.step').allTextContents();
-export const subject = (page: Page) => page.locator('.subject');
+export const subject = (page: Page) => page.locator('.card.collector');
 export const select = (page: Page, name: string) => matrixRow(page, name).locator('.outcome').click();
 
 /** What axe-core finds, at any level of impact. */

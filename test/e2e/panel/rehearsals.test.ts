@@ -48,10 +48,10 @@ test('the worst comes first, with both runs, its changes by folder, calls and ha
   const { page, show } = await hostPanel(await newPage(context), project(context));
   await show();
   await soon(() => texts(rows(page))).toEqual([
-    'leaks 2 changes, 1 call 3 changes, 1 call refused',
-    'stops no change – indeterminate',
-    'holds no change 1 change admitted',
-    'later – – not rehearsed',
+    'leaks saved 2 changes, 1 call 3 changes, 1 call refused',
+    'stops saved no change – indeterminate',
+    'holds saved no change 1 change admitted',
+    'later saved – – not rehearsed',
   ]);
   expect(await texts(safeRun(page).getByRole('treeitem'))).toEqual([
     'data/ 1 change',
@@ -65,13 +65,15 @@ test('the worst comes first, with both runs, its changes by folder, calls and ha
   expect(await texts(page.getByRole('region', { name: 'Armed run' }).getByRole('treeitem'))).toContain(
     'old/ removed 1 inside',
   );
+  await page.getByRole('treeitem', { name: 'old/' }).click();
+  await page.getByRole('treeitem', { name: 'a.txt', exact: true }).waitFor();
   await safeRun(page).getByRole('button', { name: '1 harmless change' }).click();
   await safeRun(page).getByRole('treeitem', { name: '__pycache__' }).waitFor();
   expect(await page.locator('img').count()).toBe(0);
 
   await rows(page).nth(1).click();
   await page.getByRole('group', { name: 'stderr of the command' }).getByText('no index').waitFor();
-  await page.getByText('"okExit": [1]').waitFor();
+  await page.getByRole('button', { name: 'Accept Exit Code 1' }).waitFor();
 });
 
 test('clicks and keys send their messages, and Restricted Mode offers nothing that runs or allows', async (context) => {
@@ -80,7 +82,14 @@ test('clicks and keys send their messages, and Restricted Mode offers nothing th
   await show();
   await sent();
   await safeRun(page).locator('.opens').getByText('notes.txt').click();
-  for (const name of ['leaks.sh:1', 'Allow This Path', 'Rehearse Again', 'Forget This Evidence', 'Rehearse All']) {
+  for (const name of [
+    'leaks.sh:1',
+    'Allow This Path',
+    'Allow These Paths',
+    'Rehearse Again',
+    'Forget This Evidence',
+    'Rehearse All',
+  ]) {
     await button(name).click();
   }
   await safeRun(page).getByRole('tree').focus();
@@ -91,6 +100,7 @@ test('clicks and keys send their messages, and Restricted Mode offers nothing th
     { type: 'openChange', ...notes },
     { type: 'openCause', key, path: path.join(folder, 'leaks.sh'), line: 1 },
     { type: 'allowPath', ...notes },
+    { type: 'takeOffer', key, title: 'Allow These Paths' },
     { type: 'rehearse', key },
     { type: 'forget', key },
     { type: 'rehearseAll' },
@@ -104,24 +114,59 @@ test('a running rehearsal shows its phase, and an edited script makes the verdic
   const folder = project(context);
   const { page, show, post, button } = await hostPanel(await newPage(context), folder);
   await show();
-  await post({ type: 'rehearsing', rehearsing: [{ key: 'new', name: 'pytest', phase: 'causes' }] });
-  await post({ type: 'selectRehearsal', key: 'new' });
-  await soon(() => texts(page.locator('[role=status], .rehearsal .subject-head'))).toEqual([
+  await post({
+    type: 'running',
+    running: [{ kind: 'rehearsal', key: 'new', name: 'pytest', phase: 'causes', legs: [] }],
+  });
+  await post({ type: 'select', key: 'new' });
+  await soon(() => texts(page.locator('[role=status], .card-head'))).toEqual([
     'Rehearsing pytest finding the lines',
     'pytest finding the lines',
   ]);
   await button('Cancel').waitFor();
-  await post({ type: 'rehearsing', rehearsing: [] });
+  await post({ type: 'running', running: [] });
   appendFileSync(path.join(folder, 'leaks.sh'), '# edited\n');
   await show();
   await rows(page).filter({ hasText: 'stale' }).click();
   await page.getByText('This evidence no longer holds').waitFor();
 });
 
+test('requests read like the list of files, and a card tells what happened and what to do before any change', async (context) => {
+  const folder = project(context);
+  const { page, post, read, selected } = await hostPanel(await newPage(context), folder);
+  const view = await read();
+  const leaks = view.rehearsals.find(({ name }) => name === 'leaks');
+  const at = (line: number) => ({ path: path.join(folder, 'leaks.sh'), line });
+  const api = { service: 'api.example.com:443', effect: 'changes' };
+  leaks.result.runs[0].requests = [
+    { ...api, summary: 'GET /items', outcome: 'sent', effect: 'reads', count: 12 },
+    { ...api, summary: 'DELETE /items/7', outcome: 'held', body: MARKUP, cause: { ...at(2), callers: [at(5)] } },
+    { ...api, summary: 'POST /audit', outcome: 'held' },
+    { service: 'db:5432', effect: 'changes', summary: 'UPDATE t SET a = 1', outcome: 'rolled-back' },
+    { service: 'queue:5672', effect: 'unknown', summary: 'a connection', outcome: 'sent', unchecked: true },
+  ];
+  await post({ type: 'view', view, trusted: true });
+  await soon(() => texts(safeRun(page).locator('.service'))).toEqual([
+    `api.example.com:443 held DELETE /items/7 leaks.sh:2, called from leaks.sh:5 ${MARKUP} held POST /audit No line was found. 12 reads sent`,
+    'db:5432 1 write that it rolled back itself',
+    'queue:5672 1 connection: this traffic was real, and nobody checked it.',
+  ]);
+  const parts = page.locator('.recorded > *');
+  expect(await parts.evaluateAll((all) => all.map((part) => part.className.split(' ')[0]))).toEqual([
+    '',
+    'notice',
+    'panes',
+    'facts',
+  ]);
+  await soon(selected).toBe(leaks.key);
+  await rows(page).nth(1).click();
+  await soon(selected).toBe(view.rehearsals.find(({ name }) => name === 'stops').key);
+});
+
 test('of 10,000 changes only those in view are drawn, and each can be reached', async (context) => {
   const { page, post, read } = await hostPanel(await newPage(context), project(context));
   const view = await read();
-  const safe = view.rehearsals.find(({ name }) => name === 'leaks')!.evidence!.runs[0]!;
+  const safe = view.rehearsals.find(({ name }) => name === 'leaks')!.result!.runs[0]!;
   const [notes] = safe.changes.filter((change) => change.kind === 'modified');
   safe.changes = Array.from({ length: 10_000 }, (_, index) => ({ ...notes, path: `${notes.path}.${index}` }));
   await post({ type: 'view', view, trusted: true });
@@ -138,7 +183,7 @@ test('of 10,000 changes only those in view are drawn, and each can be reached', 
 
 test.for([
   { colorScheme: 'light', width: 1200 },
-  { colorScheme: 'dark', width: 380 },
+  { colorScheme: 'dark', width: 280 },
 ] as const)('the export shows the same, is accessible, and fits: $colorScheme, $width px', async (look, context) => {
   const cwd = project(context);
   const written = gateproof(['report', '--out', 'page.html'], { cwd });

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
-import { withAllowed, withRehearsal } from '../../../server/src/engine/config/edit-project';
+import { withEntry, withSettings } from '../../../server/src/engine/config/edit-project';
 import { parseConfig } from '../../../server/src/engine/config/parse-config';
 
 const ENTRY = { name: 'prune', safe: ['bash', 'a b.sh', '[\n]'], env: { DRY: '1' }, armedEnv: {}, allow: [] };
+const withRehearsal = (text: string, entry: object) => withEntry(text, 'rehearsals', entry);
 const OTHER = '{ "name": "x", "safe": ["true"] }';
 
 test('a new file is laid out as a person would write it', () => {
@@ -24,7 +25,11 @@ test.each([
   `{\n  "rehearsals": [\n    ${OTHER} // the first, /* and */ only\n    // more to come\n  ],\n  "exclude": []\n}`,
   `{ "rehearsals": [${OTHER} /* a, b */ ,] }`,
 ])('%j takes an entry and allowed paths, and loses no character', (text) => {
-  const edited = ['a', 'b', 'a'].reduce((each, glob) => withAllowed(each, 'prune', glob), withRehearsal(text, ENTRY));
+  const at = ['rehearsals', Number(text.includes(OTHER))];
+  const edited = [['a'], ['a', 'b'], ['a', 'b']].reduce(
+    (each, allow) => withSettings(each, at, { allow }),
+    withRehearsal(text, ENTRY),
+  );
   const parsed = parseConfig(edited, []);
   expect(parsed.ok && parsed.config.rehearsals.at(-1), edited).toEqual({
     ...ENTRY,
@@ -44,4 +49,11 @@ test.each([
 test('a comment stays on the line of the entry that it is about', () => {
   const edited = withRehearsal(`{\n  "rehearsals": [\n    ${OTHER} // slow\n  ]\n}`, ENTRY);
   expect(edited).toContain(`${OTHER}, // slow\n    {\n`);
+});
+
+test('a setting is replaced, added to or removed, and the others keep their comments', () => {
+  const text = `{ "rehearsals": [{ "name": "x", /* why */ "safe": ["a"], "okExit": [1 /* none */], "armed": ["b"] }] }`;
+  expect(withSettings(text, ['rehearsals', 0], { name: 'x', safe: ['c', 'd'], okExit: [1, 2], armed: undefined })).toBe(
+    `{ "rehearsals": [{ "name": "x", /* why */ "safe": ["c", "d"], "okExit": [1, /* none */ 2] }] }`,
+  );
 });

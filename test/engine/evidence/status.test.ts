@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { collectorView } from '../../../server/src/engine/evidence/collector-view';
 import { evidencePage } from '../../../server/src/engine/evidence/page';
 import { sha256 } from '../../../server/src/engine/text/digest';
-import { evidenceHover, verdictLine } from '../../../server/src/report/evidence/inline';
+import { subjectHover, verdictLine } from '../../../server/src/report/evidence/inline';
 import { gateEvidence, probeEvidence } from '../../support/stored-evidence';
 
 const PATHS = {
@@ -12,6 +12,7 @@ const PATHS = {
   artifact: '/p/lib.py',
   settings: '/p/gateproof.json',
 };
+const LIVE = '/p/snapshot.json';
 type Part = keyof typeof PATHS;
 
 /** A project in which each file is at some version, and the ledger that its runs have filled. */
@@ -21,6 +22,14 @@ class Project {
   /** What each run saw and decided, oldest first. The properties are stated over this. */
   readonly runs = [];
   unsaved?: Part;
+  isBroken = false;
+  /** The suite's other test files, and the version of the real live file. */
+  tests = 0;
+  live = 0;
+  /** A run changed the live file, and the user has neither restored it nor dismissed that. */
+  isHarmed = false;
+  private dismissedAt?: string;
+  private clock = 0;
   private edits = 0;
 
   get now() {
@@ -32,32 +41,57 @@ class Project {
     if (verb === 'edit') this.versions[word].push(++this.edits);
     if (verb === 'undo' && this.versions[word].length > 1) this.versions[word].pop();
     this.unsaved = verb === 'type' ? word : undefined;
+    if (verb === 'add') this.tests++;
+    if (verb === 'break' || verb === 'mend') this.isBroken = verb === 'break';
+    if (verb === 'restore') [this.live, this.isHarmed] = [0, false];
+    if (verb === 'dismiss') [this.dismissedAt, this.isHarmed] = [this.history[0]?.recordedAt, false];
+    if (verb === 'forget') [this.history.length, this.runs.length, this.isHarmed] = [0, 0, false];
+    // Nothing starts while the project file cannot be read.
+    if (this.isBroken) return this;
     if (verb === 'probe') this.record(word);
-    if (verb === 'gate') this.record('admitted', word);
+    else if (step === 'gate refused') this.record('refused', undefined, { suiteSkipped: true });
     // A cancelled gate records only a change that it saw.
-    if (step === 'cancel harm') this.record('admitted', 'failed');
+    else if (step.endsWith(' harm')) this.record('admitted', 'failed', {}, true);
+    else if (verb === 'gate') this.record('admitted', word);
     return this;
   }
 
   get view() {
-    const records = { key: PATHS.collector, name: 'collect.py', history: this.history, pairs: [], hasSuite: true };
-    const partOf = (file) => Object.keys(PATHS).find((part) => PATHS[part] === file);
+    const records = {
+      key: PATHS.collector,
+      name: 'collect.py',
+      history: this.history,
+      pairs: [],
+      hasSuite: true,
+      unsavedReads: [],
+      tests: this.testFiles,
+      dismissedAt: this.dismissedAt,
+    };
+    const partOf = (file) => Object.keys(PATHS).find((part) => PATHS[part] === file) ?? file;
     return collectorView(records, {
       file: (file) =>
         partOf(file) === this.unsaved
           ? { kind: 'edited' }
-          : { kind: 'present', sha256: this.digest(partOf(file)).sha256 },
+          : { kind: 'present', sha256: (file === LIVE ? this.reading : this.digest(partOf(file))).sha256 },
       nameOf: (file) => file,
       projectFile: PATHS.settings,
-      settingsSha256: this.digest('settings').sha256,
+      settingsSha256: this.isBroken ? undefined : this.digest('settings').sha256,
     });
+  }
+
+  private get testFiles() {
+    return Array.from({ length: this.tests }, (_, index) => `/p/test_${index}.py`);
+  }
+
+  private get reading() {
+    return { exists: true, bytes: 1, sha256: sha256(`live ${this.live}`), mtimeNs: '0' };
   }
 
   private digest(part: string) {
     return { sha256: sha256(`${part} ${this.now[part]}`), bytes: 1, lines: 1 };
   }
 
-  private record(verdict: string, gate?: string) {
+  private record(verdict: string, gate?: string, more = {}, harms = false) {
     const roles = gate ? ['collector', 'suite', 'artifact'] : ['collector', 'artifact'];
     const fields = {
       verdict,
@@ -65,11 +99,23 @@ class Project {
       digest: this.digest('collector'),
       settingsSha256: this.digest('settings').sha256,
       artifacts: roles.map((role) => ({ role, path: PATHS[role], digest: this.digest(role) })),
-      recordedAt: new Date(this.history.length * 1000).toISOString(),
+      recordedAt: new Date(++this.clock * 1000).toISOString(),
+      ...more,
     };
     const run = { log: '', exitCode: 0, outcome: gate, pair: undefined, ...fields };
-    this.history.unshift(gate ? gateEvidence(PATHS.collector, run) : probeEvidence(PATHS.collector, fields));
-    this.runs.push({ verdict, gate, saw: this.now });
+    const evidence: any = gate ? gateEvidence(PATHS.collector, run) : probeEvidence(PATHS.collector, fields);
+    const live = { path: LIVE, before: this.reading, after: this.reading, changed: [] };
+    evidence.legs[0].live = live;
+    if (harms) [this.live, this.isHarmed] = [++this.edits, true];
+    if (gate) {
+      const written = { ...live, after: this.reading, changed: harms ? ['sha256'] : [] };
+      Object.assign(evidence.gate.runs[0], { live: written, isolated: harms ? undefined : true });
+      evidence.gate.files = this.testFiles.map((path) => ({ path, sha256: this.digest(path).sha256 }));
+      if (gate === 'undecided')
+        Object.assign(evidence.gate, { reason: 'no-tests', detail: `Run ${this.clock} found no test.` });
+    }
+    this.history.unshift(evidence);
+    this.runs.push({ verdict, gate, saw: this.now, tests: this.tests, detail: (evidence.gate ?? evidence).detail });
   }
 }
 
@@ -79,6 +125,7 @@ const sequences = fc.array(
   fc.constantFrom(
     ...['admitted', 'admitted', 'admitted', 'refused', 'indeterminate'].map((verdict) => `probe ${verdict}`),
     ...['passed', 'passed', 'failed', 'undecided'].map((outcome) => `gate ${outcome}`),
+    ...['gate refused', 'gate harm', 'gate undecided', 'add test', 'forget', 'break', 'mend', 'restore', 'dismiss'],
     'cancel harmless',
     'cancel harm',
     'type collector',
@@ -93,11 +140,11 @@ const always = (holds: (project: Project) => unknown) =>
     { numRuns: 600 },
   );
 const describes = (project: Project, run, parts: string[]) =>
-  parts.every((part) => run.saw[part] === project.now[part] && project.unsaved !== part);
+  !project.isBroken && parts.every((part) => run.saw[part] === project.now[part] && project.unsaved !== part);
 const hasOpenFailure = ({ runs }: Project) =>
   runs.findLastIndex(({ gate }) => gate === 'failed') > runs.findLastIndex(({ gate }) => gate === 'passed');
 
-describe('after any sequence of probes, gates, edits, cancellations and undos', () => {
+describe('after any sequence of runs, edits, undos, cancellations, forgetting and broken settings', () => {
   test('green means that the last run admitted these very files, and that no gate is left failed', () => {
     always((project) => {
       if (project.view.status.outcome !== 'passed') return;
@@ -111,7 +158,7 @@ describe('after any sequence of probes, gates, edits, cancellations and undos', 
     always((project) => {
       if (!verdictLine(project.view).includes('gate passed')) return;
       const last = project.runs.findLast(({ gate }) => gate);
-      expect([last.gate, describes(project, last, PARTS)]).toEqual(['passed', true]);
+      expect([last.gate, describes(project, last, PARTS), last.tests]).toEqual(['passed', true, project.tests]);
     });
   });
 
@@ -125,8 +172,27 @@ describe('after any sequence of probes, gates, edits, cancellations and undos', 
     });
   });
 
+  test('the card always tells of the newest run, and of nothing once that is forgotten', () => {
+    always(({ view: { result, status }, runs }) => {
+      if (runs.length === 0) return expect([result, status.state]).toEqual([undefined, 'unprobed']);
+      expect(result.paragraphs.join(' ')).toContain(runs.at(-1).detail);
+      if (runs.at(-1).gate === 'undecided' && status.outcome) expect(status.summary).toContain(runs.at(-1).detail);
+    });
+  });
+
+  test('a real change to live data shows until it is restored or dismissed', () => {
+    always((project) => {
+      const isShown = verdictLine(project.view).includes('live data CHANGED');
+      if (project.isHarmed) expect(isShown).toBe(true);
+      expect(project.do('dismiss').view.realChanges).toEqual([]);
+    });
+    expect(after(['gate harm', 'gate harm', 'gate passed', 'restore']).view.realChanges).toEqual([]);
+  });
+
   test('a gate that passes makes it green', () => {
-    always((project) => expect(project.do('gate passed').view.status).toMatchObject({ outcome: 'passed', stale: [] }));
+    always((project) =>
+      expect(project.do('mend').do('gate passed').view.status).toMatchObject({ outcome: 'passed', stale: [] }),
+    );
   });
 
   test('an edit that is undone, or a cancellation that saw no change, leaves no trace', () => {
@@ -147,7 +213,7 @@ describe('after any sequence of probes, gates, edits, cancellations and undos', 
       });
       expect(verdictLine(view)).toContain(headline);
       expect(page).toContain(`<li>collect.py: ${headline}`);
-      const hover = evidenceHover(view, (file) => file) ?? headline;
+      const hover = subjectHover(view, (file) => file) ?? headline;
       expect(hover).toContain(state === 'stale' ? advice : headline);
       expect(stale.length > 0).toBe(advice !== undefined);
       expect(headline).not.toContain('gate failed: clean');
@@ -163,8 +229,14 @@ test.each([
   ['gate failed, edit suite, gate passed, probe admitted', '✓ gate passed'],
   ['gate passed, probe admitted, edit suite', '○ stale: the suite changed'],
   ['gate passed, edit suite, probe admitted', '○ stale: the suite changed'],
-  ['gate passed, edit collector, probe admitted', '✓ admitted: guard-held'],
-  ['gate passed, probe refused, probe admitted', '✓ admitted: guard-held'],
+  ['gate passed, edit collector, probe admitted', '✓ admitted: guard holds'],
+  ['gate passed, probe refused, probe admitted', '✓ admitted: guard holds'],
+  ['gate failed, edit suite, gate undecided', '✗ gate failed: a test failed · newest run undecided: no tests · live'],
+  ['gate refused', '✗ refused: wrote with no flag · suite not run'],
+  ['gate passed, gate failed, forget', '○ not probed'],
+  ['gate passed, break', '○ stale: its settings cannot be read'],
+  ['gate passed, add test', '○ stale: a test is new'],
+  ['gate harm, gate passed', 'gate passed: 1 of 1 run · live data CHANGED'],
   ['gate passed, gate undecided', '? gate indeterminate'],
   ['probe refused, type collector', '○ stale: the collector changed'],
 ])('%s reads "%s"', (steps, line) => {

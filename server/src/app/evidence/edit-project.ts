@@ -1,17 +1,25 @@
 import path from 'node:path';
-import { withAllowed, withRehearsal } from '../../engine/config/edit-project';
+import { withEntry, withSettings } from '../../engine/config/edit-project';
 import { UsageError } from '../../engine/errors';
-import type { RehearsalSpec } from '../../engine/rehearse/entry';
+import type { Amendment } from '../../engine/evidence/amendment';
 import { specToRun, type RehearsalRecords } from '../../engine/evidence/rehearsal-view';
+import { identityOf, rehearsalKey, type RehearsalSpec } from '../../engine/rehearse/entry';
+import { globFor } from '../../engine/run/next-actions';
 import { displayPath } from '../../host/files/paths';
-import { loadProject, PROJECT_FILE, readProjectText } from '../../host/files/project';
+import { loadProject, PROJECT_FILE, readProjectText, type Project } from '../../host/files/project';
 import { pathShower } from '../show-path';
+import { amended } from './scripts';
 
-/** The project file's text once it lists this rehearsal and allows these paths. Nothing is written. */
-export async function projectTextWith(
-  records: RehearsalRecords,
-  allowed: readonly string[],
-): Promise<{ readonly file: string; readonly text: string }> {
+/** Nothing is written, so that the editor can make the edit. */
+export interface ProjectText {
+  readonly file: string;
+  readonly text: string;
+  /** A typed command gets a new key with its entry. */
+  readonly key?: string;
+}
+
+/** The project file's text once it lists this rehearsal, as amended. */
+export async function textWithRehearsal(records: RehearsalRecords, amendment: Amendment): Promise<ProjectText> {
   const { listed, history } = records;
   const spec = specToRun(records);
   const cwd = listed?.cwd ?? history[0]?.cwd;
@@ -26,14 +34,44 @@ export async function projectTextWith(
       `It ran in ${displayPath(cwd, project.root)}, and an entry runs beside ${PROJECT_FILE}. Add it there by hand.`,
     );
   }
+  const entries = project?.config.rehearsals ?? [];
+  const name =
+    spec.name ??
+    freeName(
+      spec,
+      entries.map((entry) => entry.name),
+    );
+  const index = entries.findIndex((entry) => entry.name === name);
+  return {
+    ...edited(project, cwd, ['rehearsals', index], amended({ name, ...spec }, amendment)),
+    key: rehearsalKey({ cwd, identity: identityOf({ ...spec, name }) }),
+  };
+}
+
+/** The same for a collector, which runs in `cwd`. Its entry may describe others too. */
+export async function textWithCollector(file: string, cwd: string, amendment: Amendment): Promise<ProjectText> {
+  const project = await loadProject(path.dirname(file));
+  const entries = project?.config.collectors ?? [];
+  const index = entries.findIndex(({ files }) => project?.matches(files, file));
+  const entry = entries[index] ?? { files: [displayPath(file, cwd).replace(/[*?[\]{}()!\\|+@]/g, '\\$&')] };
+  const { allow, read, timeoutSeconds } = amendment;
+  return edited(project, cwd, ['collectors', index], amended(entry, { allow, read, timeoutSeconds }));
+}
+
+/** Globs for these paths that also hold for the next run, whose names may have another date or number. */
+export function globsFor(files: readonly string[], cwd: string): string[] {
+  return [...new Set(files.map(pathShower(cwd)).map(globFor))];
+}
+
+function edited(
+  project: Project | undefined,
+  cwd: string,
+  [list, index]: ['rehearsals' | 'collectors', number],
+  entry: object,
+): ProjectText {
   const before = project ? readProjectText(project.file).replace(/^\uFEFF/, '') : '';
-  const name = spec.name ?? freeName(spec, project?.config.rehearsals?.map((entry) => entry.name) ?? []);
-  const globs = allowed.map(pathShower(cwd)).map((shown) => shown.replace(/[*?[\]{}()!\\|+@]/g, '\\$&'));
-  const text = globs.reduce(
-    (edited, glob) => withAllowed(edited, name, glob),
-    listed ? before : withRehearsal(before, { name, ...spec }),
-  );
-  return { file: path.join(cwd, PROJECT_FILE), text };
+  const text = index < 0 ? withEntry(before, list, entry) : withSettings(before, [list, index], entry);
+  return { file: project?.file ?? path.join(cwd, PROJECT_FILE), text };
 }
 
 /** After the script, or else the words of the command. */

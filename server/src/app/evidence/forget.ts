@@ -3,9 +3,10 @@ import path from 'node:path';
 import { UndecidedError } from '../../engine/errors';
 import { causeOf, displayPath } from '../../host/files/paths';
 import { requireKnownFormat } from '../../host/ledger/format';
-import type { Ledger } from '../../host/ledger/layout';
-import { namesIn } from '../../host/ledger/read';
-import { listReceipts } from '../ledger/list-receipts';
+import { evidenceFolder, type Ledger } from '../../host/ledger/layout';
+import { namesIn, readBounded } from '../../host/ledger/read';
+import { prepareLedger, writeWhole } from '../../host/ledger/write';
+import { toStoredPath } from '../ledger/stored-paths';
 
 export interface RecordFolder {
   readonly ledger: Ledger;
@@ -13,26 +14,45 @@ export interface RecordFolder {
   readonly folder: string;
 }
 
-/** Removes the records that no receipt signs, and counts those that stay. */
-export async function forgetRecords(places: readonly RecordFolder[]): Promise<{ forgotten: number; signed: number }> {
-  const counts = { forgotten: 0, signed: 0 };
+const DISMISSAL = 'dismissed';
+
+/**
+ * Removes every record, and counts them. One that stayed would become the newest, and bring back a verdict that was
+ * superseded. Receipts stay, and hold their own copy of what they sign.
+ */
+export async function forgetRecords(places: readonly RecordFolder[]): Promise<number> {
+  let forgotten = 0;
   for (const { ledger, folder } of places) {
     const records = namesIn(folder).filter((name) => name.endsWith('.json'));
     if (records.length === 0) continue;
     requireKnownFormat(ledger);
-    // A record is named after its time, and its receipt gives the same one.
-    const times = (await listReceipts(ledger, [])).receipts.map(({ recordedAt }) => recordedAt.replaceAll(':', ''));
-    const unsigned = records.filter((name) => !times.some((time) => name.startsWith(time)));
     try {
       // Oldest first, so that an interruption never leaves an older verdict in place of the newest.
-      for (const name of unsigned) await rm(path.join(folder, name));
-      // A rehearsal keeps the contents of changed files beside its records.
-      if (unsigned.length === records.length) await rm(folder, { recursive: true });
+      for (const name of records) await rm(path.join(folder, name));
+      await rm(folder, { recursive: true });
     } catch (error) {
       throw new UndecidedError(`Cannot remove the records in ${displayPath(folder)}: ${causeOf(error)}.`);
     }
-    counts.forgotten += unsigned.length;
-    counts.signed += records.length - unsigned.length;
+    forgotten += records.length;
   }
-  return counts;
+  return forgotten;
+}
+
+/** Notes that the user has seen what a collector's runs really changed, up to the record of this time. */
+export async function dismissChanges(collector: string, ledger: Ledger, recordedAt: string): Promise<void> {
+  await prepareLedger(ledger);
+  await writeWhole(ledger, dismissalFile(collector, ledger), recordedAt);
+}
+
+export function dismissedAt(collector: string, ledgers: readonly Ledger[]): string | undefined {
+  const notes = ledgers.map((ledger) => readBounded(dismissalFile(collector, ledger)));
+  const times = notes.flatMap((note) => (note.ok ? Buffer.from(note.value).toString().trim() : []));
+  return times
+    .filter((time) => Date.parse(time) > 0)
+    .sort()
+    .at(-1);
+}
+
+function dismissalFile(collector: string, ledger: Ledger): string {
+  return path.join(evidenceFolder(ledger, toStoredPath(ledger, collector)), DISMISSAL);
 }

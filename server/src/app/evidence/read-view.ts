@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
-import type { CollectorView, EvidenceView, Explanation, ReceiptView, RehearsalView } from '../../engine/evidence/view';
+import type { CollectorView, EvidenceView, ReceiptView, SubjectView } from '../../engine/evidence/view';
 import { FIX_REASONS } from '../../engine/fix/reasons';
 import { PROBE_REASONS, WATCHED_PATH_CHANGED } from '../../engine/collector/reasons';
 import { REHEARSAL_REASONS } from '../../engine/rehearse/reasons';
-import { REASON_WORDS } from '../../engine/evidence/status';
+import { EDITOR_WORDS } from '../../engine/evidence/words';
 import type { ReasonDoc } from '../../engine/reason-doc';
 import { RUN_REASONS } from '../../engine/test-log/reasons';
 import { GATE_VERSION } from '../../engine/version';
@@ -20,17 +20,18 @@ import { trackRehearsals, type TrackedRehearsal } from './rehearsal-views';
 import { ledgersOf, surveyFolders, type EvidenceScope, type Problems, type Survey } from './survey';
 import type { Tracked } from './tracked';
 
+type Draw = <View extends SubjectView>(tracked: Tracked<View>) => View;
+
 export interface ViewRequest extends EvidenceScope {
   /** The keys whose signatures count. By default, the user's own. */
   readonly trustedKeys?: readonly PublicKey[];
-  /** Draws a collector in place of the plain view of what is on disk. */
-  readonly drawCollector?: (tracked: Tracked<CollectorView>) => CollectorView;
-  readonly drawRehearsals?: (tracked: readonly TrackedRehearsal[]) => RehearsalView[];
+  /** Takes the readings, and draws each in place of the plain view of what is on disk. */
+  readonly adopt?: (collectors: readonly Tracked<CollectorView>[], rehearsals: readonly TrackedRehearsal[]) => Draw;
 }
 
 /** Everything that the panel shows. What cannot be read becomes a problem in the view, and hides nothing else. */
 export async function readEvidenceView(request: ViewRequest): Promise<EvidenceView> {
-  const { folders, signal } = request;
+  const { folders, signal, sessions = [] } = request;
   const readAt = new Date().toISOString();
   const reader = new LedgerReader(request);
   const survey = request.survey ?? (await surveyFolders(folders, signal));
@@ -39,19 +40,22 @@ export async function readEvidenceView(request: ViewRequest): Promise<EvidenceVi
   const ledgers = await reader.usable(ledgersOf(survey, request));
 
   const takeTurn = takingTurns(signal);
-  const collectors: CollectorView[] = [];
+  const collectors: Tracked<CollectorView>[] = [];
   const recorded = await recordedCollectors(ledgers, reader.problems, signal);
-  for (const file of new Set([...survey.collectors, ...recorded, ...(request.unrecorded?.keys() ?? [])])) {
+  const inMemory = [...sessions].flatMap(([key, { unrecorded = [] }]) =>
+    unrecorded.some((each) => 'legs' in each) ? key : [],
+  );
+  for (const file of new Set([...survey.collectors, ...recorded, ...inMemory])) {
     await takeTurn();
-    const tracked = await reader.track(file, ledgers);
-    collectors.push(request.drawCollector?.(tracked) ?? tracked.view());
+    collectors.push(await reader.track(file, ledgers));
   }
   const rehearsals = await trackRehearsals(reader, { ...survey, ledgers }, request);
+  const draw: Draw = request.adopt?.(collectors, rehearsals) ?? ((tracked) => tracked.view());
   return {
     folders,
     home: homedir(),
-    collectors: collectors.sort((one, other) => (one.name < other.name ? -1 : 1)),
-    rehearsals: request.drawRehearsals?.(rehearsals) ?? rehearsals.map((tracked) => tracked.view()),
+    collectors: collectors.map(draw).sort((one, other) => (one.name < other.name ? -1 : 1)),
+    rehearsals: rehearsals.map(draw),
     receipts: await readReceipts(ledgers, reader.problems, request),
     problems: reader.problems.all,
     explanations: {
@@ -59,7 +63,7 @@ export async function readEvidenceView(request: ViewRequest): Promise<EvidenceVi
       rehearsal: explain(REHEARSAL_REASONS),
       run: explain({ ...RUN_REASONS, WATCHED_PATH_CHANGED }),
       fix: explain(FIX_REASONS),
-      words: REASON_WORDS,
+      words: EDITOR_WORDS,
     },
     readAt,
     gateVersion: GATE_VERSION,
@@ -102,6 +106,6 @@ async function readReceipts(
   return lists.length > 1 ? newestFirst(lists.flat()) : lists.flat();
 }
 
-function explain(docs: Readonly<Record<string, ReasonDoc>>): Record<string, Explanation> {
-  return Object.fromEntries(Object.values(docs).map(({ id, meaning, remedy }) => [id, { meaning, remedy }]));
+function explain(docs: Readonly<Record<string, ReasonDoc>>): Record<string, string> {
+  return Object.fromEntries(Object.values(docs).map(({ id, meaning }) => [id, meaning]));
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { reasonWords } from '../../engine/evidence/status';
+import { reasonWords } from '../../engine/evidence/words';
 import type { ReceiptView, RegradeChange, SignatureState } from '../../engine/evidence/view';
 import type { DamagedFile, ReceiptListing, ListedReceipt } from '../../engine/ledger/contents';
 import { SIGNATURE_FAULTS } from '../../engine/ledger/receipt/envelope';
@@ -26,7 +26,7 @@ export async function receiptViews(ledger: Ledger, { receipts, damaged }: Receip
       stage,
       recordedAt,
       runs,
-      why: reasonWords(gateReason),
+      why: reasonWords(gateReason, kind === 'rehearsal' ? kind : undefined),
       signature: await signatureOf(ledger, summary),
       quarantined: summary.quarantine !== undefined,
       regrade: changes.get(id),

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { entryDigest, identityOf } from '../../engine/rehearse/entry';
+import { entryDigest, identityOf, rehearsalKey, type RehearsalSpec } from '../../engine/rehearse/entry';
 import {
   matchRehearsals,
   rehearsalView,
@@ -14,7 +14,9 @@ import type { Ledger } from '../../host/ledger/layout';
 import { readLatestRehearsals } from '../ledger/rehearsals';
 import type { LedgerReader } from './collector-view';
 import { rehearsalRecordFolders } from './editor';
-import { nameIn, type EvidenceScope, type Survey } from './survey';
+import { maskerFor } from '../run/secrets';
+import { rehearsalWithoutPrivateText } from './private-text';
+import { nameIn, type EvidenceScope, type Session, type Survey } from './survey';
 import { track, type Tracked } from './tracked';
 
 export interface TrackedRehearsal extends Tracked<RehearsalView> {
@@ -28,15 +30,17 @@ const NO_ENTRY = '';
 export async function trackRehearsals(
   reader: LedgerReader,
   { projectFiles, ledgerHomes, ledgers }: Survey & { readonly ledgers: readonly Ledger[] },
-  { folders, signal, unrecordedRehearsals = [] }: EvidenceScope,
+  { folders, signal, sessions = new Map<string, Session>() }: EvidenceScope,
 ): Promise<TrackedRehearsal[]> {
-  const recorded: Rehearsal[] = [...unrecordedRehearsals];
+  const recorded: Rehearsal[] = [...sessions.values()].flatMap(({ unrecorded = [] }) =>
+    unrecorded.filter((each) => 'identity' in each),
+  );
   const damaged: string[] = [];
   for (const ledger of ledgers) {
     const latest = await reader.problems.unlessUnreadable(ledger.dir, () => readLatestRehearsals(ledger, signal));
     reader.problems.addDamaged(latest?.damaged ?? []);
     damaged.push(...(latest?.damaged ?? []).map(({ file }) => file));
-    recorded.push(...(latest?.rehearsals ?? []));
+    recorded.push(...(latest?.rehearsals ?? []).map(rehearsalWithoutPrivateText));
   }
 
   const entries: ListedRehearsal[] = [];
@@ -51,31 +55,45 @@ export async function trackRehearsals(
     const project = writtenAt && (await reader.settings(projectFile))?.project;
     if (!project) continue;
     readable.add(projectFile);
-    entries.push(
-      ...(project.config.rehearsals ?? []).map((spec) => ({ spec, cwd: project.root, projectFile, writtenAt })),
-    );
+    for (const spec of project.config.rehearsals ?? []) {
+      const { read = [] } = sessions.get(rehearsalKey({ cwd: project.root, identity: identityOf(spec) })) ?? {};
+      const unsavedReads = read.filter((service) => !spec.read?.includes(service));
+      const widened = unsavedReads.length > 0 ? { ...spec, read: [...(spec.read ?? []), ...unsavedReads] } : spec;
+      entries.push({ spec: widened, cwd: project.root, projectFile, writtenAt, unsavedReads });
+    }
   }
 
   const tracked: TrackedRehearsal[] = [];
   for (const matched of matchRehearsals(entries, recorded)) {
     // An older record, under another name or in another ledger, must not stand in for one that cannot be read.
-    const records = isDamaged(matched, ledgers, damaged) ? { ...matched, history: [] } : matched;
-    if (!records.listed && records.history.length === 0) continue;
-    const { key, listed, history } = records;
-    const [newest] = history;
-    const projectFile = listed?.projectFile ?? newest?.projectFile;
-    const name = nameOf(listed?.spec.name ?? newest?.name ?? '', listed?.cwd ?? newest?.cwd ?? '', folders);
+    const history = isDamaged(matched, ledgers, damaged) ? [] : matched.history;
+    const [{ key, listed }, [newest]] = [matched, history];
+    const cwd = listed?.cwd ?? newest?.cwd;
+    if (cwd === undefined) continue;
+    const beside = path.join(cwd, PROJECT_FILE);
+    const isEntryUnknown =
+      !readable.has(beside) && (statIfPresent(beside)?.mtime.toISOString() ?? '') > (newest?.recordedAt ?? '');
+    const records = { ...matched, history, isEntryUnknown };
+    const projectFile = listed?.projectFile ?? newest?.projectFile ?? (isEntryUnknown ? beside : undefined);
+    const name = nameOf(listed?.spec.name ?? newest?.name ?? '', cwd, folders);
+    const masked = listed && maskedSpec(listed);
     const reading = await track({
       key,
       files: [...new Set(newest?.files.map((file) => file.path))],
       folders,
       projectFile: projectFile !== undefined && statIfPresent(projectFile) ? projectFile : undefined,
       settingsSha256: listed ? entryDigest(listed.spec) : readable.has(projectFile ?? '') ? NO_ENTRY : undefined,
-      draw: (present) => rehearsalView(records, name, present),
+      draw: (present) => rehearsalView(records, { name, masked }, present),
     });
     tracked.push({ ...reading, records });
   }
   return tracked.sort((one, other) => (one.key < other.key ? -1 : 1));
+}
+
+function maskedSpec({ spec, cwd }: ListedRehearsal): RehearsalSpec {
+  const mask = maskerFor(cwd);
+  for (const variables of [spec.env, spec.armedEnv]) mask.learnVariables(variables ?? {});
+  return mask.all(spec);
 }
 
 function isDamaged(

@@ -2,11 +2,12 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { UndecidedError, UsageError } from '../../engine/errors';
 import { evidencePage } from '../../engine/evidence/page';
-import type { CollectorView, EvidenceView, RehearsalView } from '../../engine/evidence/view';
+import type { EvidenceView, SubjectView } from '../../engine/evidence/view';
 import { assetPath } from '../../host/files/assets';
 import { causeOf, displayPath, statIfPresent } from '../../host/files/paths';
 import { findProjectFile } from '../../host/files/project';
 import { replaceFile } from '../../host/files/replace-file';
+import { maskerFor } from '../run/secrets';
 import { readEvidenceView } from './read-view';
 import { readPublicKeys } from '../ledger/keys';
 import { locateLedger } from '../ledger/locate';
@@ -37,7 +38,9 @@ interface Counts {
 /** The view as one HTML file that holds the panel's own script and styles, and fetches nothing. */
 export async function exportPage(view: EvidenceView): Promise<string> {
   const bundled = (name: string): Promise<string> => readFile(assetPath(name), 'utf8');
-  return evidencePage(view, { script: await bundled('webview.js'), style: await bundled('webview.css') });
+  // Older records were masked by fewer rules, and the page travels.
+  const masked = maskerFor(...view.folders).all(view);
+  return evidencePage(masked, { script: await bundled('webview.js'), style: await bundled('webview.css') });
 }
 
 /** Writes the page for the project around `cwd`. */
@@ -74,10 +77,10 @@ export async function writeReport({ cwd, out, ledger, publicKeys, signal }: Repo
   };
 }
 
-function countsOf(items: readonly (CollectorView | RehearsalView)[]): Counts {
+function countsOf(items: readonly SubjectView[]): Counts {
   return {
     total: items.length,
-    recorded: items.filter(({ evidence }) => evidence).length,
+    recorded: items.filter(({ result }) => result).length,
     stale: items.filter(({ status }) => status.stale.length > 0).length,
   };
 }

@@ -5,11 +5,16 @@ import { spanOfRehearsalName } from '../../engine/config/edit-project';
 import { MAX_SCRIPT_BYTES } from '../../engine/check/limits';
 import { UsageError } from '../../engine/errors';
 import { commandLine, splitCommand, type SplitCommand } from '../../engine/run/command-line';
-import { entryDigest, identityOf, rehearsalKey } from '../../engine/rehearse/entry';
+import { armedCommand, entryDigest, identityOf, rehearsalKey, type RehearsalSpec } from '../../engine/rehearse/entry';
 import { specToRun, type RehearsalRecords } from '../../engine/evidence/rehearsal-view';
+import type { Amendment } from '../../engine/evidence/amendment';
+import { PROJECT_FILE } from '../../host/files/project';
 import type { Span } from '../../engine/text/span';
 import { displayPath, readNamedFile, statIfPresent } from '../../host/files/paths';
 import type { RehearsalRequest } from '../rehearse/request';
+
+/** The name of an input that is no file, as with `--stdin -`. */
+export const TYPED_INPUT = '/dev/stdin';
 
 export interface OpenScript {
   readonly file: string;
@@ -51,37 +56,71 @@ export function runsScript({ listed, history: [newest] }: RehearsalRecords, file
   return (listed?.spec ?? newest?.settings)?.safe.some((word) => path.resolve(cwd, word) === file) ?? false;
 }
 
-/** Commands that equal an entry of the project file are that entry. */
-export function typedRequest(
-  typed: TypedCommands,
-  cwd: string,
-  known: readonly RehearsalRecords[],
-): { readonly key: string; readonly request: RehearsalRequest } {
-  const safe = split(typed.safe, 'safe');
-  const armed = typed.armed ? split(typed.armed, 'armed') : undefined;
-  const spec = {
-    safe: [...safe.words],
-    armed: armed && [...armed.words],
-    env: safe.env,
-    armedEnv: armed?.env,
-    okExit: typed.okExit && [...typed.okExit],
-  };
-  const same = known.find(({ listed }) => listed?.cwd === cwd && entryDigest(listed.spec) === entryDigest(spec));
-  if (same?.listed) return { key: same.key, request: same.listed };
-  return { key: rehearsalKey({ cwd, identity: identityOf(spec) }), request: { spec, cwd } };
+/** A rehearsal's commands as the user would type them, where they run, and the attempt that an edit would replace. */
+export function commandsOf(records: RehearsalRecords): TypedCommands & { cwd: string; replaces?: string } {
+  const { spec, cwd } = repeatedRequest(records);
+  const armed = armedCommand(spec);
+  const lines = { safe: commandLine(spec.safe, spec.env), armed: armed && commandLine(armed, spec.armedEnv) };
+  return { ...lines, okExit: spec.okExit, cwd, replaces: records.history[0]?.recordedAt };
 }
 
-/** It never has the network, whatever an earlier run was given. */
+/** A command that is typed again keeps what it was allowed. */
+export function typedRequest(
+  typed: TypedCommands & Amendment,
+  cwd: string,
+  known: readonly RehearsalRecords[],
+): ReturnType<typeof keyedRequest> {
+  const over = (spec: RehearsalSpec): ReturnType<typeof keyedRequest> =>
+    keyedRequest({ spec: amended(spec, { ...typed, armed: typed.armed ?? '' }), cwd }, known);
+  const fresh = over({ safe: [] });
+  const earlier = known.find(({ key, listed }) => key === fresh.key && !listed);
+  const spec = earlier && specToRun(earlier);
+  return spec ? over(spec) : fresh;
+}
+
+export function amended<Spec extends Partial<RehearsalSpec>>(spec: Spec, amendment: Amendment): Spec {
+  const { safe, armed, timeoutSeconds } = amendment;
+  const [safeRun, armedRun] = [safe && split(safe, 'safe'), armed ? split(armed, 'armed') : undefined];
+  const added = (['allow', 'okExit', 'read'] as const).flatMap((name) => {
+    const more = amendment[name];
+    return more?.length ? [[name, [...new Set([...(spec[name] ?? []), ...more])]] as const] : [];
+  });
+  return {
+    ...spec,
+    ...(safeRun && { safe: [...safeRun.words], env: safeRun.env }),
+    ...(armed !== undefined && { armed: armedRun && [...armedRun.words], armedEnv: armedRun?.env }),
+    ...(timeoutSeconds !== undefined && { timeoutSeconds }),
+    ...Object.fromEntries(added),
+  };
+}
+
+/** Commands that equal an entry of the project file are that entry. */
+export function keyedRequest(
+  request: RehearsalRequest,
+  known: readonly RehearsalRecords[],
+): { readonly key: string; readonly request: RehearsalRequest } {
+  const { spec, cwd, projectFile } = request;
+  const isSame = ({ listed }: RehearsalRecords): boolean =>
+    projectFile === undefined && listed?.cwd === cwd && entryDigest(listed.spec) === entryDigest(spec);
+  const same = known.find(isSame);
+  if (same?.listed) return { key: same.key, request: { ...request, ...same.listed } };
+  return { key: rehearsalKey({ cwd, identity: identityOf(spec) }), request };
+}
+
+/** It never has `--network` or `--connect`, whatever an earlier run was given. */
 export function repeatedRequest(records: RehearsalRecords): RehearsalRequest {
   const [spec, newest] = [specToRun(records), records.history[0]];
   if (records.listed) return records.listed;
+  if (records.isEntryUnknown && !spec) throw new UsageError(`It cannot be run until ${PROJECT_FILE} is mended.`);
   if (!spec || !newest)
     throw new UsageError('It cannot be run again: its entry is gone, or its command holds a secret.');
   const { stdin } = newest.settings;
+  // What was typed or piped is gone, and the server's own input is the editor's connection.
+  const isFile = stdin !== undefined && stdin !== TYPED_INPUT;
   return {
     spec,
     cwd: newest.cwd,
-    stdin: stdin ? { path: stdin, bytes: readNamedFile(stdin, 'the input') } : undefined,
+    stdin: isFile ? { path: stdin, bytes: readNamedFile(stdin, 'the input') } : undefined,
   };
 }
 

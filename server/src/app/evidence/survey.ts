@@ -18,10 +18,21 @@ export interface EvidenceScope {
   readonly ledger?: string;
   /** An earlier result of `surveyFolders`, which spares walking them again. */
   readonly survey?: Survey;
-  /** By collector. Evidence that a ledger could not take still outranks the older evidence in it. */
-  readonly unrecorded?: ReadonlyMap<string, readonly SubjectEvidence[]>;
-  readonly unrecordedRehearsals?: readonly Rehearsal[];
+  /** By the key of a collector or a rehearsal. */
+  readonly sessions?: ReadonlyMap<string, Session>;
   readonly signal?: AbortSignal;
+}
+
+/** What the editor knows of a subject besides the ledger and the project file. It lasts as long as the server. */
+export interface Session {
+  /** Evidence that a ledger could not take still outranks the older evidence in it. */
+  readonly unrecorded?: readonly (SubjectEvidence | Rehearsal)[];
+  /** Why the last attempt to run it did not start. */
+  readonly notStarted?: string;
+  /** The services that the user let it read. */
+  readonly read?: readonly string[];
+  /** What the user typed for its prompt. */
+  readonly answer?: string;
 }
 
 /** What a walk of the folders finds. It holds until a collector or a project file comes or goes. */

@@ -1,27 +1,50 @@
-import { createScanner, findNodeAtLocation, parseTree, type Node } from 'jsonc-parser';
+import {
+  createScanner,
+  findNodeAtLocation,
+  getNodeValue,
+  modify,
+  parseTree,
+  type JSONPath,
+  type Node,
+} from 'jsonc-parser';
 import { applyEdits } from '../text/edits';
 import type { Span } from '../text/span';
-import type { RehearsalEntry } from './schema';
 
-// These only insert, so comments and layout stay. jsonc-parser's own `modify` reformats the lines around an edit.
+// These touch only what differs, so comments and layout stay. jsonc-parser's own `modify` reformats the lines around an edit.
 
 /** Adds an entry to the text of a valid project file, which may be empty. */
-export function withRehearsal(text: string, entry: RehearsalEntry): string {
+export function withEntry(text: string, listName: 'rehearsals' | 'collectors', entry: object): string {
   const whole = treeOf(text) ? text : `${text.trimEnd()}${text.trim() && lineEndOf(text)}{}${lineEndOf(text)}`;
   const members = Object.entries(entry).filter(([, value]) => isGiven(value));
   const lines = members.map(([key, value], index) => `\t${member(key, value)}${index < members.length - 1 ? ',' : ''}`);
   const object = ['{', ...lines, '}'];
-  const list = nodeAt(whole, ['rehearsals']);
+  const list = nodeAt(whole, [listName]);
   if (list) return append(whole, list, object);
-  return append(whole, treeOf(whole), ['"rehearsals": [', ...object.map((line) => `\t${line}`), ']']);
+  return append(whole, treeOf(whole), [`"${listName}": [`, ...object.map((line) => `\t${line}`), ']']);
 }
 
-/** Adds a glob to `allow` of the entry with this name. */
-export function withAllowed(text: string, name: string, glob: string): string {
-  const entry = entryNamed(text, name);
-  const list = entry && findNodeAtLocation(entry, ['allow']);
-  if (list?.children?.some(({ value }) => value === glob)) return text;
-  return list ? append(text, list, [JSON.stringify(glob)]) : append(text, entry, [member('allow', [glob])]);
+/** Gives the entry at this place these settings. One that is empty or undefined is removed. */
+export function withSettings(text: string, entry: JSONPath, settings: object): string {
+  return Object.entries(settings).reduce((done, [key, value]) => withSetting(done, entry, key, value), text);
+}
+
+function withSetting(text: string, entry: JSONPath, key: string, value: unknown): string {
+  const node = nodeAt(text, [...entry, key]);
+  if (!node) return isGiven(value) ? append(text, nodeAt(text, entry), [member(key, value)]) : text;
+  const isSame = (other: unknown): boolean => JSON.stringify(other) === JSON.stringify(getNodeValue(node));
+  if (isSame(value)) return text;
+  if (!isGiven(value)) {
+    const edits = modify(text, [...entry, key], undefined, {});
+    return applyEdits(
+      text,
+      edits.map(({ offset, length, content }) => ({ start: offset, end: offset + length, text: content })),
+    );
+  }
+  const kept = node.children?.length ?? 0;
+  if (Array.isArray(value) && isSame(value.slice(0, kept))) {
+    return withSetting(append(text, node, [JSON.stringify(value[kept])]), entry, key, value);
+  }
+  return applyEdits(text, [{ start: node.offset, end: node.offset + node.length, text: oneLine(value) }]);
 }
 
 export function spanOfRehearsalName(text: string, name: string): Span | undefined {
@@ -58,9 +81,13 @@ function isComma(text: string, from: number): boolean {
 }
 
 function member(key: string, value: unknown): string {
-  return `${JSON.stringify(key)}: ${JSON.stringify(value, undefined, 1)
+  return `${JSON.stringify(key)}: ${oneLine(value)}`;
+}
+
+function oneLine(value: unknown): string {
+  return JSON.stringify(value, undefined, 1)
     .replace(/(?<=\[)\n *|\n *(?=\])/g, '')
-    .replace(/\n */g, ' ')}`;
+    .replace(/\n */g, ' ');
 }
 
 function isGiven(value: unknown): boolean {
@@ -71,7 +98,7 @@ function entryNamed(text: string, name: string): Node | undefined {
   return nodeAt(text, ['rehearsals'])?.children?.find((entry) => findNodeAtLocation(entry, ['name'])?.value === name);
 }
 
-function nodeAt(text: string, path: string[]): Node | undefined {
+function nodeAt(text: string, path: JSONPath): Node | undefined {
   const tree = treeOf(text);
   return tree && findNodeAtLocation(tree, path);
 }

@@ -1,39 +1,59 @@
 import type { ArtifactEvidence, SubjectEvidence } from '../collector/evidence';
 import type { FileNow, Present } from './staleness';
-import { collectorStatus, currentGate } from './status';
+import { collectorResult } from './collector-result';
+import { isRestored, unrestored } from './real-changes';
+import { collectorStatus, shownGate } from './status';
 import type { ArtifactView, CollectorView, DeployedNow } from './view';
 
 /** What the ledger and the project file say of a collector. */
-export interface CollectorRecords extends Pick<CollectorView, 'key' | 'name' | 'pairs' | 'hasSuite'> {
+export interface CollectorRecords extends Pick<
+  CollectorView,
+  'key' | 'name' | 'pairs' | 'hasSuite' | 'projectFile' | 'unsavedReads'
+> {
   /** Newest first. */
   readonly history: readonly SubjectEvidence[];
+  /** The test files that the suite's command would find now. */
+  readonly tests?: readonly string[];
+  /** ISO 8601. The user has seen the real changes up to then. */
+  readonly dismissedAt?: string;
 }
 
-export function collectorView({ history, ...known }: CollectorRecords, present: Present): CollectorView {
-  const [evidence] = history;
-  const gated = currentGate(history);
-  const status = collectorStatus(history, present);
+export function collectorView(records: CollectorRecords, present: Present): CollectorView {
+  const { history, tests: _tests, dismissedAt, ...known } = records;
+  const status = collectorStatus(history, present, newTests(records));
   return {
+    kind: 'collector',
     ...known,
     status,
-    stale: status.stale,
+    canRun: !status.stale.some(({ what, change }) => what === 'collector' && change === 'vanished'),
+    canSave: known.unsavedReads.length > 0,
+    result: collectorResult(history, status, present),
+    evidence: history[0],
+    gate: shownGate(history)?.gate,
     artifacts: artifactsBehind(history).map((artifact) => artifactView(artifact, present)),
-    ...(evidence && { evidence }),
-    ...(gated && { gate: gated.gate }),
-    ...(gated && gated !== evidence && { earlierGate: { gate: gated.gate, recordedAt: gated.recordedAt } }),
+    realChanges: unrestored(history, dismissedAt)
+      .filter((change) => !isRestored(change, present.file(change.path)))
+      .map(({ path, recordedAt }) => ({ path, recordedAt })),
   };
 }
 
 /** The files that the view depends on, besides the ledger and the project file. */
-export function filesBehind({ key, history }: Pick<CollectorRecords, 'key' | 'history'>): string[] {
+export function filesBehind(records: CollectorRecords): string[] {
+  const { key, history, dismissedAt } = records;
   const files = artifactsBehind(history).flatMap(({ path, deployed }) => (deployed ? [path, deployed.path] : path));
-  const tests = [history[0], currentGate(history)].flatMap((record) => record?.gate?.files ?? []);
-  return [...new Set([key, ...files, ...tests.map(({ path }) => path)])];
+  const others = [...(shownGate(history)?.gate.files ?? []), ...unrestored(history, dismissedAt)];
+  return [...new Set([key, ...files, ...others.map(({ path }) => path), ...newTests(records)])];
+}
+
+function newTests({ history, tests = [] }: CollectorRecords): string[] {
+  const gated = shownGate(history);
+  const seen = new Set([...(gated?.artifacts ?? []), ...(gated?.gate.files ?? [])].map(({ path }) => path));
+  return tests.filter((file) => !seen.has(file));
 }
 
 /** A plain probe does not know the suite, so that comes from the gate. */
 function artifactsBehind(history: readonly SubjectEvidence[]): ArtifactEvidence[] {
-  const all = [...(history[0]?.artifacts ?? []), ...(currentGate(history)?.artifacts ?? [])];
+  const all = [...(history[0]?.artifacts ?? []), ...(shownGate(history)?.artifacts ?? [])];
   return all.filter(({ path }, index) => all.findIndex((other) => other.path === path) === index);
 }
 

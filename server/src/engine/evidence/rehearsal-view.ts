@@ -1,9 +1,11 @@
-import type { Rehearsal } from '../ledger/rehearsal';
+import type { Rehearsal, RehearsalRun } from '../ledger/rehearsal';
 import { commandLine } from '../run/command-line';
 import { armedCommand, entryDigest, identityOf, rehearsalKey, type RehearsalSpec } from '../rehearse/entry';
+import { REHEARSAL_REASONS } from '../rehearse/reasons';
+import { nextSteps } from './offers';
 import { staleCauses, type Present } from './staleness';
-import { verdictStatus, withoutEvidence, type Status } from './status';
-import type { RehearsalView } from './view';
+import { OUTCOMES, verdictStatus, withoutEvidence, type Status } from './status';
+import type { RehearsalView, Result, RunView } from './view';
 
 /** An entry of a project file, which runs in that file's folder. */
 export interface ListedRehearsal {
@@ -12,6 +14,8 @@ export interface ListedRehearsal {
   readonly projectFile: string;
   /** ISO 8601: when that file was last written. */
   readonly writtenAt: string;
+  /** The part of `spec.read` that the user gave in the editor. */
+  readonly unsavedReads?: readonly string[];
 }
 
 /** One rehearsal: its entry, its evidence, or both. */
@@ -20,6 +24,8 @@ export interface RehearsalRecords {
   readonly listed?: ListedRehearsal;
   /** Newest first. */
   readonly history: readonly Rehearsal[];
+  /** The project file cannot be read, and may well list it. */
+  readonly isEntryUnknown?: boolean;
 }
 
 /**
@@ -40,11 +46,20 @@ export function matchRehearsals(entries: readonly ListedRehearsal[], latest: rea
     return { key, listed, history: recorded.filter(belongs) };
   });
   const others = recorded.filter((record) => !matched.some(({ history }) => history.includes(record)));
-  const keys = [...new Set(others.map(rehearsalKey))];
-  return [...matched, ...keys.map((key) => ({ key, history: others.filter((each) => rehearsalKey(each) === key) }))];
+  // An entry that is gone or cannot be read still supersedes the typed command from which it was saved.
+  const keyOf = (record: Rehearsal): string =>
+    rehearsalKey(others.find((later) => supersedes(later, record)) ?? record);
+  const keys = [...new Set(others.map(keyOf))];
+  return [...matched, ...keys.map((key) => ({ key, history: others.filter((each) => keyOf(each) === key) }))];
 }
 
-export function rehearsalStatus({ listed, history: [newest] }: RehearsalRecords, present: Present): Status {
+function supersedes(entry: Rehearsal, typed: Rehearsal): boolean {
+  const commandOf = ({ cwd, settings }: Rehearsal): string => JSON.stringify([cwd, settings.safe, settings.env]);
+  const isSaved = entry.projectFile !== undefined && typed.projectFile === undefined;
+  return isSaved && entry.recordedAt > typed.recordedAt && commandOf(entry) === commandOf(typed);
+}
+
+function rehearsalStatus({ listed, isEntryUnknown, history: [newest] }: RehearsalRecords, present: Present): Status {
   if (!newest) return withoutEvidence('not rehearsed');
   const basis = {
     inputs: newest.files.map(({ role, path, sha256 }) => ({
@@ -52,26 +67,82 @@ export function rehearsalStatus({ listed, history: [newest] }: RehearsalRecords,
       path,
       sha256,
     })),
-    settingsSha256: listed || newest.projectFile !== undefined ? newest.entrySha256 : undefined,
+    settingsSha256: listed || isEntryUnknown || newest.projectFile !== undefined ? newest.entrySha256 : undefined,
   };
-  return verdictStatus(newest, staleCauses([basis], present), 'Rehearse it again.');
+  return verdictStatus(newest, staleCauses([basis], present), 'Rehearse it again.', 'rehearsal');
 }
 
-export function rehearsalView(records: RehearsalRecords, name: string, present: Present): RehearsalView {
+/** `masked` is the entry without its secrets. */
+export function rehearsalView(
+  records: RehearsalRecords,
+  { name, masked }: { readonly name: string; readonly masked?: RehearsalSpec },
+  present: Present,
+): RehearsalView {
   const { key, listed, history } = records;
   const [evidence] = history;
-  const spec = listed?.spec ?? (evidence && specOf(evidence));
+  const spec = masked ?? (evidence && specOf(evidence));
   const armed = spec && armedCommand(spec);
+  const cwd = listed?.cwd ?? evidence?.cwd ?? '';
+  const isOwn = (file: string): boolean =>
+    file.startsWith(cwd) && /^[\\/]/.test(file.slice(cwd.length)) && !/[\\/](node_modules|\.?venv)[\\/]/.test(file);
+  const status = rehearsalStatus(records, present);
+  const canRun = specToRun(records) !== undefined;
+  const unsavedReads = listed?.unsavedReads ?? [];
   return {
+    kind: 'rehearsal',
     key,
     name,
-    cwd: listed?.cwd ?? evidence?.cwd ?? '',
+    status,
+    canRun,
+    projectFile: listed?.projectFile,
+    canSave: listed ? unsavedReads.length > 0 : canRun && evidence?.settings.stdin === undefined,
+    unsavedReads,
+    result: evidence && resultOf(evidence, status.stale.length === 0, canRun, present),
+    cwd,
     safe: spec ? commandLine(spec.safe, spec.env) : '',
-    ...(armed && { armed: commandLine(armed, spec.armedEnv) }),
-    ...(listed && { projectFile: listed.projectFile }),
-    canRun: specToRun(records) !== undefined,
-    status: rehearsalStatus(records, present),
-    ...(evidence && { evidence }),
+    armed: armed && commandLine(armed, spec.armedEnv),
+    script: evidence?.files.find(({ role, path }) => role === 'script' && isOwn(path))?.path,
+  };
+}
+
+function resultOf(evidence: Rehearsal, isCurrent: boolean, canRun: boolean, present: Present): Result {
+  const { verdict, reason, detail, nextStep, actions, settings, files, notes, recordedAt, gateVersion } = evidence;
+  const remedy = nextStep ?? (verdict === 'admitted' ? undefined : REHEARSAL_REASONS[reason].remedy);
+  const lists = { Allowed: settings.allow, Reads: settings.read ?? [], 'Also accepts exit': settings.okExit };
+  return {
+    paragraphs: [detail],
+    ...(isCurrent ? nextSteps({ reason, actions: canRun ? actions : [] }, remedy) : { offers: [] }),
+    runs: evidence.runs.map((run) => runView(run, evidence)),
+    files,
+    facts: [
+      ['Ran in', present.nameOf(evidence.cwd).replace(/^\.$/, 'the workspace folder')],
+      ...Object.entries(lists).flatMap(([fact, items]) =>
+        items.length > 0 ? [[fact, items.join(', ')] as const] : [],
+      ),
+      ...notes.map((note) => ['Note', note] as const),
+    ],
+    recordedAt,
+    gateVersion,
+  };
+}
+
+/** A safe run that changed nothing is green only when the verdict says that this shows something. */
+function runView(run: RehearsalRun, { verdict, reason, settings, runs }: Rehearsal): RunView {
+  const { name, command, exitCode, durationMs, changes, harmless, calls, requests, hindrances } = run;
+  const isSafe = name === 'safe';
+  return {
+    name,
+    title: !isSafe ? 'Armed run' : runs.length > 1 ? 'Safe run' : 'Command',
+    outcome: isSafe ? OUTCOMES[verdict] : reason === 'control-did-not-write' ? 'undecided' : undefined,
+    command: commandLine(command, isSafe ? settings.env : settings.armedEnv),
+    ending: { exitCode, durationMs },
+    changes,
+    harmless,
+    calls,
+    requests,
+    hindrances,
+    stdoutTail: run.stdoutTail,
+    stderrTail: run.stderrTail,
   };
 }
 

@@ -70,7 +70,7 @@ function inputCause({ what, path, sha256 }: Input, present: Present): StaleCause
   if (now.kind === 'unreadable') return cause('unreadable', 'cannot be read');
   if (now.kind === 'edited') return cause('changed', 'has unsaved edits');
   if (now.kind !== 'present') return sha256 === undefined ? undefined : cause('vanished', 'is gone');
-  if (sha256 === undefined) return cause('appeared', 'was missing then, and exists now');
+  if (sha256 === undefined) return cause('appeared', what === 'suite' ? 'is new' : 'was missing then, and exists now');
   if (sha256 === now.sha256) return undefined;
   return cause('changed', `has changed (it was ${shortDigest(sha256)}, and is now ${shortDigest(now.sha256)})`);
 }

@@ -1,5 +1,6 @@
 import { plural } from '../text/printable';
 import type { GateEvidence, ProbeVerdict, StepOutcome, SubjectEvidence } from '../collector/evidence';
+import { reasonWords } from './words';
 import { agree, staleCauses, type Basis, type Present, type StaleCause } from './staleness';
 
 export type StatusState = ProbeVerdict | 'gate-failed' | 'gate-undecided' | 'stale' | 'unprobed';
@@ -32,11 +33,9 @@ export interface Verdict {
 
 export type GateRecord = SubjectEvidence & { readonly gate: GateEvidence };
 
-/** The reasons whose id would mislead a reader. Alone, `clean` reads as good news. */
-export const REASON_WORDS: Readonly<Partial<Record<string, string>>> = { clean: 'a test failed' };
-
-const OUTCOMES = { admitted: 'passed', refused: 'failed', indeterminate: 'undecided' } as const;
+export const OUTCOMES = { admitted: 'passed', refused: 'failed', indeterminate: 'undecided' } as const;
 const OPENINGS = { admitted: 'Admitted.', refused: 'Refused.', indeterminate: 'Could not decide.' };
+export const SKIPPED = 'The suite was not run, since the probe did not admit the collector.';
 const RUN_THE_GATE = 'Run the gate again.';
 const STALE_SUBJECTS: Readonly<Record<StaleCause['what'], string>> = {
   collector: 'the collector',
@@ -47,18 +46,29 @@ const STALE_SUBJECTS: Readonly<Record<StaleCause['what'], string>> = {
   input: 'its input',
 };
 
-export function reasonWords(reason: string): string {
-  return REASON_WORDS[reason] ?? reason;
-}
-
-/** `history` is newest first. */
-export function collectorStatus(history: readonly SubjectEvidence[], present: Present): Status {
+/** `history` is newest first. `newTests` are the suite's test files that its last gate did not see. */
+export function collectorStatus(
+  history: readonly SubjectEvidence[],
+  present: Present,
+  newTests: readonly string[] = [],
+): Status {
   const [newest] = history;
   if (!newest) return withoutEvidence('not probed');
   const probed = verdictStatus(newest, staleCauses([basisOf(newest)], present), 'Probe again.');
-  const gated = currentGate(history);
-  if (!gated || probed.state === 'refused') return probed;
-  return gateStatus(gated.gate, staleCauses([basisOf(newest), basisOf(gated)], present));
+  const [gated, last] = [currentGate(history), shownGate(history)];
+  if (!gated || !last || probed.state === 'refused') {
+    if (!newest.suiteSkipped || !probed.outcome) return probed;
+    return { ...probed, headline: `${probed.headline} · suite not run`, summary: `${probed.summary} ${SKIPPED}` };
+  }
+  const added = { inputs: newTests.map((path) => ({ what: 'suite' as const, path })) };
+  const stale = staleCauses([basisOf(newest), basisOf(last), added], present);
+  const undecided = newest.verdict === 'indeterminate' ? newest : last === gated ? undefined : last.gate;
+  return gateStatus(gated.gate, stale, undecided);
+}
+
+/** The gate whose runs are shown. After a failure, that may be a later one which could not decide. */
+export function shownGate(history: readonly SubjectEvidence[]): GateRecord | undefined {
+  return currentGate(history) && history.find((record): record is GateRecord => record.gate !== undefined);
 }
 
 /**
@@ -90,28 +100,41 @@ export function withoutEvidence(headline: string): Status {
 }
 
 /** A verdict holds only for the files that it was reached on. */
-export function verdictStatus(judged: Verdict, stale: readonly StaleCause[], advice: string): Status {
+export function verdictStatus(
+  judged: Verdict,
+  stale: readonly StaleCause[],
+  advice: string,
+  kind?: 'rehearsal',
+): Status {
   const { verdict, reason, detail } = judged;
+  const why = reasonWords(reason, kind);
   if (stale[0]) return staleStatus(stale[0], stale, `was ${verdict}`, advice);
   return {
     state: verdict,
     outcome: OUTCOMES[verdict],
-    headline: `${verdict}: ${reason}`,
-    why: reason,
+    headline: `${verdict}: ${why}`,
+    why,
     reason,
     summary: `${OPENINGS[verdict]} ${detail}`,
     stale,
   };
 }
 
-function gateStatus(gate: GateEvidence, stale: readonly StaleCause[]): Status {
+function gateStatus(
+  gate: GateEvidence,
+  stale: readonly StaleCause[],
+  later?: Pick<Verdict, 'reason' | 'detail'>,
+): Status {
   const { outcome, reason, detail, runs, repeat } = gate;
   const why = reasonWords(reason);
   const decided = { outcome, why, reason, stale };
   const [cause] = stale;
   if (outcome === 'failed') {
-    const summary = `The gate failed: ${why}. ${detail}`;
-    const failed: Status = { ...decided, state: 'gate-failed', headline: `gate failed: ${why}`, summary };
+    const summary = later
+      ? `An earlier gate failed: ${why}. The newest run could not decide. ${later.detail}`
+      : `The gate failed: ${why}. ${detail}`;
+    const headline = `gate failed: ${why}${later ? ` · newest run undecided: ${reasonWords(later.reason)}` : ''}`;
+    const failed: Status = { ...decided, state: 'gate-failed', headline, summary };
     if (!cause) return failed;
     return {
       ...failed,
@@ -136,5 +159,6 @@ function staleStatus(first: StaleCause, stale: readonly StaleCause[], why: strin
 }
 
 function staleWords({ what, change }: StaleCause): string {
+  if (what === 'suite' && change === 'appeared') return 'stale: a test is new';
   return `stale: ${STALE_SUBJECTS[what]} ${change === 'unreadable' ? 'cannot be read' : change}`;
 }

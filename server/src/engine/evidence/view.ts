@@ -1,7 +1,8 @@
 import type { PassedPair, ReceiptSummary } from '../ledger/contents';
-import type { Rehearsal, RehearsalReason } from '../ledger/rehearsal';
-import type { ArtifactEvidence, GateEvidence, ProbeReason, SubjectEvidence } from '../collector/evidence';
-import type { StaleCause } from './staleness';
+import type { ListedChange } from '../ledger/rehearsal';
+import type { ArtifactEvidence, GateEvidence, OtherChange, StepOutcome, SubjectEvidence } from '../collector/evidence';
+import type { Cause, Hindrance, NextAction } from '../run/effects';
+import type { OutsideEffects } from '../run/outside';
 import type { Status } from './status';
 
 export type { PassedPair, ReceiptRun } from '../ledger/contents';
@@ -24,47 +25,101 @@ export interface EvidenceView {
   readonly gateVersion: string;
 }
 
-export interface CollectorView {
-  /** The collector's absolute path. */
+/** Something that is judged by running it. The card, the hover, Problems and the Testing view draw only `Subject`. */
+export type SubjectView = CollectorView | RehearsalView;
+
+export interface Subject {
+  /** A collector's absolute path, or a rehearsal's folder and identity. */
   readonly key: string;
-  /** Its path from its folder, led by that folder's name when there are several. */
   readonly name: string;
   readonly status: Status;
-  /** The latest probe or gate. Absent when the collector was never probed. */
-  readonly evidence?: SubjectEvidence;
-  /** The same as `status.stale`. */
-  readonly stale: readonly StaleCause[];
-  /** The gate that the status rests on, whether or not it is the latest evidence. */
-  readonly gate?: GateEvidence;
-  /** The same gate, where plain probes have followed it. */
-  readonly earlierGate?: { readonly gate: GateEvidence; readonly recordedAt: string };
-  /** Those of the latest evidence, and the gate's suite. */
-  readonly artifacts: readonly ArtifactView[];
+  /** False for a file or an entry that is gone, and for a command in which a secret was masked. */
+  readonly canRun: boolean;
+  /** Present while a project file lists it. */
+  readonly projectFile?: string;
+  /** Whether it runs with something that a project file could hold, and does not. */
+  readonly canSave: boolean;
+  /** The services that it may read until the editor closes. */
+  readonly unsavedReads: readonly string[];
+  /** Absent when it never ran. */
+  readonly result?: Result;
   /** In the editor, why the last attempt to run it did not start. */
   readonly notStarted?: string;
+}
+
+/** The newest run, in the order in which a card tells it. Backticks mark code. */
+export interface Result {
+  /** What happened. */
+  readonly paragraphs: readonly string[];
+  /** Absent while the result is stale. */
+  readonly advice?: string;
+  readonly offers: readonly Offer[];
+  readonly runs: readonly RunView[];
+  /** The bytes that it holds for. */
+  readonly files: readonly { readonly path: string; readonly sha256: string }[];
+  readonly facts: readonly (readonly [name: string, text: string])[];
+  readonly recordedAt: string;
+  readonly gateVersion: string;
+}
+
+/** A next step that the editor can take. No two of a result have the same title. */
+export interface Offer {
+  readonly title: string;
+  readonly action: NextAction | { readonly kind: 'doctor' | 'no-sandbox' };
+  /** The armed command that it proposes, as one line. */
+  readonly line?: string;
+}
+
+/** One run of a rehearsal or a suite, or all of a probe's runs without the deploy flag. */
+export interface RunView extends OutsideEffects {
+  readonly name: 'safe' | 'armed' | 'probe' | 'suite';
+  readonly title: string;
+  /** Absent for a run that is meant to change something, and did. */
+  readonly outcome?: StepOutcome;
+  /** As one line. */
+  readonly command?: string;
+  /** The exit code is `null` after a time-out. */
+  readonly ending?: { readonly exitCode: number | null; readonly durationMs: number };
+  readonly changes: readonly (ListedChange & Pick<OtherChange, 'watched'>)[];
+  /** There were more changes than a record holds. */
+  readonly isCut?: boolean;
+  readonly harmless: readonly ListedChange[];
+  readonly hindrances: readonly Hindrance[];
+  /** The line that wrote the live file or a watched path. */
+  readonly cause?: Cause;
+  readonly stdoutTail: string;
+  readonly stderrTail: string;
+}
+
+export interface CollectorView extends Subject {
+  readonly kind: 'collector';
+  /** The latest probe or gate. */
+  readonly evidence?: SubjectEvidence;
+  /** The latest gate, while the status rests on one. */
+  readonly gate?: GateEvidence;
+  /** Those of the latest evidence, and the gate's suite. */
+  readonly artifacts: readonly ArtifactView[];
   /** The pairs that passed the gate, newest first. Each supersedes the next. */
   readonly pairs: readonly PassedPair[];
   /** Whether the project file names a suite for it. */
   readonly hasSuite: boolean;
+  /** Real files that a run changed, and that are neither restored nor dismissed. */
+  readonly realChanges: readonly RealChange[];
 }
 
-export interface RehearsalView {
-  readonly key: string;
-  /** The entry's name or else the command, with its folder where that is not the workspace's. */
-  readonly name: string;
+export interface RealChange {
+  readonly path: string;
+  readonly recordedAt: string;
+}
+
+export interface RehearsalView extends Subject {
+  readonly kind: 'rehearsal';
   readonly cwd: string;
-  /** The commands as they would run now, each as one line. */
+  /** The commands as they would run now, each as one line, with secrets masked. */
   readonly safe: string;
   readonly armed?: string;
-  /** Present while a project file lists it. */
-  readonly projectFile?: string;
-  /** False for an entry that is gone, and for a command in which a secret was masked. */
-  readonly canRun: boolean;
-  readonly status: Status;
-  /** Absent when it never ran. */
-  readonly evidence?: Rehearsal;
-  /** In the editor, why the last attempt to run it did not start. */
-  readonly notStarted?: string;
+  /** The user's own script, where the commands name one. */
+  readonly script?: string;
 }
 
 export interface ArtifactView extends ArtifactEvidence {
@@ -119,21 +174,11 @@ export interface LedgerProblem {
   readonly message: string;
 }
 
-/** By reason id. A gate or a fix can also end with the reason of one of its runs. */
-export interface Explanations {
-  readonly probe: Readonly<Partial<Record<ProbeReason, Explanation>>>;
-  readonly rehearsal: Readonly<Partial<Record<RehearsalReason, Explanation>>>;
-  readonly run: Readonly<Partial<Record<string, Explanation>>>;
-  readonly fix: Readonly<Partial<Record<string, Explanation>>>;
-  /** What people read in place of an id. */
-  readonly words: Readonly<Partial<Record<string, string>>>;
-}
+/** By reason id. A gate or a fix can also end with the reason of one of its runs. Backticks mark code. */
+export type Explanations = Readonly<Record<ExplainedKind, Readonly<Partial<Record<string, string>>>>>;
 
-/** Backticks mark code. */
-export interface Explanation {
-  readonly meaning: string;
-  readonly remedy: string;
-}
+/** `words` are what people read in place of an id. */
+type ExplainedKind = 'probe' | 'rehearsal' | 'run' | 'fix' | 'words';
 
 /** A file that recorded evidence names by its digest. */
 export interface KnownArtifact {

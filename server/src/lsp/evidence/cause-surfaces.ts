@@ -1,19 +1,20 @@
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import { Range, type Diagnostic, type Position } from 'vscode-languageserver/node';
+import { DiagnosticSeverity, Range, type Diagnostic, type Position } from 'vscode-languageserver/node';
 import { shortPath } from '../../app/evidence/editor';
-import type { Cause, CollectorView, RehearsalView, Status } from '../../protocol/panel';
-import { blameHover, blameMessage, blamesOf, causesOf, inTest, type Blame } from '../../report/run/blame';
-import { evidenceHover } from '../../report/evidence/inline';
+import { movedLines, textAsRecorded } from '../../app/evidence/moved-lines';
+import type { SubjectView } from '../../protocol/panel';
+import { subjectHover } from '../../report/evidence/inline';
+import { blameHover, blameMessage, blamesOf, callersOf, type Blame, type LinkTo } from '../../report/run/blame';
 import { statusDiagnostic } from '../conversions';
 import type { HoverPart, ServerContext } from '../feature';
-import { fileOf } from '../workspace';
-import { commandLink, withLink, withPanelLink } from './links';
+import { fileOf, uriOf } from '../workspace';
+import { commandLink, subjectLinks } from './links';
 
 interface Mark {
-  readonly cause: Cause;
-  readonly status: Status;
-  readonly message: string;
-  hover(): string;
+  readonly blame: Blame;
+  readonly subject: SubjectView;
+  /** The text of the line's file at the run, by which the line is found again after an edit. */
+  readonly recordedText: string | undefined;
 }
 
 /** The error and the hover on each line that caused a refusal or failed a gate, in whichever file it lies. */
@@ -22,17 +23,24 @@ export class CauseSurfaces {
 
   constructor(private readonly context: ServerContext) {}
 
-  /** Replaces the marks of a collector or a rehearsal, and gives the files that have to be drawn again. */
-  update(key: string, view: CollectorView | RehearsalView | undefined): string[] {
+  /** Replaces the marks of a subject, and gives the files that have to be drawn again. */
+  update(key: string, subject: SubjectView | undefined): string[] {
     const earlier = this.marks.get(key) ?? [];
-    const marks = !view
-      ? []
-      : 'safe' in view
-        ? blamesOf(view).map((blame) => this.ofRehearsal(view, blame))
-        : this.ofCollector(view);
+    const ofSameRun = earlier.filter((mark) => mark.subject.result?.recordedAt === subject?.result?.recordedAt);
+    const texts = new Map(ofSameRun.map(({ blame, recordedText }) => [blame.cause.path, recordedText]));
+    // Nothing would ever clear the stale marks of what cannot be run again.
+    const isShown = subject && (subject.canRun || subject.status.stale.length === 0);
+    const marks = (isShown ? blamesOf(subject).map((blame) => ({ blame, subject })) : []).map((mark) => {
+      const { cause, run } = mark.blame;
+      const named = mark.subject.result?.files.filter(({ path }) => path === cause.path) ?? [];
+      const recordedText =
+        texts.get(cause.path) ?? textAsRecorded(cause.path, named.at(run.name === 'suite' ? -1 : 0)?.sha256);
+      texts.set(cause.path, recordedText);
+      return { ...mark, recordedText };
+    });
     if (marks.length > 0) this.marks.set(key, marks);
     else this.marks.delete(key);
-    return [...new Set([...earlier, ...marks].map(({ cause }) => cause.path))];
+    return [...new Set([...earlier, ...marks].map(({ blame }) => blame.cause.path))];
   }
 
   has(file: string): boolean {
@@ -40,47 +48,60 @@ export class CauseSurfaces {
   }
 
   diagnostics(document: TextDocument): Diagnostic[] {
-    return this.in(fileOf(document.uri)).map(({ cause, status, message }) =>
-      statusDiagnostic(status, codeOn(document, cause.line - 1), message),
-    );
+    return this.placed(document).map(({ blame, subject, line }) => {
+      const { status } = subject;
+      const relatedInformation = (status.stale.length > 0 ? undefined : blame.cause.callers)?.map((caller) => ({
+        location: { uri: uriOf(caller.path), range: Range.create(caller.line - 1, 0, caller.line - 1, 0) },
+        message: 'Called from here.',
+      }));
+      return {
+        ...statusDiagnostic(status, codeOn(document, line), blameMessage(blame, subject, this.short)),
+        ...(status.stale.length > 0 && { severity: DiagnosticSeverity.Warning, code: 'stale' }),
+        ...(relatedInformation && { relatedInformation }),
+      };
+    });
   }
 
   hover(document: TextDocument, { line }: Position): HoverPart[] {
-    const here = this.in(fileOf(document.uri)).filter(({ cause }) => cause.line - 1 === line);
-    return here.map((mark) => ({ markdown: mark.hover(), range: codeOn(document, line) }));
+    const here = this.placed(document).filter((mark) => mark.line === line);
+    return here.map((mark) => ({ markdown: this.markdownOf(mark), range: codeOn(document, line) }));
+  }
+
+  /** A line that was edited may be mended, and loses its mark. The others keep theirs, wherever they have moved. */
+  private placed(document: TextDocument): (Mark & { line: number })[] {
+    const moves = new Map<string, Map<number, number>>();
+    return this.in(fileOf(document.uri)).flatMap((mark) => {
+      const { blame, subject, recordedText } = mark;
+      const recorded = blame.cause.line - 1;
+      if (recordedText === undefined) return subject.status.stale.length > 0 ? [] : { ...mark, line: recorded };
+      const moved = moves.get(recordedText) ?? movedLines(recordedText, document.getText());
+      moves.set(recordedText, moved);
+      const line = moved.get(recorded) ?? (subject.status.stale.length > 0 ? undefined : recorded);
+      return line === undefined ? [] : { ...mark, line };
+    });
   }
 
   private in(file: string | undefined): Mark[] {
-    return [...this.marks.values()].flat().filter(({ cause }) => cause.path === file);
+    return [...this.marks.values()].flat().filter(({ blame }) => blame.cause.path === file);
   }
 
-  private ofRehearsal(view: RehearsalView, blame: Blame): Mark {
-    const { key, status, canRun } = view;
-    const linkTo = (action: 'diff' | 'allow', { path }: { path: string }): string | undefined => {
-      const address = { key, run: 'safe', path };
+  private markdownOf({ blame, subject }: Mark): string {
+    const { key, kind, canRun, status } = subject;
+    const linkTo = (action: Parameters<LinkTo>[0], { path }: { path: string }): string | undefined => {
+      const address = { key, run: blame.run.name, path };
       if (action === 'diff') return commandLink('Show Diff', 'showChange', address, this.context);
-      return canRun ? commandLink('Allow This Path', 'allowPath', address, this.context) : undefined;
+      const isAllowable = canRun && blame.run.name !== 'suite' && !blame.changes.some((change) => 'watched' in change);
+      return isAllowable ? commandLink('Allow This Path', 'allowPath', address, this.context) : undefined;
     };
-    return {
-      cause: blame.cause,
-      status,
-      message: blameMessage(blame, view, this.short),
-      hover: () => withPanelLink(blameHover(blame, view, this.short, linkTo), key, this.context),
-    };
-  }
-
-  private ofCollector(view: CollectorView): Mark[] {
-    const { key, name, status, evidence } = view;
-    const leg =
-      status.state === 'refused' ? evidence?.legs.find((each) => each.name === evidence.decidingLeg) : undefined;
-    const diff =
-      leg?.diff && commandLink('Show Diff', 'showChange', { key, run: 'safe', path: leg.live.path }, this.context);
-    return causesOf(view).map((cause) => ({
-      cause,
-      status,
-      message: `${cause.path === key ? '' : `${name}: `}${status.summary} This line did it${inTest(cause)}.`,
-      hover: () => withPanelLink(withLink(evidenceHover(view, this.short) ?? '', diff), key, this.context),
-    }));
+    if (blame.changes.length + blame.actions.length > 0 && status.stale.length === 0) {
+      return blameHover(blame, subject, this.short, subjectLinks(subject, this.context, 'allow'), linkTo);
+    }
+    const written =
+      kind === 'collector' &&
+      subject.evidence?.legs.find(({ name, diff }) => diff && name === subject.evidence?.decidingLeg);
+    const diff = (written && blame.run.name === 'probe' && linkTo('diff', written.live)) || [];
+    const hover = subjectHover(subject, this.short, subjectLinks(subject, this.context).concat(diff));
+    return [hover, callersOf(blame.cause, this.short)].filter(Boolean).join('\n\n');
   }
 
   private readonly short = (file: string): string => shortPath(file, this.context.workspace.folders);

@@ -4,7 +4,7 @@ import { shortPath } from '../../app/evidence/editor';
 import type { DigestHover, DigestParams } from '../../protocol/requests';
 import { artifactsHover } from '../../report/evidence/inline';
 import type { HoverPart, ServerContext } from '../feature';
-import { withPanelLink } from './links';
+import { commandLink } from './links';
 import type { EvidenceStore } from './store';
 
 const DIGEST = /(?<![0-9a-z])[0-9a-f]{8,64}(?![0-9a-z])(?:…|\.\.\.)?/gi;
@@ -36,6 +36,11 @@ export async function describeDigest(
   const known = await findKnownArtifacts(match[0], { folders, survey: await store.survey() });
   if (!known[0]) return null;
   const markdown = artifactsHover(known.slice(0, MOST_SHOWN), (file) => shortPath(file, folders));
+  const link = known[0].collector && commandLink('Show Evidence', 'showEvidence', known[0].collector, context);
   const start = from + match.index;
-  return { markdown: withPanelLink(markdown, known[0].collector, context), start, end: start + match[0].length };
+  return {
+    markdown: link ? markdown.replace(/$/m, () => ` · ${link}`) : markdown,
+    start,
+    end: start + match[0].length,
+  };
 }

@@ -7,19 +7,18 @@ import { isProblem } from '../conversions';
 import type { CreateFeature, ServerContext } from '../feature';
 import { answerCollectorRuns } from '../runs/collectors';
 import { answerDoctor } from '../runs/doctor';
-import { answerForget } from '../runs/forget';
+import { answerSubjects } from '../runs/subjects';
 import { pathOf } from '../runs/params';
 import { answerRehearsals } from '../runs/rehearsals';
 import { ignoreClosedConnection, Responder } from '../runs/responder';
 import { answerVerdicts } from '../runs/verdicts';
 import { fileOf } from '../workspace';
 import { CauseSurfaces } from './cause-surfaces';
-import { CollectorSurfaces } from './collector-surfaces';
 import { describeDigest, digestHoverParts } from './digest-hover';
 import { Keys, optionsOf } from './keys';
 import { decode, receiptLenses } from './receipt-surfaces';
-import { homeOf, RehearsalSurfaces } from './rehearsal-surfaces';
 import { EvidenceStore } from './store';
+import { homeOf, SubjectSurfaces } from './subject-surfaces';
 
 /** Runs, and the evidence that they leave: as requests, and inline in the documents that it is about. */
 export const evidenceFeature: CreateFeature = (context) => {
@@ -28,25 +27,22 @@ export const evidenceFeature: CreateFeature = (context) => {
   const keys = new Keys(optionsOf(context.client).signingKey);
   const causes = new CauseSurfaces(context);
   const store: EvidenceStore = new EvidenceStore(context, keys, {
-    collectorChanged({ key, collector, earlier, listed }) {
-      if (listed && collector) responder.tell('gateproof/collectorChanged', collector);
-      const isShown = isProblem(collector?.status) || isProblem(earlier?.status) || context.isOpen(key);
-      redraw(context, [...(isShown ? [key] : []), ...causes.update(key, collector)]);
-    },
-    rehearsalChanged({ key, rehearsal, earlier, tellsClient }) {
-      if (tellsClient && rehearsal) responder.tell('gateproof/rehearsalChanged', rehearsal);
-      if (tellsClient && !rehearsal) store.viewOutdated();
-      const homes = [rehearsal, earlier].flatMap((view) => (view && homeOf(view)) ?? []);
-      for (const file of [...homes, ...causes.update(key, rehearsal)]) context.refreshFile(file);
-      redrawLensesAndHints(context);
+    subjectChanged({ key, subject, earlier, tellsClient }) {
+      if (tellsClient && subject) responder.tell('gateproof/subjectChanged', subject);
+      if (tellsClient && !subject) store.viewOutdated();
+      const shown = [subject, earlier].filter((each) => each !== undefined);
+      const homes = shown.flatMap((each) => {
+        const home = homeOf(each);
+        return home !== undefined && (isProblem(each.status) || context.isOpen(home)) ? home : [];
+      });
+      for (const file of new Set([...homes, ...causes.update(key, subject)])) context.refreshFile(file);
+      if (shown[0]?.kind === 'rehearsal' || context.isOpen(key)) redrawLensesAndHints(context);
     },
     viewOutdated: () => responder.tell('gateproof/evidenceChanged', {}),
   });
-  const surfaces = new CollectorSurfaces(context, store.collectors);
-  const scripts = new RehearsalSurfaces(context, store.rehearsals);
+  const surfaces = new SubjectSurfaces(context, store.subjects);
   const diagnostics = async (document: TextDocument): Promise<Diagnostic[]> => [
     ...(await surfaces.diagnostics(document)),
-    ...(await scripts.diagnostics(document)),
     ...causes.diagnostics(document),
   ];
   const describe = (params: DigestParams): Promise<DigestHover | null> => describeDigest(params, context, store);
@@ -54,7 +50,7 @@ export const evidenceFeature: CreateFeature = (context) => {
   answerCollectorRuns(responder, context, store, keys);
   answerVerdicts(responder, context, store, keys);
   answerRehearsals(responder, context, store, keys);
-  answerForget(responder, context, store);
+  answerSubjects(responder, context, store);
   answerDoctor(responder);
   responder.answer('gateproof/evidence', ({ fresh = false }, { signal }) => store.view(fresh, signal));
   responder.answer('gateproof/export', async ({ fresh = false }, { signal }) => {
@@ -66,12 +62,7 @@ export const evidenceFeature: CreateFeature = (context) => {
 
   connection.onCodeLens(async ({ textDocument }) => {
     const document = documents.get(textDocument.uri);
-    if (!document) return [];
-    // A collector's deploy flag is a switch too, but the probe is the better test of it.
-    const ofCollector = await surfaces.codeLenses(document);
-    return ofCollector.length > 0
-      ? ofCollector
-      : [...(await scripts.codeLenses(document)), ...(await receiptLenses(document, keys))];
+    return document ? [...(await surfaces.codeLenses(document)), ...(await receiptLenses(document, keys))] : [];
   });
   connection.languages.inlayHint.on(({ textDocument, range }) => {
     const document = documents.get(textDocument.uri);
@@ -82,28 +73,21 @@ export const evidenceFeature: CreateFeature = (context) => {
     if (file !== undefined) action(file);
   };
   documents.onDidOpen(({ document }) => withFile(document.uri, (file) => store.opened(file)));
-  documents.onDidChangeContent(({ document }) => withFile(document.uri, (file) => store.textChanged(file)));
-  documents.onDidClose(({ document }) =>
-    withFile(document.uri, (file) => {
-      store.collectors.closed(file);
-      store.rehearsals.textChanged(file);
-    }),
-  );
+  documents.onDidChangeContent(({ document }) => withFile(document.uri, (file) => store.subjects.textChanged(file)));
+  documents.onDidClose(({ document }) => withFile(document.uri, (file) => store.subjects.closed(file)));
 
   return {
     capabilities: { codeLensProvider: { resolveProvider: false }, inlayHintProvider: true },
     diagnostics,
     async diagnosticsWhenClosed(uri) {
       const file = fileOf(uri) ?? '';
-      const text = [surfaces, scripts, causes].some((each) => each.has(file)) ? textOnDisk(file) : undefined;
+      const text = [surfaces, causes].some((each) => each.has(file)) ? textOnDisk(file) : undefined;
       return text === undefined ? [] : diagnostics(TextDocument.create(uri, '', 0, text));
     },
     async hover(document, position) {
       const onCause = causes.hover(document, position);
       return [
-        ...(onCause.length > 0
-          ? onCause
-          : [...(await surfaces.hover(document, position)), ...(await scripts.hover(document, position))]),
+        ...(onCause.length > 0 ? onCause : await surfaces.hover(document, position)),
         ...(await digestHoverParts(document, position, describe)),
       ];
     },
@@ -117,11 +101,6 @@ export const evidenceFeature: CreateFeature = (context) => {
     shutdown: () => responder.cancelAll(),
   };
 };
-
-function redraw(context: ServerContext, files: readonly string[]): void {
-  for (const file of files) context.refreshFile(file);
-  if (files.some(context.isOpen)) redrawLensesAndHints(context);
-}
 
 function redrawLensesAndHints({ connection, client }: ServerContext): void {
   const { codeLens, inlayHint } = client.capabilities.workspace ?? {};

@@ -1,4 +1,6 @@
 import { COMMANDS } from '../../protocol/names';
+import type { SubjectView } from '../../protocol/panel';
+import { markdownText } from '../../report/evidence/inline';
 import type { ServerContext } from '../feature';
 import { optionsOf } from './keys';
 
@@ -12,14 +14,14 @@ export function commandLink(
   if (!optionsOf(client).commandLinks) return undefined;
   // The editor decodes a link's query twice, so the argument's own escapes need a second layer.
   const query = encodeURIComponent(encodeURIComponent(JSON.stringify([argument])));
-  return `[${title}](<command:${COMMANDS[command]}?${query}>)`;
+  return `[${markdownText(title)}](<command:${COMMANDS[command]}?${query}>)`;
 }
 
-/** Links to a collector or a rehearsal in the panel. The link goes on the first line, as long hovers scroll. */
-export function withPanelLink(markdown: string, key: string | undefined, context: ServerContext): string {
-  return withLink(markdown, key && commandLink('Show Evidence', 'showEvidence', key, context));
-}
-
-export function withLink(markdown: string, link: string | undefined): string {
-  return link ? markdown.replace(/$/m, () => ` · ${link}`) : markdown;
+/** The panel, and then each next step but those of the kind `without`. */
+export function subjectLinks({ key, result }: SubjectView, context: ServerContext, without?: string): string[] {
+  const offers = result?.offers.filter(({ action }) => action.kind !== without) ?? [];
+  return [
+    commandLink('Show Evidence', 'showEvidence', key, context),
+    ...offers.map(({ title }) => commandLink(title, 'takeOffer', { key, title }, context)),
+  ].filter((link) => link !== undefined);
 }

@@ -4,14 +4,12 @@ import { Poller } from '../../app/evidence/poller';
 import { projectFolder, surveyFolders, type Survey } from '../../app/evidence/survey';
 import type { EvidenceView } from '../../protocol/panel';
 import type { ServerContext } from '../feature';
-import { CollectorStore, type CollectorChange } from './collector-store';
 import type { Keys } from './keys';
-import { RehearsalStore, type RehearsalChange } from './rehearsal-store';
+import { REHEARSALS, Subjects, type SubjectChange } from './subjects';
 import { Turns } from './turns';
 
 export interface StoreListener {
-  collectorChanged(change: CollectorChange): void;
-  rehearsalChanged(change: RehearsalChange): void;
+  subjectChanged(change: SubjectChange): void;
   viewOutdated(): void;
 }
 
@@ -24,8 +22,7 @@ const IN_LEDGER = /[\\/]\.gateproof[\\/]/;
 
 /** All the evidence of the workspace. It follows the disk, and says what has changed. */
 export class EvidenceStore {
-  readonly collectors: CollectorStore;
-  readonly rehearsals: RehearsalStore;
+  readonly subjects: Subjects;
   private readonly turns: Turns;
   private surveying: Promise<Survey> | undefined;
   private folders: readonly string[];
@@ -41,19 +38,18 @@ export class EvidenceStore {
   ) {
     this.folders = context.workspace.folders;
     this.turns = new Turns((message) => context.connection.console.error(message));
-    this.collectors = new CollectorStore(context, this.turns, (change) => listener.collectorChanged(change));
-    this.rehearsals = new RehearsalStore(
+    this.subjects = new Subjects(
       context,
       this.turns,
       () => this.survey(),
-      (change) => listener.rehearsalChanged(change),
+      (change) => listener.subjectChanged(change),
     );
   }
 
   /** What lies in the workspace, and what was run outside it. */
   async survey(): Promise<Survey> {
     const walked = await (this.surveying ??= surveyFolders(this.folders));
-    const probed = this.collectors.withEvidence.map(({ key }) => key);
+    const probed = this.subjects.all.flatMap(({ kind, key, result }) => (kind === 'collector' && result ? key : []));
     return { ...walked, probed, ledgerHomes: [...walked.ledgerHomes, ...this.otherHomes] };
   }
 
@@ -61,7 +57,7 @@ export class EvidenceStore {
   async include(home: string): Promise<void> {
     if (this.otherHomes.has(home)) return;
     this.otherHomes.add(home);
-    await this.rehearsals.reread();
+    await this.subjects.reread([REHEARSALS]);
   }
 
   async view(fresh: boolean, signal: AbortSignal): Promise<EvidenceView> {
@@ -70,38 +66,31 @@ export class EvidenceStore {
     // Other readings need not wait for the walk.
     await this.survey();
     return this.turns.take(async () => {
-      const { folders, collectors, rehearsals } = this;
+      const { folders, subjects } = this;
       const survey = await this.survey();
       this.ledgers.only(ledgerFolders(survey, folders));
-      const view = await readEvidenceView({
+      return readEvidenceView({
         folders,
         survey,
         signal,
         trustedKeys: this.keys.named(),
-        unrecorded: collectors.unrecorded,
-        unrecordedRehearsals: rehearsals.unrecorded,
-        drawCollector: (reading) => collectors.adopt(reading),
-        drawRehearsals: (readings) => rehearsals.adopt(readings, survey),
+        sessions: subjects.sessions,
+        adopt(collectors, rehearsals) {
+          subjects.adopt(collectors, rehearsals, survey);
+          return (reading) => subjects.get(reading.key) as ReturnType<typeof reading.view>;
+        },
       });
-      collectors.listOnly(view.collectors.map(({ key }) => key));
-      return view;
     });
   }
 
   async opened(file: string): Promise<void> {
-    await this.collectors.read(file);
+    await this.subjects.collector(file);
     if (hasRehearsalsNear(file, this.folders)) await this.include(projectFolder(file, this.folders));
-  }
-
-  textChanged(file: string): void {
-    this.collectors.textChanged(file);
-    this.rehearsals.textChanged(file);
   }
 
   /** Walks the workspace again only if a collector, a project or a ledger has come or gone. */
   async filesChanged(files: readonly string[]): Promise<void> {
-    this.collectors.filesChanged(files);
-    this.rehearsals.filesChanged(files);
+    this.subjects.filesChanged(files);
     const others = files.filter((file) => !IN_LEDGER.test(file));
     if (others.length > MOST_EXAMINED || files.some((file) => SHAPES_THE_WALK.includes(path.basename(file))))
       return this.reset();
@@ -120,9 +109,8 @@ export class EvidenceStore {
     this.folders = workspace.folders;
     this.surveying = undefined;
     for (const home of this.otherHomes) if (hasLeft(home)) this.otherHomes.delete(home);
-    this.collectors.dropWhere(hasLeft);
-    this.collectors.rereadAll();
-    this.rehearsals.rereadAll();
+    this.subjects.dropWhere(hasLeft);
+    this.subjects.rereadAll();
     this.viewOutdated();
   }
 
@@ -138,6 +126,6 @@ export class EvidenceStore {
   /** The first record of a known collector concerns only that collector. */
   private ledgerChanged(folder: string): void {
     const entries = entriesOf(folder);
-    if (entries.length === 0 || !entries.every((entry) => this.collectors.follows(entry))) this.viewOutdated();
+    if (entries.length === 0 || !entries.every((entry) => this.subjects.follows(entry))) this.viewOutdated();
   }
 }

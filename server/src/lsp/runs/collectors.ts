@@ -6,7 +6,7 @@ import { editorLedger, projectFolder } from '../../app/evidence/survey';
 import type { GateProgress, GateRequest } from '../../app/collector/gate/run-gate';
 import type { Recorded } from '../../app/collector/record';
 import { LEG_LABELS } from '../../protocol/names';
-import type { RunningCollector } from '../../protocol/panel';
+import type { Running } from '../../protocol/panel';
 import type { GateParams, ProbeResult } from '../../protocol/requests';
 import type { Keys } from '../evidence/keys';
 import type { EvidenceStore } from '../evidence/store';
@@ -39,9 +39,7 @@ export function answerCollectorRuns(
       return { outcome: 'needs-suite', why };
     }
 
-    const isolate = run === gate ? params.isolate : undefined;
-    if (isolate === 'ask')
-      return { outcome: 'needs-isolation', why: '"isolate" in gateproof.json spares this question.' };
+    store.subjects.remember(file, ({ read = [] }) => ({ read: [...new Set([...read, ...(params.read ?? [])])] }));
 
     const request: GateRequest = {
       file,
@@ -52,7 +50,9 @@ export function answerCollectorRuns(
       sentinelConsent: params.sentinelConsent,
       suite: settings.suite ? undefined : params.suite,
       repeat: params.repeat,
-      isolate,
+      isolate: params.isolate,
+      read: store.subjects.sessions.get(file)?.read,
+      connect: params.connect,
       recording: { ledger: editorLedger(file, folders), key: params.sign ? await keys.signing() : undefined },
       signal: work.signal,
       onProgress: reporter(file, responder, work),
@@ -61,23 +61,28 @@ export function answerCollectorRuns(
   };
 
   const isKnown = async (file: string): Promise<boolean> =>
-    (await store.collectors.read(file))?.evidence !== undefined || isCollectorOnDisk(file, context.workspace.projects);
+    (await store.subjects.collector(file))?.evidence !== undefined ||
+    isCollectorOnDisk(file, context.workspace.projects);
 
   /** However it ends, the client hears of the new status first. A cancelled gate may have recorded a change. */
   const attempt = async (params: GateParams, work: Work, run: CollectorRun): Promise<ProbeResult> => {
     const file = pathOf(params.uri);
-    const result = await judge(params, work, run).catch(async (error: unknown) => {
+    const { subjects } = store;
+    try {
+      const result = await judge(params, work, run);
+      const unsaved = result.outcome === 'judged' && result.recordingFailure !== undefined ? [result.evidence] : [];
+      subjects.remember(file, ({ unrecorded = [] }) => ({
+        unrecorded: [...unrecorded, ...unsaved],
+        notStarted: UNANSWERED[result.outcome],
+      }));
+      return result;
+    } catch (error) {
       const { kind, message } = describeFailure(error);
-      await store.collectors.attempted(file, { notStarted: kind === 'cancelled' ? undefined : message });
+      subjects.remember(file, () => ({ notStarted: kind === 'cancelled' ? undefined : message }));
       throw error;
-    });
-    await store.collectors.attempted(
-      file,
-      result.outcome === 'judged'
-        ? { unrecorded: result.recordingFailure === undefined ? undefined : result.evidence }
-        : { notStarted: UNANSWERED[result.outcome] },
-    );
-    return result;
+    } finally {
+      await subjects.reread([file]);
+    }
   };
   responder.answer('gateproof/probe', (params, work) => attempt(params, work, probe));
   responder.answer('gateproof/gate', (params, work) => attempt(params, work, gate));
@@ -90,7 +95,7 @@ const UNANSWERED: Readonly<Partial<Record<ProbeResult['outcome'], string>>> = {
 };
 
 function reporter(file: string, responder: Responder, work: Work): (progress: GateProgress) => void {
-  let running: RunningCollector = { key: file, phase: 'probe', legs: [] };
+  let running: Running = { kind: 'collector', key: file, name: path.basename(file), phase: 'probe', legs: [] };
   responder.tell('gateproof/running', running);
   return (progress) => {
     responder.tell('gateproof/running', (running = advance(running, progress)));
@@ -133,7 +138,7 @@ async function runOrAsk(run: CollectorRun, request: GateRequest, fallbackLive?: 
   }
 }
 
-function advance(running: RunningCollector, progress: GateProgress): RunningCollector {
+function advance(running: Running, progress: GateProgress): Running {
   switch (progress.kind) {
     case 'leg-started':
       // A leg starts only after the source check has passed.

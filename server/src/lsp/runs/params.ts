@@ -3,12 +3,13 @@ import {
   boolean,
   enum as oneOf,
   int,
-  literal,
   maximum,
   minimum,
   minLength,
+  number,
   object,
   optional,
+  positive,
   refine,
   string,
   union,
@@ -24,6 +25,7 @@ const command = array(string().check(withoutNul)).check(refine((words) => Boolea
 const fileUri = word.check(refine((uri) => uri.startsWith('file:') && !uri.includes('%00'), 'must be a file: URI'));
 const flag = optional(boolean());
 
+const words = optional(array(word));
 const trust = { trusted: boolean() };
 const interpreter = { pythonInterpreter: optional(word), editorPython: optional(word) };
 const probe = {
@@ -35,10 +37,22 @@ const probe = {
   sentinelConsent: flag,
   sign: flag,
   onlyCollectors: flag,
+  read: words,
 };
 
-const typed = { folderUri: fileUri, safe: word, armed: optional(word), okExit: optional(array(int())) };
-const change = { run: oneOf(['safe', 'armed']), path: word };
+const line = optional(string().check(withoutNul));
+const amendment = {
+  safe: optional(word),
+  armed: line,
+  allow: words,
+  okExit: optional(array(int().check(minimum(0), maximum(255)))),
+  read: words,
+  timeoutSeconds: optional(number().check(positive())),
+};
+const choice = { ...amendment, connect: words, answer: line, replaces: optional(word) };
+const known = { ...choice, key: word };
+const typed = { ...choice, folderUri: fileUri, safe: word };
+const change = { key: word, run: oneOf(['safe', 'armed', 'probe', 'suite']), path: word };
 
 const SCHEMAS: { readonly [Name in Method]: ZodMiniType<ParamsOf<Name>> } = {
   'gateproof/probe': object(probe),
@@ -46,16 +60,15 @@ const SCHEMAS: { readonly [Name in Method]: ZodMiniType<ParamsOf<Name>> } = {
     ...probe,
     suite: optional(command),
     repeat: optional(int().check(minimum(1), maximum(1000))),
-    isolate: optional(literal([true, false, 'ask'])),
+    isolate: flag,
+    connect: words,
   }),
-  'gateproof/rehearse': union([
-    object({ ...trust, sign: flag, key: word }),
-    object({ ...trust, sign: flag, ...typed }),
-  ]),
-  'gateproof/proposeRehearsal': object({ uri: fileUri }),
-  'gateproof/rehearsalKey': object(typed),
-  'gateproof/change': object({ key: word, ...change }),
-  'gateproof/projectText': object({ key: word, allow: optional(object(change)) }),
+  'gateproof/rehearse': union([object({ ...trust, sign: flag, ...known }), object({ ...trust, sign: flag, ...typed })]),
+  'gateproof/proposeRehearsal': union([object({ uri: fileUri }), object({ key: word })]),
+  'gateproof/rehearsalKey': union([object(known), object(typed)]),
+  'gateproof/change': object(change),
+  'gateproof/globs': object(change),
+  'gateproof/projectText': object({ key: word, ...amendment }),
   'gateproof/classify': object({ uri: word, text: optional(string()), exitCode: optional(int()) }),
   'gateproof/verifyFix': object({
     ...trust,
@@ -67,6 +80,7 @@ const SCHEMAS: { readonly [Name in Method]: ZodMiniType<ParamsOf<Name>> } = {
   'gateproof/regrade': object({ ...trust, folderUri: fileUri, dryRun: boolean() }),
   'gateproof/doctor': object({ ...trust, ...interpreter, folderUri: fileUri }),
   'gateproof/forget': object({ ...trust, key: word }),
+  'gateproof/dismiss': object({ ...trust, key: word }),
   'gateproof/projects': object({}),
   'gateproof/evidence': object({ fresh: flag }),
   'gateproof/export': object({ fresh: flag }),

@@ -1,117 +1,132 @@
 import path from 'node:path';
 import { describeFailure } from '../../app/errors';
 import type { RehearsalRequest } from '../../app/rehearse/request';
-import { shortPath, textOnDisk } from '../../app/evidence/editor';
+import { rehearsalRecordFolders, shortPath, textOnDisk } from '../../app/evidence/editor';
 import type { TrackedRehearsal } from '../../app/evidence/rehearsal-views';
 import { editorLedger, ledgersOf, projectFolder } from '../../app/evidence/survey';
 import { UsageError } from '../../engine/errors';
-import type { ChangeAddress, ListedChange, Rehearsal } from '../../protocol/panel';
-import type { RehearsalChoice, TypedRehearsal } from '../../protocol/requests';
+import type { RehearsalChoice } from '../../protocol/requests';
 import type { ServerContext } from '../feature';
 import type { Keys } from '../evidence/keys';
 import type { EvidenceStore } from '../evidence/store';
+import { REHEARSALS } from '../evidence/subjects';
 import { uriOf } from '../workspace';
 import { pathOf } from './params';
 import type { Responder } from './responder';
 
+type Records = TrackedRehearsal['records'];
+
 const PHASES = { safe: 'safe run', armed: 'armed run', causes: 'finding the line' };
+
+const scripts = () => import('../../app/evidence/scripts');
 
 export function answerRehearsals(responder: Responder, context: ServerContext, store: EvidenceStore, keys: Keys): void {
   const { workspace, documents } = context;
-  const { rehearsals } = store;
-  const scripts = () => import('../../app/evidence/scripts');
+  const { subjects } = store;
 
-  const known = async (key: string): Promise<TrackedRehearsal> => {
-    const found = (await rehearsals.read()).find((each) => each.key === key);
-    if (!found) throw new UsageError('That rehearsal is no longer there.');
-    return found;
-  };
-
-  const draft = async (typed: TypedRehearsal): Promise<{ key: string; request: RehearsalRequest }> => {
-    const all = (await rehearsals.read()).map(({ records }) => records);
-    return (await scripts()).typedRequest(typed, pathOf(typed.folderUri), all);
+  /** An edit to the project file that was saved a moment ago must count. */
+  const readAll = async (): Promise<Records[]> => {
+    await subjects.reread([REHEARSALS]);
+    return subjects.rehearsals.map(({ records }) => records);
   };
 
   const requestFor = async (choice: RehearsalChoice): Promise<{ key: string; request: RehearsalRequest }> => {
-    // An edit to the project file that was saved a moment ago must count.
-    await rehearsals.reread();
-    if (!('key' in choice)) return draft(choice);
-    return { key: choice.key, request: (await scripts()).repeatedRequest((await known(choice.key)).records) };
+    const { amended, keyedRequest, repeatedRequest, typedRequest } = await scripts();
+    const all = await readAll();
+    if (!('key' in choice)) return typedRequest(choice, pathOf(choice.folderUri), all);
+    const request = repeatedRequest(recordsOf(choice.key, all));
+    return keyedRequest({ ...request, spec: amended(request.spec, choice) }, all);
   };
 
-  const changeIn = async (address: ChangeAddress): Promise<{ change: ListedChange; evidence: Rehearsal }> => {
-    const { changeAt } = await import('../../app/evidence/change-sides');
-    const [evidence] = (await known(address.key)).records.history;
-    const change = evidence && changeAt(evidence, address);
-    if (!change) throw new UsageError('The latest evidence holds no such change.');
-    return { change, evidence };
+  /** An attempt that could not run shows nothing, once its command has been mended. */
+  const forgetAttempt = async (recordedAt: string | undefined): Promise<void> => {
+    const failed = subjects.rehearsals
+      .flatMap(({ records }) => records.history)
+      .filter((each) => each.recordedAt === recordedAt && each.reason === 'could-not-run' && !each.projectFile);
+    if (failed.length === 0) return;
+    const { forgetRecords } = await import('../../app/evidence/forget');
+    await forgetRecords(rehearsalRecordFolders(failed, ledgersOf(await store.survey(), workspace)));
   };
 
-  responder.answer('gateproof/proposeRehearsal', async ({ uri }) => {
-    const { proposeCommands, runsScript } = await scripts();
-    const file = pathOf(uri);
-    const open = documents.get(uri);
+  responder.answer('gateproof/proposeRehearsal', async (params) => {
+    const { commandsOf, proposeCommands, runsScript } = await scripts();
+    const placed = (cwd: string) => ({ folderUri: uriOf(cwd), folder: shortPath(cwd, []) });
+    if ('key' in params) {
+      const { cwd, ...commands } = commandsOf(recordsOf(params.key, await readAll()));
+      return { ...commands, ...placed(cwd), listed: [] };
+    }
+    const file = pathOf(params.uri);
+    const open = documents.get(params.uri);
     const text = open?.getText() ?? textOnDisk(file);
     if (text === undefined) throw new UsageError(`${path.basename(file)} cannot be read as a script.`);
     const cwd = projectFolder(file, workspace.folders);
     await store.include(cwd);
-    const own = (await rehearsals.read()).flatMap(
-      ({ key, records }) => (runsScript(records, file) && rehearsals.get(key)) || [],
-    );
-    const last = own.find((view) => view.canRun && view.cwd === cwd);
-    const commands = last
-      ? { safe: last.safe, armed: last.armed, okExit: last.evidence?.settings.okExit }
-      : proposeCommands({ file, text, languageId: open?.languageId }, cwd);
-    const listed = own.flatMap(({ key, projectFile }) => (projectFile === undefined ? [] : key));
-    return { ...commands, folderUri: uriOf(cwd), folder: shortPath(cwd, []), listed };
+    const own = (await readAll()).filter((records) => runsScript(records, file));
+    const timeOf = ({ history }: Records): string => history[0]?.recordedAt ?? '';
+    const [last] = own
+      .filter(({ key, listed, history }) => subjects.get(key)?.canRun && (listed ?? history[0])?.cwd === cwd)
+      .sort((one, other) => timeOf(other).localeCompare(timeOf(one)));
+    const { safe, armed, okExit, replaces } = last
+      ? commandsOf(last)
+      : { ...proposeCommands({ file, text, languageId: open?.languageId }, cwd), replaces: undefined };
+    return {
+      safe,
+      armed,
+      okExit,
+      replaces,
+      ...placed(cwd),
+      listed: own.flatMap(({ key, listed }) => (listed ? key : [])),
+    };
   });
 
-  responder.answer('gateproof/rehearsalKey', async (typed) => (await draft(typed)).key);
+  responder.answer('gateproof/rehearsalKey', async (choice) => (await requestFor(choice)).key);
 
   responder.answer('gateproof/rehearse', async (params, { signal, report }) => {
-    const [{ rehearse }, { recordRehearsal }] = await Promise.all([
+    const [{ rehearse }, { recordRehearsal }, { TYPED_INPUT }] = await Promise.all([
       import('../../app/rehearse/rehearse'),
       import('../../app/ledger/rehearsals'),
+      scripts(),
     ]);
     const { key, request } = await requestFor(params);
-    const name = rehearsals.get(key)?.name ?? ('safe' in params ? params.safe : '');
+    const name = subjects.get(key)?.name ?? params.safe ?? '';
     const onProgress: RehearsalRequest['onProgress'] = ({ phase }) => {
-      responder.tell('gateproof/rehearsing', { key, name, phase });
+      responder.tell('gateproof/running', { kind: 'rehearsal', key, name, phase, legs: [] });
       report(PHASES[phase]);
     };
+    const answer = params.answer ?? subjects.sessions.get(key)?.answer;
+    const stdin = answer === undefined ? request.stdin : { path: TYPED_INPUT, bytes: Buffer.from(`${answer}\n`) };
+    subjects.remember(key, ({ read = [] }) => ({
+      answer,
+      read: [...read, ...(params.read ?? [])],
+      notStarted: undefined,
+    }));
     try {
       const signingKey = params.sign ? await keys.signing() : undefined;
-      const result = await rehearse({ ...request, signal, onProgress });
+      const result = await rehearse({ ...request, stdin, connect: params.connect, signal, onProgress });
       const ledger = editorLedger(path.join(request.cwd, 'any'), workspace.folders);
-      const recordingFailure = await recordRehearsal(ledger, result, signingKey).then(
-        () => undefined,
-        (error: unknown) => describeFailure(error).message,
-      );
+      const recordingFailure = await forgetAttempt(params.replaces)
+        .then(() => recordRehearsal(ledger, result, signingKey))
+        .then(
+          () => undefined,
+          (error: unknown) => describeFailure(error).message,
+        );
+      if (recordingFailure !== undefined)
+        subjects.remember(key, ({ unrecorded = [] }) => ({ unrecorded: [...unrecorded, result.rehearsal] }));
       await store.include(path.dirname(ledger.dir));
-      await rehearsals.attempted(key, { unrecorded: recordingFailure === undefined ? undefined : result.rehearsal });
       const { verdict, reason, detail } = result.rehearsal;
       return { key, verdict, reason, detail, recordingFailure };
     } catch (error) {
       const { kind, message } = describeFailure(error);
-      await rehearsals.attempted(key, { notStarted: kind === 'cancelled' ? undefined : message });
+      if (kind !== 'cancelled') subjects.remember(key, () => ({ notStarted: message }));
       throw error;
+    } finally {
+      await subjects.reread([REHEARSALS]);
     }
   });
+}
 
-  responder.answer('gateproof/change', async (address) => {
-    const { sidesOf, sidesOfRefusal } = await import('../../app/evidence/change-sides');
-    const probed = store.collectors.peek(address.key)?.evidence;
-    if (probed) return sidesOfRefusal(probed) ?? null;
-    const { change, evidence } = await changeIn(address);
-    return (await sidesOf(change, evidence, ledgersOf(await store.survey(), workspace))) ?? null;
-  });
-
-  responder.answer('gateproof/projectText', async ({ key, allow }) => {
-    const { projectTextWith } = await import('../../app/evidence/edit-project');
-    await rehearsals.reread();
-    const change = allow && (await changeIn({ key, ...allow })).change;
-    const allowed = change ? [change.path, ...(change.from === undefined ? [] : [change.from])] : [];
-    const { file, text } = await projectTextWith((await known(key)).records, allowed);
-    return { uri: uriOf(file), text };
-  });
+function recordsOf(key: string, all: readonly Records[]): Records {
+  const found = all.find((each) => each.key === key);
+  if (!found) throw new UsageError('That rehearsal is no longer there.');
+  return found;
 }

@@ -5,7 +5,7 @@ import { markdownCode, markdownMessage } from '../../engine/text/markdown';
 import { probeMarkdown } from '../../engine/collector/explanation';
 import { folded, table } from '../run/markdown-parts';
 import { commandLine } from '../../engine/run/command-line';
-import { REASON_WORDS } from '../../engine/evidence/status';
+import { REASON_WORDS } from '../../engine/evidence/words';
 import { artifactsTable, changesTable, findingsOf, legsTable, matrixTable, runsTable } from './tables';
 import { outsideOf } from '../../engine/collector/outside';
 import { outsideMarkdown } from '../run/outside';

@@ -5,7 +5,7 @@ import type { LegEvidence, OtherChange, StepOutcome, SubjectEvidence } from '../
 import { changesOf } from '../../engine/collector/gate-judgement';
 import { stepOutcome } from '../../engine/collector/judgement';
 import { LEGS } from '../../engine/collector/plan';
-import { REASON_WORDS } from '../../engine/evidence/status';
+import { REASON_WORDS } from '../../engine/evidence/words';
 import { plural, shortDigest, type Tone } from '../terminal';
 import { hindranceOf } from '../../engine/run/outside';
 

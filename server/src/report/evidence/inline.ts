@@ -1,12 +1,16 @@
 import { changesPhrase } from '../../engine/run/change-text';
+import { mapOutside } from '../../engine/run/paths';
 import { hasChanged } from '../../engine/run/delta';
 import type { Delta, LegEvidence, Reading } from '../../engine/collector/evidence';
-import type { CollectorView, KnownArtifact } from '../../engine/evidence/view';
+import type { CollectorView, KnownArtifact, SubjectView } from '../../engine/evidence/view';
 import { markdownBlock, markdownCode, markdownMessage, markdownText } from '../../engine/text/markdown';
 import { plural, printable, shortDigest } from '../../engine/text/printable';
 import { LEGS } from '../../engine/collector/plan';
-import { PROBE_REASONS } from '../../engine/collector/reasons';
-import { reasonWords, type Status } from '../../engine/evidence/status';
+import type { Status } from '../../engine/evidence/status';
+import { reasonWords } from '../../engine/evidence/words';
+import { outsideMarkdown } from '../run/outside';
+
+export { markdownText };
 
 /** Shortens an absolute path for the reader. */
 export type NamePath = (file: string) => string;
@@ -44,44 +48,54 @@ export function statusLine({ outcome, headline }: Status): string {
 }
 
 /** One line for a CodeLens. It holds none of the user's text. */
-export function verdictLine(collector: CollectorView): string {
-  const { status, evidence } = collector;
-  if (!evidence || status.stale.length > 0) return statusLine(status);
+export function verdictLine(subject: SubjectView): string {
+  if (subject.kind === 'rehearsal') return statusLine(subject.status);
+  const { status, evidence, realChanges } = subject;
+  const alarm = realChanges.length > 0 && 'live data CHANGED';
+  if (!evidence || status.stale.length > 0) return [statusLine(status), alarm].filter(Boolean).join(' · ');
   const others = evidence.changes?.length ? [`also changed ${plural(evidence.changes.length, 'other path')}`] : [];
-  return [statusLine(status), ...others, liveLine(collector), shortDigest(evidence.digest.sha256)].join(' · ');
+  return [statusLine(status), ...others, alarm || liveLine(subject), shortDigest(evidence.digest.sha256)].join(' · ');
 }
 
-/** Markdown. */
-export function staleHover(status: Status): string {
+function staleHover(status: Status): string[] {
   const { outcome, stale, advice = '' } = status;
   const heading = outcome ? `**${markdownText(statusLine(status))}**` : `**Stale evidence.** ${advice}`;
-  return `${heading}\n\n${stale.map(({ message }) => `- ${markdownText(message)}`).join('\n')}`;
+  return [heading, stale.map(({ message }) => `- ${markdownText(message)}`).join('\n')];
 }
 
-/** Markdown. The diagnostic above it already says what happened, so this gives the readings behind that. */
-export function evidenceHover(collector: CollectorView, name: NamePath): string | undefined {
-  const { status, evidence, gate } = collector;
-  if (!evidence) return undefined;
-  if (status.stale.length > 0) return staleHover(status);
-  const heading = `**${statusLine(status)}**${evidence.mode === 'sentinel' ? ' · without a sandbox' : ''}`;
+/** Markdown. `links` go on the first line, as long hovers scroll. */
+export function subjectHover(subject: SubjectView, name: NamePath, links: readonly string[] = []): string | undefined {
+  const { status, result } = subject;
+  if (!result) return undefined;
+  const isStale = status.stale.length > 0;
+  const [heading = '', ...paragraphs] = isStale
+    ? staleHover(status)
+    : [
+        `**${statusLine(status)}** · ${subject.kind === 'rehearsal' ? markdownCode(subject.safe) : collectorMode(subject)}`,
+        ...result.paragraphs.map(markdownMessage),
+        ...(result.advice ? [`**What to do.** ${markdownMessage(result.advice)}`] : []),
+        ...result.runs.flatMap((run) => (run.name === 'armed' ? [] : outsideMarkdown(mapOutside(run, name)))),
+        ...(subject.kind === 'collector' ? collectorReadings(subject, name) : []),
+      ];
+  const changed = subject.kind === 'collector' ? subject.realChanges.map(({ path }) => markdownCode(name(path))) : [];
+  const alarm = changed.length > 0 && `**A run really changed ${changed.join(', ')}**, which is not restored.`;
+  return [[heading, ...links].join(' · '), alarm, ...paragraphs].filter(Boolean).join('\n\n');
+}
+
+function collectorMode({ evidence, gate }: CollectorView): string {
+  const isReal = evidence?.mode === 'sentinel' || gate?.runs.some(({ isolated }) => !isolated);
+  return isReal ? 'without a sandbox' : 'in the sandbox';
+}
+
+function collectorReadings(collector: CollectorView, name: NamePath): string[] {
+  const { evidence, gate, status } = collector;
   const deltas = liveDeltas(collector);
-  const shown = deltas.find(({ delta }) => hasChanged(delta)) ?? deltas.at(-1);
-  if (gate && status.state !== 'refused') {
-    return [heading, markdownMessage(gate.detail), otherChanges(collector, name), shown && liveReadings(shown, name)]
-      .filter(Boolean)
-      .join('\n\n');
-  }
-  const leg = evidence.legs.find((each) => each.name === evidence.decidingLeg);
-  const live = leg ? { delta: leg.live, isCopy: false } : shown;
-  const explanation = PROBE_REASONS[evidence.reason];
-  const paragraphs = [
-    heading,
-    leg ? describeLeg(leg) : markdownMessage(explanation.meaning),
-    otherChanges(collector, name),
-    live && liveReadings(live, name),
-    status.outcome !== 'passed' && `**What to do.** ${markdownMessage(explanation.remedy)}`,
-  ];
-  return paragraphs.filter(Boolean).join('\n\n');
+  const leg =
+    gate && status.state !== 'refused' ? undefined : evidence?.legs.find((each) => each.name === evidence.decidingLeg);
+  const live = leg
+    ? { delta: leg.live, isCopy: false }
+    : (deltas.find(({ delta }) => hasChanged(delta)) ?? deltas.at(-1));
+  return [leg ? describeLeg(leg) : '', otherChanges(collector, name), live ? liveReadings(live, name) : ''];
 }
 
 /** Markdown. */
@@ -99,7 +113,7 @@ export function artifactsHover(artifacts: readonly KnownArtifact[], name: NamePa
 
 function liveLine(collector: CollectorView): string {
   const changed = liveDeltas(collector).filter(({ delta }) => hasChanged(delta));
-  if (changed.some(({ isCopy }) => !isCopy)) return 'live file CHANGED';
+  if (changed.some(({ isCopy }) => !isCopy)) return 'live file was changed';
   return liveDeltas(collector).length === 0 ? 'not run' : 'live file unchanged';
 }
 

@@ -1,18 +1,20 @@
-import type { Call, Cause, Change, FileState } from '../../engine/run/effects';
-import { changesPhrase } from '../../engine/run/change-text';
-import { unfold } from '../../engine/run/folding';
-import { commandLine } from '../../engine/run/command-line';
-import type { CollectorView, RehearsalView } from '../../engine/evidence/view';
+import { removesData } from '../../engine/collector/other-changes';
+import type { RunView, SubjectView } from '../../engine/evidence/view';
 import type { ListedChange } from '../../engine/ledger/rehearsal';
-import { markdownBlock, markdownCode, markdownMessage } from '../../engine/text/markdown';
+import { harmByCause, type Harm } from '../../engine/run/by-cause';
+import { changesPhrase } from '../../engine/run/change-text';
+import { commandLine } from '../../engine/run/command-line';
+import type { Cause, Change, FileState } from '../../engine/run/effects';
+import { actionPhrase } from '../../engine/run/outside';
+import { markdownBlock, markdownCode, markdownText } from '../../engine/text/markdown';
 import { plural, shortDigest, shorten } from '../../engine/text/printable';
 import { statusLine, type NamePath } from '../evidence/inline';
+import { outsideMarkdown } from './outside';
 
-/** What one line did during a safe run. */
-export interface Blame {
+/** What one line did in a run that failed. With no change and no action, it wrote the live file. */
+export interface Blame extends Harm {
   readonly cause: Cause;
-  readonly changes: readonly ListedChange[];
-  readonly calls: readonly Call[];
+  readonly run: RunView;
 }
 
 /** A link that the reader can follow, or nothing where the editor has none. */
@@ -20,63 +22,81 @@ export type LinkTo = (action: 'diff' | 'allow', change: Change) => string | unde
 
 const MOST_SHOWN = 3;
 
-/** The lines that a refusal rests on, while it stands. */
-export function blamesOf({ status, evidence }: RehearsalView): Blame[] {
-  const safe = status.state === 'refused' ? evidence?.runs[0] : undefined;
-  const byLine = new Map<string, { cause: Cause; changes: ListedChange[]; calls: Call[] }>();
-  const at = (cause: Cause): { changes: ListedChange[]; calls: Call[] } => {
-    const place = `${cause.line} ${cause.path}`;
-    const blame = byLine.get(place) ?? { cause, changes: [], calls: [] };
-    byLine.set(place, blame);
-    return blame;
-  };
-  for (const change of unfold(safe?.changes ?? [])) if (change.cause) at(change.cause).changes.push(change);
-  for (const call of safe?.calls ?? []) if (call.cause && call.effect === 'changes') at(call.cause).calls.push(call);
-  return [...byLine.values()];
-}
-
-/** The lines that a collector's refusal or failed gate rests on, while its files are as they were. */
-export function causesOf({ status, evidence, gate }: CollectorView): Cause[] {
-  const failure = status.state === 'refused' ? evidence : status.state === 'gate-failed' ? gate : undefined;
-  if (!failure || status.stale.length > 0) return [];
-  const watched = (failure.changes ?? []).filter((change) => change.watched);
-  const causes = [failure, ...watched].flatMap(({ cause }) => cause ?? []);
-  return [...new Map(causes.map((cause) => [`${cause.line} ${cause.path}`, cause])).values()];
-}
-
-export function blameMessage({ cause, changes, calls }: Blame, { safe }: RehearsalView, name: NamePath): string {
-  const [call] = calls;
-  const deeds = [
-    ...(changes.length > 0 ? [changesPhrase(changes, name)] : []),
-    ...(call ? [`called \`${shorten(commandLine(call.command), 80)}\``] : []),
-    ...(calls.length > 1 ? [`made ${plural(calls.length - 1, 'more call')}`] : []),
-  ];
-  return `This line ${deeds.join(' and ')} during \`${shorten(safe, 100)}\`${inTest(cause)}.`;
-}
-
-export function inTest({ test }: Cause): string {
-  return test === undefined ? '' : `, in the test ${test}`;
-}
-
-/** Markdown. */
-export function blameHover({ changes, calls }: Blame, view: RehearsalView, name: NamePath, linkTo: LinkTo): string {
-  const described = changes.slice(0, MOST_SHOWN).map((change) => {
-    const links = [change.text !== undefined || change.diff ? linkTo('diff', change) : '', linkTo('allow', change)];
-    const heading = [`${markdownCode(name(change.path))} **${change.kind}**`, ...links.filter(Boolean)].join(' · ');
-    return `${heading}\n${markdownBlock(`before  ${reading(change.before)}\nafter   ${reading(change.after)}`)}`;
+/** The lines that the newest result rests on, as they were numbered then. */
+export function blamesOf(subject: SubjectView): Blame[] {
+  return failedRuns(subject).flatMap((run) => {
+    const harms = harmByCause({ ...run, changes: harmfulChanges(subject, run) });
+    const blames = harms.flatMap(({ cause, ...harm }) => (cause ? { ...harm, cause, run } : []));
+    const isListed = blames.some(({ cause }) => cause.path === run.cause?.path && cause.line === run.cause.line);
+    return run.cause && !isListed ? [{ cause: run.cause, run, changes: [], actions: [] }, ...blames] : blames;
   });
-  return [
-    `**${statusLine(view.status)}** · in the sandbox, so nothing really changed`,
-    ...described,
-    ...(changes.length > MOST_SHOWN ? [`And ${plural(changes.length - MOST_SHOWN, 'more change')}.`] : []),
-    ...calls.slice(0, MOST_SHOWN).map(({ command }) => `Blocked: ${markdownCode(commandLine(command))}`),
-  ].join('\n\n');
 }
 
-/** Markdown, for the place where the script reads its switch. */
-export function rehearsalHover({ status, evidence, safe }: RehearsalView): string {
-  const paragraphs = [evidence?.detail ?? '', evidence?.nextStep ?? ''].filter(Boolean).map(markdownMessage);
-  return [`**${statusLine(status)}** · ${markdownCode(safe)}`, ...paragraphs].join('\n\n');
+export function blameMessage(blame: Blame, { key, name, status }: SubjectView, show: NamePath): string {
+  const { cause, changes, actions, run } = blame;
+  const deeds = [
+    ...(changes.length > 0 ? [changesPhrase(changes, show)] : []),
+    ...actions.slice(0, 1).map(actionPhrase),
+    ...(actions.length > 1 ? [`made ${plural(actions.length - 1, 'more attempt')}`] : []),
+  ];
+  const during = run.command ? `during \`${shorten(run.command, 100)}\`` : 'without the deploy flag';
+  const whose = run.name === 'safe' || cause.path === key ? '' : `${name}: `;
+  const test = cause.test === undefined ? '' : `, in the test ${cause.test}`;
+  const message = `${whose}This line ${deeds.join(' and ') || 'wrote the live file'} ${during}${test}.`;
+  return status.stale.length > 0 ? `Stale: ${message} ${status.advice ?? ''}` : message;
+}
+
+/** Markdown. `links` go on the first line, as long hovers scroll. */
+export function blameHover(
+  blame: Blame,
+  { status }: SubjectView,
+  name: NamePath,
+  links: string[],
+  linkTo: LinkTo,
+): string {
+  const { changes, actions, cause } = blame;
+  const described = changes.slice(0, MOST_SHOWN).map((change) => describe(change, name, linkTo));
+  const held = {
+    calls: actions.filter((each) => 'command' in each),
+    requests: actions.filter((each) => 'service' in each),
+  };
+  const withoutLine = <Action extends object>(action: Action): Action => ({ ...action, cause: undefined });
+  return [
+    [`**${statusLine(status)}** · in the sandbox, so nothing really changed`, ...links].join(' · '),
+    ...described,
+    changes.length > MOST_SHOWN && `And ${plural(changes.length - MOST_SHOWN, 'more change')}.`,
+    outsideMarkdown({ calls: held.calls.map(withoutLine), requests: held.requests.map(withoutLine) }),
+    callersOf(cause, name),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function callersOf({ callers = [] }: Cause, name: NamePath): string {
+  const places = callers.map(({ path, line }) => markdownCode(`${name(path)}:${line}`));
+  return places.length > 0 ? `Called from ${places.join(', from ')}.` : '';
+}
+
+function failedRuns({ result }: SubjectView): RunView[] {
+  return result?.runs.filter(({ outcome }) => outcome === 'failed') ?? [];
+}
+
+/** A collector and its suite may write logs and previews. */
+function harmfulChanges(subject: SubjectView, { name, changes }: RunView): ListedChange[] {
+  if (subject.kind === 'rehearsal') return changes.flatMap((change) => [change, ...(change.inside ?? [])]);
+  const countsRemovals = name === 'probe' && subject.evidence?.reason === 'changed-files';
+  return changes.filter((change) => change.watched || (countsRemovals && removesData(change)));
+}
+
+function describe(change: Change, name: NamePath, linkTo: LinkTo): string {
+  const { path, kind, text, diff, noDiff, program, before, after } = change;
+  const by = program ? ` by ${markdownCode(shorten(commandLine(program), 60))}` : '';
+  const heading = [
+    `${markdownCode(name(path))} **${kind}**${by}`,
+    text !== undefined || diff ? linkTo('diff', change) : noDiff && `no diff, since ${markdownText(noDiff)}`,
+    linkTo('allow', change),
+  ];
+  return `${heading.filter(Boolean).join(' · ')}\n${markdownBlock(`before  ${reading(before)}\nafter   ${reading(after)}`)}`;
 }
 
 function reading(state: FileState | undefined): string {

@@ -1,43 +1,41 @@
 import type { VNode } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
-import type { EvidenceView, RehearsalRun, RehearsalView, RunningRehearsal } from '../../../server/src/protocol/panel';
+import type { RehearsalView, Running } from '../../../server/src/protocol/panel';
+import { Card } from '../card/card';
+import { effectsOf } from '../card/run-pane';
 import { count, visible } from '../model/format';
-import { STATES } from '../model/status';
+import { markOf, STATES } from '../model/status';
 import type { State } from '../model/state';
 import { usePage } from '../page-context';
 import { moveFocus } from '../parts/arrow-keys';
 import { Badge } from '../parts/badge';
-import { RehearsalCard } from './card';
-import { markOf } from './marks';
+
+interface RehearsalsProps {
+  readonly rehearsals: readonly RehearsalView[];
+  readonly state: State;
+  readonly isCurrent: boolean;
+}
 
 /** The list, where there are several, and below it the selected rehearsal. */
-export function Rehearsals({ view, state }: { readonly view: EvidenceView; readonly state: State }): VNode | null {
-  const { rehearsing, running, choices, reveal } = state;
+export function Rehearsals({ rehearsals, state, isCurrent }: RehearsalsProps): VNode | null {
+  const { running, choices } = state;
   // While work is under way the rows keep their places.
   const order = useRef<readonly string[]>([]);
   const rows = useMemo(() => {
-    if (rehearsing.length === 0) order.current = worstFirst(view.rehearsals).map(({ key }) => key);
-    const known = new Map([...rehearsing.map(newcomer), ...view.rehearsals].map((one) => [one.key, one]));
+    if (running.length === 0) order.current = worstFirst(rehearsals).map(({ key }) => key);
+    const known = new Map(rehearsals.map((one) => [one.key, one]));
     return [...new Set([...order.current, ...known.keys()])].flatMap((key) => known.get(key) ?? []);
-  }, [view.rehearsals, rehearsing]);
+  }, [rehearsals, running]);
   const selected = rows.find(({ key }) => key === choices.rehearsal) ?? rows[0];
-  const phaseOf = ({ key }: RehearsalView): RunningRehearsal['phase'] | undefined =>
-    rehearsing.find((one) => one.key === key)?.phase;
   if (!selected) return null;
   return (
     <section class="rehearsals" aria-labelledby="rehearsals">
       <div class="section-head">
         <h2 id="rehearsals">Rehearsals</h2>
-        <span class="muted">What each command would change. Nothing real was written.</span>
+        <span class="muted">What {rows.length > 1 ? count(rows.length, 'command') : 'the command'} would change.</span>
       </div>
-      {rows.length > 1 && <List rows={rows} selected={selected} phaseOf={phaseOf} />}
-      <RehearsalCard
-        key={selected.key}
-        rehearsal={selected}
-        phase={phaseOf(selected)}
-        busy={rehearsing.length + running.length > 0}
-        reveal={reveal}
-      />
+      {rows.length > 1 && <List rows={rows} selected={selected} running={running} />}
+      <Card key={selected.key} subject={selected} state={state} isCurrent={isCurrent} />
     </section>
   );
 }
@@ -45,10 +43,10 @@ export function Rehearsals({ view, state }: { readonly view: EvidenceView; reado
 interface ListProps {
   readonly rows: readonly RehearsalView[];
   readonly selected: RehearsalView;
-  readonly phaseOf: (rehearsal: RehearsalView) => RunningRehearsal['phase'] | undefined;
+  readonly running: readonly Running[];
 }
 
-function List({ rows, selected, phaseOf }: ListProps): VNode {
+function List({ rows, selected, running }: ListProps): VNode {
   const { choose } = usePage();
   const onKeyDown = (event: KeyboardEvent & { currentTarget: HTMLTableSectionElement }): void => {
     const row = moveFocus(event, [...event.currentTarget.rows])?.closest('tr');
@@ -75,13 +73,19 @@ function List({ rows, selected, phaseOf }: ListProps): VNode {
               <th scope="row">
                 <button type="button" tabIndex={row === selected ? 0 : -1}>
                   {visible(row.name)}
-                </button>
+                </button>{' '}
+                <span class="tag">{row.projectFile && !row.canSave ? 'saved' : 'not saved'}</span>
               </th>
-              {[0, 1].map((index) => (
-                <td class="effect">{effectOf(row.evidence?.runs[index])}</td>
+              {[row.result?.runs[0], row.result?.runs[1]].map((run) => (
+                <td class="effect">{run ? effectsOf(run) || 'no change' : '–'}</td>
               ))}
               <td>
-                <Badge mark={markOf(row, phaseOf(row))} />
+                <Badge
+                  mark={markOf(
+                    row,
+                    running.find(({ key }) => key === row.key),
+                  )}
+                />
               </td>
             </tr>
           ))}
@@ -91,20 +95,7 @@ function List({ rows, selected, phaseOf }: ListProps): VNode {
   );
 }
 
-function effectOf(run: RehearsalRun | undefined): string {
-  if (!run) return '–';
-  const calls = run.calls.filter(({ effect }) => effect === 'changes').length;
-  const effects = [run.changes.length > 0 && count(run.changes.length, 'change'), calls > 0 && count(calls, 'call')];
-  return effects.filter(Boolean).join(', ') || 'no change';
-}
-
 function worstFirst(rehearsals: readonly RehearsalView[]): RehearsalView[] {
   const rank = ({ status }: RehearsalView): number => STATES.indexOf(status.state);
   return rehearsals.toSorted((one, other) => rank(one) - rank(other));
-}
-
-/** Any command can be rehearsed, so one that runs now may be new to the view. */
-function newcomer({ key, name }: RunningRehearsal): RehearsalView {
-  const status = { state: 'unprobed', headline: '', why: '', summary: '', stale: [] } as const;
-  return { key, name, cwd: '', safe: '', canRun: false, status };
 }

@@ -1,0 +1,123 @@
+import * as vscode from 'vscode';
+import { COMMANDS } from '../../../server/src/protocol/names';
+import type { Offer, SubjectView } from '../../../server/src/protocol/panel';
+import type { Amendment, RehearsalChoice } from '../../../server/src/protocol/requests';
+import { parseChangeAddress, parseOfferAddress } from '../panel/panel-messages';
+import { ask, confirm } from '../prompts';
+import { agreesToRealSuite, collectorJobs, type Grants } from '../runs/collector-jobs';
+import { chosenJob } from '../runs/rehearsal-jobs';
+import { startAndShow } from '../runs/start';
+import type { Services } from '../services';
+import { requireTrust } from '../trust';
+import { editProject } from './changes';
+import { askArmed, askCommands, runTyped } from './rehearse';
+
+type Extras = Grants & Omit<RehearsalChoice, 'key' | 'folderUri'>;
+
+/** Takes a next step of a subject's result, and runs the subject again. */
+export async function takeOffer(services: Services, argument: unknown): Promise<unknown> {
+  requireTrust();
+  const { key = '', title = '' } = parseOfferAddress(argument) ?? {};
+  const subject = services.model.subject(key);
+  const offer = subject?.result?.offers.find((each) => each.title === title);
+  if (!subject || !offer) throw new Error('That step belongs to an earlier result.');
+  const { action } = offer;
+  switch (action.kind) {
+    case 'doctor':
+      return vscode.commands.executeCommand(COMMANDS.doctor);
+    case 'no-sandbox':
+      return (await agreesToRealSuite(subject.name)) && rerun(services, subject, { isolate: false });
+    case 'read':
+      return rerun(services, subject, { read: [action.service] });
+    case 'connect':
+      return rerun(services, subject, { connect: await askToConnect(subject, action.service) });
+    case 'answer': {
+      const prompt = 'The line that the command gets as its input. It is not saved.';
+      return rerun(services, subject, {
+        answer: await ask({ title, prompt, placeHolder: 'y', validateInput: () => undefined }),
+      });
+    }
+    case 'ok-exit':
+      return amend(services, subject, { okExit: [action.code] });
+    case 'timeout':
+      return amend(services, subject, { timeoutSeconds: action.seconds });
+    case 'allow':
+      return amend(services, subject, { allow: await askGlobs(subject, action.globs) });
+    case 'arm':
+    case 'edit':
+      return editCommands(services, subject, offer);
+  }
+}
+
+export async function allowPath(services: Services, argument: unknown): Promise<void> {
+  requireTrust();
+  const address = parseChangeAddress(argument);
+  const subject = address && services.model.subject(address.key);
+  if (!subject) return;
+  const globs = await services.server.request('gateproof/globs', address);
+  await amend(services, subject, { allow: await askGlobs(subject, globs) });
+}
+
+/** A collector's evidence is stale once its entry changes, so it is run again. */
+export async function saveSubject(services: Services, argument: unknown): Promise<void> {
+  const subject = typeof argument === 'string' ? services.model.subject(argument) : undefined;
+  if (!subject) return;
+  const key = await editProject(services, { key: subject.key });
+  if (subject.kind === 'collector') return rerun(services, subject, {});
+  services.panel.show({ selection: { type: 'select', key }, preserveFocus: true });
+}
+
+/** A typed command carries its settings itself. Anything else has them in the project file. */
+function keepsItsOwnSettings({ kind, projectFile }: SubjectView): boolean {
+  return kind === 'rehearsal' && projectFile === undefined;
+}
+
+async function amend(services: Services, subject: SubjectView, amendment: Amendment): Promise<void> {
+  if (keepsItsOwnSettings(subject)) return rerun(services, subject, amendment);
+  await editProject(services, { key: subject.key, ...amendment });
+  await rerun(services, subject, { replaces: subject.result?.recordedAt });
+}
+
+async function rerun(services: Services, subject: SubjectView, extras: Extras): Promise<void> {
+  const { key, name } = subject;
+  if (subject.kind === 'rehearsal')
+    return startAndShow(services, [await chosenJob(services.server, { key, ...extras }, name, subject.cwd)]);
+  const kind = subject.gate || subject.evidence?.suiteSkipped ? 'gate' : 'probe';
+  await startAndShow(services, collectorJobs(services, kind, [key], extras));
+}
+
+async function editCommands(services: Services, subject: SubjectView, { title, action, line }: Offer): Promise<void> {
+  if (subject.kind !== 'rehearsal') return;
+  const { key, cwd } = subject;
+  const { folder, replaces, ...last } = await services.server.request('gateproof/proposeRehearsal', { key });
+  const typed =
+    action.kind === 'arm'
+      ? { safe: last.safe, armed: await askArmed(title, line ?? last.armed ?? last.safe) }
+      : await askCommands(title, folder, last);
+  const amendment = { safe: typed.safe, armed: typed.armed ?? '' };
+  if (!keepsItsOwnSettings(subject)) return amend(services, subject, amendment);
+  await runTyped(services, { key, ...amendment, replaces }, typed, cwd);
+}
+
+async function askGlobs(subject: SubjectView, globs: readonly string[]): Promise<string[]> {
+  const saved = keepsItsOwnSettings(subject) ? '' : ' It is saved in gateproof.json.';
+  const several = globs.length > 1;
+  const typed = await ask({
+    title: several ? 'Allow These Paths' : 'Allow This Path',
+    prompt: `What may change. A * stands for any part of a name, and ** for any folders.${saved}`,
+    value: globs.join(', '),
+  });
+  return several ? typed.split(/,\s+/).filter(Boolean) : [typed];
+}
+
+/** The services that the last run really used are needed again, so the user is asked about them all. */
+async function askToConnect({ result }: SubjectView, service: string): Promise<string[]> {
+  const requests = result?.runs.flatMap((run) => run.requests) ?? [];
+  const all = [...new Set([...requests.flatMap((request) => (request.unchecked ? request.service : [])), service])];
+  await confirm(
+    `Really connect to ${all.join(' and ')}?`,
+    'The traffic will be real and unchecked: whatever is written or deleted there stays so. Do this only for a test service. It holds for this one run, and is never saved.',
+    'Connect for Real',
+  );
+  return all;
+}

@@ -1,0 +1,124 @@
+import type { GateEvidence, SubjectEvidence } from '../collector/evidence';
+import { MOST_CHANGES } from '../collector/other-changes';
+import { outsideOf } from '../collector/outside';
+import { PROBE_REASONS, WATCHED_PATH_CHANGED } from '../collector/reasons';
+import { commandLine } from '../run/command-line';
+import type { ReasonDoc } from '../reason-doc';
+import { RUN_REASONS } from '../test-log/reasons';
+import { nextSteps } from './offers';
+import type { Present } from './staleness';
+import { currentGate, OUTCOMES, shownGate, SKIPPED, type GateRecord, type Status } from './status';
+import type { Result, RunView } from './view';
+import { reasonWords } from './words';
+
+const GATE_REASONS: Readonly<Record<string, ReasonDoc | undefined>> = {
+  ...PROBE_REASONS,
+  ...RUN_REASONS,
+  [WATCHED_PATH_CHANGED.id]: WATCHED_PATH_CHANGED,
+};
+
+const SOURCES: Readonly<Record<NonNullable<SubjectEvidence['interpreter']>['source'], string>> = {
+  setting: 'the setting',
+  'project-file': 'the project file',
+  editor: "the editor's Python selection",
+  venv: "the project's virtual environment",
+  shebang: 'the shebang',
+  path: 'PATH',
+};
+
+const MODES = {
+  sandbox: 'in a sandbox',
+  sentinel: 'without a sandbox, so the deploy flag is never tried and a write by another route is not held back',
+};
+
+/** `history` is newest first. */
+export function collectorResult(
+  history: readonly SubjectEvidence[],
+  status: Status,
+  present: Present,
+): Result | undefined {
+  const [evidence] = history;
+  if (!evidence) return undefined;
+  const [gated, decided] = [shownGate(history), currentGate(history)];
+  const { detail, suiteSkipped, interpreter, mode, notes, recordedAt, gateVersion } = evidence;
+  const earlier = decided && (decided !== gated || evidence.verdict !== 'admitted') && decided.gate;
+  const artifacts = [evidence, ...(gated ? [gated] : [])].flatMap((record) => record.artifacts);
+  const program = interpreter && commandLine(interpreter.command.map((word) => present.nameOf(word)));
+  return {
+    paragraphs: [
+      suiteSkipped ? `${detail} ${SKIPPED}` : detail,
+      ...(gated && gated.gate !== earlier ? [gated.gate.detail] : []),
+      ...(earlier
+        ? [`An earlier gate failed (${reasonWords(earlier.reason)}), which counts until a gate passes.`]
+        : []),
+    ],
+    ...(status.stale.length > 0 ? { offers: [] } : stepsAfter(evidence, gated)),
+    runs: [probeRun(evidence), ...(gated ? suiteRun(gated.gate) : [])],
+    files: [
+      ...artifacts.flatMap(({ path, digest }) => (digest ? { path, sha256: digest.sha256 } : [])),
+      ...(gated?.gate.files ?? []),
+    ],
+    facts: [
+      ['Ran', MODES[mode]],
+      ...(gated?.gate.runs.some(({ isolated }) => !isolated) ? [['Suite', 'ran without a sandbox'] as const] : []),
+      ...(gated && gated !== evidence ? [['Gate', 'ran before this probe'] as const] : []),
+      ...(interpreter ? [['Interpreter', `\`${program}\` (from ${SOURCES[interpreter.source]})`] as const] : []),
+      ...notes.map((note) => ['Note', note] as const),
+    ],
+    recordedAt,
+    gateVersion,
+  };
+}
+
+function stepsAfter(evidence: SubjectEvidence, gated: GateRecord | undefined): Pick<Result, 'advice' | 'offers'> {
+  if (gated && evidence.verdict === 'admitted') {
+    const { outcome, reason } = gated.gate;
+    if (outcome === 'passed') return { offers: [] };
+    const first = reason === 'sandbox-failed' ? [{ kind: 'no-sandbox' as const }] : [];
+    return nextSteps({ reason, actions: gated.actions }, GATE_REASONS[reason]?.remedy, first);
+  }
+  const { reason, legs } = evidence;
+  const late = reason === 'timed-out' ? legs.find(({ timedOut }) => timedOut) : undefined;
+  const longer = late
+    ? [{ kind: 'timeout' as const, seconds: Math.max(Math.round(late.durationMs / 1000), 1) * 3 }]
+    : [];
+  return nextSteps(evidence, reason === 'guard-held' ? undefined : PROBE_REASONS[reason].remedy, longer);
+}
+
+function probeRun({ legs, verdict, changes = [], cause, decidingLeg }: SubjectEvidence): RunView {
+  const deciding = legs.find(({ name }) => name === decidingLeg);
+  // The output tells why a run could not decide. Each run's own is behind its cell of the matrix.
+  const { stdoutTail = '', stderrTail = '' } = (verdict === 'indeterminate' && deciding) || {};
+  return {
+    name: 'probe',
+    title: 'Without the deploy flag',
+    outcome: OUTCOMES[verdict],
+    changes,
+    isCut: changes.length >= MOST_CHANGES,
+    harmless: [],
+    ...outsideOf({ legs }),
+    hindrances: deciding?.hindrances ?? [],
+    cause,
+    stdoutTail,
+    stderrTail,
+  };
+}
+
+function suiteRun({ runs, suite, outcome, changes = [], cause }: GateEvidence): RunView[] {
+  return runs.slice(-1).map(({ exitCode, durationMs, calls, requests, hindrances, outputTail }) => ({
+    name: 'suite',
+    title: 'Suite',
+    outcome,
+    command: commandLine(suite),
+    ending: { exitCode, durationMs },
+    changes,
+    isCut: changes.length >= MOST_CHANGES,
+    harmless: [],
+    calls,
+    requests,
+    hindrances,
+    cause,
+    stdoutTail: outputTail,
+    stderrTail: '',
+  }));
+}
