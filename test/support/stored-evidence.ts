@@ -4,8 +4,6 @@ import { sha256 } from '../../server/src/engine/text/digest';
 const UNHINDERED = { calls: [], requests: [], hindrances: [] };
 const unchanged = (file: string) => ({ path: file, before: { exists: false }, after: { exists: false }, changed: [] });
 
-const QUIET = { calls: [], requests: [], hindrances: [] };
-
 /** The least evidence of an admitted collector, whose live file lies beside it. */
 export function probeEvidence(file: string, fields = {}) {
   const livePath = path.join(path.dirname(file), 'snapshot.json');
@@ -52,7 +50,6 @@ export function gateEvidence(file: string, { log, exitCode, outcome, repeat = 1,
     maskedSha256: sha256(log),
     live: unchanged(probed.livePath),
     watched: [],
-    ...QUIET,
     ...UNHINDERED,
   };
   return { ...probed, gate: { outcome, reason, detail: 'It ran.', suite: ['pytest'], repeat, runs: [run], pair } };

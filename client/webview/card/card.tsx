@@ -33,7 +33,9 @@ export function Card({ subject, state, isCurrent, children }: CardProps): VNode 
   const busy = state.running.length > 0;
   const mark = markOf(subject, running);
   const card = useRef<HTMLElement>(null);
-  useEffect(() => void (isCurrent && send?.({ type: 'selected', key })), [isCurrent, key]);
+  useEffect(() => {
+    if (isCurrent) send?.({ type: 'selected', key });
+  }, [isCurrent, key]);
   useLayoutEffect(() => {
     if (isCurrent && state.reveal?.target === 'subject') showStart(card.current);
   }, [state.reveal, running === undefined]);

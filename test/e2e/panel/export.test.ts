@@ -49,7 +49,7 @@ describe('what it shows', () => {
       '1 not probed',
     ]);
     expect(await texts(page.locator('.assurance'))).toEqual([
-      'Refused: 2 wrote with no flag, 1 wrote through the output flag, 1 lacked a marker',
+      'Refused: wrote with no flag (2), wrote through the output flag (1), no sign of a guard (1)',
       'Live data untouched: data/snapshot.json, unchanged in 37 runs',
       expect.stringMatching(/^Every signature is valid:/),
     ]);
@@ -112,10 +112,7 @@ describe('what it shows', () => {
     const page = await openExport(context);
     await select(page, 'regressed-');
     await soon(() => page.getByRole('radio', { checked: true }).getAttribute('aria-label')).toBe('gate run 1: failed');
-    expect(await texts(page.locator('.subject-head .status, .strip'))).toEqual([
-      'gate failed',
-      'Gate runs 0 of 3 green',
-    ]);
+    expect(await texts(page.locator('.card-head .status, .strip'))).toEqual(['gate failed', 'Gate runs 0 of 3 green']);
     expect(await page.locator('.run-mark.unreached').count()).toBe(2);
   });
 
@@ -209,7 +206,7 @@ describe('safety and access', () => {
     await cell(page, MARKUP_NAME, 'No flags').click();
     const output = page.getByRole('group', { name: 'End of standard output' });
     expect(await output.textContent()).toContain(`${MARKUP_OUTPUT} red ‹U+202E›turned`);
-    expect(await page.locator('#subject').textContent()).toBe(MARKUP_NAME);
+    expect(await page.locator('#collector-name').textContent()).toBe(MARKUP_NAME);
     expect(await page.locator('img, #injected, [style]').count()).toBe(0);
     expect(page.requested).toEqual([address]);
   });

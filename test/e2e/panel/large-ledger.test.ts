@@ -53,7 +53,7 @@ test('500 collectors and 10,000 receipts can be searched, and a step redraws onl
     );
   });
   await page.keyboard.press('Control+End');
-  await soon(() => subject(page).locator('h2').textContent()).toBe('collect-100.py');
+  await soon(() => subject(page).locator('h3').textContent()).toBe('collect-100.py');
   expect(await page.evaluate('touched.size')).toBe(2);
   await page.locator('[aria-label^="Filter collectors"]').fill('collect-250');
   await soon(() => rowNames(page)).toEqual(['collect-250.py']);

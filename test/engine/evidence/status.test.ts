@@ -125,7 +125,7 @@ const sequences = fc.array(
   fc.constantFrom(
     ...['admitted', 'admitted', 'admitted', 'refused', 'indeterminate'].map((verdict) => `probe ${verdict}`),
     ...['passed', 'passed', 'failed', 'undecided'].map((outcome) => `gate ${outcome}`),
-    ...['gate refused', 'gate harm', 'gate undecided', 'add test', 'forget', 'break', 'mend', 'restore', 'dismiss'],
+    ...'gate refused, gate harm, gate undecided, add test, forget, break, mend, restore, dismiss'.split(', '),
     'cancel harmless',
     'cancel harm',
     'type collector',
