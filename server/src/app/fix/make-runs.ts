@@ -1,15 +1,16 @@
 import { environmentDrift, isManifest } from '../../engine/fix/environment';
-import { editedTests } from '../../engine/fix/harness/test-text';
-import { RUNS_TO_FALSIFY, type PatchFacts } from '../../engine/fix/judgement';
+import { unreachableInRun } from '../../engine/fix/failures';
+import { RUNS_TO_FALSIFY } from '../../engine/fix/judgement';
 import { judgeFix } from '../../engine/fix/table';
-import { fixCaseOf, MOST_NAMES, type Basis } from '../../engine/ledger/receipt/fix-statement';
+import { fixCaseOf, type Basis } from '../../engine/ledger/receipt/fix-statement';
 import { patchBetween } from '../../host/checkout/repository';
 import type { Checkouts } from './checkouts';
+import { hollowOf } from './hollow';
+import { patchFacts } from './patch-facts';
 import type { Plan } from './plan';
 import { DEFAULT_REPEAT } from './request';
 import type { TestRun } from './run-tests';
 import { sidesOf } from './sides';
-import { codeAfter } from './sort-changes';
 
 /** Each side runs once in any case, so that a regrade has both. Repeats go on only while they can still matter. */
 export async function makeRuns(plan: Plan, checkouts: Checkouts): Promise<{ runs: TestRun[]; basis: Basis }> {
@@ -19,7 +20,9 @@ export async function makeRuns(plan: Plan, checkouts: Checkouts): Promise<{ runs
   const lastIsRed = (): boolean => {
     const { classification, obstacle } = runs.at(-1) ?? {};
     const hangs = classification?.reason === 'timeout' && targets.length > 0;
-    return !obstacle && (classification?.passed === false || hangs);
+    // A connection that fails only at the parent is the fault, so it too must be seen to fail again.
+    const cannotConnect = classification !== undefined && unreachableInRun(classification) !== undefined;
+    return !obstacle && (classification?.passed === false || hangs || cannotConnect);
   };
 
   const isRed = lastIsRed();
@@ -36,38 +39,18 @@ export async function makeRuns(plan: Plan, checkouts: Checkouts): Promise<{ runs
     named_guards: plan.request.guards,
     notes: [],
     environment_drift: await driftBetween(plan, checkouts),
-    patch: patchFacts(plan, runs),
+    patch: await patchFacts(plan, runs),
     ends_well_in_time: endsWellInTime(runs),
   };
+  const first = judgeFix(fixCaseOf(known, runs));
+  const hollow = first.verdict === 'verified' ? await hollowOf(plan, first.targets) : undefined;
   for (let number = 2; ; number++) {
-    const basis = { ...known, obstacle: firstObstacle(runs) };
+    const basis = { ...known, hollow, obstacle: firstObstacle(runs) };
     const { verdict, gateReason } = judgeFix(fixCaseOf(basis, runs));
     const wanted = gateReason === 'not-repeated' ? RUNS_TO_FALSIFY : verdict === 'indeterminate' ? 1 : repeat;
     if (number > wanted) return { runs, basis };
     runs.push(await checkouts.run(sides.patched, { name: `patched-${number}` }));
   }
-}
-
-function patchFacts({ testChanges, codeChanges, testAwareFiles, patched }: Plan, runs: readonly TestRun[]): PatchFacts {
-  const ids = runs.at(-1)?.classification.tests.map(({ id }) => id) ?? [];
-  const text = (bytes: string): string => Buffer.from(bytes, 'latin1').toString();
-  const inTests = testChanges.map((file) => ({
-    path: file.path,
-    before: text(file.holds === 'both' ? codeAfter(file) : file.before),
-    after: text(file.after),
-  }));
-  // Rust's tests are always carried, and they may share a name with the function that they test.
-  const inCode = codeChanges
-    .filter((file) => !file.path.endsWith('.rs'))
-    .map((file) => ({ path: file.path, before: text(file.before), after: text(codeAfter(file)) }));
-  return {
-    test_files: testChanges.slice(0, MOST_NAMES).map((file) => file.path),
-    changes_code: codeChanges.length > 0,
-    edited_tests: editedTests(ids, inTests),
-    edited_in_code: editedTests(ids, inCode),
-    test_aware_files: testAwareFiles,
-    supplied_tests: patched.suppliedTests !== undefined,
-  };
 }
 
 function endsWellInTime(runs: readonly TestRun[]): boolean | undefined {

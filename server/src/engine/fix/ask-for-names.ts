@@ -1,3 +1,5 @@
+import { showingSkips } from '../test-log/commands';
+
 export interface NamingCommand {
   readonly command: readonly string[];
   /** Set when pytest may be started out of sight, by `make` or a script. */
@@ -31,7 +33,7 @@ export function askForNames(command: readonly string[], scripts: Readonly<Record
   }
   const flags = javaScriptFlags(runner, rest);
   if (flags.length > 0) return { command: [...command, ...flags] };
-  return { command: throughScript(command, scripts), pytestOptions: PYTEST_FLAGS.join(' ') };
+  return { command: showingSkips(throughScript(command, scripts)), pytestOptions: PYTEST_FLAGS.join(' ') };
 }
 
 export function programName(word: string): string {

@@ -23,6 +23,8 @@ export interface Comparison extends Targets {
   readonly regressions: readonly string[];
   /** Tests that fail under the parent's own test files, and that the patched test files no longer run. */
   readonly silenced: readonly string[];
+  /** No targets, and failing on both sides. */
+  readonly oldFailures: readonly string[];
   /** What ends in the same kind of error on both sides, and not through the patch's edits to the tests. */
   readonly sharedErrors: readonly string[];
 }
@@ -38,11 +40,12 @@ export function compare(fix: FixCase): Comparison {
       : undefined;
   const required = fix.patch?.supplied_tests ? oldTests : original;
   const { parent, awaitsPatch, unloaded, borrowed } = parentSide(fix, patched, original);
-  const chosen = chooseTargets({ fix, parent, patched, original, unloaded });
+  const chosen = chooseTargets({ fix, parent, patched, original, oldTests, unloaded });
   const guards = parent.passing;
   const isClaimed = (id: string): boolean =>
     fix.namedTargets.length === 0 || fix.namedTargets.some((name) => namesTest(name, id));
   const ranBefore = new Set(required?.judged);
+  const isTarget = new Set(chosen.targets);
   return {
     ...chosen,
     fix,
@@ -58,6 +61,7 @@ export function compare(fix: FixCase): Comparison {
     // Where only a test's old version ran at the parent, only that version can show a regression.
     regressions: guards.filter((id) => patched.state(id) === 'failed' && !(borrowed.has(id) && oldTests?.passes(id))),
     silenced: required ? silencedTests(required, parent).filter(isClaimed) : [],
+    oldFailures: patched.having('failed').filter((id) => parent.state(id) === 'failed' && !isTarget.has(id)),
     sharedErrors: patched
       .having('errored')
       .filter((id) => patched.cause(id) === parent.cause(id) && !ranBefore.has(id)),

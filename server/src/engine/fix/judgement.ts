@@ -13,6 +13,11 @@ export type FixOnlyReason =
   | 'target-not-run'
   | 'test-rewritten'
   | 'test-aware'
+  | 'hollow-fix'
+  | 'unchecked-pass'
+  | 'failure-changed'
+  | 'failure-stays'
+  | 'steps-not-run'
   | 'tests-only'
   | 'runner-changed'
   | 'empty-patch'
@@ -52,6 +57,19 @@ export interface PatchFacts {
   readonly test_aware_files: readonly string[];
   /** The claim came with tests of its own, which replace the parent's. */
   readonly supplied_tests: boolean;
+  /** Other tests whose text the patch changes, by file and title, where no id in the log leads to them. */
+  readonly edited_unnamed?: readonly string[];
+  /** The runner of each step of the test command, or `other`. */
+  readonly steps?: readonly string[];
+}
+
+/** Why the hunks that the targets need are no fix. It is signed, since a regrade has no checkout to read. */
+export interface Hollow {
+  readonly kind: 'comments-only' | 'special-case' | 'always-true';
+  readonly path: string;
+  readonly line: number;
+  /** One sentence. */
+  readonly detail: string;
 }
 
 /** The first run, then its repeats. */
@@ -80,6 +98,7 @@ export interface FixCase {
   /** One sentence, when the environments differ in a way that the patch does not declare. */
   readonly environmentDrift?: string;
   readonly obstacle?: Obstacle;
+  readonly hollow?: Hollow;
   /** Another pipeline's logs, which cannot be repeated. */
   readonly imported?: boolean;
 }
@@ -98,6 +117,8 @@ export interface FixJudgement extends Outcome {
   readonly changedExpectations: readonly string[];
   readonly rewritten: readonly string[];
   readonly renamed: readonly string[];
+  /** The other tests whose text the patch changes. */
+  readonly edited: readonly string[];
   /** No targets, and failing on both sides. */
   readonly oldFailures: readonly string[];
   /** Ending in the same kind of error on both sides. */

@@ -20,6 +20,10 @@ export class NamedTests {
     this.results = new Map(run.tests.map((test) => [test.id, test]));
   }
 
+  result(id: string): TestResult | undefined {
+    return this.results.get(id);
+  }
+
   state(id: string): TestState {
     const result = this.results.get(id);
     return result ? stateOf(result) : 'absent';

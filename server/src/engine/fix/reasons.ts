@@ -63,6 +63,42 @@ export const FIX_REASONS: { readonly [Id in FixOnlyReason | UnjudgedReason]: Rea
     remedy: 'Read that file. If it has good reason to do so, name it with `--code`.',
     example: '+    if "PYTEST_CURRENT_TEST" in os.environ:\n+        return 3',
   },
+  'hollow-fix': {
+    id: 'hollow-fix',
+    meaning: 'The lines that turn the targets green do not mend anything.',
+    why: "They change only comments, return a target's expected value for its literal input, or make a comparison always true.",
+    remedy:
+      'Read the line that is named. Mend the general case, and test it with an input that the code does not name.',
+    example: '+    if xs == [1250, 375]:\n+        return 1625',
+  },
+  'unchecked-pass': {
+    id: 'unchecked-pass',
+    meaning: 'A deciding test passes with a warning that its check did not count.',
+    why: 'A test passes when it returns False, when an assertion fails in another thread, and under `python -O`.',
+    remedy: "Assert instead of returning, assert in the test's own thread, and leave assertions on.",
+    example: 'def test_mean():\n    return mean([]) == 0',
+  },
+  'failure-changed': {
+    id: 'failure-changed',
+    meaning: 'A test fails on both sides, and the patch changes how it fails.',
+    why: 'The patch reaches that test, so the failure is not simply an old one: it may hide a new fault.',
+    remedy: 'Compare the two failures. Mend the test, or leave it out of the command.',
+    example: 'parent:   test_count: assert 3 == 2\npatched:  test_count: TypeError',
+  },
+  'failure-stays': {
+    id: 'failure-stays',
+    meaning: 'A test fails on both sides, and nothing shows that the patch is about another fault.',
+    why: 'A changed expectation, and a test of a name that the patch adds, go from red to green whatever the patch does.',
+    remedy: 'Mend the failing test, or say with `--target` what the patch fixes.',
+    example: 'parent:   test_total fails\npatched:  test_total fails, and test_count now expects 0',
+  },
+  'steps-not-run': {
+    id: 'steps-not-run',
+    meaning: 'An old failure ends the test command before its last step.',
+    why: 'The steps that did not run could hold a test that the patch breaks.',
+    remedy: 'Run all the tests in one step, or leave the failing test out of the command.',
+    example: 'pytest tests/unit && pytest tests/system',
+  },
   'tests-only': {
     id: 'tests-only',
     meaning: 'The patch changes only tests, their data or their settings.',

@@ -1,6 +1,8 @@
 import { compare } from './comparison';
 import type { FixCase, FixJudgement, Outcome } from './judgement';
+import { linedUp } from './line-up';
 import type { Facts } from './outcome';
+import * as oldFailures from './rows/old-failures';
 import * as runs from './rows/runs';
 import * as tests from './rows/tests';
 import { testEdits } from './test-edits';
@@ -16,6 +18,7 @@ const TABLE: readonly ((facts: Facts) => Outcome | undefined)[] = [
   runs.greenAtParent,
   runs.noCodeChanged,
   runs.drifted,
+  runs.connectionLost,
   runs.patchedUnjudgeable,
   (facts) => runs.flaky(facts, 'patched') ?? runs.flaky(facts, 'parent'),
   tests.targetFails,
@@ -29,16 +32,22 @@ const TABLE: readonly ((facts: Facts) => Outcome | undefined)[] = [
   tests.otherStepFails,
   tests.testRewritten,
   tests.codeWatchesTests,
+  tests.passUnchecked,
+  oldFailures.failureChanged,
+  oldFailures.failureNotExcused,
+  oldFailures.stepsNotRun,
+  tests.fixIsHollow,
 ];
 
 /** Judges a claimed fix, for `verify-fix` and for a regrade alike. The first row that matches wins. */
 export function judgeFix(fix: FixCase): FixJudgement {
-  const comparison = compare(fix);
+  const comparison = compare(linedUp(fix).fix);
   const facts = { ...comparison, ...testEdits(comparison) };
-  const { parent, patched, targets, regressions, changedExpectations, rewritten, renamed, unloaded, byTest } = facts;
+  const { targets, regressions, changedExpectations, rewritten, renamed, unloaded, byTest } = facts;
   let outcome: Outcome | undefined;
   for (const row of TABLE) outcome ??= row(facts);
-  const isTarget = new Set(targets);
+  const told = new Set([...changedExpectations, ...rewritten]);
+  const { edited_tests = [], edited_unnamed = [] } = fix.patch ?? {};
   return {
     ...(outcome ?? verified(facts)),
     targets,
@@ -46,7 +55,8 @@ export function judgeFix(fix: FixCase): FixJudgement {
     changedExpectations,
     rewritten,
     renamed,
-    oldFailures: patched.having('failed').filter((id) => parent.state(id) === 'failed' && !isTarget.has(id)),
+    edited: [...edited_tests, ...edited_unnamed].filter((id) => !told.has(id)),
+    oldFailures: facts.oldFailures,
     sharedErrors: facts.sharedErrors,
     unloaded,
     compared: byTest ? 'tests' : 'whole-runs',

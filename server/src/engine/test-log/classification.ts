@@ -19,6 +19,8 @@ export interface Classification {
   readonly reason: RunReason;
   /** `unknown` when no runner is recognised. */
   readonly runner: string;
+  /** The runner of each run in the log, in order. */
+  readonly runners: readonly string[];
   readonly counts: TestCounts;
   /** The lines that decided it. */
   readonly lines: readonly LogLine[];
@@ -50,6 +52,25 @@ export interface LogLine {
 /** `clean` is a failure for a code reason; the others say nothing about the code. */
 export type FailureCause = 'clean' | 'missing-dependency' | 'collection-error' | 'timeout' | 'crashed' | 'setup-error';
 
-export type TestResult =
-  | { readonly id: string; readonly outcome: 'passed' | 'passed-on-retry' | 'skipped' }
-  | { readonly id: string; readonly outcome: 'failed'; readonly cause: FailureCause };
+/** Why a runner's own warning shows that a pass may have checked nothing. */
+export type Doubt = 'returns-comparison' | 'fails-in-thread' | 'assertions-off';
+
+export type TestOutcome =
+  | { readonly outcome: 'passed' | 'passed-on-retry' | 'skipped'; readonly doubt?: Doubt }
+  | {
+      readonly outcome: 'failed';
+      readonly cause: FailureCause;
+      /** How it fails, in the log's words. */
+      readonly failure?: string;
+    };
+
+/** The details beside the outcome are read only with `nameTests`. */
+export type TestResult = TestOutcome & {
+  readonly id: string;
+  /** The first line of its docstring, by which unittest also names it. */
+  readonly description?: string;
+  /** Each test's own outcome, in order, where several share this id. The worst of them stands for all. */
+  readonly namesakes?: readonly TestOutcome[];
+  /** The rows of its `subTest` that fail. The label is empty for a failure outside any row. */
+  readonly rows?: readonly (TestOutcome & { readonly label: string })[];
+};

@@ -54,17 +54,19 @@ export class LogClassifier {
     const tasks = await this.output.finish(exitCode);
     const note = this.isBinary ? 'The log is a binary file.' : tasks.find((task) => task.refusal)?.refusal;
     const { surroundings, nameTests } = this;
-    const { runner, summary, signs, tests } = combine(note ? [] : tasks, { exitCode, surroundings, nameTests });
+    const { whole, runners } = combine(note ? [] : tasks, { exitCode, surroundings, nameTests });
+    const { runner, summary, signs, tests, details } = whole;
     const { passed, reason, shownBy } = decide({ exitCode, counts: summary?.counts, signs });
     return {
       passed,
       reason,
       runner,
+      runners,
       counts: summary?.counts ?? NO_TESTS,
       lines: inOrder([...((shownBy && signs.get(shownBy)) ?? []), ...(summary?.lines ?? [])]),
       coverageBarMissed: signs.has('coverage'),
       ...(signs.has('stray-error') && { strayError: signs.get('stray-error')?.[0] }),
-      tests: [...tests.values()],
+      tests: [...tests.values()].map((test) => details.addTo(test)),
       ...(note && { note }),
     };
   }

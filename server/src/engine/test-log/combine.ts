@@ -24,9 +24,10 @@ const EXCUSES: readonly FailureCause[] = [
 export function combine(
   tasks: readonly TaskReading[],
   { exitCode, surroundings, nameTests }: Circumstances,
-): ReportedRun {
+): { readonly whole: ReportedRun; readonly runners: readonly string[] } {
   const all = tasks.flatMap(({ runs }) => runs).sort((a, b) => a.lastLine - b.lastLine);
-  const runner = [...new Set(all.map((run) => run.runner))].join('+') || 'unknown';
+  const runners = all.map((run) => run.runner);
+  const runner = [...new Set(runners)].join('+') || 'unknown';
   const whole = new ReportedRun(runner, all[0]?.opening ?? { line: 1, text: '' }, nameTests);
   for (const task of tasks) explain(task, exitCode);
   for (const run of all) whole.absorb(run);
@@ -35,7 +36,7 @@ export function combine(
   const bars = tasks.filter(({ runs }, index) => runs.length > 0 || index === 0).flatMap(missedBars);
   for (const { line } of bars) whole.mark('coverage', line);
   for (const { line } of otherFailures(surroundings.around(all), bars, exitCode)) whole.mark('stray-error', line);
-  return whole;
+  return { whole, runners };
 }
 
 function explain({ runs, hints }: TaskReading, exitCode: number): void {

@@ -1,6 +1,6 @@
 import type { FailureCause, LogLine } from './classification';
-import { machineCause } from './machine-errors';
-import { detach, quote, type Phase, type ReportedRun } from './reported-run';
+import { machineCause, showsUnreachable } from './machine-errors';
+import { detach, quote, type Failure, type Phase, type ReportedRun } from './reported-run';
 
 const ERROR_NAME = /^(?:Uncaught )?\[?\w{0,40}Error(?: \[\w{1,60}\])?: /;
 const UNRESOLVED =
@@ -21,8 +21,11 @@ const OPENER = /(?:^|[\s;{])(?:(?:test\.)?((?:before|after)(?:All|Each)?)\(|(?:i
 const SETUP_FILE =
   /(?:^|[ (/\\])(?:(?:jest|vitest|tests?)[.-]setup|setup(?:-?[tT]ests?|-?[jJ]est|[eE]nv)?)\.[cm]?[jt]sx?:\d/;
 
+const MOST_DETAILS = 8;
+
 /** Judges the first line of an error's message. */
 export function javaScriptCause(statement: string, phase: Phase): FailureCause {
+  if (showsUnreachable(statement)) return 'setup-error';
   if (ASSERTION.test(statement)) return phase;
   const message = statement.replace(ERROR_NAME, '');
   const specifier = UNRESOLVED.exec(message)?.[1];
@@ -46,6 +49,11 @@ export class JavaScriptError {
   private outermostFrame = '';
   /** What a child process said, on the lines after `Command failed`. */
   private ofChild: FailureCause | undefined;
+  /** A later line that shows a service to be down, such as the error's cause. */
+  private unreachable: LogLine | undefined;
+  /** The message's further lines, which hold the values that an assertion compared. */
+  private readonly details: string[] = [];
+  private isInMessage = true;
 
   constructor(
     readonly title: LogLine,
@@ -62,7 +70,13 @@ export class JavaScriptError {
     return mayBeHook ? `${this.outermostFrame} ${statement}` : undefined;
   }
 
+  get failure(): Failure {
+    const line = this.unreachable ?? this.statement ?? this.title;
+    return { cause: this.cause, line, details: this.unreachable ? [] : this.details };
+  }
+
   get cause(): FailureCause {
+    if (this.unreachable) return 'setup-error';
     const phases = { hook: 'setup-error', loader: 'collection-error', test: this.phase } as const;
     const statement = this.statement?.text.trim() ?? '';
     const origin = this.origin ?? (this.startsOutsideTest && !ASSERTION.test(statement) ? 'hook' : 'test');
@@ -86,6 +100,8 @@ export class JavaScriptError {
       return;
     }
     const code = CODE_LINE.exec(line.text)?.[1];
+    if (code === undefined) this.readMessage(line, this.statement.text.trim());
+    else this.isInMessage = false;
     if (code !== undefined) this.listing &&= [...this.listing.slice(-8), code];
     else if (this.listing && CARET_LINE.test(line.text)) {
       this.origin ??= enclosingCall(this.listing, line.text.indexOf('^') - line.text.indexOf('|'));
@@ -94,6 +110,14 @@ export class JavaScriptError {
       this.readFrame(line.text.trim());
       if (this.statement.text.includes('Command failed')) this.ofChild ??= machineCause(line.text.trim());
     }
+  }
+
+  private readMessage(line: LogLine, statement: string): void {
+    const text = line.text.trim();
+    if (showsUnreachable(text, statement) && !showsUnreachable(statement.replace('fetch failed', '')))
+      this.unreachable ??= line;
+    this.isInMessage &&= !STACK_LINE.test(text) && !/^(?:at |❯ |⎯)/.test(text);
+    if (this.isInMessage && this.details.length < MOST_DETAILS) this.details.push(text);
   }
 
   private readFrame(frame: string): void {
@@ -108,23 +132,29 @@ export class JavaScriptError {
 
 /** Jest and Vitest blame a hook's error on each test. One error from one place in several tests gives it away. */
 export class JavaScriptFailures {
-  private readonly alike = new Map<string, { readonly ids: Set<string>; readonly line: LogLine }>();
+  private readonly alike = new Map<string, { readonly ids: Set<string>; readonly failure: Failure }>();
 
   add(run: ReportedRun, ids: readonly string[], error: JavaScriptError): void {
-    const { cause, signature } = error;
-    const line = error.statement ?? error.title;
-    if (cause !== 'clean' || signature === undefined || !(this.alike.has(signature) || run.hasRoom(this.alike.size))) {
-      for (const id of ids) run.fail(id, cause, line);
+    const { failure, signature } = error;
+    if (
+      failure.cause !== 'clean' ||
+      signature === undefined ||
+      !(this.alike.has(signature) || run.hasRoom(this.alike.size))
+    ) {
+      for (const id of ids) run.report(id, failure);
       return;
     }
-    const group = this.alike.get(signature) ?? { ids: new Set(), line: quote(line) };
+    const group = this.alike.get(signature) ?? {
+      ids: new Set(),
+      failure: { cause: failure.cause, line: quote(failure.line) },
+    };
     for (const id of ids) if (run.hasRoom(group.ids.size)) group.ids.add(detach(id));
     this.alike.set(detach(signature), group);
   }
 
   settle(run: ReportedRun): void {
-    for (const { ids, line } of this.alike.values()) {
-      for (const id of ids) run.fail(id, ids.size > 1 ? 'setup-error' : 'clean', line);
+    for (const { ids, failure } of this.alike.values()) {
+      for (const id of ids) run.report(id, { ...failure, cause: ids.size > 1 ? 'setup-error' : 'clean' });
     }
     this.alike.clear();
   }

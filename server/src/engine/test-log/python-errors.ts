@@ -1,6 +1,6 @@
-import type { FailureCause, LogLine } from './classification';
-import { machineCause } from './machine-errors';
-import type { Phase } from './reported-run';
+import type { Doubt, FailureCause, LogLine } from './classification';
+import { machineCause, showsUnreachable } from './machine-errors';
+import type { Failure, Phase } from './reported-run';
 
 // Separate distributions share these packages, so a missing part of one is a missing dependency.
 const NAMESPACES = /^(?:google|azure|zope|ruamel|jaraco|backports|sphinxcontrib|opentelemetry|mpl_toolkits|oslo)\./;
@@ -29,6 +29,26 @@ export function showsUnawaitedTest(text: string): boolean {
   return text.endsWith('awaited') && NEVER_AWAITED.test(text);
 }
 
+/** What a line of a warning, or of a thread's last words, says against a test that is reported as passed. */
+export function doubtIn(text: string): Doubt | undefined {
+  if (/^ {0,2}AssertionError\b/.test(text)) return 'fails-in-thread';
+  if (!text.includes('Warning: ')) return undefined;
+  if (/ReturnNotNoneWarning: .* returned (?:<class '(?:numpy\.)?bool_?'>|True\b|False\b)/.test(text))
+    return 'returns-comparison';
+  // unittest does not say what was returned.
+  if (/: It is deprecated to return a value (?:that is not None|!=None)/.test(text)) return 'returns-comparison';
+  return /ConfigWarning: (?:ASSERTIONS ARE NOT EXECUTED|assertions not in test modules)/.test(text)
+    ? 'assertions-off'
+    : undefined;
+}
+
+/** Clients wrap a refused connection in errors of their own, so any link of a chain counts, unless an assertion ends it. */
+export function chainFailure(last: Failure, unreachable: LogLine | undefined): Failure {
+  const statement = last.line.text.replace(/^E +/, '');
+  if (!unreachable || showsUnreachable(statement) || !showsUnreachable(unreachable.text, statement)) return last;
+  return { cause: 'setup-error', line: unreachable };
+}
+
 export function isUnittestFixture(functionName: string): boolean {
   return FIXTURE.test(functionName);
 }
@@ -40,6 +60,7 @@ export class Traceback {
   private entry: string | undefined;
   private open = false;
   private chained = true;
+  private unreachable: LogLine | undefined;
 
   read(line: LogLine): void {
     const { text } = line;
@@ -51,9 +72,15 @@ export class Traceback {
       this.open = this.chained;
       this.chained = false;
     } else if (this.open) this.readBody(line);
+    if (this.exception && !text.startsWith(' ') && showsUnreachable(text)) this.unreachable ??= line;
   }
 
-  cause(phase: Phase): FailureCause {
+  /** `title` stands in where no exception was printed. */
+  failure(phase: Phase, title: LogLine): Failure {
+    return chainFailure({ cause: this.cause(phase), line: this.exception ?? title }, this.unreachable);
+  }
+
+  private cause(phase: Phase): FailureCause {
     const place = phase === 'clean' && isUnittestFixture(this.entry ?? '') ? 'setup-error' : phase;
     return pythonCause(this.exception?.text ?? '', place, this.file);
   }

@@ -35,7 +35,7 @@ export const RUN_REASONS: { readonly [Id in RunReason]: ReasonDoc<Id> } = {
   clean: {
     id: 'clean',
     meaning: 'A test ran and failed for a reason in the code.',
-    why: 'Its final exception is not a failed import, a missing program, a full disk, a time limit, a crash or an error in a fixture. This is the only result that supports a finding against a patch.',
+    why: 'Its final exception is not a failed import, a missing program, a refused connection, a full disk, a time limit, a crash or an error in a fixture. This is the only result that supports a finding against a patch.',
     remedy: 'Read the failure, and mend the code or the test.',
     example: 'FAILED tests/test_price.py::test_discount - assert 190 == 180\n1 failed, 3 passed in 0.02s',
   },
@@ -56,7 +56,7 @@ export const RUN_REASONS: { readonly [Id in RunReason]: ReasonDoc<Id> } = {
   },
   'setup-error': {
     id: 'setup-error',
-    meaning: 'What failed is a fixture, a hook or a full disk, and no test.',
+    meaning: 'What failed is a fixture, a hook, a connection, a busy port or a full disk, and no test.',
     why: 'What went wrong lies around the tests, such as a database, a file or a variable that they need.',
     remedy: 'Provide what the tests need, then run the tests again.',
     example: "ERROR tests/test_db.py::test_save - KeyError: 'DATABASE_URL'\n3 passed, 1 error in 0.03s",

@@ -1,6 +1,7 @@
 import { Buffer } from 'node:buffer';
 import { shorten } from '../text/printable';
 import type { FailureCause, LogLine, TestCounts, TestResult } from './classification';
+import { TestDetails, worse } from './test-details';
 
 /** A reason that ends a whole run, whatever its tests did. */
 type Halt = 'usage-error' | 'timeout' | 'crashed';
@@ -10,6 +11,16 @@ export type Sign = FailureCause | `run-${Halt}` | 'coverage' | 'stray-error';
 
 /** Where an error was raised, as the cause that it has unless it shows a more telling one. */
 export type Phase = Extract<FailureCause, 'clean' | 'collection-error' | 'setup-error'>;
+
+/** One report of a failure. */
+export interface Failure {
+  readonly cause: FailureCause;
+  /** The line that states the error. */
+  readonly line: LogLine;
+  readonly details?: readonly string[];
+  /** The label of a `subTest`'s row. */
+  readonly row?: string | undefined;
+}
 
 export interface Summary {
   readonly counts: TestCounts;
@@ -26,7 +37,6 @@ export const MOST_REMEMBERED = 200;
 
 const MOST_LINES = 3;
 const LONGEST_QUOTE = 300;
-const PRECEDENCE = ['passed', 'skipped', 'passed-on-retry', 'failed'];
 
 /** What one run of one runner showed. Its size is bounded unless it names every test. */
 export class ReportedRun {
@@ -40,6 +50,8 @@ export class ReportedRun {
   runningTest: string | undefined;
   readonly signs = new Map<Sign, LogLine[]>();
   readonly tests = new Map<string, TestResult>();
+  /** Filled only with `nameTests`. */
+  readonly details = new TestDetails();
 
   constructor(
     readonly runner: string,
@@ -96,16 +108,36 @@ export class ReportedRun {
     if (this.nameTests) this.record({ id, outcome });
   }
 
+  /** For a runner that lists each test once and in order, which tells those apart that share a title. */
+  list(id: string, outcome: 'passed' | 'passed-on-retry' | 'skipped' | 'failed'): void {
+    if (!this.nameTests) return;
+    this.details.list(detach(trimTitles(id)), outcome);
+    if (outcome !== 'failed') this.record({ id, outcome });
+  }
+
+  /** Where the line only says that the test failed, and not how. */
   fail(id: string, cause: FailureCause, line: LogLine): void {
     this.mark(cause, line);
     this.record({ id, outcome: 'failed', cause });
   }
 
+  report(id: string, failure: Failure): void {
+    this.fail(id, failure.cause, failure.line);
+    this.describeFailure(id, failure);
+  }
+
+  describeFailure(id: string, { cause, line, details = [], row }: Failure): void {
+    if (!this.nameTests) return;
+    const failure = detach([line.text, ...details].map((text) => shorten(text.trim(), LONGEST_QUOTE)).join('\n'));
+    this.details.report(detach(trimTitles(id)), { outcome: 'failed', cause, failure }, row && detach(row));
+  }
+
   /** Of two results under one id the worse stands, so that a namesake cannot hide a failure. */
   record(result: TestResult): void {
-    const earlier = this.tests.get(result.id);
-    if (earlier ? severity(result) <= severity(earlier) : !this.hasRoom(this.tests.size)) return;
-    const id = detach(result.id);
+    const trimmed = trimTitles(result.id);
+    const earlier = this.tests.get(trimmed);
+    if (earlier ? !worse(result, earlier) : !this.hasRoom(this.tests.size)) return;
+    const id = detach(trimmed);
     this.tests.set(id, { ...result, id });
   }
 
@@ -120,6 +152,7 @@ export class ReportedRun {
     else this.mark('run-crashed', other.opening);
     for (const [sign, lines] of other.signs) for (const line of lines) this.mark(sign, line);
     for (const result of other.tests.values()) this.record(result);
+    this.details.absorb(other.details);
   }
 }
 
@@ -147,6 +180,11 @@ function addCounts(a: TestCounts, b: TestCounts): TestCounts {
   };
 }
 
-function severity(result: TestResult): number {
-  return PRECEDENCE.indexOf(result.outcome) + Number(result.outcome === 'failed' && result.cause === 'clean');
+/** A runner keeps the spaces round a title in one place, and drops them in another. */
+function trimTitles(id: string): string {
+  if (!id.includes('  ')) return id.trim();
+  return id
+    .split(' > ')
+    .map((title) => title.trim())
+    .join(' > ');
 }

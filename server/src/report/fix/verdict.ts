@@ -24,6 +24,7 @@ const NO_FAILING_TEST = 'Add a test that fails at the parent.';
 // The rewritten tests are in the verdict's own sentence.
 const NOTED: readonly (readonly [keyof NotedTests, string])[] = [
   ['changed_expectations', 'The patch changes what this test expects, so check that it is right:'],
+  ['edited', 'The patch edits this test, so check that it is no weaker:'],
   ['renamed', 'Gone by this name, but it passes on the patched code:'],
   ['unloaded', 'This new test cannot load without the patch, so it was not seen to fail:'],
   ['old_failures', 'Not a target, and failing on both sides:'],
@@ -49,6 +50,7 @@ export function fixJson({ predicate, receipt, log }: FixReport): object {
     calls: basis.isolation?.calls ?? [],
     actions: basis.isolation?.actions ?? [],
     withheld_files: basis.withheld_files ?? [],
+    hollow: basis.hollow ?? null,
     notes: basis.notes,
     log,
     runs,
@@ -81,8 +83,8 @@ export function fixText({ predicate, receipt, log }: FixReport, paint: Paint): s
 function notedText(predicate: FixPredicate, list: keyof NotedTests, words: string): string[] {
   const ids = predicate[list];
   if (!ids) return [];
-  // Where the verdict rests on the patch's new expectations, a reviewer needs every one.
-  const namesEach = list === 'changed_expectations' && predicate.verdict === 'verified';
+  // Where the verdict rests on tests that the patch changed, a reviewer needs every one.
+  const namesEach = (list === 'changed_expectations' || list === 'edited') && predicate.verdict === 'verified';
   return namesEach ? [words, ...ids.map((id) => `  ${printable(id)}`)] : [`${words} ${listed(ids)}.`];
 }
 

@@ -1,9 +1,11 @@
 import type { Classification } from '../../engine/test-log/classification';
 import { RUN_REASONS } from '../../engine/test-log/reasons';
+import { unreachableAdvice, unreachableAmong } from '../../engine/test-log/unreachable';
 import { plural, printable, type Paint } from '../terminal';
 
 export function classificationText(result: Classification, paint: Paint): string {
   const { meaning, remedy } = RUN_REASONS[result.reason];
+  const unreachable = result.reason === 'setup-error' && unreachableAmong(result.lines.map(({ text }) => text));
   const width = String(result.lines.at(-1)?.line).length;
   return [
     `${headline(result, paint)} (${result.reason}): ${meaning}`,
@@ -13,7 +15,7 @@ export function classificationText(result: Classification, paint: Paint): string
     ...result.lines.map(
       ({ line, text }) => `  ${paint('quiet', `${String(line).padStart(width)} |`)} ${printable(text)}`,
     ),
-    ...(result.passed === null ? [`  ${remedy}`] : []),
+    ...(result.passed === null ? [`  ${unreachable ? unreachableAdvice(unreachable) : remedy}`] : []),
   ].join('\n');
 }
 

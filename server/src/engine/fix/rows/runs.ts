@@ -1,4 +1,6 @@
 import type { Classification } from '../../test-log/classification';
+import { unreachableAdvice } from '../../test-log/unreachable';
+import { unreachableInRun, unreachableOf } from '../failures';
 import type { Outcome, Stage } from '../judgement';
 import { NamedTests, WHOLE_RUN } from '../named-tests';
 import { indeterminate, type Facts } from '../outcome';
@@ -67,7 +69,25 @@ export function parentUnjudgeable({ fix, parent, targets, awaitsPatch }: Facts):
     .filter((id) => parent.state(id) === 'errored' && !targets.includes(id));
   const cause = parent.cause(troubled[0] ?? WHOLE_RUN);
   if (!cause || !looksPastTrouble(fix)) return undefined;
-  return indeterminate(cause, 'parent', `At the parent this target says nothing about the code: ${listed(troubled)}.`);
+  const unreachable = unreachableOf(parent.result(troubled[0] ?? WHOLE_RUN));
+  const advice = unreachable ? ` ${unreachableAdvice(unreachable)}` : '';
+  return indeterminate(
+    cause,
+    'parent',
+    `At the parent this target says nothing about the code: ${listed(troubled)}.${advice}`,
+  );
+}
+
+/** No log can tell a patch that breaks its own server from a service that went down between the runs. */
+export function connectionLost({ parent, patched, guards, targets, regressions }: Facts): Outcome | undefined {
+  if (regressions.length > 0 || targets.some((id) => patched.state(id) === 'failed')) return undefined;
+  const lost = [...targets, ...guards].filter((id) => unreachableOf(patched.result(id)));
+  const unreachable = unreachableOf(patched.result(lost[0] ?? WHOLE_RUN));
+  if (!unreachable) return undefined;
+  const what = lost.every((id) => parent.passes(id))
+    ? `This passes at the parent, so the patch may have broken its own server, or changed an address: ${listed(lost)}. If not:`
+    : `With the patch this gets further, and says nothing about the code: ${listed(lost)}.`;
+  return indeterminate('setup-error', 'patched', `${what} ${unreachableAdvice(unreachable)}`);
 }
 
 export function patchedUnjudgeable({ fix, patched, byTest, sharedErrors, targets }: Facts): Outcome | undefined {
@@ -78,9 +98,12 @@ export function patchedUnjudgeable({ fix, patched, byTest, sharedErrors, targets
     : unjudgeable(patched.run, 'patched');
 }
 
-function unjudgeable({ passed, reason }: Classification, stage: Stage): Outcome | undefined {
+function unjudgeable(run: Classification, stage: Stage): Outcome | undefined {
+  const { passed, reason } = run;
   if (passed !== null || reason === 'tests-pass') return undefined;
-  return indeterminate(reason, stage, `The ${stage} run says nothing about the code (${reason}).`);
+  const unreachable = unreachableInRun(run);
+  const advice = unreachable ? ` ${unreachableAdvice(unreachable)}` : '';
+  return indeterminate(reason, stage, `The ${stage} run says nothing about the code (${reason}).${advice}`);
 }
 
 export function greenAtParent({ fix, parent: { run } }: Facts): Outcome | undefined {

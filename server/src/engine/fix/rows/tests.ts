@@ -1,6 +1,7 @@
+import type { Doubt } from '../../test-log/classification';
 import { plural } from '../../text/printable';
 import type { Outcome } from '../judgement';
-import { removedTests } from '../named-tests';
+import { removedTests, type NamedTests } from '../named-tests';
 import { falsified, indeterminate, notRun, type Facts } from '../outcome';
 import { looksPastTrouble } from '../targets';
 import { listed } from '../test-ids';
@@ -144,4 +145,28 @@ export function codeWatchesTests({ fix: { patch } }: Facts): Outcome | undefined
   if (!patch || patch.test_aware_files.length === 0) return undefined;
   const detail = `The patch makes code look for the test runner or replace a part of it: ${listed(patch.test_aware_files)}.`;
   return indeterminate('test-aware', 'patched', detail);
+}
+
+const DOUBTS: Readonly<Record<Doubt, string>> = {
+  'returns-comparison': 'it returns a value where it should assert',
+  'fails-in-thread': 'an assertion failed in a thread',
+  'assertions-off': 'assertions are turned off',
+};
+
+/** A target must pass without such a warning, and a guard must not gain one. */
+export function passUnchecked({ parent, patched, targets, guards }: Facts): Outcome | undefined {
+  const doubtOf = (run: NamedTests, id: string): Doubt | undefined => {
+    const result = run.result(id);
+    return result?.outcome === 'failed' ? undefined : result?.doubt;
+  };
+  const deciding = [...targets, ...guards.filter((id) => !doubtOf(parent, id))];
+  const doubt = deciding.map((id) => doubtOf(patched, id)).find(Boolean);
+  if (!doubt) return undefined;
+  const ids = deciding.filter((id) => doubtOf(patched, id) === doubt);
+  const detail = `The runner counts this as passed, but warns that ${DOUBTS[doubt]}: ${listed(ids)}.`;
+  return indeterminate('unchecked-pass', 'patched', detail);
+}
+
+export function fixIsHollow({ fix: { hollow } }: Facts): Outcome | undefined {
+  return hollow && indeterminate('hollow-fix', 'patched', hollow.detail);
 }

@@ -4,6 +4,7 @@ import type {
   FixJudgement,
   FixVerdict,
   GateReason,
+  Hollow,
   Obstacle,
   PatchFacts,
   RepeatedRuns,
@@ -27,7 +28,7 @@ import {
 /** Tests that a reader should know of. A list that would be empty is left out. */
 export type NotedTests = {
   readonly [
-    List in 'changed_expectations' | 'rewritten' | 'renamed' | 'old_failures' | 'shared_errors' | 'unloaded'
+    List in 'changed_expectations' | 'rewritten' | 'renamed' | 'edited' | 'old_failures' | 'shared_errors' | 'unloaded'
   ]?: readonly string[];
 };
 
@@ -73,6 +74,7 @@ export interface Basis {
   readonly isolation?: Isolation;
   readonly environment_drift?: string;
   readonly obstacle?: Obstacle;
+  readonly hollow?: Hollow;
   /** Present when another pipeline made the runs. The digest covers its verdict, exit codes and logs. */
   readonly record?: { readonly id: string; readonly sha256: string };
 }
@@ -148,6 +150,7 @@ export function fixCaseOf(basis: Basis, runs: readonly ObservedRun[]): FixCase {
     isEmptyPatch: basis.patch_sha256 === sha256(''),
     environmentDrift: basis.environment_drift,
     obstacle: basis.obstacle,
+    hollow: basis.hollow,
     imported: basis.record !== undefined,
   };
 }
@@ -163,6 +166,7 @@ function notedTests(judgement: FixJudgement): NotedTests {
     changed_expectations: judgement.changedExpectations,
     rewritten: judgement.rewritten,
     renamed: judgement.renamed,
+    edited: judgement.edited,
     old_failures: judgement.oldFailures,
     shared_errors: judgement.sharedErrors,
     unloaded: judgement.unloaded,

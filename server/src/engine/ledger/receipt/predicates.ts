@@ -51,6 +51,8 @@ const basisSchema: ZodMiniType<Basis> = looseObject({
       edited_in_code: array(string()),
       test_aware_files: array(string()),
       supplied_tests: boolean(),
+      edited_unnamed: optional(array(string())),
+      steps: optional(array(string())),
     }),
   ),
   notes: array(string()),
@@ -61,6 +63,14 @@ const basisSchema: ZodMiniType<Basis> = looseObject({
     looseObject({
       stage: oneOf(['parent', 'patched']),
       reason: oneOf(OBSTACLES),
+      detail: string(),
+    }),
+  ),
+  hollow: optional(
+    looseObject({
+      kind: oneOf(['comments-only', 'special-case', 'always-true']),
+      path: string(),
+      line: number(),
       detail: string(),
     }),
   ),

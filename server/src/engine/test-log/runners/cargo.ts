@@ -25,6 +25,8 @@ interface Binary {
   inOutput: boolean;
   /** The failed tests, by the cause that their output shows. */
   readonly failures: Map<string, readonly [FailureCause, LogLine]>;
+  /** What each said after `panicked at`. */
+  readonly panics: Map<string, LogLine[]>;
 }
 
 export class CargoReader extends LogReader {
@@ -41,7 +43,15 @@ export class CargoReader extends LogReader {
       if (this.current) this.closeBinary(this.current);
       if (target) this.target = target[3] === undefined ? `${target[2]}::` : '';
       const opening = quote(line);
-      if (size) this.binary = { opening, size: Number(size), sawFailure: false, inOutput: false, failures: new Map() };
+      if (size)
+        this.binary = {
+          opening,
+          size: Number(size),
+          sawFailure: false,
+          inOutput: false,
+          failures: new Map(),
+          panics: new Map(),
+        };
       this.runAt(line);
     } else if (text.startsWith('test result: ')) this.readResult(line);
     else if (text.includes('error: test failed, to rerun pass ')) this.runAt(line).announced = true;
@@ -89,9 +99,13 @@ export class CargoReader extends LogReader {
   }
 
   /** A doc test is built when it runs, so its build errors appear as its output. */
-  private readOutput({ report = '', failures }: Binary, line: LogLine): void {
+  private readOutput({ report = '', failures, panics }: Binary, line: LogLine): void {
     const cause = failures.get(report)?.[0];
     if (cause !== 'clean') return;
+    const said = panics.get(report);
+    if (this.nameTests && / panicked at \S{1,500}:$/.test(line.text)) panics.set(report, []);
+    else if (said && (said.length === 0 || (said.length < 3 && /^ {1,2}(?:left|right): /.test(line.text))))
+      said.push(quote(line));
     const ofMachine = /^ {0,2}(?:left|right): /.test(line.text) ? undefined : machineCause(line.text);
     if (ofMachine) failures.set(report, [ofMachine, quote(line)]);
     if (!report.includes(' - ')) return;
@@ -118,7 +132,11 @@ export class CargoReader extends LogReader {
     if (!binary.result) run.runningTest = binary.running;
     if (!binary.result) return run.mark('run-crashed', binary.opening);
     run.addToSummary(binary.result.counts, binary.result.line);
-    for (const [id, failure] of binary.failures) run.fail(id, ...failure);
+    for (const [id, [cause, line]] of binary.failures) {
+      run.fail(id, cause, line);
+      const [first, ...rest] = cause === 'clean' ? (binary.panics.get(id) ?? []) : [line];
+      if (first) run.describeFailure(id, { cause, line: first, details: rest.map(({ text }) => text) });
+    }
   }
 
   /** A doc test's line number moves with any edit above it, so it is left out. */

@@ -2,6 +2,8 @@ import type { FailureCause, LogLine, TestResult } from '../classification';
 import { machineCause } from '../machine-errors';
 import { detach, MOST_REMEMBERED, quote, type ReportedRun } from '../reported-run';
 
+const MOST_MESSAGES = 8;
+
 /** What one Go test binary has printed. Its package is named only on the last line. */
 export class GoBinary {
   started: LogLine | undefined;
@@ -19,6 +21,8 @@ export class GoBinary {
   /** The test whose messages come next: they follow its start with -v, and otherwise its result. */
   speaker = '';
   private readonly troubles = new Map<string, readonly [FailureCause, LogLine]>();
+  /** What each test said, without the place, which moves with any edit. */
+  private readonly messages = new Map<string, LogLine[]>();
   private readonly parents = new Set<string>();
 
   begin(run: ReportedRun, name: string, line: LogLine): void {
@@ -41,10 +45,18 @@ export class GoBinary {
       this.speaker = name;
       if (run.hasRoom(this.failures.size)) this.failures.set(detach(name), quote(line));
       if (run.hasRoom(this.results.length)) this.results.push({ id: detach(name), outcome, cause: 'clean' });
-    } else if (run.nameTests) this.results.push({ id: detach(name), outcome });
+    } else if (run.nameTests) {
+      this.messages.delete(name);
+      this.results.push({ id: detach(name), outcome });
+    }
   }
 
-  readMessage(line: LogLine): void {
+  readMessage(run: ReportedRun, line: LogLine): void {
+    const said = this.messages.get(this.speaker) ?? [];
+    if (run.nameTests && said.length < MOST_MESSAGES) {
+      said.push(quote({ ...line, text: line.text.replace(/^\s*\S{1,500}\.go:\d{1,9}: /, '') }));
+      this.messages.set(detach(this.speaker), said);
+    }
     const cause = /\b(?:want|expected|actual)\b/.test(line.text) ? undefined : machineCause(line.text);
     if (cause && this.troubles.size < MOST_REMEMBERED) this.troubles.set(detach(this.speaker), [cause, quote(line)]);
   }
@@ -60,8 +72,15 @@ export class GoBinary {
   fail(run: ReportedRun, name: string, line: LogLine): void {
     const { counts, panic, lastWord, misuse } = this;
     for (const result of this.results) {
-      const cause = result.outcome === 'failed' && this.troubleOf(result.id)?.[0];
+      const [cause, trouble] = (result.outcome === 'failed' && this.troubleOf(result.id)) || [];
       record(run, name, cause ? { id: result.id, outcome: 'failed', cause } : result);
+      const [first, ...rest] = trouble ? [trouble] : (this.messages.get(result.id) ?? []);
+      if (first && result.outcome === 'failed')
+        run.describeFailure(`${name}::${result.id}`, {
+          cause: cause ?? 'clean',
+          line: first,
+          details: rest.map(({ text }) => text),
+        });
     }
     if (this.running !== undefined) run.runningTest = `${name}::${this.running}`;
     run.addToSummary({ ...counts, errors: Number(counts.failed === 0) }, line);

@@ -77,7 +77,7 @@ export class GoReader extends LogReader {
     else if (MISUSE.test(text)) binary.misuse = quote(line);
     else if (/^=== (?:CONT|NAME) /.test(text)) binary.speaker = text.slice(9).trim();
     else if (text.includes(': ')) {
-      if (binary.started) binary.readMessage(line);
+      if (binary.started && this.current) binary.readMessage(this.current, line);
       const missing = MISSING.exec(text);
       if (missing) this.missing = { path: missing[1], line: quote(line) };
     }

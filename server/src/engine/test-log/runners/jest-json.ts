@@ -48,9 +48,11 @@ function readReport(report: Fields, run: ReportedRun): void {
 function readTest(test: Fields, file: string, run: ReportedRun, failures: JavaScriptFailures): void {
   const id = [file, test['ancestorTitles'], test['title']].flat().map(textOf).filter(Boolean).join(' > ');
   const [message] = [test['failureMessages']].flat();
-  if (test['status'] === 'failed') failures.add(run, [id], errorOf(textOf(message), id, 'clean', run));
-  else if (test['status'] !== 'passed') run.name(id, 'skipped');
-  else run.name(id, Number(test['invocations']) > 1 || message ? 'passed-on-retry' : 'passed');
+  if (test['status'] === 'failed') {
+    run.list(id, 'failed');
+    failures.add(run, [id], errorOf(textOf(message), id, 'clean', run));
+  } else if (test['status'] !== 'passed') run.list(id, 'skipped');
+  else run.list(id, Number(test['invocations']) > 1 || message ? 'passed-on-retry' : 'passed');
 }
 
 function errorOf(message: string, id: string, phase: Phase, { opening: { line } }: ReportedRun): JavaScriptError {

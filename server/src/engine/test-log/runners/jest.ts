@@ -59,11 +59,11 @@ export class JestReader extends LogReader {
     if (!mark) return this.outline.enter(Math.max(line.text.search(/\S/), 1), line.text.trim());
     const id = this.outline.idOf(indent.length, title.replace(/ \([\d.]{1,12} m?s\)$/, ''));
     const run = this.runAt(line);
-    if ('○✎'.includes(mark)) run.name(id, 'skipped');
+    if ('○✎'.includes(mark)) run.list(id, 'skipped');
     else if ('✓√'.includes(mark)) {
       const fullName = id.slice(this.file.length + 3).replaceAll(' > ', ' ');
-      run.name(id, this.retried.has(fullName) ? 'passed-on-retry' : 'passed');
-    }
+      run.list(id, this.retried.has(fullName) ? 'passed-on-retry' : 'passed');
+    } else run.list(id, 'failed');
   }
 
   private openFailure(title: string, line: LogLine): void {

@@ -83,13 +83,14 @@ function readCase({ element, id, isSuite, wasRetried }: PlacedCase, run: Reporte
   const causes = problems.map(([problem, place]) => {
     const cause = causeOf(problem, place);
     const message = (textOf(problem, '@message') || textOf(problem, '#text')).split('\n', 1)[0] ?? '';
-    run.fail(id, cause, { line: run.opening.line, text: `${id}: ${message}` });
+    run.report(id, { cause, line: { line: run.opening.line, text: `${id}: ${message}` } });
     return cause;
   });
+  if (causes.length > 0) run.list(id, 'failed');
   if (causes.length > 0) return causes.includes('clean') ? 'failed' : 'errors';
   if (isFile) return undefined;
   const skipped = has('skipped') || /^(?:notrun|disabled|skipped)$/.test(textOf(element, '@status'));
-  run.name(
+  run.list(
     id,
     skipped ? 'skipped' : wasRetried || has('flakyFailure') || has('flakyError') ? 'passed-on-retry' : 'passed',
   );
@@ -118,7 +119,7 @@ function causeOf(problem: Element, given: Phase): FailureCause {
   if (/^(?:failed on \w{1,10} with ")?worker '/.test(message)) return 'crashed';
   if (lines.some(({ text }) => text.startsWith('E  ')))
     return readInto(new Report('', phase, title), lines).judge().cause;
-  if (lines[0]?.text.startsWith('Traceback (most')) return readInto(new Traceback(), lines).cause(phase);
+  if (lines[0]?.text.startsWith('Traceback (most')) return readInto(new Traceback(), lines).failure(phase, title).cause;
   const statement = /^\w{1,60}Error$/.test(type) ? `${type}: ${message}` : message;
   const isAssertion = lines.some(({ text }) => /^\s{0,8}(?:cause: )?AssertionError/.test(text));
   if (isAssertion) return phase;

@@ -2,7 +2,7 @@ import type { LogLine } from '../classification';
 import { javaScriptCause, JavaScriptError } from '../javascript-errors';
 import { Outline } from '../outline';
 import { LogReader, type TaskLine } from '../log-reader';
-import type { Phase, ReportedRun } from '../reported-run';
+import { detach, type Phase, type ReportedRun } from '../reported-run';
 
 const COUNT = /^ {2}(\d{1,9}) (passing(?: \(\d{1,9}\w{1,2}\))?|pending|failing)$/;
 const TEST = /^( {2,80})([✔✓√-]|\d{1,9}\)) (.*)/;
@@ -19,6 +19,8 @@ class Session {
   ticks = 0;
   /** The list of tests marks a failure, so a summary without one is cut short. */
   markedFailure = false;
+  /** Only a tick opens the run, and other results may come before the first. */
+  readonly listed: (readonly [id: string, outcome: 'passed' | 'skipped' | 'failed'])[] = [];
   reported = 0;
   failure: { readonly titles: string[]; error?: JavaScriptError } | undefined;
 }
@@ -47,6 +49,7 @@ export class MochaReader extends LogReader {
 
   protected override settle(run: ReportedRun): void {
     this.closeFailure(run);
+    for (const [id, outcome] of this.session.listed) run.list(id, outcome);
     if (this.session.markedFailure && run.summary?.counts.failed === 0) run.addToSummary({ errors: 1 });
     this.session = new Session();
   }
@@ -66,14 +69,12 @@ export class MochaReader extends LogReader {
     // The report of a failure that the summary does not count.
     if (mark === '1)' && indent.length === 2 && this.current?.summary) this.current.mark('stray-error', line);
     if (!passes && this.current?.summary && this.isCredible()) return;
-    if (passes)
-      this.resume(line).name(
-        this.outline.idOf(indent.length, title.replace(/ \(\d{1,9}ms\)$|: \d{1,9}ms$/, '')),
-        'passed',
-      );
-    else if (mark === '-') this.current?.name(this.outline.idOf(indent.length, title), 'skipped');
-    else if (mark === '1)' && indent.length > 2) this.session.markedFailure = true;
+    if (passes) this.resume(line);
     if (passes) this.session.ticks++;
+    if (mark === '1)' && indent.length > 2) this.session.markedFailure = true;
+    if (!this.nameTests) return;
+    const id = this.outline.idOf(indent.length, passes ? title.replace(/ \(\d{1,9}ms\)$|: \d{1,9}ms$/, '') : title);
+    this.session.listed.push([detach(id), passes ? 'passed' : mark === '-' ? 'skipped' : 'failed']);
   }
 
   /** More tests after a summary: either a second run, or a test printed that summary. */
@@ -121,7 +122,7 @@ export class MochaReader extends LogReader {
 
   private closeFailure(run: ReportedRun): void {
     const { titles, error } = this.session.failure ?? {};
-    if (titles && error) run.fail(titles.join(' > '), error.cause, error.statement ?? error.title);
+    if (titles && error) run.report(titles.join(' > '), error.failure);
     this.session.failure = undefined;
   }
 

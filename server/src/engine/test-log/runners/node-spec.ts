@@ -56,9 +56,10 @@ export class NodeSpecReader extends NodeTestReader {
     this.previousIndent = indent;
     if (mark === '▶' && !suffix) return this.outline.enter(indent, rest);
     const id = this.outline.idOf(indent, rest.slice(0, suffix?.index));
-    if (suffix?.[1] || mark === '﹣') run.name(id, 'skipped');
+    if (suffix?.[1] || mark === '﹣') run.list(id, 'skipped');
     else if (mark === '✖') {
       this.sawFailure ||= isParent;
+      if (!isParent) run.list(id, 'failed');
       const death = !isParent && isTestFile(id) && { death: this.takeFatalError(line) };
       this.failure = { id, indent, isParent, error: new JavaScriptError(line, 'clean'), ...death };
     } else if (!isParent) this.pass(run, id);

@@ -5,7 +5,8 @@ import { mochaPhase } from './mocha';
 import { NodeTestReader } from './node-test';
 
 const RESULT = /^( {0,256})(ok|not ok) \d{1,9} (?:- )?(.*)/;
-const FIELD = /^(failureType|type|error|name|exitCode): (.*)/;
+const FIELD = /^(failureType|type|error|name|exitCode|code|actual|expected): (.*)/;
+const DETAILS = ['code', 'actual', 'expected'];
 
 interface Result {
   readonly id: string;
@@ -74,7 +75,7 @@ export class NodeTapReader extends NodeTestReader {
     const id = this.outline.idOf(indent, unescape(rest.slice(0, directive?.index)));
     const isParent = this.previousIndent > indent;
     this.previousIndent = indent;
-    if (directive) run.name(id, 'skipped');
+    if (directive) run.list(id, 'skipped');
     else {
       const plainError = new JavaScriptError(line, mochaPhase(id));
       this.result = { id, ok: word === 'ok', indent, isParent, line, fields: new Map(), plainError, block: 'none' };
@@ -100,12 +101,15 @@ export class NodeTapReader extends NodeTestReader {
     if (result.ok) return result.isParent || isSuite ? undefined : this.pass(run, id);
     this.sawFailure = true;
     if (field('failureType') === 'subtestsFailed') return;
+    run.list(id, 'failed');
     if (fields.has('exitCode')) return run.fail(id, ...this.takeFatalError(result.line));
     const message = fields.get('error');
     if (!message) return this.fail(run, id, result.plainError);
     const phase = field('failureType') === 'hookFailed' ? 'setup-error' : isSuite ? 'collection-error' : 'clean';
     const error = new JavaScriptError(result.line, phase);
     error.read({ ...message, text: `${field('name') ?? 'Error'}: ${message.text}` });
+    for (const [name, line] of fields)
+      if (DETAILS.includes(name)) error.read({ ...line, text: `${name}: ${line.text}` });
     this.fail(run, id, error);
   }
 }

@@ -53,7 +53,7 @@ export abstract class NodeTestReader extends LogReader {
 
   protected pass(run: ReportedRun, id: string): void {
     if (isTestFile(id)) this.silentFiles++;
-    else run.name(id, 'passed');
+    else run.list(id, 'passed');
   }
 
   /** Why the process of the file that was just reported died. */
@@ -64,8 +64,8 @@ export abstract class NodeTestReader extends LogReader {
   }
 
   protected fail(run: ReportedRun, id: string, error: JavaScriptError): void {
-    const line = error.statement ?? error.title;
-    const cancelled = line.text.includes('test did not finish before its parent');
-    run.fail(id, cancelled ? 'setup-error' : error.cause, line);
+    const { failure } = error;
+    const cancelled = failure.line.text.includes('test did not finish before its parent');
+    run.report(id, cancelled ? { ...failure, cause: 'setup-error' } : failure);
   }
 }

@@ -29,6 +29,8 @@ class Harness {
   errors = 0;
   /** Only `-v` shows them. */
   skipped = 0;
+  /** What `-v` has shown of the file that is running. */
+  shown = new Set<'skipped' | 'ran'>();
   bailOut: LogLine | undefined;
   totals: LogLine | undefined;
 }
@@ -52,9 +54,15 @@ export class ProveReader extends LogReader {
     else if (text.startsWith('Bailout called. ')) harness.bailOut = quote(line);
     else if (text.startsWith('Cannot detect source of ')) this.runAt(line).mark('run-usage-error', line);
     else if (harness.problem) harness.problem.hasFailed ||= text.startsWith('  Parse errors: ');
-    else if (text === 'ok' && harness.file) this.runAt(line).name(harness.file, 'passed');
-    else if (harness.file && TAP_RESULT.exec(text)?.[1] === '') harness.skipped += Number(TAP_DIRECTIVE.test(text));
-    else if (this.current || /Can't |syntax error|rror while|space left/.test(text)) this.readError(line);
+    else if (text === 'ok' && harness.file)
+      this.runAt(line).name(
+        harness.file,
+        harness.shown.has('skipped') && !harness.shown.has('ran') ? 'skipped' : 'passed',
+      );
+    else if (harness.file && TAP_RESULT.exec(text)?.[1] === '') {
+      harness.skipped += Number(TAP_DIRECTIVE.test(text));
+      harness.shown.add(TAP_DIRECTIVE.test(text) ? 'skipped' : 'ran');
+    } else if (this.current || /Can't |syntax error|rror while|space left/.test(text)) this.readError(line);
   }
 
   protected override settle(): void {
@@ -65,6 +73,7 @@ export class ProveReader extends LogReader {
     const run = this.runAt(line);
     const { harness } = this;
     harness.file = detach(file);
+    harness.shown.clear();
     if (word) run.name(file, word === 'ok' ? 'passed' : 'skipped');
     else this.attribute(run);
     this.trouble = undefined;

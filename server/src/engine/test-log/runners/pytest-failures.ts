@@ -1,10 +1,13 @@
 import type { FailureCause, LogLine } from '../classification';
-import { isUnittestFixture, pythonCause, Traceback } from '../python-errors';
-import { detach, quote, type Phase, type ReportedRun } from '../reported-run';
+import { showsUnreachable } from '../machine-errors';
+import { chainFailure, isUnittestFixture, pythonCause, Traceback } from '../python-errors';
+import { detach, quote, type Failure, type Phase, type ReportedRun } from '../reported-run';
 
-interface Judged {
-  readonly cause: FailureCause;
-  readonly line: LogLine;
+interface Listed extends Failure {
+  readonly id: string;
+  /** The title of its report. */
+  readonly key: string;
+  readonly message: string | undefined;
 }
 
 const PLACE = /^(\S[^:]{0,500}(?::[^:]{1,500})?):\d{1,9}: (.+)/;
@@ -16,8 +19,8 @@ const WORKER_DIED = /^worker '\w{1,20}' crashed while running/;
  */
 export class PytestFailures {
   private report: Report | undefined;
-  private readonly reported = new Map<string, Judged[]>();
-  private readonly listed = new Map<string, Judged & { readonly id: string; readonly key: string }>();
+  private readonly reported = new Map<string, Failure[]>();
+  private readonly listed = new Map<string, Listed>();
   private excused = 0;
   private readonly hasReports = { FAILED: false, ERROR: false };
 
@@ -50,24 +53,35 @@ export class PytestFailures {
     this.report = undefined;
   }
 
-  list(section: 'FAILED' | 'ERROR', id: string, message: string | undefined, line: LogLine): void {
+  list(section: 'FAILED' | 'ERROR', id: string, message: string | undefined, line: LogLine, row?: string): void {
     const phase = section === 'FAILED' ? 'clean' : id.includes('::') ? 'setup-error' : 'collection-error';
     const cause = messageCause(message ?? '', phase);
     if (!this.hasReports[section] && (message !== undefined || section === 'ERROR')) this.run.mark(cause, line);
-    const entry = `${section} ${id}`;
+    const label = row === undefined ? '' : ` ${row}`;
+    const entry = `${section} ${id}${label}`;
     if (!this.listed.has(entry) && !this.run.hasRoom(this.listed.size)) return;
-    const key = detach(`${section} ${titleOf(id)}`);
-    this.listed.set(detach(entry), { id: detach(id), key, cause, line: quote(line) });
+    const key = detach(`${section} ${titleOf(id)}${label}`);
+    this.listed.set(detach(entry), {
+      id: detach(id),
+      key,
+      cause,
+      line: quote(line),
+      message: message && detach(message),
+      row: row && detach(row),
+    });
   }
 
   settle(): void {
     this.closeReport();
     // With every counted failure accounted for, a further report is text that a test printed.
     if (this.excused >= (this.run.summary?.counts.failed ?? Infinity)) this.run.signs.delete('clean');
-    for (const { id, key, cause } of this.listed.values()) {
+    for (const { id, key, cause, line, message, row } of this.listed.values()) {
       // pytest-sugar lists errors as failures.
       const reports = this.reported.get(key) ?? this.reported.get(key.replace(/^FAILED/, 'ERROR'));
-      this.run.record({ id, outcome: 'failed', cause: reports?.shift()?.cause ?? cause });
+      const report = reports?.shift();
+      this.run.record({ id, outcome: 'failed', cause: report?.cause ?? cause });
+      if (report || message || row)
+        this.run.describeFailure(id, { ...(report ?? { cause, line: { ...line, text: message ?? '' } }), row });
     }
   }
 }
@@ -80,7 +94,8 @@ export class Report {
   private inError = false;
   private entered = false;
   /** A cause that a line other than the exception's shows. */
-  private shown: Judged | undefined;
+  private shown: Failure | undefined;
+  private unreachable: LogLine | undefined;
   private lastPlace = '';
 
   constructor(
@@ -107,18 +122,16 @@ export class Report {
     if (this.phase === 'clean' && isUnittestFixture(entry[1] ?? entry[2] ?? '')) this.phase = 'setup-error';
   }
 
-  judge(): Judged {
-    if (this.shown) return { ...this.shown, line: quote(this.shown.line) };
-    if (!this.exception)
-      return { cause: this.native.cause(this.phase), line: quote(this.native.exception ?? this.title) };
-    return {
-      cause: pythonCause(
-        this.exception.text.slice(1).trim(),
-        this.phase,
-        this.file || (this.lastPlace.endsWith('subprocess.py') ? this.lastPlace : ''),
-      ),
-      line: quote(this.exception),
-    };
+  judge(): Failure {
+    const { cause, line } = this.shown ?? this.ofException() ?? this.native.failure(this.phase, this.title);
+    return { cause, line: quote(line) };
+  }
+
+  private ofException(): Failure | undefined {
+    const line = this.exception;
+    if (!line) return undefined;
+    const file = this.file || (this.lastPlace.endsWith('subprocess.py') ? this.lastPlace : '');
+    return chainFailure({ cause: pythonCause(line.text.slice(1).trim(), this.phase, file), line }, this.unreachable);
   }
 
   /** Each group of `E` lines states one exception, on its first line or after a syntax error's listing. */
@@ -129,6 +142,7 @@ export class Report {
     } else if (this.file && /^E {1,40}(?:Syntax|Indentation|Tab)Error\b/.test(line.text)) this.exception = line;
     else if (/^E {1,40}\+ {1,8}where 127 = .{0,2000}\breturncode\b/.test(line.text))
       this.shown = { cause: 'missing-dependency', line };
+    if (showsUnreachable(line.text.slice(1).trim())) this.unreachable ??= line;
     this.inError = true;
   }
 }

@@ -1,5 +1,5 @@
 import type { LogLine } from '../classification';
-import { showsUnawaitedTest } from '../python-errors';
+import { doubtIn, showsUnawaitedTest } from '../python-errors';
 import { detach, MOST_REMEMBERED, NO_TESTS, type ReportedRun } from '../reported-run';
 import { PytestFailures, type Report } from './pytest-failures';
 
@@ -28,6 +28,8 @@ export class Session {
   private lastMark = '';
   /** The tests named above the warning that is being read. */
   private warned: string[] = [];
+  private isInWarning = false;
+  private runsNoAssertion = false;
   private readonly unawaited = new Set<string>();
 
   constructor(readonly run: ReportedRun) {
@@ -49,6 +51,10 @@ export class Session {
   }
 
   countMarks(marks: string): void {
+    if (this.lastMark !== 'R' && !/[^.]/.test(marks)) {
+      this.marks.passed += marks.length;
+      return;
+    }
     for (const mark of marks) {
       if (mark === '.' && this.lastMark === 'R' && this.run.hasRoom(this.retriedPasses.size)) {
         this.retriedPasses.add(this.marks.passed);
@@ -67,7 +73,14 @@ export class Session {
       const wasRetried = this.retriedPasses.has(this.listedPasses++) || retried.has(id);
       run.name(id, wasRetried ? 'passed-on-retry' : 'passed');
     } else if (outcome === 'ERROR') this.failures.list('ERROR', id, message, line);
-    else if (outcome.includes('FAILED')) this.failures.list('FAILED', id, message, line);
+    else if (outcome.includes('FAILED'))
+      this.failures.list(
+        'FAILED',
+        id,
+        message,
+        line,
+        outcome.startsWith('SUB') ? outcome.slice('SUBFAILED'.length) : undefined,
+      );
     else if (outcome !== 'RERUN') run.name(id, 'skipped');
     else if (run.tests.get(id)?.outcome === 'passed') run.name(id, 'passed-on-retry');
     else if (run.hasRoom(retried.size)) retried.add(detach(id));
@@ -75,11 +88,19 @@ export class Session {
 
   readWarning({ text }: LogLine): void {
     if (!text.startsWith(' ')) {
+      if (this.isInWarning) this.warned = [];
+      this.isInWarning = false;
       if (this.warned.length < MOST_REMEMBERED) this.warned.push(detach(text));
       return;
     }
+    this.isInWarning = true;
     if (showsUnawaitedTest(text)) for (const id of this.warned) this.unawaited.add(id);
-    this.warned = [];
+    this.runsNoAssertion ||= text.includes('ConfigWarning: ASSERTIONS ARE NOT EXECUTED');
+    const doubt = this.run.nameTests ? doubtIn(text) : undefined;
+    if (!doubt) return;
+    // Many tests with one warning are listed as `FILE: 12 warnings`.
+    for (const id of doubt === 'assertions-off' ? [''] : this.warned)
+      this.run.details.doubts.set(id.replace(/: \d{1,9} warnings?$/, ''), doubt);
   }
 
   settle(): void {
@@ -93,6 +114,7 @@ export class Session {
     if (passed > 0 && failed + errors === 0 && passed + skipped < this.planned) run.mark('run-crashed', run.opening);
     if (!run.summary && !run.announced && ending) this.concludeFromMarks(ending);
     for (const id of this.unawaited) run.discountPass(id.includes('::') ? id : undefined);
+    if (this.runsNoAssertion) run.discountAllPasses();
   }
 
   private concludeFromMarks(ending: LogLine): void {

@@ -22,6 +22,9 @@ const LISTED = new RegExp(
 const ROUTINE =
   /^[^\s:]{1,500}::.{1,4000} (?:PASSED|SKIPPED|XFAIL|FAILED)(?: \(.{0,500}\))?(?: {1,500}\[[ \d/%]{1,20}\])?$|^\[gw\d{1,4}\] \[[ \d/%]{1,20}\] PASSED /;
 
+/** A row of the default progress marks, before the last. */
+const ROUTINE_MARKS = /^(?:[^\s.]\S{0,500}\.py )?[.FEsxXR]+ {1,500}\[ {1,2}\d\d?%\]$/;
+
 const SECTIONS = new Map<string, Section>([
   ['FAILURES', 'FAILED'],
   ['ERRORS', 'ERROR'],
@@ -66,13 +69,29 @@ export class PytestReader extends LogReader {
   override takeRoutine(line: TaskLine): boolean {
     const { session } = this;
     const { text } = line;
-    if (session?.section !== 'progress' || session.depth > 0 || !this.isRunning || !ROUTINE.test(text)) return false;
+    if (session?.section !== 'progress' || session.depth > 0) return false;
+    if (!text.includes('::')) return this.takeMarks(session, line);
+    if (!this.isRunning || !ROUTINE.test(text)) return false;
     this.earlyBanner = undefined;
     if (this.nameTests || text.endsWith('[100%]') || text.includes('FAILED')) this.readProgress(line);
     else {
       this.running = undefined;
       session.run.lastLine = line.line;
     }
+    return true;
+  }
+
+  private takeMarks(session: Session, line: TaskLine): boolean {
+    const { text } = line;
+    if (session.run.summary || !ROUTINE_MARKS.test(text)) return false;
+    // Marks are needed only to find a retried test, or where no summary will come.
+    if (this.nameTests || !session.run.announced) {
+      const start = text.includes('.py ') ? text.indexOf(' ') + 1 : 0;
+      session.countMarks(text.slice(start, text.indexOf(' ', start)));
+    }
+    this.earlyBanner = session.ending = undefined;
+    this.looseMarks = '';
+    session.run.lastLine = line.line;
     return true;
   }
 

@@ -9,6 +9,8 @@ export const TAP_RESULT = /^( {0,256})(ok|not ok)(?: (\d{1,9})(?: -)?(?: (.*))?|
 export const TAP_DIRECTIVE = /(?:^| )# (?:SKIP|TODO)/i;
 const PLAN = /^1\.\.(\d{1,9})(?: #.*)?$/;
 const AFTER_TITLE = /(?: in \d{1,9}(?:ms|sec))?(?: # (?:time=\S{1,20}|timeout after \S{1,20}|in \d{1,9} ms))?(?: \{)?$/;
+const COMPARED = /^(?:got|expected|actual|wanted|found|`)/;
+const MOST_COMPARED = 4;
 
 const BATS_CAUSES: readonly (readonly [FailureCause, RegExp])[] = [
   ['timeout', /' failed due to timeout$/],
@@ -20,6 +22,8 @@ interface Failure {
   readonly id: string;
   cause: FailureCause;
   line: LogLine;
+  /** The lines that give the values which it compared. */
+  readonly compared: string[];
 }
 
 class Stream {
@@ -82,10 +86,11 @@ export class TapReader extends LogReader {
 
     if (directive || (word === 'ok' && !isParent)) {
       stream.counts[directive ? 'skipped' : 'passed']++;
-      run.name(id, directive ? 'skipped' : 'passed');
+      run.list(id, directive ? 'skipped' : 'passed');
     } else if (word !== 'ok' && (!isParent || (stream.counts.failed === 0 && !opensBraces))) {
       stream.counts.failed++;
-      stream.failure = { id, cause: causeByName(id), line };
+      run.list(id, 'failed');
+      stream.failure = { id, cause: causeByName(id), line, compared: [] };
     } else if (word !== 'ok') run.mark('stray-error', line);
     this.concludeIfComplete(run);
   }
@@ -101,6 +106,7 @@ export class TapReader extends LogReader {
       // bats leaves out the rest of a file whose set-up fails. Any other gap is a test that died.
       if (failure?.cause === 'setup-error' || run.signs.has('setup-error')) run.conclude(stream.counts, line);
     } else if (failure && (failure.cause === 'clean' || failure.cause === 'collection-error')) {
+      if (COMPARED.test(text) && failure.compared.length < MOST_COMPARED) failure.compared.push(text);
       const cause = causeByDetail(text);
       if (cause) Object.assign(failure, { cause, line });
     }
@@ -115,7 +121,16 @@ export class TapReader extends LogReader {
 
   private closeFailure(run: ReportedRun): void {
     const { failure } = this.stream;
-    if (failure) run.fail(failure.id, failure.cause, failure.line);
+    if (failure) {
+      const { id, cause, line, compared } = failure;
+      run.fail(id, cause, line);
+      // Its own line holds the test's number, which moves.
+      run.describeFailure(id, {
+        cause,
+        line: cause === 'clean' ? { ...line, text: 'not ok' } : line,
+        details: compared,
+      });
+    }
     this.stream.failure = undefined;
   }
 }
@@ -130,6 +145,6 @@ function causeByDetail(text: string): FailureCause | undefined {
   const ofMessage = message === undefined ? 'clean' : javaScriptCause(message, 'clean');
   if (ofMessage !== 'clean') return ofMessage;
   // What a test compared is no error of its own.
-  if (/^(?:got|expected|actual|wanted|found|`)[\s:]?/.test(text) && !text.includes("' failed ")) return undefined;
+  if (COMPARED.test(text) && !text.includes("' failed ")) return undefined;
   return BATS_CAUSES.find(([, pattern]) => pattern.test(text))?.[0] ?? outputCause(text);
 }

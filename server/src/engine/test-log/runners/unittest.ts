@@ -1,16 +1,21 @@
 import type { LogLine } from '../classification';
-import { isUnittestFixture, showsUnawaitedTest, Traceback } from '../python-errors';
+import { doubtIn, isUnittestFixture, showsUnawaitedTest, Traceback } from '../python-errors';
 import { LogReader } from '../log-reader';
-import type { Phase, ReportedRun } from '../reported-run';
+import { detach, type Phase, type ReportedRun } from '../reported-run';
 
 const TEST = /^(\w{1,200}) \(([\w.<>]{1,1000})\)(?: \.\.\.|$)/;
-const REPORT = /^(FAIL|ERROR|UNEXPECTED SUCCESS): (\S{1,500}) \(([^)]{1,1000})\)/;
+/** After text that a fixture printed without a line end. The name is there twice, which shows where it starts. */
+const TEST_AFTER_TEXT = /^\S.{0,500}?(test\w{0,200}) \(([\w.<>]{1,1000}\.\1)\)(?: \.\.\.|$)/;
+/** Whatever a test prints comes between its name and this. */
+const OUTCOME = /(?:(ok)|(skipped ['"].*['"]|expected failure)|FAIL|ERROR)$/;
+const REPORT = /^(FAIL|ERROR|UNEXPECTED SUCCESS): (\S{1,500}) \(([^)]{1,1000})\)(?: ([[(].*))?/;
 const RESULT = /^(OK|FAILED|NO TESTS RAN)(?: \(([a-z =,\d]{1,200})\))?$/;
 const DOUBLE_RULE = '='.repeat(70);
 const RULE = '-'.repeat(70);
 
 interface Report {
   readonly id: string;
+  readonly row: string | undefined;
   readonly isError: boolean;
   readonly phase: Phase;
   readonly title: LogLine;
@@ -18,11 +23,13 @@ interface Report {
 }
 
 class Session {
-  running: string | undefined;
+  /** The test that began last. What looks like its outcome may be its own output, so it is kept until the next. */
+  test: { readonly id: string; hasOutcome: boolean; hasPassed: boolean } | undefined;
   report: Report | undefined;
   reports = 0;
   passes = 0;
   unawaited = 0;
+  hasDeadThread = false;
   /** `errors=` counts exceptions in the code, which are failures like any other. */
   errorsInCode = 0;
   failuresAroundCode = 0;
@@ -49,7 +56,7 @@ export class UnittestReader extends LogReader {
 
   protected override settle(run: ReportedRun): void {
     this.closeReport(run);
-    if (!run.summary) run.runningTest = this.session.running;
+    if (!run.summary) run.runningTest = this.session.test?.hasOutcome ? undefined : this.session.test?.id;
     this.hasFinishedRun ||= run.summary !== undefined;
     this.session = new Session();
   }
@@ -57,41 +64,58 @@ export class UnittestReader extends LogReader {
   private readProgress(line: LogLine, previous: LogLine): void {
     const { text } = line;
     const { session } = this;
-    const [, name, place] = (text.includes(' (') && TEST.exec(text)) || [];
+    const [, name, place] = (text.includes(' (') && (TEST.exec(text) ?? TEST_AFTER_TEXT.exec(text))) || [];
     if (name && place && place.includes('.')) {
       this.runAt(line);
-      session.running = idOf(name, place);
+      session.test = { id: idOf(name, place), hasOutcome: false, hasPassed: false };
     } else if (text === RULE && /^[.sx]+$/.test(previous.text))
       session.passes = previous.text.replace(/[sx]/g, '').length;
-    if (showsUnawaitedTest(text)) {
-      session.unawaited++;
-      if (session.running) this.runAt(line).name(session.running, 'skipped');
-    }
-    const word = session.running && /(?:^| \.\.\. )(ok$|skipped ['"]|expected failure$|FAIL$|ERROR$)/.exec(text)?.[1];
-    if (!word || !session.running) return;
-    if (word === 'ok') session.passes++;
-    if (word !== 'FAIL' && word !== 'ERROR')
-      this.runAt(line).name(session.running, word === 'ok' ? 'passed' : 'skipped');
-    session.running = undefined;
+    if (showsUnawaitedTest(text)) session.unawaited++;
+    if (session.test) this.readTest(session.test, line, previous);
+  }
+
+  private readTest(test: NonNullable<Session['test']>, line: LogLine, previous: LogLine): void {
+    const { text } = line;
+    if (showsUnawaitedTest(text)) this.runAt(line).name(test.id, 'skipped');
+    if (this.nameTests && !test.hasOutcome) this.readDetails(test.id, line, previous);
+    const [word, passed, skipped] = OUTCOME.exec(text) ?? [];
+    if (word === undefined) return;
+    const run = this.runAt(line);
+    test.hasOutcome = true;
+    if (passed && !test.hasPassed) this.session.passes++;
+    test.hasPassed ||= passed !== undefined;
+    if (passed ?? skipped) run.name(test.id, passed ? 'passed' : 'skipped');
+  }
+
+  private readDetails(id: string, line: LogLine, previous: LogLine): void {
+    const { text } = line;
+    const end =
+      previous.text.endsWith(')') && TEST.test(previous.text) && !TEST.test(text) ? text.lastIndexOf(' ...') : -1;
+    if (end > 0) this.runAt(line).details.descriptions.set(id, detach(text.slice(0, end)));
+    this.session.hasDeadThread =
+      (this.session.hasDeadThread && !TEST.test(text)) || text.includes('Exception in thread ');
+    const doubt = doubtIn(text);
+    // A test may log an AssertionError that it expected.
+    if (doubt && (doubt !== 'fails-in-thread' || this.session.hasDeadThread))
+      this.runAt(line).details.doubts.set(id, doubt);
   }
 
   private openReport(line: LogLine): void {
     this.closeReport(this.runAt(line));
-    const [, kind, name = '', place = ''] = REPORT.exec(line.text) ?? [];
+    const [, kind, name = '', place = '', row] = REPORT.exec(line.text) ?? [];
     const notLoaded = place.includes('loader._FailedTest');
     const phase = notLoaded ? 'collection-error' : isUnittestFixture(name) ? 'setup-error' : 'clean';
     const id = notLoaded ? name : idOf(name, place);
-    this.session.report = { id, isError: kind === 'ERROR', phase, title: line, traceback: new Traceback() };
+    this.session.report = { id, row, isError: kind === 'ERROR', phase, title: line, traceback: new Traceback() };
     this.session.reports++;
   }
 
   private closeReport(run: ReportedRun): void {
     const { session } = this;
     if (!session.report) return;
-    const { id, isError, phase, title, traceback } = session.report;
-    const cause = traceback.cause(phase);
-    const line = traceback.exception ?? title;
-    run.fail(id, cause, line);
+    const { id, row, isError, phase, title, traceback } = session.report;
+    const { cause, line } = traceback.failure(phase, title);
+    run.report(id, { cause, line, row });
     // The command line names a test that does not exist.
     if (phase === 'collection-error' && line.text.endsWith(` '${id}'`)) run.mark('run-usage-error', line);
     if (isError && cause === 'clean') session.errorsInCode++;

@@ -6,7 +6,7 @@ import { detach, tally, type Phase, type ReportedRun } from '../reported-run';
 const OPENER =
   /^ ?(?:(?:RUN|DEV) {2}v\d|MISSING DEPENDENCY )|^CACError: |^No test files found, exiting|^[⎯?]{1,200} Startup Error /;
 const SECTION = /^[⎯?]{1,200} (Failed Tests|Failed Suites|Unhandled|Uncaught|Startup Error)/;
-const TEST = /^ {1,3}([✓↓□]) ((?:\|[^|]{1,100}\| )?\S[^>]{0,1000}\.[cm]?[jt]sx? > .*)/;
+const TEST = /^ {1,3}([✓↓□×]) ((?:\|[^|]{1,100}\| )?\S[^>]{0,1000}\.[cm]?[jt]sx? > .*)/;
 const AFTER_TITLE = /(?: \d{1,9}ms)?( \(retry x\d{1,4}\))?(?: \(repeat x\d{1,4}\))?(?: \d{1,6} MB heap used)?$/;
 
 type Section = 'progress' | 'Failed Tests' | 'Failed Suites' | 'outside-tests';
@@ -71,8 +71,9 @@ export class VitestReader extends LogReader {
     const [, mark, rest = ''] = (this.nameTests ? TEST.exec(line.text) : null) ?? [];
     if (!mark) return;
     const suffix = AFTER_TITLE.exec(rest);
-    const outcome = mark !== '✓' ? 'skipped' : suffix?.[1] ? 'passed-on-retry' : 'passed';
-    this.runAt(line).name(rest.slice(0, suffix?.index), outcome);
+    const passed = suffix?.[1] ? 'passed-on-retry' : 'passed';
+    const outcome = mark === '✓' ? passed : mark === '×' ? 'failed' : 'skipped';
+    this.runAt(line).list(rest.slice(0, suffix?.index), outcome);
   }
 
   private readStrayError(line: LogLine): void {

@@ -1,0 +1,54 @@
+import path from 'node:path/posix';
+import { withTestsOf } from '../../engine/fix/harness/test-parts';
+import type { FileVersions } from '../../engine/fix/harness/test-text';
+import { hollowFix } from '../../engine/fix/hollow/hollow-fix';
+import type { Hollow } from '../../engine/fix/judgement';
+import { testFileMatcher } from '../../engine/fix/test-files';
+import { ownName } from '../../engine/fix/test-ids';
+import type { Plan } from './plan';
+import { openRevision, type Revision } from './revision';
+
+const MOST_NAMES = 50;
+const MOST_FILES = 100;
+
+/** Judges the hunks that the targets need. Without `code`, those are taken to be all. */
+export async function hollowOf(
+  plan: Plan,
+  targets: readonly string[],
+  code?: readonly FileVersions[],
+): Promise<Hollow | undefined> {
+  const patched = await openRevision(plan.repository, plan.patched.commit);
+  const texts = await patched.readAll(await filesOfTargets(plan, patched, targets));
+  const tests = [...texts].map(([file, bytes]) => ({ path: file, text: decoded(bytes) }));
+  return hollowFix({ code: code ?? (await allCode(plan, patched)), tests, targets });
+}
+
+/** Many runners leave the file out of an id, and some ids hold nothing that the file spells. */
+async function filesOfTargets({ testChanges }: Plan, patched: Revision, targets: readonly string[]): Promise<string[]> {
+  const names = [...new Set(targets.map(ownName))].filter((name) => name !== '').slice(0, MOST_NAMES);
+  const isTestFile = testFileMatcher([], '');
+  const isNamed = (file: string): boolean => targets.some((id) => id.includes(path.basename(file)));
+  const holding = (await patched.search(names, false)).filter(
+    (file) => isTestFile(file) || isNamed(file) || file.endsWith('.rs'),
+  );
+  const others = patched.files.filter((file) => isTestFile(file) && isNamed(file));
+  const found = [...new Set([...testChanges.map((file) => file.path), ...holding, ...others])];
+  // A script that runs its own checks is named nowhere in its log.
+  return (found.length > 0 ? found : patched.files.filter(isTestFile)).slice(0, MOST_FILES);
+}
+
+async function allCode({ repository, parent, codeChanges }: Plan, patched: Revision): Promise<FileVersions[]> {
+  const paths = codeChanges.map((file) => file.path);
+  const [old, current] = await Promise.all([
+    (await openRevision(repository, parent)).readAll(paths),
+    patched.readAll(paths),
+  ]);
+  return codeChanges.map(({ path: file, holds }) => {
+    const [before, after] = [decoded(old.get(file) ?? ''), decoded(current.get(file) ?? '')];
+    return { path: file, before: holds === 'both' ? withTestsOf(file, before, after) : before, after };
+  });
+}
+
+function decoded(bytes: string): string {
+  return new TextDecoder().decode(Buffer.from(bytes, 'latin1'));
+}

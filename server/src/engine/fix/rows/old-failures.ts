@@ -1,0 +1,46 @@
+import { failsDifferently, failureOf } from '../failures';
+import type { Outcome } from '../judgement';
+import { NamedTests } from '../named-tests';
+import { indeterminate, type Facts } from '../outcome';
+import { reachesLastStep, upToLastRunner } from '../steps';
+import { listed } from '../test-ids';
+
+// These rows ask whether what fails on both sides can be set aside.
+
+export function failureChanged({ fix, oldFailures, original, oldTests }: Facts): Outcome | undefined {
+  // A benchmark's lists say in full which tests count.
+  if (fix.namedGuards !== undefined || oldFailures.length === 0) return undefined;
+  const parent = fix.parent.map((run) => new NamedTests(run));
+  const patched = fix.patched.map((run) => new NamedTests(run));
+  const failures = (id: string, runs: readonly (NamedTests | undefined)[]) =>
+    runs.map((run) => failureOf(run?.result(id)));
+  const changed = oldFailures.filter((id) =>
+    failsDifferently(failures(id, [...parent, original]), failures(id, [...patched, oldTests])),
+  );
+  const [first] = changed;
+  if (first === undefined) return undefined;
+  const [before, after] = [parent, patched].map((runs) =>
+    listed([(failures(first, runs)[0] ?? '').replace(/^E +/, '').replace(/\s+/g, ' ')]),
+  );
+  const detail = `This fails on both sides, but the patch changes how: ${listed(changed)}. It was "${before}", and is "${after}".`;
+  return indeterminate('failure-changed', 'patched', detail);
+}
+
+export function failureNotExcused({ oldFailures, targets, showsOldFault }: Facts): Outcome | undefined {
+  if (showsOldFault || oldFailures.length === 0) return undefined;
+  const detail =
+    `This fails on both sides: ${listed(oldFailures)}. What the patch turns green is only a changed expectation, ` +
+    `or a test of a name that it adds: ${listed(targets)}.`;
+  return indeterminate('failure-stays', 'patched', detail);
+}
+
+export function stepsNotRun({ fix, patched, oldFailures, sharedErrors }: Facts): Outcome | undefined {
+  const steps = fix.patch?.steps;
+  const { reason, runners } = patched.run;
+  if (!steps || reason === 'tests-pass') return undefined;
+  // The step that reports a coverage bar may itself come after the tests.
+  if (reachesLastStep(reason === 'coverage-gate' ? upToLastRunner(steps) : steps, runners)) return undefined;
+  const red = listed([...oldFailures, ...sharedErrors]) || 'a coverage bar';
+  const detail = `The command's later steps were not seen to run, since it stops at a failure: ${red}.`;
+  return indeterminate('steps-not-run', 'patched', detail);
+}
