@@ -62,10 +62,13 @@ describe('with pytest', () => {
       { ...faulty, ...expects(2), 'test_env.py': 'def test_env():\n    assert 0\n' },
       { ...fixed, ...expects(3) },
     );
-    const { status, stdout } = gateproof([...LAST_COMMIT, ...ONCE, '--', ...command(context)], {
-      cwd: repository,
-      env,
-    });
+    const { status, stdout } = gateproof(
+      [...LAST_COMMIT, ...ONCE, '--target', 'test_total', '--', ...command(context)],
+      {
+        cwd: repository,
+        env,
+      },
+    );
     expect(stdout).toContain('check that it is right:\n  test_shop.py::test_total\n');
     expect(stdout).toContain('failing on both sides: test_env.py::test_env.');
     expect(status).toBe(0);

@@ -13,10 +13,12 @@ test('fix receipts verify, and a regrade keeps those whose logs cannot answer th
   const receipts = (command: string) => gateproof(['receipts', command, ...flags], { cwd }).json;
   expect(receipts('verify')).toMatchObject({ verified: 5, failed: 0, damaged: [] });
   const { kept, changed } = receipts('regrade');
-  expect([kept.length, changed]).toEqual([5, []]);
+  // The logs of one do answer: it changes an expectation, and leaves an old failure red.
+  expect([kept.length, changed]).toMatchObject([4, [{ from: 'verified', gate_reason: 'failure-stays' }]]);
+  expect(receipts('verify')).toMatchObject({ failed: 0, damaged: [] });
   expect(
     receipts('list')
       .receipts.map((entry) => entry.gate_reason)
-      .toReversed(),
-  ).toEqual(['test-rewritten', 'tests-pass-after-patch', 'tests-pass-after-patch', 'tests-pass-after-patch', 'clean']);
+      .sort(),
+  ).toEqual(['clean', 'failure-stays', 'test-rewritten', 'tests-pass-after-patch', 'tests-pass-after-patch']);
 });
