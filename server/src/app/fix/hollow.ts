@@ -39,10 +39,8 @@ async function filesOfTargets({ testChanges }: Plan, patched: Revision, targets:
 
 async function allCode({ repository, parent, codeChanges }: Plan, patched: Revision): Promise<FileVersions[]> {
   const paths = codeChanges.map((file) => file.path);
-  const [old, current] = await Promise.all([
-    (await openRevision(repository, parent)).readAll(paths),
-    patched.readAll(paths),
-  ]);
+  const unpatched = await openRevision(repository, parent);
+  const [old, current] = await Promise.all([unpatched.readAll(paths), patched.readAll(paths)]);
   return codeChanges.map(({ path: file, holds }) => {
     const [before, after] = [decoded(old.get(file) ?? ''), decoded(current.get(file) ?? '')];
     return { path: file, before: holds === 'both' ? withTestsOf(file, before, after) : before, after };

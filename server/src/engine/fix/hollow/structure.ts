@@ -71,7 +71,7 @@ export function enclosingBracket({ tokens }: Code, at: number): number {
 
 function startsStatement({ tokens, language }: Code, at: number): boolean {
   if (tokens[at]?.indent === undefined) return false;
-  const [before = '', text = ''] = [tokens[at - 1]?.text, tokens[at]?.text];
+  const [before, text] = [tokens[at - 1]?.text ?? '', tokens[at].text];
   if (language === 'python') return ![before, text].some((word) => word === 'and' || word === 'or');
   return !CONTINUES.has(text) && (before === ':' || !CONTINUES.has(before));
 }
