@@ -24,9 +24,14 @@ runs:
       working-directory: ${{ github.action_path }}
       run: |
         npm run --silent build
-        mkdir -p "$RUNNER_TEMP/gateproof-bin"
-        ln -sf "$PWD/dist/cli.js" "$RUNNER_TEMP/gateproof-bin/gateproof"
-        echo "$RUNNER_TEMP/gateproof-bin" >>"$GITHUB_PATH"
+        bin=$RUNNER_TEMP/gateproof-bin
+        cli=$(node -p 'path.resolve("dist/cli.js")')
+        mkdir -p "$bin"
+        # No link: on Windows `ln -s` copies, and cli.js starts only beside the rest of its folder.
+        printf '#!/usr/bin/env bash\nexec node %q "$@"\n' "$cli" >"$bin/gateproof"
+        chmod +x "$bin/gateproof"
+        printf '@node "%s" %%*\r\n' "$cli" >"$bin/gateproof.cmd"
+        echo "$bin" >>"$GITHUB_PATH"
 
     - name: Set up the sandbox
       if: runner.os == 'Linux'

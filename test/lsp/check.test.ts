@@ -104,7 +104,7 @@ describe('while typing', () => {
   test('quick fixes mend or suppress, and fix-all takes the safe ones', async () => {
     const server = await startLanguageServer(scratch());
     const uri = server.uriOf('a.sh');
-    const text = PROSE_SCRIPT + PROSE_SCRIPT;
+    const text = `${PROSE_SCRIPT}cat <<END\n  END\n`;
     await server.open('a.sh', text);
     const actions = (only?: string[]) =>
       server.request('textDocument/codeAction', {
@@ -116,15 +116,19 @@ describe('while typing', () => {
 
     const quick = await actions();
     expect(quick[0]).toMatchObject({ kind: 'quickfix', isPreferred: true });
-    expect(applied(quick[0])).toBe(MENDED_SCRIPT + PROSE_SCRIPT);
+    expect(applied(quick[0])).toBe(text.replace(PROSE_SCRIPT, MENDED_SCRIPT));
     expect(applied(quick.at(-1))).toMatch(
       /^#!\/bin\/sh\n# gateproof: ignore heredoc\/backtick-runs -- .+\ncat <<EOF\n/,
     );
     const unexplained = await server.open('b.sh', applied(quick.at(-1)));
-    expect(unexplained.map(({ code }) => code).sort()).toEqual([RULE, RULE, 'meta/invalid-suppression']);
+    expect(unexplained.map(({ code }) => code).sort()).toEqual([
+      RULE,
+      'heredoc/unterminated',
+      'meta/invalid-suppression',
+    ]);
     const all = await actions(['source.fixAll']);
     expect(all).toMatchObject([{ kind: 'source.fixAll.gateproof' }]);
-    expect(applied(all[0])).toBe(MENDED_SCRIPT + MENDED_SCRIPT);
+    expect(applied(all[0])).toBe(text.replace('  END', 'END'));
   });
 });
 

@@ -25,7 +25,7 @@ export async function reported(name: string, text: string) {
   return findings.filter(({ severity }) => severity !== 'info').map(({ rule, line }) => `${rule}:${line}`);
 }
 
-export async function fixText(name: string, text: string, level: 'safe' | 'unsafe' = 'safe') {
+export async function fixText(name: string, text: string, level: 'safe' | 'unsafe' = 'unsafe') {
   return (await checker().fix(input(name, text), level)).text;
 }
 

@@ -1,7 +1,10 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { commandIn } from '../../../server/src/engine/agents/payload';
 import { lines, MENDED_SCRIPT, PROSE, PROSE_SCRIPT } from '../../support/check';
 import { gateproof } from '../../support/cli';
-import { scratch } from '../../support/folders';
+import { FIXTURES, scratch } from '../../support/folders';
 
 const hook = (payload: unknown, cwd = scratch()) => gateproof(['hook'], { cwd, input: JSON.stringify(payload) });
 const running = (command: unknown) => ({ tool_name: 'Bash', tool_input: { command } });
@@ -68,7 +71,9 @@ const tool = (name) => (command) => ({ tool_name: name, tool_input: { command } 
 
 describe.for([
   ['claude', tool('Bash'), formA, context],
-  ['codex', tool('Bash'), formA, context],
+  ['claude', tool('Monitor'), formA, context],
+  ['codex', tool('Bash'), (json) => Object.keys(json).length === 1 && formA(json), context],
+  ['copilot', tool('Bash'), (json) => json.permissionDecision === 'deny' && json.permissionDecisionReason, context],
   ['vscode', tool('run_in_terminal'), formA, context],
   ['copilot', (command) => ({ toolName: 'bash', toolArgs: { command } }), formA, context],
   ['copilot', (command) => ({ toolName: 'bash', toolArgs: JSON.stringify({ command }) }), formA, context],
@@ -86,15 +91,16 @@ describe.for([
   ],
 ] as const)('%s', ([agent, payload, denial, warning]) => {
   const ask = (input: string, cwd = scratch()) => gateproof(['hook', '--agent', agent], { cwd, input });
+  const noDecision = agent === 'cursor' ? '{}\n' : '';
   const about = (command: string, cwd?: string) => ask(JSON.stringify(payload(command)), cwd);
 
-  test('gets the reason and a corrected command, which then passes in silence', () => {
+  test('gets the reason and a corrected command, which then passes with no decision', () => {
     expect(hook(payload(PROSE_SCRIPT)).status).toBe(2);
     const refused = about(PROSE_SCRIPT);
     expect(refused.status).toBe(0);
     expect(denial(refused.json)).toContain('heredoc/backtick-runs');
     expect(denial(refused.json)).toContain(MENDED_SCRIPT.trimEnd());
-    expect(about(MENDED_SCRIPT)).toMatchObject({ status: 0, stdout: '', stderr: '' });
+    expect(about(MENDED_SCRIPT)).toMatchObject({ status: 0, stdout: noDecision, stderr: '' });
   });
 
   test('is warned, and not stopped, when the hook cannot decide', () => {
@@ -105,8 +111,44 @@ describe.for([
       [ask('no JSON'), 'expects JSON'],
     ] as const) {
       expect(answer.status).toBe(0);
-      expect(warning ? warning(answer.json) : !answer.stdout && answer.stderr).toContain(words);
+      expect(warning ? warning(answer.json) : answer.stdout === noDecision && answer.stderr).toContain(words);
     }
     expect(denial(about(PROSE_SCRIPT, cwd).json)).toContain('heredoc/backtick-runs');
   });
+});
+
+const fixture = (name: string) => readFileSync(path.join(FIXTURES, 'agent-commands', name), 'utf8');
+
+test.each(Object.entries<any>(JSON.parse(fixture('expected.json'))))('the command %s', (name, { blocked }) => {
+  expect(hook(running(fixture(name))).status).toBe(blocked ? 2 : 0);
+});
+
+test.each([
+  ['sed -i "s/`old`/`new`/" a.md', 'sed -i "s/\\`old\\`/\\`new\\`/" a.md', undefined],
+  ['git commit -m "Run `a b`, not `date`"', 'git commit -m "Run \\`a b\\`, not \\`date\\`"', undefined],
+  ['cd "`git rev-parse --show-toplevel`/src"', 'cd "$(git rev-parse --show-toplevel)/src"', undefined],
+  ['curl -d "{"a":"$USER"}" localhost', 'curl -d "{\\"a\\":\\"$USER\\"}" localhost', 'fills in `$USER`'],
+  ['git commit -m "`a` reads $HOME"; ls "$PWD"', 'git commit -m "\\`a\\` reads $HOME"; ls "$PWD"', 'fills in `$HOME`.'],
+  [
+    't=$(curl localhost); python3 - <<E\nprint("$t")\n# `a`\nE',
+    't=$(curl localhost); python3 - <<E\nprint("$t")\n# \\`a\\`\nE',
+    'Line 2, heredoc/code-injection',
+  ],
+])('%j is corrected to %j, and what is left is said', (command, corrected, left) => {
+  const [above, offered] = hook(running(command)).stderr.split(/^Corrected command.*\n/m);
+  expect(offered).toBe(`${corrected}\n`);
+  expect(above.split('Left to do')[1]).toEqual(left && expect.stringContaining(left));
+});
+
+test.each([
+  [{ tool_name: 'Bash', tool_input: { command: 'ls' } }, true],
+  [{ toolName: 'bash', toolArgs: { command: 'ls' }, timestamp: 1 }, true],
+  [{ tool_name: 'Bash', tool_input: { command: ['bash', '-c', 'ls'] }, turn_id: 'a' }, true],
+  [{ tool_name: 'Bash', tool_input: { command: 'ls' }, timestamp: '2026' }, false],
+  [{ tool_name: 'Bash', tool_input: { command: 'ls' }, turn_id: 'a' }, false],
+  [{ tool_name: 'run_shell_command', tool_input: { command: 'ls' } }, false],
+  [{ hook_event_name: 'beforeShellExecution', command: 'ls' }, false],
+])('on Windows, %j is bash: %s', (payload, isBash) => {
+  const read = (isWindows: boolean) => commandIn(JSON.stringify(payload), isWindows)?.text;
+  expect([read(false), read(true)]).toEqual(['ls', isBash ? 'ls' : undefined]);
 });

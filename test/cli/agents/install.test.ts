@@ -10,17 +10,17 @@ import { scratch } from '../../support/folders';
 const CLAUDE = '.claude/settings.json';
 const init = (agent: string, cwd: string) => gateproof(['init', '--agent', agent], { cwd });
 const read = (cwd: string, file: string) => readFileSync(path.join(cwd, file), 'utf8');
-const nested = (matcher: string, agent: string) => [
-  { matcher, hooks: [{ type: 'command', command: `gateproof hook --agent ${agent}` }] },
+const nested = (matcher: string, agent: string, ending = '; exit 0') => [
+  { matcher, hooks: [{ type: 'command', command: `gateproof hook --agent ${agent}${ending}` }] },
 ];
 const flat = (agent: string) => ({
   version: 1,
-  hooks: { PreToolUse: [{ type: 'command', command: `gateproof hook --agent ${agent}` }] },
+  hooks: { PreToolUse: [{ type: 'command', command: `gateproof hook --agent ${agent}; exit 0` }] },
 });
 
 test.each([
-  ['claude', CLAUDE, { hooks: { PreToolUse: nested('Bash', 'claude') } }],
-  ['codex', '.codex/hooks.json', { hooks: { PreToolUse: nested('Bash', 'codex') } }],
+  ['claude', CLAUDE, { hooks: { PreToolUse: nested('Bash|Monitor', 'claude') } }],
+  ['codex', '.codex/hooks.json', { hooks: { PreToolUse: nested('Bash', 'codex', '') } }],
   ['gemini', '.gemini/settings.json', { hooks: { BeforeTool: nested('run_shell_command', 'gemini') } }],
   ['copilot', '.github/hooks/gateproof.json', flat('copilot')],
   ['vscode', '.github/hooks/gateproof.json', flat('vscode')],
@@ -54,14 +54,14 @@ test('keeps comments, line ends and other hooks', () => {
   const after = read(cwd, CLAUDE);
   expect(after).toMatch(/^\uFEFF\{\r\n\t\/\/ ours\r\n\t"model": "é",\r\n/);
   expect(after).not.toMatch(/[^\r]\n/);
-  expect(parse(after.slice(1)).hooks.PreToolUse).toEqual([theirs, ...nested('Bash', 'claude')]);
+  expect(parse(after.slice(1)).hooks.PreToolUse).toEqual([theirs, ...nested('Bash|Monitor', 'claude')]);
 });
 
 test('a hook that names no agent is brought up to date in place', () => {
   const settings = (command) => JSON.stringify({ hooks: { PreToolUse: [{ hooks: [{ command }] }] } });
   const cwd = scratch({ [CLAUDE]: settings('npx gateproof hook --fail-on error') });
   init('claude', cwd);
-  expect(read(cwd, CLAUDE)).toBe(settings('npx gateproof hook --agent claude --fail-on error'));
+  expect(read(cwd, CLAUDE)).toBe(settings('npx gateproof hook --agent claude --fail-on error; exit 0'));
 });
 
 test.each([
@@ -72,4 +72,26 @@ test.each([
   const cwd = scratch({ [CLAUDE]: settings });
   expect(init('claude', cwd)).toMatchObject({ status: 64, stderr: expect.stringContaining(why) });
   expect(read(cwd, CLAUDE)).toBe(settings);
+});
+
+test.each([
+  ['copilot', '.github/hooks/gateproof.json'],
+  ['claude', CLAUDE],
+  ['gemini', '.gemini/settings.json'],
+])('the hook for %s lets a teammate without gateproof work', (agent, file) => {
+  const cwd = scratch();
+  init(agent, cwd);
+  const command = /"(gateproof hook.*)"/.exec(read(cwd, file))![1];
+  const { status, stdout } = spawnSync('/bin/sh', ['-c', command], { cwd, env: { PATH: cwd }, encoding: 'utf8' });
+  expect([status, stdout]).toEqual([0, '']);
+});
+
+test('the hook of the first release gains its exit code and the Monitor tool, once', () => {
+  const cwd = scratch({ [CLAUDE]: JSON.stringify({ hooks: { PreToolUse: nested('Bash', 'claude', '') } }) });
+  init('claude', cwd);
+  expect(parse(read(cwd, CLAUDE)).hooks.PreToolUse).toEqual([
+    ...nested('Bash', 'claude'),
+    ...nested('Monitor', 'claude'),
+  ]);
+  expect(init('claude', cwd).stdout).toContain('already');
 });

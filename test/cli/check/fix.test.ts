@@ -30,7 +30,7 @@ test.each<[string, (text: string) => Buffer]>([
   const cwd = scratch({ 'real/a.sh': save(PROSE_SCRIPT) });
   chmodSync(path.join(cwd, 'real/a.sh'), 0o751);
   symlinkSync('real/a.sh', path.join(cwd, 'link.sh'));
-  expect(gateproof(['check', '--fix', 'link.sh'], { cwd })).toMatchObject({
+  expect(gateproof(['check', '--fix', '--unsafe-fixes', 'link.sh'], { cwd })).toMatchObject({
     status: 0,
     stdout: expect.stringContaining('Fixed 1 finding in 1 file.'),
   });
@@ -40,13 +40,12 @@ test.each<[string, (text: string) => Buffer]>([
   expect(readdirSync(path.join(cwd, 'real'))).toEqual(['a.sh']);
 });
 
-test('an unsafe fix waits for --unsafe-fixes', () => {
-  const script = lines('# gateproof: ignore heredoc/stdin-clash -- once needed', 'true');
-  const cwd = scratch({ 'a.sh': script });
+test('--fix mends what bash fails on, and any other fix waits for --unsafe-fixes', () => {
+  const cwd = scratch({ 'a.sh': PROSE_SCRIPT + lines('cat <<END', 'text', '  END') });
   expect(gateproof(['check', '--fix'], { cwd }).status).toBe(1);
-  expect(read(cwd, 'a.sh')).toBe(script);
+  expect(read(cwd, 'a.sh')).toBe(PROSE_SCRIPT + lines('cat <<END', 'text', 'END'));
   expect(gateproof(['check', '--fix', '--unsafe-fixes'], { cwd }).status).toBe(0);
-  expect(read(cwd, 'a.sh')).toBe('true\n');
+  expect(read(cwd, 'a.sh')).toBe(MENDED_SCRIPT + lines('cat <<END', 'text', 'END'));
 });
 
 const asMarkdown = (script: string) => `~~~sh\n${script}~~~\n`;
@@ -60,11 +59,11 @@ test.each<[string, string, (script: string) => Buffer]>([
   ['colours and annotations', 'a.sh', (script) => Buffer.from(`${script}echo '\x1b[1m\f'\n::error::x\n`)],
 ])('--diff of %s changes nothing, and prints a patch that does what --fix does', (_how, name, save) => {
   const [cwd, fixed] = [scratch({ [name]: save(PROSE_SCRIPT) }), scratch({ [name]: save(PROSE_SCRIPT) })];
-  const { status, stdout } = spawnSync(process.execPath, [CLI, 'check', '--diff'], { cwd });
+  const { status, stdout } = spawnSync(process.execPath, [CLI, 'check', '--diff', '--unsafe-fixes'], { cwd });
   expect([status, readFileSync(path.join(cwd, name))]).toEqual([1, save(PROSE_SCRIPT)]);
   expect(stdout.includes('::stop-commands::')).toBe(stdout.includes('::error::'));
   expect(spawnSync('git', ['apply'], { cwd, input: stdout }).status).toBe(0);
-  gateproof(['check', '--fix'], { cwd: fixed });
+  gateproof(['check', '--fix', '--unsafe-fixes'], { cwd: fixed });
   for (const folder of [cwd, fixed]) expect(readFileSync(path.join(folder, name))).toEqual(save(MENDED_SCRIPT));
 });
 
@@ -74,7 +73,7 @@ test('a baseline of the first release still knows a Latin-1 line, also while oth
   expect(gateproof(['check', '--format', 'json'], { cwd }).json).toMatchObject({ findings: [], baselined: 1 });
   const accepted = readFileSync(path.join(cwd, 'notes.sh'));
   appendFileSync(path.join(cwd, 'notes.sh'), PROSE_SCRIPT);
-  expect(gateproof(['check', '--fix'], { cwd }).status).toBe(0);
+  expect(gateproof(['check', '--fix', '--unsafe-fixes'], { cwd }).status).toBe(0);
   expect(readFileSync(path.join(cwd, 'notes.sh'))).toEqual(Buffer.concat([accepted, Buffer.from(MENDED_SCRIPT)]));
 });
 
@@ -89,7 +88,7 @@ test('a UTF-16 script is reported as one that bash cannot run, with or without a
 test('Ctrl-C in the middle of a write ends the run, and leaves no temporary file', async () => {
   const names = Array.from({ length: 300 }, (_, index) => `${1000 + index}.sh`);
   const cwd = scratch(Object.fromEntries(names.map((name) => [name, PROSE_SCRIPT])));
-  const { child, done } = startGateproof(['check', '--fix'], { cwd });
+  const { child, done } = startGateproof(['check', '--fix', '--unsafe-fixes'], { cwd });
   const watcher = watch(cwd, () => child.kill('SIGINT'));
   await done;
   watcher.close();
@@ -97,7 +96,7 @@ test('Ctrl-C in the middle of a write ends the run, and leaves no temporary file
 });
 
 test('--fix on standard input prints the mended script', () => {
-  expect(gateproof(['check', '--fix', '-'], { cwd: scratch(), input: PROSE_SCRIPT })).toMatchObject({
+  expect(gateproof(['check', '--fix', '--unsafe-fixes', '-'], { cwd: scratch(), input: PROSE_SCRIPT })).toMatchObject({
     status: 0,
     stdout: MENDED_SCRIPT,
   });
@@ -107,14 +106,14 @@ test('killed in the middle of a write, it leaves every script whole, and the nex
   const padding = '# padding\n'.repeat(200_000);
   const names = ['a.sh', 'b.sh', 'c.sh', 'd.sh', 'e.sh', 'f.sh'];
   const cwd = scratch(Object.fromEntries(names.map((name) => [name, PROSE_SCRIPT + padding])));
-  const { child, done } = startGateproof(['check', '--fix'], { cwd });
+  const { child, done } = startGateproof(['check', '--fix', '--unsafe-fixes'], { cwd });
   const watcher = watch(cwd, () => child.kill('SIGKILL'));
   expect((await done).status).toBeNull();
   watcher.close();
   for (const name of names)
     expect([PROSE_SCRIPT + padding, MENDED_SCRIPT + padding].includes(read(cwd, name))).toBe(true);
 
-  expect(gateproof(['check', '--fix'], { cwd }).status).toBe(0);
+  expect(gateproof(['check', '--fix', '--unsafe-fixes'], { cwd }).status).toBe(0);
   expect(readdirSync(cwd)).toEqual(names);
 });
 
@@ -135,7 +134,7 @@ test('on a full disk it says so, and the script stays as it was', (context) => {
   ];
   const { stdout } = spawnSync(
     need(context, 'bubblewrap'),
-    [...mounts, 'sh', '-c', inside, 'sh', process.execPath, CLI, 'check', '--fix'],
+    [...mounts, 'sh', '-c', inside, 'sh', process.execPath, CLI, 'check', '--fix', '--unsafe-fixes'],
     { encoding: 'utf8' },
   );
   expect(stdout).toContain('its fixes cannot be written, so it is unchanged: the disk is full');

@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { lines, PROSE, PROSE_SCRIPT } from '../../support/check';
+import { checkText, lines, PROSE, PROSE_SCRIPT } from '../../support/check';
 import { gateproof } from '../../support/cli';
 import { scratch } from '../../support/folders';
+import { need } from '../../support/tools';
 
 const check = (files: Record<string, string>, format: string) =>
   gateproof(['check', '--format', format], { cwd: scratch(files) });
@@ -12,7 +13,7 @@ test('text shows the line, with the span underlined', () => {
   expect(status).toBe(1);
   expect(stdout).toMatch(/^a\.sh:2:9: error heredoc\/backtick-runs: .*tool sync/);
   expect(stdout).toContain(lines('  1 | cat <<EOF', `  2 |     🚀 ${PROSE}`, '    |            ^^^^^^^^^^^'));
-  expect(stdout).toMatch(/Checked 1 file: 1 error\. --fix mends 1\.\n$/);
+  expect(stdout).toMatch(/Checked 1 file: 1 error\. --fix --unsafe-fixes mends 1\.\n$/);
 });
 
 test('text cuts a very long line around the span', () => {
@@ -91,4 +92,29 @@ test.each([
   expect(result.locations[0].physicalLocation.artifactLocation.uri).toBe('tools/a.sh');
   expect(result.fixes[0].artifactChanges[0].artifactLocation.uri).toBe('tools/a.sh');
   expect(run('github').stdout).toMatch(/^::error file=tools\/a\.sh,/);
+});
+
+test('SARIF gives like findings their own line hashes, which stay when the lines move', () => {
+  const hashes = (lead: string) =>
+    check({ 'a.sh': lead + PROSE_SCRIPT.repeat(2) }, 'sarif').json.runs[0].results.map(
+      ({ partialFingerprints }) => partialFingerprints.primaryLocationLineHash,
+    );
+  expect(hashes('')).toEqual([expect.stringMatching(/^\w+:1$/), expect.stringMatching(/^\w+:2$/)]);
+  expect(hashes('true\n')).toEqual(hashes(''));
+});
+
+test('the SARIF result of a rehearsal without a script has a location too', (context) => {
+  need(context, 'bubblewrap');
+  const { json } = gateproof(['rehearse', '--format', 'sarif', '--', 'touch', 'made'], { cwd: scratch() });
+  expect(json.runs[0].results).toMatchObject([
+    { locations: [{ physicalLocation: { artifactLocation: { uri: 'gateproof.json' }, region: { startLine: 1 } } }] },
+  ]);
+});
+
+test.each([
+  ['one heredoc', `cat <<EOF\n${`${PROSE}\n`.repeat(10_500)}EOF\n`],
+  ['strings', `echo "${PROSE}"\n`.repeat(10_500)],
+])('findings in %s stop at the limit, and the file counts as not fully checked', async (_where, text) => {
+  const { findings, incomplete } = await checkText('a.sh', text);
+  expect([findings.length, incomplete?.why]).toEqual([10_000, expect.stringContaining('limit of 10,000 findings')]);
 });

@@ -105,7 +105,7 @@ describe('the baseline', () => {
 
   test('keeps --fix away from accepted findings', () => {
     const cwd = baselined({ 'a.sh': PROSE_SCRIPT });
-    expect(check(cwd, '--fix').json.fixed).toEqual([]);
+    expect(check(cwd, '--fix', '--unsafe-fixes').json.fixed).toEqual([]);
   });
 
   test.each([

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { CheckReport } from '../../engine/check/check-report';
+import { correctionOf, type Correction } from '../../engine/agents/correction';
 import { commandIn } from '../../engine/agents/payload';
-import type { FixLevel } from '../../engine/check/fix';
 import { MAX_SCRIPT_BYTES, TOO_LARGE } from '../../engine/check/limits';
 import { UndecidedError, UsageError } from '../../engine/errors';
 import type { Finding } from '../../engine/check/rules/rule';
@@ -15,8 +15,7 @@ import { describeGap } from '../check/check-sources';
 export interface HookResult extends Pick<CheckReport, 'files' | 'reported' | 'skipped'> {
   /** Set when the project file could not be used. The command was then checked with the defaults. */
   readonly configProblem?: string;
-  /** The command with its findings fixed, where that leaves none. */
-  readonly corrected?: { readonly text: string; readonly safety: FixLevel };
+  readonly corrected?: Correction;
 }
 
 const NAME = 'command';
@@ -25,7 +24,7 @@ const NAME = 'command';
 export async function checkHookPayload(cwd: string): Promise<HookResult> {
   const bytes = await readStandardInput(MAX_SCRIPT_BYTES);
   if (bytes.length > MAX_SCRIPT_BYTES) throw new UndecidedError(`The payload was not checked: ${TOO_LARGE}.`);
-  const command = commandIn(decodeText(bytes).text);
+  const command = commandIn(decodeText(bytes).text, process.platform === 'win32');
   if (!command) return { files: 0, reported: [], skipped: [] };
 
   const input = {
@@ -75,12 +74,10 @@ async function corrected(
   input: TextToCheck,
   checker: Checker,
   known: readonly Finding[],
-): Promise<HookResult['corrected']> {
-  for (const safety of ['safe', 'unsafe'] as const) {
-    const { text, findings } = await checker.fix(input, safety, known);
-    if (text !== input.text && !isFaulty(findings)) return { text, safety };
-  }
-  return undefined;
+): Promise<Correction | undefined> {
+  const { text } = await checker.fix(input, 'unsafe', known);
+  const checked = text === input.text ? undefined : await checker.check({ ...input, text });
+  return checked?.document && correctionOf(input.text, text, checked.document, checked);
 }
 
 function isFaulty(findings: readonly Finding[]): boolean {

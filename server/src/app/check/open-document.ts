@@ -3,7 +3,6 @@ import { scriptParts, type Document } from '../../engine/check/document';
 import { isTemplateName, type DocumentKind, type HostLanguage } from '../../engine/check/kind';
 import type { EmbeddedShell } from '../../engine/check/embedded/block';
 import { withNested } from '../../engine/check/embedded/nested';
-import { unreadHeredoc } from '../../engine/check/embedded/unread';
 import { plainText } from '../../engine/text/line-ends';
 
 export interface TextToCheck {
@@ -21,9 +20,9 @@ export interface TextToCheck {
 type Parts = Omit<Document, 'plain' | 'isCrlf'>;
 
 const NO_SHELL: EmbeddedShell = { blocks: [], comments: [] };
-const SHELL_KEY = /(?:\brun|script\w{0,7}|commands?|entrypoint|args|test)["']?[ \t]{0,8}:/i;
-/** Every rule about shell text needs one of the first three, which YAML can also spell as an escape. */
-const ACTIVE_IN_YAML = /<<|[`$]|\\[xuU]|gateproof:/;
+const SHELL_KEY = /(?:\brun|\bbash|script\w{0,7}|commands?|entrypoint|args|test)["']?[ \t]{0,8}:/i;
+/** Every rule about shell text needs one of these, which YAML can also spell as an escape. */
+const ACTIVE_IN_YAML = /<<|[`$"']|\\[xuU]|gateproof:/;
 
 /** Takes a text apart. A parser is loaded and run only when the text holds something that a rule could report. */
 export async function openDocument(input: TextToCheck, kind: DocumentKind, isCollector: boolean): Promise<Document> {
@@ -34,28 +33,22 @@ export async function openDocument(input: TextToCheck, kind: DocumentKind, isCol
           typedByAgent: input.typedByAgent,
           isTemplate: isTemplateName(input.file),
         })
-      : await partsOf(input.file, plain.text, kind.language, isCollector);
+      : await partsOf({ ...input, text: plain.text }, kind.language, isCollector);
   const blocks = withNested(parts.blocks);
-  // Someone who names a file expects its heredocs to be checked. In a folder most YAML is none of ours.
-  const unread = input.isNamed && kind.language === 'yaml' ? unreadHeredoc(plain.text, blocks) : undefined;
-  const { script, python, comments, incomplete = unread } = parts;
+  const { script, python, comments, incomplete } = parts;
   return { plain, isCrlf, script, python, comments, blocks, incomplete };
 }
 
-async function partsOf(
-  file: string,
-  text: string,
-  language: HostLanguage | 'python',
-  isCollector: boolean,
-): Promise<Parts> {
-  if (language !== 'python') return shellIn(file, text, language);
+async function partsOf(input: TextToCheck, language: HostLanguage | 'python', isCollector: boolean): Promise<Parts> {
+  const { text } = input;
+  if (language !== 'python') return shellIn(input, language);
   if (!isCollector && !text.includes('gateproof:') && !mayRunTests({ text })) return NO_SHELL;
   const { loadPythonParser } = await import('../../host/python-parser');
   const python = (await loadPythonParser()).parse(text);
   return { blocks: [], comments: python.comments, python };
 }
 
-async function shellIn(file: string, text: string, language: HostLanguage): Promise<EmbeddedShell> {
+async function shellIn({ file, text, isNamed }: TextToCheck, language: HostLanguage): Promise<EmbeddedShell> {
   switch (language) {
     case 'dockerfile':
       return (await import('../../engine/check/embedded/dockerfile')).shellInDockerfile(text);
@@ -65,7 +58,9 @@ async function shellIn(file: string, text: string, language: HostLanguage): Prom
       return (await import('../../engine/check/embedded/justfile')).shellInJustfile(text);
     case 'yaml': {
       const mayBeReported = SHELL_KEY.test(text) && (ACTIVE_IN_YAML.test(text) || mayRunTests({ text }));
-      return mayBeReported ? (await import('../../engine/check/embedded/yaml')).shellInYaml(file, text) : NO_SHELL;
+      return mayBeReported || (isNamed && ACTIVE_IN_YAML.test(text))
+        ? (await import('../../engine/check/embedded/yaml')).shellInYaml(file, text, isNamed)
+        : NO_SHELL;
     }
   }
 }

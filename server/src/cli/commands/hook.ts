@@ -3,7 +3,7 @@ import { checkHookPayload } from '../../app/agents/hook';
 import { describeFailure } from '../../app/errors';
 import type { AgentName } from '../../engine/agents/agents';
 import type { Severity } from '../../engine/check/rules/rule';
-import { denialFor, refusalText, warningFor } from '../../report/agents/answer';
+import { denialFor, noDecisionFor, refusalText, warningFor } from '../../report/agents/answer';
 import { checkJson } from '../../report/check/json';
 import { skippedText } from '../../report/check/text';
 import { painter, printable } from '../../report/terminal';
@@ -59,8 +59,7 @@ async function answerAgent(agent: AgentName, { failOn }: Options): Promise<void>
   } catch (error) {
     warnings.push(`gateproof did not check this command. ${printable(describeFailure(error).message)}`);
   }
-  if (warnings.length === 0) return;
-  const warning = warningFor(agent, warnings.join('\n'));
-  if (warning) printExactly(warning);
-  else printNote(warnings.join('\n'));
+  const warning = warnings.length > 0 ? warningFor(agent, warnings.join('\n')) : undefined;
+  printExactly(warning ?? noDecisionFor(agent));
+  if (warnings.length > 0 && !warning) printNote(warnings.join('\n'));
 }

@@ -9,27 +9,43 @@ export interface Agent {
   readonly version?: number;
   /** The key below `hooks` whose list gets the entry. */
   readonly event: string;
-  readonly entry: (command: string) => object;
+  /** The agent's tools that run shell, where an entry names them. */
+  readonly tools?: readonly string[];
+  readonly entry: (command: string, tools: readonly string[]) => object;
+  /** Set where a hook that fails denies the call, as it would every call of a teammate who lacks gateproof. */
+  readonly mustExitZero?: true;
   readonly denial: (reason: string) => object;
   /** Absent where the agent has no way to hear one. */
   readonly warning?: (message: string) => object;
+  /** The answer that decides nothing, where silence is not one. */
+  readonly noDecision?: object;
 }
 
 export type AgentName = 'claude' | 'codex' | 'copilot' | 'cursor' | 'gemini' | 'vscode';
 
-const matching =
-  (matcher: string): Agent['entry'] =>
-  (command) => ({ matcher, hooks: [{ type: 'command', command }] });
+const matching: Agent['entry'] = (command, tools) => ({
+  matcher: tools.join('|'),
+  hooks: [{ type: 'command', command }],
+});
 
-const CLAUDE: Agent = {
-  settingsFile: '.claude/settings.json',
+const denied = (reason: string): object => ({ permissionDecision: 'deny', permissionDecisionReason: reason });
+
+const CODEX: Agent = {
+  settingsFile: '.codex/hooks.json',
   event: 'PreToolUse',
-  entry: matching('Bash'),
-  // Exit 2 would deny too, but Copilot, which also reads Claude's settings, then drops the reason.
-  denial: (reason) => ({
-    hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason },
-  }),
+  tools: ['Bash'],
+  entry: matching,
+  denial: (reason) => ({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...denied(reason) } }),
   warning: (message) => ({ hookSpecificOutput: { hookEventName: 'PreToolUse', additionalContext: message } }),
+};
+
+/** Copilot reads Claude's settings too. It drops the reason of exit 2, and documents the decision at the top level. */
+const CLAUDE: Agent = {
+  ...CODEX,
+  settingsFile: '.claude/settings.json',
+  tools: ['Bash', 'Monitor'],
+  mustExitZero: true,
+  denial: (reason) => ({ ...CODEX.denial(reason), ...denied(reason) }),
 };
 
 /** Copilot and VS Code both run every file of this folder, so they share one. */
@@ -37,12 +53,13 @@ const GITHUB: Agent = {
   ...CLAUDE,
   settingsFile: '.github/hooks/gateproof.json',
   version: 1,
+  tools: undefined,
   entry: (command) => ({ type: 'command', command }),
 };
 
 export const AGENTS: Readonly<Record<AgentName, Agent>> = {
   claude: CLAUDE,
-  codex: { ...CLAUDE, settingsFile: '.codex/hooks.json' },
+  codex: CODEX,
   copilot: GITHUB,
   cursor: {
     settingsFile: '.cursor/hooks.json',
@@ -50,11 +67,14 @@ export const AGENTS: Readonly<Record<AgentName, Agent>> = {
     event: 'beforeShellExecution',
     entry: (command) => ({ command }),
     denial: (reason) => ({ permission: 'deny', agent_message: reason, user_message: reason }),
+    noDecision: {},
   },
   gemini: {
     settingsFile: '.gemini/settings.json',
     event: 'BeforeTool',
-    entry: matching('run_shell_command'),
+    tools: ['run_shell_command'],
+    entry: matching,
+    mustExitZero: true,
     denial: (reason) => ({ decision: 'deny', reason }),
     warning: (message) => ({ systemMessage: message }),
   },

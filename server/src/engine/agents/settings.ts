@@ -16,7 +16,7 @@ const OUR_HOOK = /(gateproof\S*\s+hook)\b/;
 
 /** An agent's settings with the hook in them. Comments, layout and other hooks stay as they are. */
 export function withHook(settings: string, name: AgentName): Result<string> {
-  const { event, entry, version } = AGENTS[name];
+  const { event, entry, version, tools = [] } = AGENTS[name];
   const mark = settings.startsWith('\uFEFF') ? '\uFEFF' : '';
   let text = settings.trim() === '' ? '{}\n' : settings.slice(mark.length);
   const errors: ParseError[] = [];
@@ -35,16 +35,32 @@ export function withHook(settings: string, name: AgentName): Result<string> {
   const set = (where: JSONPath, value: unknown): void => {
     text = applyEdits(text, modify(text, where, value, { formattingOptions }));
   };
-  const present = list && ourCommandIn(list);
-  if (present) {
-    const command = String(present.value);
-    const wanted = command.replace(/\s+--agent[ =]\w+\b/, '').replace(OUR_HOOK, `$1 --agent ${name}`);
-    const edit = { offset: present.offset, length: present.length, content: JSON.stringify(wanted) };
-    return success(command.includes(`--agent ${name}`) ? settings : mark + applyEdits(text, [edit]));
+  const ours = list?.children?.filter(ourCommandIn) ?? [];
+  const present = ours.flatMap((each) => ourCommandIn(each) ?? []);
+  for (const { value, offset, length } of present.toReversed()) {
+    const wanted = updated(String(value), name);
+    if (wanted !== value) text = applyEdits(text, [{ offset, length, content: JSON.stringify(wanted) }]);
   }
-  if (version !== undefined && !findNodeAtLocation(root, ['version'])) set(['version'], version);
-  set(['hooks', event, -1], entry(`gateproof hook --agent ${name}`));
+  const unwatched = tools.filter((tool) => !ours.some((each) => matches(each, tool)));
+  if (ours.length === 0 || unwatched.length > 0) {
+    if (version !== undefined && !findNodeAtLocation(root, ['version'])) set(['version'], version);
+    set(['hooks', event, -1], entry(updated(String(present[0]?.value ?? 'gateproof hook'), name), unwatched));
+  }
   return success(mark + text);
+}
+
+/** The ending means the same to sh and PowerShell. */
+function updated(command: string, name: AgentName): string {
+  const named = command.includes(`--agent ${name}`)
+    ? command
+    : command.replace(/\s+--agent[ =]\w+\b/, '').replace(OUR_HOOK, `$1 --agent ${name}`);
+  return AGENTS[name].mustExitZero && !/\bexit 0\s*$/.test(named) ? `${named.replace(/[;\s]+$/, '')}; exit 0` : named;
+}
+
+/** Only a matcher that plainly lists tools can leave one out. */
+function matches(entry: Node, tool: string): boolean {
+  const matcher = String(findNodeAtLocation(entry, ['matcher'])?.value ?? '');
+  return !/^[\w|]+$/.test(matcher) || matcher.split('|').includes(tool);
 }
 
 function ourCommandIn(node: Node): Node | undefined {

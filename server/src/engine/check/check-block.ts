@@ -4,6 +4,7 @@ import { checkCopiedText } from './rules/dockerfile-copy';
 import { checkGateUse } from './rules/gate';
 import type { CheckOutcome } from './rules/rule';
 import { checkShell } from './rules/shell';
+import { openQuoteIn } from './syntax/shell/open-quote';
 import { isWellFormed } from './syntax/shell/well-formed';
 
 /** The rules that every piece of shell gets. Offsets are the block's. */
@@ -14,5 +15,5 @@ export function checkBlock({ source, isSketch, isExample, isCounterexample }: Sh
   const found = gate ? [...shell.findings, ...gate.findings] : shell.findings;
   const findings = isCounterexample ? found.map((finding) => ({ ...finding, severity: 'info' as const })) : found;
   if (isSketch) return { findings: findings.length > 0 && isWellFormed(source) ? findings : [] };
-  return { findings, incomplete: shell.incomplete ?? gate?.incomplete };
+  return { findings, incomplete: shell.incomplete ?? gate?.incomplete ?? openQuoteIn(source) };
 }

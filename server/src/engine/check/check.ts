@@ -12,6 +12,7 @@ import type { TextEdit } from '../text/edits';
 import { contains, lineAround, textOf } from '../text/span';
 import { checkBlock } from './check-block';
 import type { Document } from './document';
+import { MOST_FINDINGS, TOO_MANY_FINDINGS } from './limits';
 import { locateInBlock, locateInDocument, moveFinding, type Located } from './located';
 import { suppress } from './suppress';
 
@@ -46,6 +47,10 @@ export function checkDocument(document: Document, options: CheckOptions): Docume
     aboutGates.some((earlier) => earlier.rule === rule && contains(earlier.span, span.start));
   const add = (outcome: CheckOutcome, block?: ShellBlock): void => {
     for (const finding of outcome.findings) {
+      if (found.length === MOST_FINDINGS) {
+        incomplete ??= { offset: 0, why: TOO_MANY_FINDINGS };
+        return;
+      }
       const located = block ? locateInBlock(document, block, finding) : locateInDocument(document, finding);
       const key = `${located.rule} ${located.span.start}`;
       if ((reportedBy.get(key) ?? outcome) !== outcome || (block?.layer && isWithinGateFinding(located))) continue;

@@ -6,6 +6,9 @@ export type DocumentKind =
 /** The languages that can hold shell. */
 export type HostLanguage = 'yaml' | 'dockerfile' | 'markdown' | 'just';
 
+/** How much of a file's start can say what it is. A licence may stand above the line that does. */
+export const HEAD_LENGTH = 4096;
+
 const shell = (dialect: Dialect): DocumentKind => ({ language: 'shell', dialect });
 const PYTHON: DocumentKind = { language: 'python' };
 const YAML: DocumentKind = { language: 'yaml' };
@@ -87,7 +90,7 @@ export function kindOf(fileName: string, text: string, languageId?: string): Doc
   const named = kindByName(fileName) ?? BY_LANGUAGE_ID.get(languageId ?? '');
   if (named && named.language !== 'shell' && named.language !== 'python') return named;
   const interpreter = shebangInterpreter(text);
-  if (interpreter === undefined) return named;
+  if (interpreter === undefined) return named ?? kindOfDirective(text);
   if (isOtherLanguage(interpreter)) return undefined;
   return kindOfInterpreter(interpreter) ?? named ?? kindOfPlaceholder(interpreter);
 }
@@ -117,6 +120,18 @@ export function kindOfInterpreter(program: string): DocumentKind | undefined {
 function shebangInterpreter(text: string): string | undefined {
   const words = /^\uFEFF?#![ \t]{0,64}([^\r\n]{1,256})/.exec(text)?.[1]?.split(/[ \t]+/) ?? [];
   return words.find((word) => !/(^|\/)(env|busybox)$|^-|=/.test(word));
+}
+
+/** A file that is only sourced has no shebang, but often tells ShellCheck or an editor what it is. */
+function kindOfDirective(text: string): DocumentKind | undefined {
+  const comments = /^\uFEFF?(?:[ \t]*(?:#.*)?\r?\n)*/.exec(text.slice(0, HEAD_LENGTH))?.[0] ?? '';
+  const named = /# *shellcheck .*\bshell=(\w+)/.exec(comments)?.[1];
+  if (named !== undefined) return kindOfInterpreter(named) ?? shell('sh');
+  return /# *shellcheck +\w+=|-\*- *(?:mode: *)?(?:shell-script|sh)\b|\bvim?:.*\b(?:ft|filetype)=(?:ba)?sh\b/.test(
+    comments,
+  )
+    ? shell('bash')
+    : undefined;
 }
 
 /** A template that the build fills in, as in `#!@BASH_SHELL@`. */

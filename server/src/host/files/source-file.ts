@@ -1,5 +1,5 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
-import { kindByName, kindOf, mayHaveShebang } from '../../engine/check/kind';
+import { HEAD_LENGTH, kindByName, kindOf, mayHaveShebang } from '../../engine/check/kind';
 import { MAX_SCRIPT_BYTES, TOO_LARGE } from '../../engine/check/limits';
 import { decodeText, looksBinary, type DecodedText } from '../../engine/text/encoding';
 import { causeOf } from './paths';
@@ -9,11 +9,10 @@ export type SourceFile =
   | { readonly kind: 'unusable'; readonly why: string }
   | { readonly kind: 'other' };
 
-const HEAD_BYTES = 256;
 const START_BYTES = 64 * 1024;
 let startBuffer: Buffer | undefined;
 
-/** Reads a file to check. Unless it is `wanted`, a file of another language is left after its first line. */
+/** Reads a file to check. Unless it is `wanted`, a file of another language is left after its first lines. */
 export function readSourceFile(file: string, wanted: boolean): SourceFile {
   const known = wanted || kindByName(file) !== undefined;
   if (!known && !mayHaveShebang(file)) return { kind: 'other' };
@@ -50,7 +49,7 @@ function readStart(descriptor: number): Buffer {
 }
 
 function headOf(descriptor: number): string {
-  const head = Buffer.allocUnsafe(HEAD_BYTES);
-  const length = readSync(descriptor, head, 0, HEAD_BYTES, 0);
+  const head = Buffer.allocUnsafe(HEAD_LENGTH);
+  const length = readSync(descriptor, head, 0, HEAD_LENGTH, 0);
   return decodeText(head.subarray(0, length)).text;
 }

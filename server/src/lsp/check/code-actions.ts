@@ -23,7 +23,7 @@ export function quickFixes(document: TextDocument, checked: CheckedText, range: 
         edit: workspaceEdit(document, edits),
       });
       const fixes = (finding.fixes ?? []).map(({ title, safety, edits }, index) =>
-        action(safety === 'safe' ? title : `${title} (unsafe)`, edits, index === 0 && safety === 'safe'),
+        action(safety === 'safe' ? title : `${title} (unsafe)`, edits, index === 0 && finding.severity !== 'info'),
       );
       const comment = suppressionOf(finding);
       return comment ? [...fixes, action(`Suppress ${finding.rule} here, with a reason`, [comment])] : fixes;

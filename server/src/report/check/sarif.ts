@@ -1,11 +1,14 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { ArtifactLocation, Location, Log, Message, Region, ReportingDescriptor, Result } from 'sarif';
+import { sha256 } from '../../engine/text/digest';
 import { GATE_VERSION } from '../../engine/version';
 import type { AnnotatedRun, Annotation, DescribedRule, Place } from './annotation';
 import type { Range } from './positioned';
 
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const;
+/** GitHub rejects a whole upload for one result without a location. A command with no script belongs here. */
+const WITHOUT_FILE: Place = { path: 'gateproof.json' };
 
 export function sarifLog({ rules, annotations, undecided, isComplete }: AnnotatedRun): Log {
   const toolExecutionNotifications = undecided.map(({ place, message }) => ({
@@ -21,7 +24,7 @@ export function sarifLog({ rules, annotations, undecided, isComplete }: Annotate
         tool: { driver: { name: 'gateproof', version: GATE_VERSION, rules: rules.map(descriptorOf) } },
         columnKind: 'utf16CodeUnits',
         invocations: [{ executionSuccessful: isComplete, toolExecutionNotifications }],
-        results: annotations.map((annotation) => resultOf(annotation, rules)),
+        results: resultsOf(annotations, rules),
       },
     ],
   };
@@ -37,20 +40,32 @@ function descriptorOf(rule: DescribedRule): ReportingDescriptor {
   };
 }
 
+/** GitHub matches alerts by `primaryLocationLineHash` alone, so like findings of one file are numbered. */
+function resultsOf(annotations: readonly Annotation[], rules: readonly DescribedRule[]): Result[] {
+  const seen = new Map<string, number>();
+  return annotations.map((annotation) => {
+    const { place, rule, message, fingerprint = sha256(`${rule}\n${message}`) } = annotation;
+    const key = `${place?.path}\n${fingerprint}`;
+    const count = (seen.get(key) ?? 0) + 1;
+    seen.set(key, count);
+    const partialFingerprints = { primaryLocationLineHash: `${fingerprint}:${count}`, 'gateproof/v1': fingerprint };
+    return { ...resultOf(annotation, rules), partialFingerprints };
+  });
+}
+
 function resultOf(annotation: Annotation, rules: readonly DescribedRule[]): Result {
-  const { rule, place, fingerprint } = annotation;
+  const { rule, place = WITHOUT_FILE } = annotation;
   return {
     ruleId: rule,
     ruleIndex: rules.findIndex(({ id }) => id === rule),
     level: LEVELS[annotation.severity],
     message: messageOf(annotation.message),
-    locations: place && [locationOf(place)],
+    locations: [locationOf({ ...place, line: place.line ?? 1 })],
     relatedLocations: annotation.related?.map((related, id) => ({
       id,
       ...(related.place && locationOf(related.place)),
       message: messageOf(related.message),
     })),
-    partialFingerprints: fingerprint === undefined ? undefined : { 'gateproof/v1': fingerprint },
     fixes: annotation.fixes?.map(({ title, safety, path: file, edits }) => ({
       description: messageOf(title),
       properties: { safety },

@@ -15,7 +15,7 @@ const scriptsIn = (name) =>
 // `unchanged` may be reported, but --fix must leave it alone.
 test.each(scriptsIn('short-scripts.txt'))('%s: %j', async (expected, script) => {
   const text = `#!/bin/bash\n${script}\n`;
-  if (expected === 'unchanged') expect(await fixText('a.sh', text)).toBe(text);
+  if (expected === 'unchanged') expect(await fixText('a.sh', text, 'safe')).toBe(text);
   else expect((await reported('a.sh', text)).length > 0 ? 'reported' : 'quiet').toBe(expected);
 });
 

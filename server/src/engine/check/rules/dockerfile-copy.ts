@@ -43,13 +43,11 @@ function lostBackslashes({ text }: ShellSource, { body }: Heredoc): Finding[] {
     const message = continues
       ? 'Docker drops this backslash and keeps the line break, so the next line no longer continues this one.'
       : `Docker drops the backslash of \`${first.text}\`, so the file gets \`${first.text.slice(1)}\`.`;
-    // Before a quote, the author may have wanted just the quote.
-    const safety = escapes.some((escape) => /["']/.test(escape.text)) ? 'unsafe' : 'safe';
     const edits = escapes.map(({ start }) => backslashAt(start));
     const span = { start: first.start, end: continues ? first.start + 1 : first.end };
     return finding(lostBackslash, span, message, {
       title: 'Double the backslashes, so that they arrive',
-      safety,
+      safety: 'unsafe',
       edits,
     });
   });
@@ -70,9 +68,7 @@ function judge({ text, variables }: ShellSource, expansion: Expansion): Finding 
     return finding(badSubstitution, expansion, message, escaping(isOwn ? 'unsafe' : 'safe'));
   }
   if (expansion.kind !== 'variable' || !/^[$!?#0-]$/.test(expansion.name)) return undefined;
-  // `$$name` is how make and Compose keep one dollar, which may be what was meant.
-  const safety = written === '$$' && /[\w({]/.test(text[expansion.end] ?? '') ? 'unsafe' : 'safe';
-  return finding(lostVariable, expansion, `Docker replaces \`${written}\` with nothing.`, escaping(safety));
+  return finding(lostVariable, expansion, `Docker replaces \`${written}\` with nothing.`, escaping('unsafe'));
 }
 
 function finding({ id, severity }: RuleDoc, { start, end }: Span, message: string, fix: Fix): Finding {

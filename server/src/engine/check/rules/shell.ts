@@ -1,3 +1,4 @@
+import { MOST_FINDINGS, TOO_MANY_FINDINGS } from '../limits';
 import { readHeredocs } from '../syntax/shell/heredocs/read';
 import type { ShellSource } from '../syntax/shell/source';
 import { scriptOf } from './context/script';
@@ -19,7 +20,9 @@ export function checkShell(source: ShellSource): CheckOutcome {
   if (!mayHoldFindings(source)) return { findings: [] };
   const script = scriptOf(source);
   const inHeredocs = holdsHeredocs(source) ? runRules(HEREDOC_RULES, script) : [];
-  const findings = settle(inHeredocs.concat(checkStrings(script)), script);
+  const reported = inHeredocs.concat(checkStrings(script));
+  const findings = settle(reported, script);
+  if (reported.length > MOST_FINDINGS) return { findings, incomplete: { offset: 0, why: TOO_MANY_FINDINGS } };
   const incomplete = source.text.includes('<<') ? readHeredocs(source).incomplete : undefined;
   return incomplete ? { findings, incomplete } : { findings };
 }

@@ -30,6 +30,6 @@ test.each([
 
 test("a step's masked pipeline is mended in place, and only when asked", async () => {
   const text = workflow('- run: pytest | tee log');
-  expect(await fixText(WORKFLOW, text)).toBe(text);
+  expect(await fixText(WORKFLOW, text, 'safe')).toBe(text);
   expect(await fixText(WORKFLOW, text, 'unsafe')).toBe(workflow('- run: (set -o pipefail; pytest | tee log)'));
 });

@@ -38,22 +38,42 @@ const DOUBTED = [
   ['a TeX escape', 'cat > a.tex <<EOF', '50\\\\% done', 'EOF'],
   ['lines for a second shell', "bash <<'EOF'", 'ssh inner', 'uptime', 'EOF'],
   ["a test's expected output", "cat > expected <<'EOF'", 'Run \\`a\\` first.', 'EOF'],
+  ['a value in a sentence', 'cat <<EOF', 'Done. See $(pwd) for the results.', 'EOF'],
+  ['a function of a sourced file', '. ./lib.sh', 'echo "See `log_path` for details."'],
+  ['a command that may be meant to run', 'heron start || echo "Start failed. `heron logs --tail 5`"'],
   ['a name at the end of a commit message', 'git commit -m "Nightly build `build-name`"'],
 ].map(([title, ...script]) => ({ title, name: 'a.sh', text: lines('#!/bin/bash', ...script) }));
 
-const QUIET = [
-  ...CASES.filter(({ name, findings }) => findings.length === 0 && /\.sh\b/.test(name)),
-  ...SHAPES.filter(({ expected, typedByAgent }) => expected.length === 0 && !typedByAgent),
+const SCRIPTS = [
+  ...CASES.filter(({ name }) => /\.sh\b/.test(name)),
+  ...SHAPES.filter(({ typedByAgent }) => !typedByAgent),
 ].map(({ name, rule, title, text }) => ({ title: name ?? `${rule}: ${title}`, name: name ?? 'a.sh', text }));
 
-test.for([...QUIET, ...DOUBTED])('bash does the same after --fix: $title', async ({ name, text }, context) => {
-  const bubblewrap = need(context, 'bubblewrap');
-  expect(behaviour(bubblewrap, await fixText(name, text))).toBe(behaviour(bubblewrap, text));
+test.for(DOUBTED)('--fix leaves $title alone', async ({ name, text }) => {
+  expect(await fixText(name, text, 'safe')).toBe(text);
 });
 
-test('the comparison sees what a fix changes', async (context) => {
+const fixed = await Promise.all(
+  SCRIPTS.map(async (each) => ({ ...each, after: await fixText(each.name, each.text, 'safe') })),
+);
+const CHANGED = fixed.filter(({ text, after }) => after !== text);
+
+/** A complaint of bash, a terminator that it ran as a command, or a script that stopped. */
+const FAILURE = /^\.\.\/script\.sh: (?:command substitution: )?line \d+: |^\[[A-Z_]+\]$|^status [1-9]/m;
+
+test.for(CHANGED)('--fix changes $title, on which bash fails', ({ text, after }, context) => {
+  const bubblewrap = need(context, 'bubblewrap');
+  const before = behaviour(bubblewrap, text);
+  expect(FAILURE.test(before) || behaviour(bubblewrap, after) === before, before).toBe(true);
+});
+
+test('the comparison sees what a fix changes, and takes a working script for one', async (context) => {
   const bubblewrap = need(context, 'bubblewrap');
   const text = lines('#!/bin/bash', 'git commit -m "Run `heron sync` first"');
+  expect(CHANGED.length).toBeGreaterThan(10);
   expect(behaviour(bubblewrap, text)).toContain('[git commit -m Run [heron sync] first]');
-  expect(behaviour(bubblewrap, await fixText('a.sh', text))).toContain('[git commit -m Run `heron sync` first]');
+  expect(behaviour(bubblewrap, text)).not.toMatch(FAILURE);
+  expect(behaviour(bubblewrap, await fixText('a.sh', text, 'unsafe'))).toContain(
+    '[git commit -m Run `heron sync` first]',
+  );
 });

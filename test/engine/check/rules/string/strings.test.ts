@@ -12,12 +12,17 @@ const findingsOf = (text) => checkShell(sourceOf(text)).findings;
 
 describe('in real bash', () => {
   test.each([
-    ['safe', 'Escape', 'v=1; echo "Run `nix "a b" $v $no` first, v$v"', 'Run `nix "a b" 1 $no` first, v1\n'],
-    ['safe', 'Escape', 'echo "From $120 to $0.25"', 'From $120 to $0.25\n'],
-    ['safe', 'Escape', 'echo "$2b$12$Qm9n.dXN/T"', '$2b$12$Qm9n.dXN/T\n'],
-    ['safe', 'Escape', 'echo a b | awk "{ print $2 }"', 'b\n'],
+    ['unsafe', 'Escape', 'v=1; echo "Run `nix "a b" $v $no` first, v$v"', 'Run `nix "a b" 1 $no` first, v1\n'],
+    ['unsafe', 'Escape', 'echo "From $120 to $0.25"', 'From $120 to $0.25\n'],
+    ['unsafe', 'Escape', 'echo "$2b$12$Qm9n.dXN/T"', '$2b$12$Qm9n.dXN/T\n'],
+    ['unsafe', 'Escape', 'echo a b | awk "{ print $2 }"', 'b\n'],
     ['unsafe', 'Escape', 'echo "Drop the $schema key"', 'Drop the $schema key\n'],
     ['unsafe', 'Use single', 'echo "Run `nix` or `nay` first"', 'Run `nix` or `nay` first\n'],
+    ['unsafe', 'Escape', 'echo "password=Pa$$w0rd"', 'password=Pa$$w0rd\n'],
+    ['unsafe', 'Escape the inner', 'v=1; echo "{"a": "$v", "b": ["c d"]}"', '{"a": "1", "b": ["c d"]}\n'],
+    ['unsafe', 'Write the apostrophe', "echo 'It isn't here'", "It isn't here\n"],
+    ['unsafe', 'Use real', 'git() { echo "$3"; }; git commit -m "a\\n\\nb"', 'a\n\nb\n'],
+    ['unsafe', 'Let the shell', "v='1 2'; echo a | sed 's/a/<$v>/'", '<1 2>\n'],
     ['safe', 'Add ||', "set -e\nread -d '' a <<E\nb\nE\necho $a", 'b\n'],
     ['unsafe', 'Use cat', 'echo <<E\na\nE', 'a\n'],
     ['unsafe', 'Start', 'sudo() { "$@"; }\nsudo bash <<E || echo no\n./nix\necho a\nE', 'no\n'],
@@ -37,7 +42,7 @@ test.each([
   ['ssh -n web <<E\nx\nE\n', 'ssh web <<E\nx\nE\n'],
   ['psql <<E || exit\nDROP TABLE a;\nE\n', 'psql <<E || exit\n\\set ON_ERROR_STOP on\nDROP TABLE a;\nE\n'],
 ])('%j is mended only on request', async (text, mended) => {
-  expect([await fixText('a.sh', text), await fixText('a.sh', text, 'unsafe')]).toEqual([text, mended]);
+  expect([await fixText('a.sh', text, 'safe'), await fixText('a.sh', text, 'unsafe')]).toEqual([text, mended]);
 });
 
 test('a note about a live span offers Escape', () => {

@@ -1,7 +1,9 @@
 import type { Substitution } from '../../syntax/shell/heredocs/heredoc';
+import type { Fix } from '../rule';
 import { isComment, isInString, namesIn, namesThisScript, printsValue, programOf } from './commands';
 import { acts, asks, changesAnything, commandsIn } from './effects';
 import { isUpperCase } from './environment';
+import { modernFix } from './escape';
 import { isProse } from './format';
 import type { Passage, Surroundings } from './passage';
 import {
@@ -16,12 +18,6 @@ import {
   wordingOf,
   type Wording,
 } from './sentences';
-
-/**
- * What the author meant by a pair of backticks. `text` needs evidence in the text itself, and only then is
- * escaping safe; `doubtful` is probably text; `value` is a command whose output is wanted, or shows no sign.
- */
-export type Intent = 'text' | 'doubtful' | 'value';
 
 const EXAMPLE_LABEL =
   /\b(?:examples?|usage|commands?|run|use|try|see|fix|hint|tip|next|note|warning|help|syntax|then|steps?(?: \d+)?|to \w+[^:]{0,30})\W{0,3}:\W{0,3}$/i;
@@ -60,49 +56,47 @@ export function backtickSpans({ expansions }: Passage): Substitution[] {
   return spans;
 }
 
-export function intentOf(passage: Passage, span: Substitution): Intent {
+/** Whether the author seems to quote a command, and not to want its output. */
+export function isMeantAsText(passage: Passage, span: Substitution): boolean {
   const { script, format } = passage;
   const code = span.code.trim();
-  if (passage.receiver.kind === 'nobody' || passage.textOf(span).startsWith('``')) return 'text';
+  if (passage.receiver.kind === 'nobody' || passage.textOf(span).startsWith('``')) return true;
   const commands = commandsIn(code.replace(passage.kind === 'string' ? /\\([$`\\"])/g : /\\([$`\\])/g, '$1'));
+  if (!commands || NO_COMMAND.some((pattern) => pattern.test(code.slice(0, 200)))) return true;
 
   const around = passage.around(span);
-  // An author who escapes backticks on this very line knows that the others run.
-  const hasTwin = !script.source.typedByAgent && (around.before + around.after).includes('\\`');
-  const shown: Intent = hasTwin ? 'doubtful' : 'text';
-  if (!commands || NO_COMMAND.some((pattern) => pattern.test(code.slice(0, 200)))) return shown;
-  if (isOwnSyntax(passage, code, around)) {
-    const isOperand = format === 'sql' && /[=<>] ?$/.test(around.before);
-    if (isOperand && printsValue(code)) return 'value';
-    return isOperand || looksComputed(passage, code) ? 'doubtful' : shown;
-  }
-  if (isPartOfWord(around)) return 'value';
-  if (isTalkedAbout(code, around) || isUsedAsName(code, around)) return shown;
-  if (ORDER_ABOVE.test(passage.leadUpTo(span)) && !namesThisScript(code) && !code.includes(' | ')) {
-    return printsValue(code) || looksComputed(passage, code) ? 'doubtful' : shown;
-  }
+  if (isOwnSyntax(passage, code, around))
+    return !(format === 'sql' && /[=<>] ?$/.test(around.before) && printsValue(code));
+  if (isPartOfWord(around)) return false;
+  if (isTalkedAbout(code, around) || isUsedAsName(code, around)) return true;
+  if (ORDER_ABOVE.test(passage.leadUpTo(span)) && !namesThisScript(code) && !code.includes(' | ')) return true;
 
   // Old scripts keep their commands in variables, as in `$DATE`.
   if (/^\$\{?\w+\}?$/.test(code) && format !== 'markdown' && (script.substitutesWithBackticks || script.importsNames))
-    return 'value';
+    return false;
 
   const line = lineOf(passage, around);
   const functionBody = script.bodyOf(programOf(code));
-  if (acts(functionBody ?? commands)) {
-    if (/=\s*["']?$/.test(around.before) && !line.isMarkup) return 'value';
-    return line.isMarkup || line.wording === 'clear' || (line.wording === 'words' && isProse(format))
-      ? shown
-      : 'doubtful';
-  }
-  if (printsValue(code)) return isMentioned(passage, code, line) ? 'doubtful' : 'value';
+  if (acts(functionBody ?? commands)) return line.isMarkup || !/=\s*["']?$/.test(around.before);
+  if (printsValue(code)) return isMentioned(passage, code, line);
   if (functionBody) {
     const isNamed =
       line.wording === 'clear' &&
       !followsPreposition(around) &&
       (/ --?[a-z]/.test(code) || changesAnything(functionBody));
-    return isNamed || isDescribed(around) ? 'doubtful' : 'value';
+    return isNamed || isDescribed(around);
   }
-  return hasTwin ? 'value' : intentOfUnknown(passage, code, line);
+  // An author who escapes backticks on this very line knows that the others run.
+  return !(around.before + around.after).includes('\\`') && isQuotedInText(passage, code, line);
+}
+
+/** Agents write `$(...)` for a value, so their backticks are a mistake either way. The likelier remedy comes first. */
+export function fixesForAgent(passage: Passage, span: Substitution, escape: Fix | undefined): Fix[] {
+  const around = passage.around(span);
+  const isSlot = passage.body.trim() === passage.textOf(span) || isPartOfWord(around) || isWholeValue(around);
+  const isValue = isSlot && passage.format !== 'markdown' && printsValue(span.code) && !isMeantAsText(passage, span);
+  const fixes = [escape, modernFix(passage, span)].filter((fix) => fix !== undefined);
+  return isValue ? fixes.reverse() : fixes;
 }
 
 /** The line that a span stands in. */
@@ -121,42 +115,36 @@ function lineOf({ format }: Passage, around: Surroundings): Line {
 
 /** Whether a sentence names a command that prints, and has no use for its output. */
 function isMentioned(passage: Passage, code: string, line: Line): boolean {
-  const { script, format } = passage;
-  if (script.source.typedByAgent && BULLET.test(line.before)) return true;
   if (/\bthat $/.test(line.before) && /^ \w/.test(line.after) && /^(?:cat \/|echo )[^|]*$/.test(code)) return true;
   if (line.wording === 'none' || isValueSlot(line) || MEASURES.test(code)) return false;
   if (SEARCHES.test(code) && /\b(?:with|uses|using|via|replaced?) $/i.test(line.before)) return true;
   const isBetweenWords = line.wording === 'clear' && !followsPreposition(line) && /^ \w/.test(line.after);
   if (isBetweenWords && !code.includes('|') && (SEARCHES.test(code) || NO_SINGLE_VALUE.test(code))) return true;
   if (followsPreposition(line) && takesValues(passage)) return false;
-  // Agents write `$(...)` for a value, and name commands in backticks all the time.
-  return format === 'markdown' && (script.source.typedByAgent === true || (/^\w+$/.test(code) && isGivenAKind(line)));
+  return passage.format === 'markdown' && /^\w+$/.test(code) && isGivenAKind(line);
 }
 
-/** That we do not know a command shows nothing: only the text round it counts. */
-function intentOfUnknown(passage: Passage, code: string, line: Line): Intent {
+/** For a command that we do not know, where only the text round it counts. */
+function isQuotedInText(passage: Passage, code: string, line: Line): boolean {
   const { script, format } = passage;
   const { wording, isMarkup, before, after } = line;
   const fitsValue = followsPreposition(line) && !isDescribed(line);
-  if (QUERY.test(code) && (isValueSlot(line) || / -[vV]$/.test(code)) && !isMarkup) return 'value';
-  if (fitsValue && !isMarkup && takesValues(passage)) return 'value';
-  if (script.source.typedByAgent && (isMarkup || wording !== 'none')) return 'text';
+  if (QUERY.test(code) && (isValueSlot(line) || / -[vV]$/.test(code)) && !isMarkup) return false;
+  if (fitsValue && !isMarkup && takesValues(passage)) return false;
+  // Before a whole sentence it is a prefix, such as a time stamp or a colour.
+  if (before.trim() === '' && /^ ?\p{Lu}\p{Ll}/u.test(after) && !isMarkup) return false;
   const mayNameNoun = followsNoun(line) && /[ /]/.test(code) && !isDescribed(line) && !isObjectOfOrder(line);
   const isAnswer = isValueSlot(line) ? fitsValue && !/: +$/.test(before) : mayNameNoun && /\bversion\b/.test(code);
-  if (isAnswer && !isMarkup && /[ /]/.test(code) && asks(code)) return 'value';
+  if (isAnswer && !isMarkup && /[ /]/.test(code) && asks(code)) return false;
   if (looksComputed(passage, code) || script.substitutesWithBackticks || QUERY.test(code)) {
     const isQuoted = (isMarkup && !fitsValue) || (wording === 'clear' && isDescribed(line)) || isObjectOfOrder(line);
     const isQueryInSentence = !looksComputed(passage, code) && !script.substitutesWithBackticks && wording === 'clear';
-    return isQuoted || (isQueryInSentence && !fitsValue && after !== '') ? 'doubtful' : 'value';
+    return isQuoted || (isQueryInSentence && !fitsValue && after !== '');
   }
-  // One line of a script's commit message may as well hold a value.
-  if (mayNameNoun && passage.kind === 'string' && !passage.body.includes('\n') && isMarkup) return 'doubtful';
-  if (isMarkup) return (before + after).trim() === '' || /\bby $/.test(before) ? 'doubtful' : 'text';
-  if (EXAMPLE_LABEL.test(before) || (wording !== 'none' && isObjectOfOrder(line))) return 'text';
-  if (isProse(format) && DESTRUCTIVE_LABEL.test(before)) return 'doubtful';
-  if (isWholeValue(line)) return 'value';
-  if (wording === 'clear') return fitsValue || mayNameNoun || takesValues(passage) ? 'doubtful' : 'text';
-  return wording === 'words' && isProse(format) && /^\W*\p{Lu}\p{Ll}+ \p{Ll}/u.test(before) ? 'doubtful' : 'value';
+  if (isMarkup || EXAMPLE_LABEL.test(before) || (wording !== 'none' && isObjectOfOrder(line))) return true;
+  if (isProse(format) && DESTRUCTIVE_LABEL.test(before)) return true;
+  if (isWholeValue(line)) return false;
+  return wording === 'clear' || (wording === 'words' && isProse(format) && /^\W*\p{Lu}\p{Ll}+ \p{Ll}/u.test(before));
 }
 
 /** Whether some span of the passage plainly stands for its output, as in "built on `date +%F`". */

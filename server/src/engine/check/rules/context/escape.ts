@@ -1,5 +1,6 @@
 import type { TextEdit } from '../../../text/edits';
 import type { Span } from '../../../text/span';
+import type { Substitution } from '../../syntax/shell/heredocs/heredoc';
 import type { Fix, Problem } from '../rule';
 import type { Passage } from './passage';
 
@@ -11,12 +12,7 @@ export function problemAt(site: Passage, { start, end }: Span, message: string, 
 }
 
 /** Makes a span arrive as typed, apart from the variables in it that `keeps` names. */
-export function escapeFix(
-  site: Passage,
-  span: Span,
-  safety: Fix['safety'],
-  keeps?: (name: string) => boolean,
-): Fix | undefined {
+export function escapeFix(site: Passage, span: Span, keeps?: (name: string) => boolean): Fix | undefined {
   if (site.parsed.setting.inBackticks) return undefined;
   // One more character shows whether a final dollar would join the text after the span.
   const text = site.textOf({ start: span.start, end: span.end + 1 });
@@ -29,7 +25,17 @@ export function escapeFix(
     if (active === '\\\\') edits.push(insertion(start, '\\\\'));
     else if (active === '\\\n' || !active.startsWith('\\')) edits.push(insertion(start, '\\'));
   }
-  return { title: 'Escape it, so that it stays text', safety, edits };
+  return { title: 'Escape it, so that it stays text', safety: 'unsafe', edits };
+}
+
+/** For backticks that are meant to run. */
+export function modernFix(site: Passage, { start, end, code }: Substitution): Fix | undefined {
+  if (/[\\#]/.test(code) || code.trim() === '' || site.parsed.setting.inBackticks) return undefined;
+  const edits = [
+    { start, end: start + 1, text: code.startsWith('(') ? '$( ' : '$(' },
+    { start: end - 1, end, text: ')' },
+  ];
+  return { title: 'Write it as $(...)', safety: 'unsafe', edits };
 }
 
 /** For `escapeFix`: the script's own variables, which the author meant to have filled in. */

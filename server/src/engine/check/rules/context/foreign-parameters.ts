@@ -41,7 +41,11 @@ export function isSupplied({ script, parsed }: Passage, name: string): boolean {
 /** In `https://$1/\$1` and `\$$1` the author has chosen which dollars are the reader's. */
 export function hasEscapedTwin(name: string, { before, after }: Surroundings): boolean {
   if (!before.includes('\\$') && !after.includes('\\$')) return false;
-  const escaped = Array.from(`${before}\n${after}`.matchAll(/\\\$\{?(\d|\w+|[@*#?!])/g), (match) => match[1] ?? '');
+  // Two lists of arguments make sense in one command, as in `exec tool $@ "\$@"`, and not in two.
+  const near = /[@*]/.test(name)
+    ? `${before.replace(/^.*[;&|]/, '')}\n${after.replace(/[;&|].*/, '')}`
+    : `${before}\n${after}`;
+  const escaped = Array.from(near.matchAll(/\\\$\{?(\d|\w+|[@*#?!])/g), (match) => match[1] ?? '');
   return before.endsWith('\\$') || escaped.some((twin) => twin === name || /^\d\d$/.test(twin + name));
 }
 
@@ -112,10 +116,13 @@ function meaningOfDigit(site: Passage, variable: Variable, { before, after }: Su
   return isProse(format) ? 'a price' : 'text';
 }
 
-function meaningInScript(site: Passage, name: string, { before }: Surroundings): string | undefined {
+function meaningInScript(site: Passage, name: string, { before, after }: Surroundings): string | undefined {
   if (/^[?!]$/.test(name)) return 'a result of the generated script';
-  // An author who escapes some parameters means the others to be filled in now.
-  if (name === '-' || PARAMETERS.some((parameter) => site.escapedDollars.has(parameter))) return undefined;
+  // An author who escapes some parameters means the others to be filled in now. But `"$@"` in quotes is written for a
+  // shell to split, and here it becomes one word: beside an escaped one, it was overlooked.
+  const isOverlooked = name === '@' && before.endsWith('"') && after.startsWith('"');
+  if (name === '-' || (!isOverlooked && PARAMETERS.some((parameter) => site.escapedDollars.has(parameter))))
+    return undefined;
   if (name === '$') return /\becho $/.test(before) ? "the generated script's process id" : undefined;
   if (name === '0') return /generated|created|written/i.test(before) ? undefined : "the generated script's name";
   const { script } = site;

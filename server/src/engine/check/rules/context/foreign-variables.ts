@@ -3,11 +3,11 @@ import { inAwkProgram, isComment } from './commands';
 import { isPipelineFile, isProse, type Format } from './format';
 import type { Passage } from './passage';
 
+export const SYSTEMD_NAME =
+  /^(?:MAINPID|SERVICE_RESULT|EXIT_(?:CODE|STATUS)|INVOCATION_ID|(?:CREDENTIALS|RUNTIME|STATE|LOGS|CACHE)_DIRECTORY)$/;
 /** Upper-case names that mean something to a format's own reader. */
 const OWN_NAMES: Partial<Record<Format, RegExp>> = {
-  systemd:
-    /^(?:MAINPID|SERVICE_RESULT|EXIT_(?:CODE|STATUS)|INVOCATION_ID|(?:CREDENTIALS|RUNTIME|STATE|LOGS|CACHE)_DIRECTORY)$/,
-
+  systemd: SYSTEMD_NAME,
   php: /^(?:_[A-Z]+|GLOBALS)$/,
   perl: /^(?:_|ARGV|ENV|SIG|INC)$/,
   powershell: /^(?:_|LASTEXITCODE|PROFILE|PID)$/,

@@ -11,11 +11,8 @@ const PRINTS_THE_MOMENT = words(
   'date mktemp uptime df du free ps pgrep pidof who ls find wc tail curl docker systemctl',
 );
 const READS_THE_MOMENT = /^\s*(?:git (?:diff|status|ls-files|branch)\b|cat \S*(?:\.pid\b|\/proc\/|\/sys\/))/;
-const SPEAKS_OF_RUNNING =
-  /\b(?:run ?time|whi(?:ch|le)ever|wherever|whenever|(?:each|every) (?:run|time|login|boot|night|start)|(?:it|this|script|job) (?:runs|is run))\b/i;
 const RECORDS_THE_WRITING =
   /generat|creat|built|build|install|written|deployed|release|version|revision|baked|frozen|fixed|pinned/i;
-const REPORTS_ON_THE_RUN = /\becho .{0,60}\b(?:running (?:as|on|in)|current|now|welcome|hello|logged in)\b/i;
 const SHEBANG = /^\s{0,40}#!/;
 const CONDITION = /(?:^|[;&|]|\bif|\belif|\bwhile|\buntil)\s*(?:\[\[?|test|case|kill) /;
 
@@ -35,7 +32,6 @@ export function isMeantForGeneratedScript(site: Site, substitution: Substitution
   if (names.some(isTheBodys) || /\\\$/.test(code)) return true;
   if (/\beval "?$|^\s*(?:alias \S+=|(?:export )?PS1=|trap )'[^']*$/.test(around.before)) return true;
   const comment = site.commentAbove(substitution);
-  if (SPEAKS_OF_RUNNING.test(comment) && !/\b(?:not|now|once|instead)\b/.test(comment)) return true;
   // An author who escapes other substitutions knows the difference.
   if (site.escapesSubstitutions) return CONDITION.test(around.before) && !around.before.includes('\\$');
 
@@ -53,10 +49,7 @@ export function isMeantForGeneratedScript(site: Site, substitution: Substitution
   // A file of settings with no shebang, or an old-style value after `=`, records a value on purpose.
   if (/=["']?$/.test(around.before) && (substitution.backticks || (format === 'shell' && !site.holds(SHEBANG))))
     return false;
-  const isOfTheMoment =
-    PRINTS_THE_MOMENT.has(program) ||
-    REPORTS_ON_THE_RUN.test(around.before) ||
-    READS_THE_MOMENT.test(code.slice(0, 200));
+  const isOfTheMoment = PRINTS_THE_MOMENT.has(program) || READS_THE_MOMENT.test(code.slice(0, 200));
   const isRecord = RECORDS_THE_WRITING.test(around.before) || /\b(?:baked?|frozen|freeze|pin|record)/i.test(comment);
   return isOfTheMoment && !isRecord;
 }

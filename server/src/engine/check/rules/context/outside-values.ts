@@ -13,6 +13,9 @@ const LONGEST_CHAIN = 8;
 const FETCHES_TEXT = words(
   'cat curl wget jq yq head tail ls find grep sed awk cut gh xclip pbpaste dialog whiptail zenity',
 );
+const LISTER = String.raw`(?:ls|find|fd|git ls-files|git diff [^|\n]*--name-only|(?:grep|rg) (?:-\w+ )*-\w*l\w*|rg --files)\b`;
+const PRINTS_FILE_NAMES = new RegExp(`^\\s*${LISTER}`);
+const READS_FILE_NAMES = new RegExp(`\\b${LISTER}[^\\n;]{0,400}\\|\\s*while |\\bdone *< *<\\(${LISTER}`);
 const GIT_TEXT =
   /^\s*git (?:-C \S+ )?(?:log|show|branch|config|tag|symbolic-ref|rev-parse --abbrev-ref)\b(?!.*%[hH]\b)/;
 /** Code that counts, encodes or escapes what goes through it. */
@@ -42,6 +45,11 @@ export class OutsideValues {
     if (expansion.kind === 'command') return this.originOfCode(expansion.code, functionName, depth);
     if (expansion.kind !== 'variable' || /^(?:length|\/\/|@|:?\+)$/.test(expansion.operator)) return undefined;
     return this.originOfName(expansion.name, functionName, depth);
+  }
+
+  /** A script meets files that nobody has seen yet. An agent works on those of its project. */
+  private get trustsFileNames(): boolean {
+    return this.script.source.typedByAgent === true;
   }
 
   private originOfName(name: string, functionName: string | undefined, depth: number): string | undefined {
@@ -81,10 +89,11 @@ export class OutsideValues {
     if (kind === 'read') {
       const hereString = value.indexOf('<<<');
       if (hereString >= 0) return this.originOfText(value.slice(hereString + 3), functionName, depth);
-      return value.startsWith('getopts') || value.includes('<<') ? undefined : 'input that the script reads';
+      const isOwn = this.trustsFileNames && READS_FILE_NAMES.test(this.script.code);
+      return isOwn || value.startsWith('getopts') || value.includes('<<') ? undefined : 'input that the script reads';
     }
     if (/^'[^']*'$/.test(value)) return undefined;
-    if (kind === 'loop' && /^[^$`]*\*|\/\*/.test(value)) return 'file names';
+    if (kind === 'loop' && /^[^$`]*\*|\/\*/.test(value)) return this.trustsFileNames ? undefined : 'file names';
     const line = { start: offset, end: offset + value.length + 100 };
     const pasted = value.includes('___') && templatesIn(this.script.source, line)[0];
     return (pasted && originOfTemplate(pasted, true)) || this.originOfText(value, functionName, depth);
@@ -99,6 +108,7 @@ export class OutsideValues {
     const [heredoc] = whole.includes('<<') ? readHeredocs(scriptSource(whole)).heredocs : [];
     // What a command makes of the author's own text is the author's.
     if (heredoc || MAKES_HARMLESS.test(code)) return undefined;
+    if (this.trustsFileNames && PRINTS_FILE_NAMES.test(code)) return undefined;
     const program = programOf(code);
     if (/^(?:echo|printf|basename|dirname|realpath|readlink|tr)$/.test(program) || code.includes('<<<')) {
       return firstOf(namesIn(code), (name) => this.originOfName(name, functionName, depth));

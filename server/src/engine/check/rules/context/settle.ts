@@ -32,19 +32,13 @@ export function settle(reported: readonly Finding[], script: Script): Finding[] 
       ending.kind === 'missed' && ending.nearMiss ? [{ start: ending.nearMiss.end, end: ending.reach }] : [],
     ),
   );
-  const inDiff = new Set(
-    sites.flatMap((site) =>
-      withFindings.has(site.parsed.opener.start) && site.format === 'diff' ? site.parsed.opener.start : [],
-    ),
-  );
   return onePerLine(findings, script.source.text).map((finding) => {
     const quoting = finding.span.start === finding.opener ? undefined : quoteFixes.get(finding.opener);
     const fixes = quoting ? [...(finding.fixes ?? []), quoting] : finding.fixes;
-    // A diff has to match another file, and a template is not yet the text that the shell reads.
-    const isLeftAlone = isFilledIn || inDiff.has(finding.opener ?? -1);
+    // A template is not yet the text that the shell reads.
     return {
       ...finding,
-      fixes: isLeftAlone ? fixes?.map(asUnsafe) : fixes,
+      fixes: isFilledIn ? fixes?.map(asUnsafe) : fixes,
       severity: swallowed.has(finding.span.start) ? 'info' : finding.severity,
     };
   });

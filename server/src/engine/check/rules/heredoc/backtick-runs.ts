@@ -1,14 +1,14 @@
 import type { Substitution } from '../../syntax/shell/heredocs/heredoc';
 import type { Fix, Problem, Rule } from '../rule';
-import { backtickSpans, intentOf } from '../context/backticks';
+import { backtickSpans, fixesForAgent, isMeantAsText } from '../context/backticks';
 import { isComment } from '../context/commands';
-import { escapeFix, insertion, problemAt, setByScript } from '../context/escape';
+import { escapeFix, modernFix, problemAt, setByScript } from '../context/escape';
 import { isProse } from '../context/format';
 import { isMeantForGeneratedScript } from '../context/generated-script';
 import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import { outcome, quote, readerOf } from '../context/wording';
-import { judgeHeredocs } from './each';
+import { judgeSpans } from './each';
 
 export const backtickRuns: Rule<Script> = {
   id: 'heredoc/backtick-runs',
@@ -20,7 +20,7 @@ export const backtickRuns: Rule<Script> = {
   remedy:
     "Put a backslash before each backtick, or write `<<'EOF'` if nothing in the body should expand. For a command that should run, write `$(...)`.",
   limits:
-    'A span is an error when prose or markup surrounds it, when it is no command, or when it changes something. Any other span, and a value such as `date` in a sentence, is a note.',
+    "A span is an error when prose or markup surrounds it, when it is no command, or when it changes something. Any other span, and a value such as `date` in a sentence, is a note. In a coding agent's command every span is an error.",
   examples: [
     {
       fileName: 'help.sh',
@@ -28,7 +28,7 @@ export const backtickRuns: Rule<Script> = {
       good: "cat <<'EOF'\nRun `make clean` to start again.\nEOF\n",
     },
   ],
-  check: (script) => judgeHeredocs(script, (site) => backtickSpans(site).map((span) => judge(site, span))),
+  check: (script) => judgeSpans(script, backtickSpans, judge),
 };
 
 function judge(site: Site, span: Substitution): Problem {
@@ -46,10 +46,9 @@ function judge(site: Site, span: Substitution): Problem {
     );
   }
   const keeps = (name: string): boolean => (name === '0' ? isProse(site.format) : setByScript(site)(name));
-  let intent = intentOf(site, span);
-  if (isMeantForGeneratedScript(site, span)) intent = 'doubtful';
-  const escape = escapeFix(site, span, intent === 'text' ? 'safe' : 'unsafe', keeps);
-  if (intent === 'value') {
+  const escape = escapeFix(site, span, keeps);
+  const { typedByAgent } = site.script.source;
+  if (!typedByAgent && !isMeantAsText(site, span) && !isMeantForGeneratedScript(site, span)) {
     const message = `The shell runs ${quote(code)} here. If that is meant, \`$(...)\` says so plainly.`;
     const fixes = [modernFix(site, span), escape].filter((fix) => fix !== undefined);
     return { ...problemAt(site, span, message), fixes, severity: 'info' };
@@ -62,6 +61,7 @@ function judge(site: Site, span: Substitution): Problem {
   else message += `, so ${outcome(site, span)} with its output in the gap.`;
 
   const problem = problemAt(site, span, message, escape);
+  if (typedByAgent) return { ...problem, fixes: fixesForAgent(site, span, escape) };
   const isQuotation = !isFence && /^[^\n`]+$/.test(code) && (site.format === 'text' || isComment(site.around(span)));
   return isQuotation && !/[$\\]/.test(code)
     ? { ...problem, fixes: [...(problem.fixes ?? []), plainQuotes(span)] }
@@ -70,22 +70,12 @@ function judge(site: Site, span: Substitution): Problem {
 
 /** What follows an unpaired backtick is ordinary body, so only the backticks themselves change. */
 function escapeBackticks(site: Site, span: Substitution): Fix | undefined {
-  const fix = escapeFix(site, span, 'safe');
+  const fix = escapeFix(site, span);
   const isBacktick = (offset: number): boolean => site.script.source.text[offset] === '`';
-  return fix && { ...fix, edits: fix.edits.filter(({ start }) => isBacktick(start)) };
+  return fix && { ...fix, safety: 'safe', edits: fix.edits.filter(({ start }) => isBacktick(start)) };
 }
 
 function plainQuotes({ start, end }: Substitution): Fix {
   const edits = [start, end - 1].map((offset) => ({ start: offset, end: offset + 1, text: "'" }));
   return { title: 'Use plain quotes', safety: 'unsafe', edits };
-}
-
-function modernFix(site: Site, { start, end, code }: Substitution): Fix | undefined {
-  if (/[\\#]/.test(code) || site.heredoc.setting.inBackticks) return undefined;
-  const edits = [
-    { start, end: start + 1, text: '$(' },
-    ...(code.startsWith('(') ? [insertion(start + 1, ' ')] : []),
-    { start: end - 1, end, text: ')' },
-  ];
-  return { title: 'Write it as $(...)', safety: 'unsafe', edits };
 }

@@ -44,6 +44,6 @@ function report(site: Site, expansion: Expansion): Problem {
   const message = `The shell cannot expand ${quote(site.textOf(span))}, so it fails and ${effect}.`;
   // In any other text, it may be for a program that fills in this very script first.
   const safety = firstLine.startsWith('${{') || WITH_OWN_BRACES.includes(site.format) ? 'safe' : 'unsafe';
-  const fix = escapeFix(site, span, safety, (name) => !firstLine.startsWith(`\${${name}`) && setByScript(site)(name));
-  return problemAt(site, span, message, fix);
+  const fix = escapeFix(site, span, (name) => !firstLine.startsWith(`\${${name}`) && setByScript(site)(name));
+  return problemAt(site, span, message, fix && { ...fix, safety });
 }

@@ -1,5 +1,5 @@
 import type { Expansion, Substitution, Variable } from '../../syntax/shell/heredocs/heredoc';
-import type { Fix, Problem, Rule } from '../rule';
+import type { Problem, Rule } from '../rule';
 import { isComment, namesIn, namesInArithmetic, programOf } from '../context/commands';
 import { hasDefault, isAmbient, isUpperCase } from '../context/environment';
 import { escapeFix, problemAt, setByScript } from '../context/escape';
@@ -54,30 +54,23 @@ function judge(site: Site, expansion: Expansion): Problem | undefined {
   if (isComment(site.around(expansion)) || site.around(expansion).before.endsWith('\\$')) return undefined;
   const isMeantHere = /\blocal(?:ly)?\b/.test(site.commentAbove(expansion).replaceAll('/local', ''));
   const written = quote(site.textOf(expansion).replace(/^`([^]*)`$/, '$($1)'));
-  const report = (message: string, safety: Fix['safety']): Problem => {
+  const report = (message: string): Problem => {
     const keeps = expansion.kind === 'variable' ? undefined : setByScript(site);
-    return problemAt(site, expansion, message, escapeFix(site, expansion, safety, keeps));
+    return problemAt(site, expansion, message, escapeFix(site, expansion, keeps));
   };
   const local = `${written} is evaluated by this shell, so ${readerOf(site)} gets the value from here and not its own.`;
 
   if (expansion.kind === 'variable') {
     if (isEmptyHere(site, expansion)) {
-      const safety = site.defines(expansion.name) && !site.script.importsNames ? 'safe' : 'unsafe';
-      return report(`${written} is expanded here, where it is empty, so ${outcome(site, expansion)}.`, safety);
+      return report(`${written} is expanded here, where it is empty, so ${outcome(site, expansion)}.`);
     }
-    // On the body's first line there is no result of the other shell to ask for.
-    if (/^[?!]$/.test(expansion.name))
-      return report(local, /[\n;|&]/.test(site.leadUpTo(expansion)) ? 'safe' : 'unsafe');
-    if (isSetAgainThere(site, expansion.name)) return report(local, 'unsafe');
-    return !isMeantHere && describesThisShell(site, expansion) ? report(local, 'unsafe') : undefined;
+    if (/^[?!]$/.test(expansion.name) || isSetAgainThere(site, expansion.name)) return report(local);
+    return !isMeantHere && describesThisShell(site, expansion) ? report(local) : undefined;
   }
   if (expansion.kind === 'malformed') return undefined;
   const names = expansion.kind === 'command' ? namesIn(expansion.code) : namesInArithmetic(site.textOf(expansion));
-  if (names.some((name) => isOnlyTheBodys(site, name)))
-    return report(local, site.script.importsNames ? 'unsafe' : 'safe');
-  return expansion.kind === 'command' && !isMeantHere && asksAboutThere(site, expansion)
-    ? report(local, 'unsafe')
-    : undefined;
+  if (names.some((name) => isOnlyTheBodys(site, name))) return report(local);
+  return expansion.kind === 'command' && !isMeantHere && asksAboutThere(site, expansion) ? report(local) : undefined;
 }
 
 function isOnlyTheBodys(site: Site, name: string): boolean {

@@ -5,7 +5,7 @@ import { isProse, type Format } from '../context/format';
 import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import { outcome, readerOf } from '../context/wording';
-import { judgeHeredocs } from './each';
+import { judgeSpans } from './each';
 
 export const lostBackslash: Rule<Script> = {
   id: 'heredoc/lost-backslash',
@@ -25,9 +25,7 @@ export const lostBackslash: Rule<Script> = {
     },
   ],
   check: (script) =>
-    script.source.host === 'dockerfile-copy'
-      ? []
-      : judgeHeredocs(script, (site) => site.heredoc.escapes.flatMap((escape) => judge(site, escape) ?? [])),
+    script.source.host === 'dockerfile-copy' ? [] : judgeSpans(script, (site) => site.heredoc.escapes, judge),
 };
 
 /** These need `\\` in a string to mean one backslash. */
@@ -61,17 +59,8 @@ function judge(site: Site, escape: Span): Problem | undefined {
     ? `The shell removes this backslash and the line break, so ${readerOf(site)} gets this line and the next as one.`
     : `The shell halves \`\\\\\`, so ${outcome(site, escape, pair).replaceAll(pair, '\\')}.`;
   const edits = [insertion(escape.start, joins ? '\\' : '\\\\')];
-  const safety = cannotBeMeant(site, joins ? backslash : escape) ? 'safe' : 'unsafe';
-  const fix = { title: 'Double the backslashes, so that they arrive', safety, edits } as const;
+  const fix = { title: 'Double the backslashes, so that they arrive', safety: 'unsafe', edits } as const;
   return problemAt(site, joins ? backslash : escape, message, site.heredoc.setting.inBackticks ? undefined : fix);
-}
-
-/** Elsewhere one backslash, or one long line, may be just what the author wanted. */
-function cannotBeMeant(site: Site, span: Span): boolean {
-  const { before, after } = site.around(span);
-  if (span.end - span.start === 1) return /\b[A-Za-z]:\\/.test(before) || (isDrawing(before) && /[/|_]/.test(before));
-  if (site.format === 'tex') return after.trim() === '';
-  return site.format === 'json' && (/\b[A-Za-z]:(?:\\\\[^\\"]*)*$/.test(before) || !/^["/bfnrtu]/.test(after));
 }
 
 function isDrawing(line: string): boolean {

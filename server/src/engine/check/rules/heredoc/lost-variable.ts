@@ -5,8 +5,8 @@ import type { Problem, Rule } from '../rule';
 import { namesInArithmetic } from '../context/commands';
 import { hasDefault, isAmbient, isUpperCase } from '../context/environment';
 import { escapeFix, problemAt, setByScript } from '../context/escape';
-import { hasEscapedTwin, isSupplied, NUMBER_FORMAT, readersMeaning } from '../context/foreign-parameters';
-import { belongsToReader, isNginxVariable, isQueryOperator, standsInExample } from '../context/foreign-variables';
+import { hasEscapedTwin, NUMBER_FORMAT, readersMeaning } from '../context/foreign-parameters';
+import { belongsToReader, isNginxVariable, standsInExample } from '../context/foreign-variables';
 import { WITH_OWN_BRACES } from '../context/format';
 import { isLeftOver } from '../context/left-over';
 import type { Script } from '../context/script';
@@ -58,7 +58,7 @@ function judgeName(site: Site, variable: Variable): Problem | undefined {
   if (hasEscapedTwin(name, around)) return undefined;
   if (isNginxs && isLeftOver(site, variable)) {
     const message = `${quote(site.textOf(variable))} has whatever another part of the script left in it, so ${outcome(site, variable, '<that value>')}.`;
-    return problemAt(site, variable, message, escapeFix(site, variable, 'unsafe'));
+    return problemAt(site, variable, message, escapeFix(site, variable));
   }
   if (script.spellsAssignment(name)) return undefined;
   const isCertain =
@@ -73,10 +73,8 @@ function judgeName(site: Site, variable: Variable): Problem | undefined {
     return undefined;
   const written = quote(site.textOf(variable));
   if (script.knows(name)) return undefined;
-  const mayBeMeant = mayBeSetElsewhere(site, name) || (around.before + around.after).includes('\\$');
-  const isSafe = isQueryOperator(site, variable) || (isCertain && !mayBeMeant);
   const message = `${written} is empty here, so ${outcome(site, variable)}.`;
-  return problemAt(site, variable, message, escapeFix(site, variable, isSafe ? 'safe' : 'unsafe'));
+  return problemAt(site, variable, message, escapeFix(site, variable));
 }
 
 /** Whether a name that is merely unset looks like one that the script's caller fills in. */
@@ -114,19 +112,12 @@ function judgeSpecial(site: Site, variable: Variable): Problem | undefined {
   const written = quote(site.textOf(variable));
   const meaning = readersMeaning(site, variable);
   if (meaning === undefined && !isNeverPassed(site, variable)) return undefined;
-  // `$1` and `$0` in a generated script are as often the generator's own.
-  const mayBeMeant = isSupplied(site, name) || (meaning?.startsWith('the generated') && /[\d$]/.test(name));
   const [value, shown] = name === '$' ? ["this shell's process id", '4242'] : (STAND_INS[name] ?? ['empty', '']);
   const subject = meaning === undefined ? written : `${written} reads as ${meaning}, but it`;
   const here =
     isParameter(name) && meaning !== undefined ? "this script's argument, empty if there is none" : `${value} here`;
   const message = `${subject} is ${here}, so ${outcome(site, variable, shown)}.`;
-  return problemAt(
-    site,
-    variable,
-    message,
-    escapeFix(site, variable, meaning === undefined || mayBeMeant ? 'unsafe' : 'safe'),
-  );
+  return problemAt(site, variable, message, escapeFix(site, variable));
 }
 
 const STAND_INS: Readonly<Record<string, readonly [string, string]>> = {
@@ -155,10 +146,5 @@ function judgeArithmetic(site: Site, expansion: Expansion): Problem | undefined 
   );
   if (lost === undefined) return undefined;
   const message = `${quote(text)} is worked out here, where ${quote(lost)} counts as 0, so ${outcome(site, expansion, '<a fixed number>')}.`;
-  return problemAt(
-    site,
-    expansion,
-    message,
-    escapeFix(site, expansion, script.importsNames ? 'unsafe' : 'safe', setByScript(site)),
-  );
+  return problemAt(site, expansion, message, escapeFix(site, expansion, setByScript(site)));
 }

@@ -77,12 +77,6 @@ function isReadAgain({ script, format }: Site): boolean {
   return format !== 'markdown' && script.factsAbout('eval').calls.has('eval');
 }
 
-/** Whether people read the text as it is. A file of another kind, or a captured text, may be a template or a test's data. */
-function goesToPeople({ format, receiver, heredoc }: Site): boolean {
-  if (format === 'markdown' || QUOTES_WITH_BACKTICKS.includes(format)) return true;
-  return format === 'text' && receiver.program === 'cat' && !heredoc.setting.inSubstitution;
-}
-
 function report(site: Site, start: number, written: string): Problem {
   const edits = [...written.matchAll(/\\`/g)].map(({ index }) => ({
     start: start + index,
@@ -92,7 +86,7 @@ function report(site: Site, start: number, written: string): Problem {
   const inner = written.replaceAll('\\`', '');
   const where = inner === '' ? 'in this code fence' : `around ${quote(inner)}`;
   const message = `The delimiter is quoted, so ${readerOf(site)} gets the backslashes ${where} too.`;
-  const fix = { title: 'Remove the backslashes', safety: goesToPeople(site) ? 'safe' : 'unsafe', edits } as const;
+  const fix = { title: 'Remove the backslashes', safety: 'unsafe', edits } as const;
   return problemAt(site, { start, end: start + written.length }, message, fix);
 }
 

@@ -1,11 +1,9 @@
-import { invocationOf } from '../../syntax/shell/invocation';
 import { factsOfCode, type Call, type Facts } from '../../syntax/shell/heredocs/facts';
 import { frameOf, sliceFrame } from '../../syntax/shell/heredocs/frame';
 import type { SimpleCommand } from '../../syntax/shell/heredocs/heredoc';
 import type { Fix, Problem, Rule } from '../rule';
 import { insertion, problemAt } from '../context/escape';
 import type { Format } from '../context/format';
-import { languageOf } from '../context/receiver';
 import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import { appetiteOf, type Appetite } from '../context/stdin-readers';
@@ -120,12 +118,5 @@ function ownInput(site: Site, command: SimpleCommand, appetite: Appetite): Fix |
   if (appetite === 'filters' || site.heredoc.setting.inBackticks) return undefined;
   const device = appetite === 'asks' ? '/dev/tty' : '/dev/null';
   const edits = [insertion(command.end, ` <${device}`)];
-  // The lines after a bare `ssh host` may be meant for the shell that it starts.
-  const { program, args } = invocationOf(command.words);
-  const mayWantInput =
-    appetite === 'asks' ||
-    program === 'sh' ||
-    languageOf(program) !== undefined ||
-    (program === 'cat' && args.length < 3);
-  return { title: `Give it ${device} as its input`, safety: mayWantInput ? 'unsafe' : 'safe', edits };
+  return { title: `Give it ${device} as its input`, safety: 'unsafe', edits };
 }

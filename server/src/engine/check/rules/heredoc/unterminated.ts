@@ -92,14 +92,16 @@ function showInvisible(line: string): string {
 }
 
 function repair(site: Site, nearMiss: NearMiss): Fix | undefined {
-  const { delimiter, stripsTabs, opener, setting } = site.heredoc;
+  const { delimiter, stripsTabs, opener, setting, ending } = site.heredoc;
   const { word } = delimiter;
   const { start, end, flaw } = nearMiss;
   const line = site.textOf(nearMiss);
   const terminator = (stripsTabs ? (/^\t*/.exec(line)?.[0] ?? '') : '') + word;
   const title = `Put ${visibleText(word)} alone on its line`;
   const rewrite = (text: string, safety: Fix['safety']): Fix => ({ title, safety, edits: [{ start, end, text }] });
-  if (flaw === 'blanks') return rewrite(terminator, 'safe');
+  // Where a later terminator closes the body, the shell does not complain, and the script may work as it is.
+  const mendsFailure = ending.kind === 'missed' && !ending.closedBy ? 'safe' : 'unsafe';
+  if (flaw === 'blanks') return rewrite(terminator, mendsFailure);
   if (flaw === 'spelling') return rewrite(terminator, 'unsafe');
   if (flaw === 'leading-text') return rewrite(`${line.slice(0, line.lastIndexOf(word)).trimEnd()}\n${word}`, 'unsafe');
   if (flaw === 'continued') {
@@ -110,7 +112,7 @@ function repair(site: Site, nearMiss: NearMiss): Fix | undefined {
     };
   }
   const rest = line.slice(line.indexOf(word) + word.length).trim();
-  if (rest === ';') return rewrite(terminator, 'safe');
+  if (rest === ';') return rewrite(terminator, mendsFailure);
   if (/^[)#"'`]|^;;/.test(rest)) return rewrite(`${terminator}\n${rest}`, 'unsafe');
   if (rest.startsWith(';')) return rewrite(`${terminator}\n${rest.slice(1).trimStart()}`, 'unsafe');
   // A redirection or a pipe belongs on the opening line, unless that ends in a comment or goes on.

@@ -1,5 +1,6 @@
+import { MOST_FINDINGS } from '../../limits';
 import type { Substitution } from '../../syntax/shell/heredocs/heredoc';
-import { backtickSpans, intentOf, type Intent } from '../context/backticks';
+import { backtickSpans, fixesForAgent, isMeantAsText } from '../context/backticks';
 import { isComment, printsValue } from '../context/commands';
 import { acts, commandsIn } from '../context/effects';
 import { escapeFix, insertion, problemAt, setByScript } from '../context/escape';
@@ -16,7 +17,8 @@ export const backtickRuns: Rule<Quotation> = {
   happens: 'Between double quotes, the shell runs what stands in backticks and puts the output in its place.',
   why: 'A commit message that mentions a command runs it, and then leaves it out.',
   remedy: 'Use single quotes, or put a backslash before each backtick.',
-  limits: 'A whole value, a part of a path and a command such as `date` count as deliberate.',
+  limits:
+    "A whole value, a part of a path and a command such as `date` count as deliberate, except in an argument of a coding agent's command.",
   examples: [
     {
       fileName: 'commit.sh',
@@ -25,20 +27,26 @@ export const backtickRuns: Rule<Quotation> = {
     },
   ],
   check(quotation) {
-    const spans = backtickSpans(quotation).filter((span) => isAmongText(quotation, span));
-    const judged = spans.map((span) => ({ span, intent: span.closed ? intentOf(quotation, span) : 'text' }));
-    // A message has one author: whoever quotes one name in backticks does not take a value from the next pair.
-    const quotesNames = quotation.isMessage && judged.some(({ intent }) => intent === 'text');
-    const problems = judged.flatMap(({ span, intent }) =>
-      intent === 'value' && !quotesNames ? [] : report(quotation, span, intent),
-    );
+    const problems = mistakesIn(quotation)
+      .slice(0, MOST_FINDINGS + 1)
+      .map((span) => report(quotation, span));
     return withSingleQuotes(quotation, problems);
   },
 };
 
+function mistakesIn(quotation: Quotation): Substitution[] {
+  const { script, string } = quotation;
+  const live = backtickSpans(quotation);
+  if (script.source.typedByAgent) return live.filter(({ code }) => string.argument ?? !printsValue(code));
+  const spans = live.filter((span) => isAmongText(quotation, span));
+  const quoted = spans.filter((span) => !span.closed || isMeantAsText(quotation, span));
+  // A message has one author: whoever quotes one name in backticks does not take a value from the next pair.
+  return quoted.length > 0 && quotation.isMessage ? spans : quoted;
+}
+
 function isAmongText(quotation: Quotation, span: Substitution): boolean {
   if (quotation.body.trim().length === span.end - span.start) return false;
-  const { body, script, isMessage, isSource, format } = quotation;
+  const { body, isMessage, isSource, format } = quotation;
   const around = quotation.around(span.closed ? span : { start: span.start, end: span.start + 1 });
   if (
     isSource ||
@@ -50,11 +58,10 @@ function isAmongText(quotation: Quotation, span: Substitution): boolean {
   if (isTalkedAbout(span.code, around) && acts(commandsIn(span.code) ?? [])) return true;
   const wording = wordingOf(around);
   if (isMessage || format === 'markdown') return wording !== 'none' || /^\s*[-*] /.test(around.before);
-  if (script.source.typedByAgent) return wording !== 'none' || /\w \S*$/.test(around.before);
   return wording === 'clear' || (format === 'json' && /\w $/.test(around.before));
 }
 
-function report(quotation: Quotation, span: Substitution, intent: Intent): Problem {
+function report(quotation: Quotation, span: Substitution): Problem {
   const { start, code } = span;
   if (!span.closed) {
     const fix = {
@@ -68,18 +75,7 @@ function report(quotation: Quotation, span: Substitution, intent: Intent): Probl
   let message = `The shell runs ${quote(code)} as a command, so ${outcome(quotation, span)} with its output in the gap.`;
   if (code.trim() === '')
     message = `The shell takes these backticks for an empty command, so ${outcome(quotation, span)}.`;
-  const isSafe = intent === 'text' && !mayEndInValue(quotation, span);
-  return problemAt(
-    quotation,
-    span,
-    message,
-    escapeFix(quotation, span, isSafe ? 'safe' : 'unsafe', setByScript(quotation)),
-  );
-}
-
-/** A script's `git commit -m "Nightly build `build-name`"` reads as well with the output in it. */
-function mayEndInValue(quotation: Quotation, span: Substitution): boolean {
-  const around = quotation.around(span);
-  if (quotation.script.source.typedByAgent || quotation.isSource || quotation.body.includes('\n')) return false;
-  return around.after === '' && (wordingOf(around) !== 'clear' || printsValue(span.code));
+  const escape = escapeFix(quotation, span, setByScript(quotation));
+  const problem = problemAt(quotation, span, message, escape);
+  return quotation.script.source.typedByAgent ? { ...problem, fixes: fixesForAgent(quotation, span, escape) } : problem;
 }

@@ -5,15 +5,20 @@ import { wordFinder } from '../../../text/word-finder';
 import { isAmbient } from '../context/environment';
 import { PRICE_AFTER, PRICE_BEFORE } from '../context/foreign-parameters';
 import { importsIn } from '../context/spelling';
+import { quotingCandidates } from './quoting-candidates';
 
-const ACTIVE = /[`$]/g;
+const QUOTE = /["']/g;
 const BACKTICKS = /(?<=(?<!\\)(?:\\\\)*)`[^`\n]{0,400}`?/y;
 /** Escapes, comment lines, and strings that end on their line. */
 const CLOSED_TEXT = /(?:[^"\\\n]+|\\.?|\n(?:[ \t]*#.*)?|"[^"\\\n]*(?:\\.[^"\\\n]*){0,1000}"){0,1000}/y;
 const LONG_NUMBER = /\d|[.,]\d\d|[abxy]\$\d|\$[\w./=]+\$/;
 /** A number that goes on, or one that follows a word. */
 const ODD_NUMBER = new RegExp(`\\$\\d(?=(${LONG_NUMBER.source}|${PRICE_AFTER.source.slice(1)})|(?<=[a-z] ..))`, 'g');
-const namedHashes = wordFinder('$apr1 $argon2 $y$ $scrypt $pbkdf2'.split(' '));
+/** Password hashes, and systemd's own variables. */
+const foreignNames = wordFinder(
+  '$apr1 $argon2 $y$ $scrypt $pbkdf2 $MAINPID ${MAINPID $SERVICE_RESULT $EXIT_STATUS $INVOCATION_ID'.split(' '),
+);
+const PID_IN_WORD = /\$\$[\w!@#%]/g;
 const takersOfSource = wordFinder([
   ...'awk gawk mawk nawk jq perl php ruby pwsh powershell mongo mongosh node psql mysql sqlite3 graphql ssh'
     .split(' ')
@@ -39,11 +44,14 @@ export const candidatesIn = oncePerSource((source): readonly number[] => {
   const { text, templates, typedByAgent, host } = source;
   if (host === 'dockerfile-copy') return [];
   const pasted = templates.map(({ start }) => start);
-  if (!text.includes('"')) return pasted;
-  if (typedByAgent) return Array.from(text.matchAll(ACTIVE), ({ index }) => index);
+  if (typedByAgent) return Array.from(text.matchAll(QUOTE), ({ index }) => index);
+  const isSet = (name: string): boolean =>
+    source.variables.has(name) || text.includes(`${name}=`) || boundWords(source).has(name);
   const offsets = pasted.concat(
+    quotingCandidates(source, isSet),
+    pidsInWords(source),
     backticksIn(source),
-    namedHashes(source),
+    foreignNames(source),
     numbersIn(source),
     sourcesIn(source),
     unassignedNames(source),
@@ -88,6 +96,10 @@ const firstOpenLineEnd = oncePerSource(({ text }): number => {
     if (matchesAt(text, from, CLOSED_TEXT) && CLOSED_TEXT.lastIndex === from) return lineAround(text, from).end;
   }
 });
+
+function pidsInWords({ text }: ShellSource): number[] {
+  return matchesOf(text, PID_IN_WORD).map(({ index }) => index);
+}
 
 /** Each `$` and digit that may be part of a price or a hash. */
 function numbersIn(source: ShellSource): number[] {
@@ -161,6 +173,6 @@ const boundWords = oncePerSource(
       text
         .match(BINDS)
         ?.join(' ')
-        .match(/(?<![$\w])[a-z]\w*/g),
+        .match(/(?<![$\w])[A-Za-z]\w*/g),
     ),
 );

@@ -1,3 +1,4 @@
+import { MOST_FINDINGS } from '../../limits';
 import type { Expansion, Variable } from '../../syntax/shell/heredocs/heredoc';
 import { contains, type Span } from '../../../text/span';
 import { inAwkProgram } from '../context/commands';
@@ -11,7 +12,7 @@ import {
   PRICE_AFTER,
   PRICE_BEFORE,
 } from '../context/foreign-parameters';
-import { isQueryOperator } from '../context/foreign-variables';
+import { isQueryOperator, SYSTEMD_NAME } from '../context/foreign-variables';
 import { wordingOf } from '../context/sentences';
 import { outcome, quote } from '../context/wording';
 import type { Problem, Rule } from '../rule';
@@ -23,7 +24,7 @@ export const lostDollar: Rule<Quotation> = {
   id: 'string/lost-dollar',
   severity: 'warning',
   summary: 'A dollar sign that is meant as text expands between double quotes.',
-  happens: 'The shell reads `$120` as `$1` and `20`. A password hash, an awk field and `$name` lose their text too.',
+  happens: 'The shell reads `$120` as `$1` and `20`. A password, a hash, an awk field and `$name` lose their text too.',
   why: 'The wrong price, hash or program is sent, with no error.',
   remedy: 'Use single quotes, or write `\\$`.',
   limits: 'Upper-case names, names that the script sets and arguments that a function is given are not reported.',
@@ -31,13 +32,14 @@ export const lostDollar: Rule<Quotation> = {
   check(quotation) {
     const problems: Problem[] = [];
     for (const expansion of quotation.expansions) {
+      if (problems.length > MOST_FINDINGS) break;
       const last = problems.at(-1);
       const loss = last && contains(last.span, expansion.start) ? undefined : lossIn(quotation, expansion);
       if (!loss) continue;
-      const { span = expansion, cause, isCertain } = loss;
+      const { span = expansion, cause } = loss;
       const left = quotation.textOf(span).replace(/\$(?:\d|\w+|\{[^]*)/g, '');
       const message = `${cause}, so ${outcome(quotation, span, left)}.`;
-      problems.push(problemAt(quotation, span, message, escapeFix(quotation, span, isCertain ? 'safe' : 'unsafe')));
+      problems.push(problemAt(quotation, span, message, escapeFix(quotation, span)));
     }
     return withSingleQuotes(quotation, problems);
   },
@@ -46,14 +48,15 @@ export const lostDollar: Rule<Quotation> = {
 interface Loss {
   readonly span?: Span;
   readonly cause: string;
-  /** Whether the text itself shows the mistake. */
-  readonly isCertain: boolean;
 }
 
 /** bcrypt, and the formats of crypt(3) that end in a long digest. */
 const HASH =
   /^\$(?:2[abxy]\$\d\d\$[\w./]*|(?:[156y]|apr1|argon2(?:id?|d)|scrypt|pbkdf2[\w-]*)(?:\$[\w./=,+]+){1,3}\$[\w./+]{8,})/;
 const AMOUNT = /^\$\d(?:\d*(?:,\d{3})+(?:\.\d\d)?|\d*\.\d\d+|\d+)(?![\w/]*\.[a-z])/;
+/** A key or option that takes a password, or a user's name and a colon, and then the start of the value. */
+const PASSWORD_BEFORE =
+  /(?:(?:pass(?:word|wd|phrase)?|pwd?|secret|identified by)[\\"' ]*[:= ][\\"' ]*| -p ?"|(?:\/\/|(?:-u|--user)[ =]"?)[\w.@-]+:)[\w!@#%^&*+.-]*$/i;
 const FIELD_BEFORE =
   /(?:\bprintf?\b[^;}"]*(?:"[^"]*"[^;}"]*)*|[+-]= *|\b(?:split|substr|length|tolower|toupper)\(|\w\[)$/;
 const FIELD_AFTER = /^ *(?:[=!<>]=|!?~|[<>] )/;
@@ -61,10 +64,10 @@ const FIELD_AFTER = /^ *(?:[=!<>]=|!?~|[<>] )/;
 function lossIn(quotation: Quotation, expansion: Expansion): Loss | undefined {
   const written = quotation.textOf(expansion);
   if (expansion.kind === 'malformed' && quotation.script.source.typedByAgent) {
-    return { cause: `The shell cannot expand ${quote(written)}`, isCertain: true };
+    return { cause: `The shell cannot expand ${quote(written)}` };
   }
   if (quotation.isSource && NUMBER_FORMAT.test(written)) {
-    return { cause: `The shell reads the number format ${quote(written)} as its own`, isCertain: true };
+    return { cause: `The shell reads the number format ${quote(written)} as its own` };
   }
   if (expansion.kind !== 'variable' || expansion.operator !== '' || /^\$\{\d/.test(written)) return undefined;
   const around = quotation.around(expansion);
@@ -72,7 +75,7 @@ function lossIn(quotation: Quotation, expansion: Expansion): Loss | undefined {
   const hash = HASH.exec(written + around.after)?.[0];
   if (hash && !hash.split('$').some((name) => quotation.script.sets(name))) {
     const span = { start: expansion.start, end: expansion.start + hash.length };
-    return { span, cause: 'The shell reads this password hash as variables', isCertain: true };
+    return { span, cause: 'The shell reads this password hash as variables' };
   }
   if (quotation.format === 'awk' || inAwkProgram(around)) {
     if (/^(?:\d|NF)$/.test(expansion.name)) return lostField(quotation, expansion);
@@ -89,7 +92,7 @@ function lostField(quotation: Quotation, variable: Variable): Loss | undefined {
   if (!isOperand || readsNoLines || quotation.escapedDollars.size > 0 || quotation.script.sets(name)) return undefined;
   if (isPassed(quotation, name)) return undefined;
   const cause = `The shell replaces the awk field ${quote(`$${name}`)}`;
-  return { cause, isCertain: !mayBeArgument(quotation, name) };
+  return { cause };
 }
 
 function lostNumber(quotation: Quotation, variable: Variable): Loss | undefined {
@@ -117,14 +120,10 @@ function lostNumber(quotation: Quotation, variable: Variable): Loss | undefined 
     if (isDoubtful && !hasPriceWords && /^\$\d(?:0+|\.\d+)$/.test(amount ?? '')) return undefined;
     const value = name === '0' ? "the script's name" : 'an argument';
     const cause = `In the price ${quote(amount ?? written)}, the shell reads ${quote(written)} as ${value}`;
-    return {
-      span: { start, end: start + (amount ?? written).length },
-      cause,
-      isCertain: !isDoubtful && (amount !== undefined || (hasPriceWords && !isNextArgument(quotation, name))),
-    };
+    return { span: { start, end: start + (amount ?? written).length }, cause };
   }
   if (!hasNoArguments || name === '0' || quotation.body === written) return undefined;
-  return { cause: `${quote(written)} is empty, as the command has no arguments`, isCertain: true };
+  return { cause: `${quote(written)} is empty, as the command has no arguments` };
 }
 
 function lostName(quotation: Quotation, variable: Variable): Loss | undefined {
@@ -134,10 +133,14 @@ function lostName(quotation: Quotation, variable: Variable): Loss | undefined {
   const written = quotation.textOf(variable);
   const cause = `${quote(written)} is empty here`;
   if (name === '$' && isDollarQuote(quotation, quotation.around(variable))) {
-    return { cause: 'The shell replaces the dollar quote `$$` with its process id', isCertain: true };
+    return { cause: 'The shell replaces the dollar quote `$$` with its process id' };
   }
+  if (name === '$' && isInPassword(quotation, variable)) {
+    return { cause: 'The shell replaces the `$$` in this password with its process id' };
+  }
+  if (isUnitsOwn(quotation, variable) && !script.sets(name)) return { cause };
   if (name === '_' && quotation.isSource && /^(?:perl|powershell)$/.test(format)) {
-    return { cause: 'The shell replaces `$_` with its own last argument', isCertain: true };
+    return { cause: 'The shell replaces `$_` with its own last argument' };
   }
   if (!/^_*[a-z]/.test(name) || isAmbient(name, source.dialect) || source.variables.has(name)) return undefined;
   const isOperator = isQueryOperator(quotation, variable);
@@ -151,14 +154,29 @@ function lostName(quotation: Quotation, variable: Variable): Loss | undefined {
     (quotation.isMessage && wordingOf(quotation.around(variable)) !== 'none');
   if (!isOperator && !isProgramsOwn && !isInText) return undefined;
   if (script.bindingsOf(name).length > 0 || script.uses(name, quotation.string.body)) return undefined;
-  if (isOperator || isProgramsOwn) return { cause, isCertain: isOperator || !script.importsNames };
+  if (isOperator || isProgramsOwn) return { cause };
   if (
     !setsItsOwnNames(source) ||
     script.spellsAssignment(name) ||
     (!source.typedByAgent && mayBeSetUnseen(quotation, variable))
   )
     return undefined;
-  return { cause, isCertain: false };
+  return { cause };
+}
+
+/** A process id ends a name, as in `/tmp/build$$`. In a password the word goes on. */
+function isInPassword(quotation: Quotation, variable: Variable): boolean {
+  const { start } = variable;
+  const { after } = quotation.around(variable);
+  const lead = quotation.textOf({ start: Math.max(0, start - 100), end: start });
+  const goesOn = /^[\w!@#%]/.test(after) || quotation.script.source.typedByAgent === true;
+  return goesOn && PASSWORD_BEFORE.test(lead);
+}
+
+/** Such as `$MAINPID`, in a systemd unit or in one line of it. */
+function isUnitsOwn(quotation: Quotation, variable: Variable): boolean {
+  const isUnit = quotation.format === 'systemd' || /\bExec[A-Z]\w+=/.test(quotation.around(variable).before);
+  return isUnit && SYSTEMD_NAME.test(variable.name);
 }
 
 /** Whether a script writes the name as it would one that it gets from its caller, or sets through a command. */
@@ -171,11 +189,6 @@ function mayBeSetUnseen(quotation: Quotation, { name, start, end }: Variable): b
 /** Whether a call of the function around the string gives it that many arguments. */
 function isPassed({ script, string }: Quotation, name: string): boolean {
   return /^[1-9]$/.test(name) && (script.argumentsOf(string.setting.functionName).mostPassed ?? 0) >= Number(name);
-}
-
-/** As `$2` is in code that reads `$1`. */
-function isNextArgument({ script, string }: Quotation, name: string): boolean {
-  return !script.getsNoArguments && script.argumentsOf(string.setting.functionName).used.has(`${Number(name) - 1}`);
 }
 
 /** Whether the code reads the argument elsewhere too, or is called from where we cannot see. */

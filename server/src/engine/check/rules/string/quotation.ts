@@ -41,6 +41,11 @@ export class Quotation extends Passage {
     return kind === 'reader' && PRINTS_MESSAGE.test(program) && isShown && /^(?:text|markdown)$/.test(this.format);
   }
 
+  /** Whether it is a commit message, or the text of an issue or pull request. */
+  get isForVersionControl(): boolean {
+    return this.receiver.language === 'markdown' && VERSION_CONTROL.test(this.receiver.program);
+  }
+
   /** Whether the string is the source of a program, as for `python -c`, `psql -c` and `awk`. */
   get isSource(): boolean {
     return this.receiver.kind === 'interpreter';

@@ -7,7 +7,7 @@ export type Dialect = 'sh' | 'bash' | 'dash' | 'ksh' | 'zsh' | 'bats';
  * command: it expands variables and runs nothing.
  */
 export type ShellHost =
-  'script' | 'workflow' | 'gitlab' | 'container' | 'markdown' | 'just' | 'dockerfile-run' | 'dockerfile-copy';
+  'script' | 'workflow' | 'gitlab' | 'azure' | 'container' | 'markdown' | 'just' | 'dockerfile-run' | 'dockerfile-copy';
 
 /** Shell text as the shell gets it: a script, or one block lifted out of another file. */
 export interface ShellSource {

@@ -12,7 +12,8 @@ export function guardFor(
   assignments: readonly Span[],
 ): Guard | undefined {
   // The names go into source text as they are.
-  const arePlain = /^-[\w-]+$/.test(settings.deployFlag) && /^\w+$/.test(settings.constant);
+  const arePlain =
+    [settings.deployFlag, settings.outFlag].every((flag) => /^-[\w-]+$/.test(flag)) && /^\w+$/.test(settings.constant);
   if (!arePlain || assignments.length === 0) return undefined;
   return isPython(subject) ? pythonGuard(subject, settings, assignments) : shellGuard(subject, settings, assignments);
 }

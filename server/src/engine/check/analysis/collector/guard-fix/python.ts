@@ -13,7 +13,10 @@ export function pythonGuard(
   settings: CollectorSettings,
   assignments: readonly Span[],
 ): Guard | undefined {
-  const parsings = findAll(module.statements, 'call').filter(({ callee }) => lastName(callee) === 'parse_args');
+  // The parser's method, and not a function of the collector that has the same name.
+  const parsings = findAll(module.statements, 'call').filter(
+    ({ callee }) => callee.kind === 'attribute' && callee.name === 'parse_args',
+  );
   const spelling = spellingFor(module, settings.constant);
   if (parsings.length === 0) return plainGuard(module, settings, assignments, spelling);
   return parsings[0] && parsings.length === 1 ? argparseGuard(module, settings, parsings[0], spelling) : undefined;
@@ -110,18 +113,35 @@ function plainGuard(
   spelling: Spelling,
 ): Guard | undefined {
   const { text, statements } = module;
-  const { deployFlag } = settings;
-  const argvUses = text.match(/\bargv\b/g)?.length ?? 0;
-  const flagLookups = findAll(statements, 'binary').filter(({ left }) => literalText(left) === deployFlag).length;
-  // A script that reads its arguments some other way would trip over the new flag.
-  if (argvUses > flagLookups || [...importsIn(statements).values()].some((name) => OTHER_PARSERS.test(name)))
-    return undefined;
+  const { constant, deployFlag, outFlag } = settings;
+  if ([...importsIn(statements).values()].some((name) => OTHER_PARSERS.test(name))) return undefined;
+  const literals = findAll(statements, 'string').map(literalText);
+  const allowsOut = literals.includes(outFlag);
+  // An argument that is taken by its position may be the destination, and then the guard would refuse every run.
+  const takesPosition = findAll(statements, 'subscript').some(({ object, index }) => {
+    const isScriptName = dottedName(object) === 'sys.argv' && textOf(text, index) === '0';
+    return /^arg[vs]$/.test(lastName(object) ?? '') && index.kind !== 'slice' && !isScriptName;
+  });
+  if (takesPosition && !allowsOut) return undefined;
   const holder = statements.find((statement) => contains(statement, assignments.at(-1)?.start ?? -1));
   if (!holder || holder.kind === 'function' || holder.kind === 'class') return undefined;
-  const withoutFlag = `"${deployFlag}" not in sys.argv[1:]`;
-  const condition = text.includes('__main__') ? `__name__ == "__main__" and ${withoutFlag}` : withoutFlag;
-  const guard = linesAfter(text, holder, refusal(text, condition, deployFlag, spelling));
-  return guardOf([...importing(module, [...spelling.modules, 'sys']), guard], holder, false);
+
+  const destination = `sys.argv[sys.argv.index("${outFlag}") + 1] if "${outFlag}" in sys.argv[:-1] else ${constant}`;
+  const conditions = [
+    ...(text.includes('__main__') ? ['__name__ == "__main__"'] : []),
+    `"${deployFlag}" not in sys.argv[1:]`,
+    ...(allowsOut ? [`${spelling.resolve(destination)} == ${spelling.live}`] : []),
+  ];
+  const lines = refusal(text, conditions.join(' and '), deployFlag, spelling);
+  // Code that reads its own arguments would trip over a flag that it does not know.
+  if (/\bargv\b/.test(text) && !literals.includes(deployFlag)) {
+    lines.push(`sys.argv[1:] = [word for word in sys.argv[1:] if word != "${deployFlag}"]`);
+  }
+  return guardOf(
+    [...importing(module, [...spelling.modules, 'sys']), linesAfter(text, holder, lines)],
+    holder,
+    allowsOut,
+  );
 }
 
 function refusal(text: string, condition: string, deployFlag: string, { live }: Spelling): string[] {

@@ -135,7 +135,7 @@ function hidingFault(pass: Pass, tree: ParsedScript, frame: Frame, text: string)
 }
 
 /** After `exit` or `exec wish "$0"` the shell reads no further: what follows is a payload or another language. */
-function endsBefore({ commands }: ParsedScript, frame: Frame, offset: number): boolean {
+export function endsBefore({ commands }: ParsedScript, frame: Frame, offset: number): boolean {
   return commands.some(({ command, pos, end }) => {
     if (
       command.type !== 'Command' ||
@@ -148,7 +148,7 @@ function endsBefore({ commands }: ParsedScript, frame: Frame, offset: number): b
 }
 
 /** A quote left open pairs with the next opening quote, so the parser's error lies far below the cause. */
-function flippedQuote(tree: ParsedScript, root: Frame): number | undefined {
+export function flippedQuote(tree: ParsedScript, root: Frame): number | undefined {
   let found: number | undefined;
   walk(
     tree,

@@ -58,7 +58,13 @@ export function forEachStringAt(
       if (node.type === 'Command') commands.push({ node, place });
       if (node.type !== 'DoubleQuoted' && node.type !== 'SingleQuoted') return true;
       // After a syntax error the quotes may pair up wrongly, and such a pair runs over several lines.
-      if (tree.errors?.length && node.text.includes('\n') && !endsInOpenBacktick(node)) return false;
+      if (
+        tree.errors?.length &&
+        node.text.includes('\n') &&
+        !endsInOpenBacktick(node) &&
+        !endsInWord(node, place.frame)
+      )
+        return false;
       commands.length = commands.findLastIndex((held) => held.place.frame.toSource(held.node.end) > start) + 1;
       visit(quotedString(node, place.frame, commands.at(-1) ?? { place }, source));
       return true;
@@ -69,6 +75,10 @@ export function forEachStringAt(
 
 function endsInOpenBacktick(node: DoubleQuotedPart | SingleQuotedPart): boolean {
   return node.type === 'DoubleQuoted' && /^"[^\n`"]*`[^\n`"]*"[^`]*$/.test(node.text);
+}
+
+function endsInWord(node: DoubleQuotedPart | SingleQuotedPart, { text }: Frame): boolean {
+  return node.type === 'SingleQuoted' && /^[a-z]'[a-z]$/i.test(text.slice(node.end - 2, node.end + 1));
 }
 
 function quotedString(

@@ -1,0 +1,51 @@
+import type { TextEdit } from '../../../text/edits';
+import { SpanSet } from '../../../text/span-set';
+import { problemAt } from '../context/escape';
+import type { Rule } from '../rule';
+import type { Quotation } from './quotation';
+
+export const literalNewline: Rule<Quotation> = {
+  id: 'string/literal-newline',
+  severity: 'warning',
+  summary: 'A `\\n` in a commit message or comment stays two characters.',
+  happens: 'Neither the shell nor `git` and `gh` turn `\\n` between quotes into a line break.',
+  why: 'The whole message becomes one long subject line, with backslashes in it.',
+  remedy: "Break the line between the quotes, give `-m` once for each paragraph, or write `$'…'`.",
+  limits:
+    'A `\\n` that stands as a word, in code or in a path is not reported, nor one in a message with real line breaks.',
+  examples: [
+    {
+      fileName: 'commit.sh',
+      bad: 'git commit -m "Check the download\\n\\nCompare the digest first."\n',
+      good: 'git commit -m "Check the download" -m "Compare the digest first."\n',
+    },
+  ],
+  check(quotation) {
+    const { body } = quotation;
+    if (!body.includes('\\n') || body.includes('\n') || !quotation.isForVersionControl) return [];
+    const edits = lineBreaksIn(quotation);
+    const [first] = edits;
+    if (!first) return [];
+    const message = `${quotation.receiver.program} keeps \`\\n\` as a backslash and a letter, so the message has no line break here.`;
+    return [problemAt(quotation, first, message, { title: 'Use real line breaks', safety: 'unsafe', edits })];
+  },
+};
+
+/** Code spans and other escapes are matched so that they are passed over. */
+const BREAKS = /\\?`[^`]{0,200}`|((?:\\n)+)|\\[^]/g;
+/** A drive, another folder or a file's extension in the same word. */
+const PATH = /\b[A-Za-z]:\\|\\[^n"$`\\]|\\n[a-z]\w*\.[a-z]{1,4}$/;
+
+function lineBreaksIn(quotation: Quotation): TextEdit[] {
+  const live = new SpanSet(quotation.expansions);
+  return Array.from(quotation.body.matchAll(BREAKS)).flatMap(({ 1: run, index }) => {
+    const start = quotation.string.body.start + index;
+    if (run === undefined || live.has(start)) return [];
+    const span = { start, end: start + run.length };
+    const { before, after } = quotation.around(span);
+    const word = `${/\S*$/.exec(before)?.[0]}${run}${/^\S*/.exec(after)?.[0]}`;
+    const isNamed = /(?:^|[\s'"(]|\\r)$/.test(before) && /^(?:$|[a-z'".,;:)]| [a-z]|\\")/.test(after);
+    const isBreak = !isNamed && (run.length > 2 || !/^[a-z]/.test(after) || !PATH.test(word));
+    return isBreak ? { ...span, text: '\n'.repeat(run.length / 2) } : [];
+  });
+}

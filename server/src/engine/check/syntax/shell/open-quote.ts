@@ -1,0 +1,33 @@
+import { matchesAt } from '../../../text/matches';
+import type { Gap } from '../gap';
+import { endsBefore, flippedQuote, stretchesOf } from './heredocs/read';
+import type { ShellSource } from './source';
+import { outlinedPieces } from './tree';
+
+/** Escapes, comments, and strings that end on their line. */
+const CLOSED =
+  /(?:[^"'`\\#]+|\\[^]|(?<!\S)#.*|#|'[^'\n]*'|"[^"`\\\n]*(?:(?:\\.|`[^`\n]*`)[^"`\\\n]*){0,1000}"|`[^`\n]*`){0,1000}/y;
+const UNCLOSED = /^unterminated (?:.+ quote|backtick|command substitution|parameter expansion)/;
+
+/** A quote that is never closed. From there on, the parser takes text for code and code for text. */
+export function openQuoteIn(source: ShellSource): Gap | undefined {
+  if (source.isTemplate || closesOnEachLine(source.text) || outlinedPieces(source)) return undefined;
+  for (const stretch of stretchesOf(source)) {
+    const [tree, { frame }] = [stretch.tree(), stretch];
+    const error = tree.errors?.find(({ message }) => UNCLOSED.test(message));
+    const offset = error && frame.toSource(error.pos);
+    if (offset === undefined || offset >= stretch.end || endsBefore(tree, frame, offset)) continue;
+    return {
+      offset: Math.min(flippedQuote(tree, frame) ?? offset, offset),
+      why: 'a quote or substitution is never closed',
+    };
+  }
+  return undefined;
+}
+
+/** Spares most scripts the parser. */
+function closesOnEachLine(text: string): boolean {
+  for (let from = 0; ; from = CLOSED.lastIndex) {
+    if (matchesAt(text, from, CLOSED) && CLOSED.lastIndex === from) return from === text.length;
+  }
+}

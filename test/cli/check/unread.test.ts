@@ -1,0 +1,70 @@
+import { expect, test } from 'vitest';
+import { checkText, fixText, lines, PROSE, reported } from '../../support/check';
+import { gateproof } from '../../support/cli';
+import { scratch } from '../../support/folders';
+
+const SAY = `echo "${PROSE}"`;
+const RULE = 'string/backtick-runs';
+const status = (name: string, text: string, named = name) =>
+  gateproof(['check', named], { cwd: scratch({ [name]: text }) }).status;
+
+test.each([
+  ['a double quote', lines('echo "starting', 'ls')],
+  ['a single quote', lines('echo "$(date)" \'starting', 'ls')],
+  ['a quote that flips those below', lines('echo "starting', `git commit -m "${PROSE}"`)],
+  ['a quote in a function', lines('f() {', '  echo "starting', '}', 'f')],
+  ['a quote in a substitution', lines('a=$(echo "starting)', 'ls')],
+  ['a quote below a heredoc', lines('cat <<E', "it's", 'E', 'echo "starting')],
+  ['a quote in a long script', `${'echo "line"\n'.repeat(500)}echo "starting\n`],
+])('%s that is never closed is no clean file', async (_what, text) => {
+  expect((await checkText('a.sh', text)).incomplete?.why).toContain('never closed');
+});
+
+test.each([
+  lines('echo "one', 'two" # it\'s', 'echo $\'it\\\'s\' "$(echo "\'")" ${#a} a#"b"'),
+  lines('cat <<E', "it's", 'E'),
+  lines('#!/bin/sh', 'exit 0', "the payload's text"),
+])('%j is read to its end', async (text) => {
+  expect((await checkText('a.sh', text)).incomplete).toBeUndefined();
+});
+
+test('an unclosed quote gives exit 3', () => {
+  expect(status('a.sh', lines('echo "starting'))).toBe(3);
+});
+
+test.each([
+  [lines('a:', `    @${SAY}`, '    ls', `    -true \\`, `      && ${SAY}`), [2, 5]],
+  [lines('[script("bash")]', 'a:', '    cat <<E', '    text', '    E', `    ${SAY}`), [6]],
+  [lines('a:', `    # gateproof: ignore ${RULE} -- meant`, `    ${SAY}`), []],
+  [lines('a:', '    echo "Built on {{ `tool name` }} for you."'), []],
+  [lines('set shell := ["pwsh", "-c"]', 'a:', `    ${SAY}`), []],
+  [lines('[script("python3")]', 'a:', `    ${SAY}`, 'b:', '    #!/usr/bin/env node', `    ${SAY}`), []],
+])('the justfile %j', async (text, found) => {
+  expect(await reported('justfile', text)).toEqual(found.map((line) => `${RULE}:${line}`));
+});
+
+test('a plain recipe is mended in place', async () => {
+  expect(await fixText('justfile', `a:\n\t@${SAY}\n`)).toBe(`a:\n\t@${SAY.replaceAll('`', '\\`')}\n`);
+});
+
+test.each([
+  [lines('steps:', `- script: ${SAY}`, '- bash: |', `    ${SAY}`, `- pwsh: ${SAY}`), [2, 4]],
+  [lines('jobs:', '- job: a', '  steps:', '  - task: Bash@3', '    inputs:', `      script: ${SAY}`), [6]],
+  [lines('pool: {vmImage: windows-latest}', 'steps:', `- script: ${SAY}`, `- bash: ${SAY}`), [4]],
+  [lines('steps:', '- bash: |', '    cat <<E', '    $(Build.BuildId) ${{ parameters.a }}', '    E'), []],
+])('the Azure pipeline %j', async (text, found) => {
+  expect(await reported('azure-pipelines.yml', text)).toEqual(found.map((line) => `${RULE}:${line}`));
+});
+
+test('a named YAML file of another tool gives exit 3 where its shell would be reported', () => {
+  expect(status('play.yml', lines('- tasks:', `  - ansible.builtin.shell: ${SAY}`))).toBe(3);
+  expect(status('play.yml', lines('- tasks:', '  - shell: echo "$HOME"', `    name: ${PROSE}`))).toBe(0);
+});
+
+test.each([
+  '# shellcheck shell=bash',
+  `${'# A licence.\n'.repeat(40)}\n# shellcheck disable=SC2034`,
+  '# -*- shell-script -*-',
+])('a sourced file is known by its comments (%#)', (head) => {
+  expect(status('lib/helpers.inc', lines(head, SAY), 'lib')).toBe(1);
+});
