@@ -126,6 +126,8 @@ test('a project file and a baseline of format 1 open whole', async () => {
   const inHome = (name: string) => path.join(process.env.HOME!, name);
   expect((await settingsFor(path.join(cwd, 'bin/fleet-collect.py'))).settings).toEqual({
     live: inHome('.fleet/data/snapshot.json'),
+    allow: [],
+    read: [],
     constant: 'LIVE_PATH',
     deployFlag: '--publish',
     outFlag: '--to',
