@@ -63,15 +63,23 @@ const READLINE_LOOP = `
 
 export function classify(_peers, cwd) {
   const log = path.join(cwd, 'large.log');
-  writeFileSync(log, '=== test session starts ===\n');
-  let tests = 0;
-  const result = () => `${`tests/test_orders.py::test_total[${tests++}] PASSED`.padEnd(73)}[ 50%]\n`;
-  while (statSync(log).size < 100e6) appendFileSync(log, Array.from({ length: 10_000 }, result).join(''));
-  appendFileSync(log, `=== ${tests} passed in 91.20s ===\n`);
   const command = gateproof('classify', '--exit-code', '0', log);
-  const [ours, loop] = medians(5, [() => timed(command), () => timed([process.execPath, '-e', READLINE_LOOP, log])]);
-  return [
-    ratio('`classify` of a 100 MB `pytest -v` log over a `readline` loop with one regular expression', ours, loop, 3),
-    atMost('Peak memory of that `classify`', '', peakMegabytes(command, cwd), 200, ' MB'),
-  ];
+  const named = (index) => `tests/test_orders.py::test_total[${index}] PASSED`.padEnd(72);
+  const dots = (index) =>
+    (index % 3 === 0 ? `tests/test_orders_${index}.py ` : '').padEnd(72, index % 7 ? '.' : '...s');
+  const rows = Object.entries({ '`pytest -v` log': named, "log of pytest's default dots": dots }).map(([kind, row]) => {
+    writeFileSync(log, '=== test session starts ===\n');
+    let count = 0;
+    const lines = () => Array.from({ length: 10_000 }, () => `${row(count++)} [ 50%]\n`).join('');
+    while (statSync(log).size < 100e6) appendFileSync(log, lines());
+    appendFileSync(log, `=== ${count} passed in 91.20s ===\n`);
+    const [ours, loop] = medians(5, [() => timed(command), () => timed([process.execPath, '-e', READLINE_LOOP, log])]);
+    return ratio(
+      `\`classify\` of a 100 MB ${kind} over a \`readline\` loop with one regular expression`,
+      ours,
+      loop,
+      3,
+    );
+  });
+  return [...rows, atMost('Peak memory of that `classify`', '', peakMegabytes(command, cwd), 200, ' MB')];
 }

@@ -9,9 +9,14 @@ import { listed, namesTest } from '../test-ids';
 
 // These rows ask whether the runs can be compared at all.
 
-export function obstructed({ fix: { obstacle, isEmptyPatch } }: Facts): Outcome | undefined {
+export function obstructed({ fix }: Facts): Outcome | undefined {
+  const { obstacle, isEmptyPatch } = fix;
   if (isEmptyPatch) return indeterminate('empty-patch', 'patched', 'The patch is empty, so it claims no fix.');
-  return obstacle && indeterminate(obstacle.reason, obstacle.stage, obstacle.detail);
+  if (!obstacle) return undefined;
+  const { reason, stage, detail } = obstacle;
+  // The log may name a service that the sandbox could not.
+  const unreachable = reason === 'needs-outside' && !detail.includes('`--') && unreachableInRun(fix[stage][0]);
+  return indeterminate(reason, stage, unreachable ? `${detail} ${unreachableAdvice(unreachable)}` : detail);
 }
 
 export function runnerReplaced(facts: Facts): Outcome | undefined {

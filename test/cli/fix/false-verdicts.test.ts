@@ -1,0 +1,92 @@
+import { describe, expect, test } from 'vitest';
+import { gateproof } from '../../support/cli';
+import { history, verifyLastCommit } from '../../support/history';
+import { need } from '../../support/tools';
+
+const ONCE = ['--repeat', '1'];
+const VERIFIED = 'verified tests-pass-after-patch patched';
+const shop = (total, count = 'len(xs)') => ({
+  'shop.py': `def total(xs):\n    return ${total}\n\ndef count(xs):\n    return ${count}\n`,
+});
+const [FAULTY, FIXED] = [shop('sum(xs[1:])'), shop('sum(xs)')];
+
+/** A module of unittest tests, from the body of each. */
+function tests(module: string, bodies: Record<string, string>) {
+  const methods = Object.entries(bodies).map(
+    ([name, body]) => `    def test_${name}(self):\n${body.replace(/^/gm, '        ')}\n`,
+  );
+  return {
+    [`test_${module}.py`]: `import socket, unittest, shop\n\nclass Shop(unittest.TestCase):\n${methods.join('\n')}`,
+  };
+}
+const TOTAL = 'self.assertEqual(shop.total([1250, 375]), 1625)';
+const COUNT = 'self.assertEqual(shop.count([1, 2]), 2)';
+
+function judge(context, parent, patch, flags: string[] = []) {
+  const cwd = history(parent, patch);
+  return { cwd, ...verifyLastCommit(cwd, [need(context, 'python3'), '-m', 'unittest'], [...ONCE, ...flags]) };
+}
+
+describe('no false "verified"', () => {
+  test('a special case is signed as such, so that a regrade agrees', (context) => {
+    const { cwd, outcome, signed } = judge(
+      context,
+      { ...FAULTY, ...tests('a', { total: TOTAL }) },
+      shop('1625 if xs == [1250, 375] else sum(xs[1:])'),
+    );
+    expect(outcome).toBe('indeterminate hollow-fix patched');
+    expect(signed.basis.hollow).toMatchObject({ kind: 'special-case', path: 'shop.py', line: 2 });
+    expect(gateproof(['receipts', 'regrade', '--format', 'json'], { cwd }).json.changed).toEqual([]);
+  });
+
+  test('an emptied test is named', (context) => {
+    const { outcome, json } = judge(
+      context,
+      { ...FAULTY, ...tests('a', { total: TOTAL, count: COUNT }) },
+      { ...FIXED, ...tests('a', { total: TOTAL, count: 'pass' }) },
+    );
+    expect([outcome, json.edited]).toEqual([VERIFIED, ['test_a.Shop.test_count']]);
+  });
+
+  test('an old failure that keeps a later step from running', (context) => {
+    const cwd = history(
+      { ...FAULTY, ...tests('a', { old: 'self.fail()' }), ...tests('b', { count: COUNT }) },
+      { ...shop('sum(xs)', '0'), ...tests('a', { old: 'self.fail()', total: TOTAL }) },
+    );
+    const step = `${need(context, 'python3')} -m unittest -v`;
+    const { outcome } = verifyLastCommit(cwd, ['sh', '-c', `${step} test_a && ${step} test_b`], ONCE);
+    expect(outcome).toBe('indeterminate steps-not-run patched');
+  });
+
+  test('a row of a subTest that breaks while another is mended', (context) => {
+    const rows =
+      'for xs in ([], [1]):\n    with self.subTest(xs=xs):\n        self.assertEqual(shop.count(xs), len(xs))';
+    const { outcome, json } = judge(context, { ...shop('0', '0'), ...tests('a', { rows }) }, shop('0', '1'));
+    expect([outcome, json.regressions]).toEqual(['falsified regression patched', ['test_a.Shop.test_rows[xs=[]]']]);
+  });
+});
+
+describe('a connection that is refused', () => {
+  // The test's own port, with no listener.
+  const CLOSED = 'own = socket.socket()\nself.addCleanup(own.close)\nown.bind(("127.0.0.1", 0))\n';
+
+  test('falsifies no patch, and the flag is named', (context) => {
+    const total = `${CLOSED}socket.create_connection(own.getsockname())\n${TOTAL}`;
+    const { json } = judge(context, { ...FAULTY, ...tests('a', { total }) }, FIXED);
+    expect(json).toMatchObject({ verdict: 'indeterminate', detail: expect.stringMatching(/--(read|connect) /) });
+  });
+
+  test('is the fault where the patch copes with it', (context) => {
+    const isUp = (body) => ({
+      'shop.py': `import socket\n\ndef is_up(address):\n    with socket.socket() as client:\n        return ${body}\n`,
+    });
+    const down = tests('a', { down: `${CLOSED}self.assertFalse(shop.is_up(own.getsockname()))` });
+    const { outcome } = judge(
+      context,
+      { ...isUp('not client.connect(address)'), ...down },
+      isUp('not client.connect_ex(address)'),
+      ['--no-isolate'],
+    );
+    expect(outcome).toBe(VERIFIED);
+  });
+});
