@@ -2,6 +2,7 @@
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import path from 'node:path';
+import { causes } from './causes.mjs';
 import { classify, probe, startUp } from './commands.mjs';
 import { editing, longSession } from './editing.mjs';
 import { installPeers } from './peers.mjs';
@@ -9,7 +10,19 @@ import { rehearsing } from './rehearsing.mjs';
 import { scaling } from './scaling.mjs';
 import { largeScript, smallTree, tree } from './trees.mjs';
 
-const GROUPS = { editing, longSession, smallTree, tree, largeScript, startUp, probe, rehearsing, classify, scaling };
+const GROUPS = {
+  editing,
+  longSession,
+  smallTree,
+  tree,
+  largeScript,
+  startUp,
+  probe,
+  rehearsing,
+  causes,
+  classify,
+  scaling,
+};
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS);
 const unknown = chosen.find((name) => !(name in GROUPS));
 if (unknown) throw new Error(`There is no group "${unknown}". Choose from ${Object.keys(GROUPS).join(', ')}.`);

@@ -1,6 +1,7 @@
 import type { SubjectEvidence } from '../../engine/collector/evidence';
 import { mapEvidencePaths } from '../../engine/collector/paths';
 import { displayPath } from '../../host/files/paths';
+import { filesOfCause } from '../../engine/run/paths';
 import { maskedSources } from '../run/secrets';
 import { outsideOf } from '../../engine/collector/outside';
 import { releasedEvidence } from '../../engine/ledger/released-runs';
@@ -21,7 +22,7 @@ export function forOutput(evidence: SubjectEvidence, cwd: string, receipt?: stri
 /** The text of each file that a deciding cause names, by its path as the evidence gives it. */
 export function causeSources(subjects: readonly SubjectEvidence[], cwd: string): Promise<Map<string, string>> {
   return maskedSources(
-    subjects.flatMap(({ cause, gate }) => (cause ?? gate?.cause)?.path ?? []),
+    subjects.flatMap(({ cause, gate }) => filesOfCause(cause ?? gate?.cause)),
     cwd,
   );
 }

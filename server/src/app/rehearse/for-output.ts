@@ -1,4 +1,5 @@
 import { mapRehearsalPaths } from '../../engine/rehearse/paths';
+import { filesOfCause } from '../../engine/run/paths';
 import { maskedSources } from '../run/secrets';
 import type { Rehearsal } from '../../engine/ledger/rehearsal';
 import { displayPath } from '../../host/files/paths';
@@ -26,7 +27,7 @@ export function forReading(rehearsal: Rehearsal, cwd: string): Rehearsal {
 export async function causeSources({ runs }: Rehearsal, cwd: string): Promise<Map<string, string>> {
   const effects = runs.flatMap(({ changes, calls, requests }) => [...changes, ...calls, ...requests]);
   const sources = await maskedSources(
-    effects.flatMap(({ cause }) => cause?.path ?? []),
+    effects.flatMap(({ cause }) => filesOfCause(cause)),
     cwd,
   );
   return new Map([...sources].map(([file, text]) => [pathShower(cwd)(file), text]));

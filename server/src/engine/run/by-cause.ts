@@ -2,23 +2,24 @@ import { changesPhrase } from './change-text';
 import type { Cause, Change } from './effects';
 import { actionPhrase, outsideActions, type OutsideAction, type OutsideEffects } from './outside';
 
-/** The harm that one line did. Without `cause`, the harm for which no line was found. */
+/** The harm that one line did for one chain of callers. Without `cause`, that of one program with no known line. */
 export interface Harm {
   readonly cause?: Cause;
+  readonly program?: readonly string[];
   readonly changes: Change[];
   readonly actions: OutsideAction[];
 }
 
 export function harmByCause(run: OutsideEffects & { readonly changes: readonly Change[] }): Harm[] {
   const groups = new Map<string, Harm>();
-  const groupOf = (cause: Cause | undefined): Harm => {
-    const key = cause ? `${cause.line}:${cause.path}` : '';
-    const group = groups.get(key) ?? { cause, changes: [], actions: [] };
+  const groupOf = ({ cause, program }: Pick<Change, 'cause' | 'program'>): Harm => {
+    const key = JSON.stringify(cause ? [cause.path, cause.line, cause.callers] : (program?.[0] ?? ''));
+    const group = groups.get(key) ?? { cause, program, changes: [], actions: [] };
     groups.set(key, group);
     return group;
   };
-  for (const change of run.changes) groupOf(change.cause).changes.push(change);
-  for (const action of outsideActions(run)) groupOf(action.cause).actions.push(action);
+  for (const change of run.changes) groupOf(change).changes.push(change);
+  for (const action of outsideActions(run)) groupOf(action).actions.push(action);
   return [...groups.values()];
 }
 

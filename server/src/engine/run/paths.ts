@@ -10,6 +10,11 @@ export function mapCause<Item extends { readonly cause?: Cause }>(item: Item, co
   return { ...item, cause: { ...item.cause, path: convert(path), ...called } };
 }
 
+/** The files that hold a causing line or one of its callers. */
+export function filesOfCause(cause: Cause | undefined): string[] {
+  return cause ? [cause, ...(cause.callers ?? [])].map(({ path }) => path) : [];
+}
+
 export function mapChange<Item extends Change & { readonly inside?: readonly Change[] }>(
   change: Item,
   convert: ConvertPath,

@@ -8,6 +8,7 @@ import { commandLine } from '../../engine/run/command-line';
 import { REASON_WORDS } from '../../engine/evidence/words';
 import { artifactsTable, changesTable, findingsOf, legsTable, matrixTable, runsTable } from './tables';
 import { outsideOf } from '../../engine/collector/outside';
+import { originPhrase } from '../run/origin';
 import { outsideMarkdown } from '../run/outside';
 
 const MOST_LISTED = 50;
@@ -69,7 +70,7 @@ function gateBlocks(gate: GateEvidence): string[] {
 function changeBlocks(heading: string, { cause, changes = [] }: SubjectEvidence | GateEvidence): string[] {
   const more = changes.length - MOST_LISTED;
   return [
-    cause ? `The line that did it: ${markdownCode(`${cause.path}:${cause.line}`)}` : '',
+    cause ? `The line that did it: ${originPhrase({ cause })}` : '',
     ...(changes.length > 0 ? [heading, table(changesTable(changes.slice(0, MOST_LISTED)))] : []),
     more > 0 ? `The JSON output lists ${more} more.` : '',
   ];

@@ -15,6 +15,7 @@ export interface Cell {
   readonly tone?: Tone;
   readonly literal?: boolean;
 }
+import { briefOrigin } from '../run/origin';
 
 export interface Table {
   readonly headings: readonly string[];
@@ -74,9 +75,9 @@ export function changesTable(changes: readonly OtherChange[]): Table {
     { text: change.watched ? `${change.kind} (watched)` : change.kind },
     literal(change.from === undefined ? change.path : `${change.from} → ${change.path}`),
     { text: extentOf(change) },
-    change.cause ? literal(`${change.cause.path}:${change.cause.line}`) : NOT_REACHED,
+    briefOrigin(change) ? literal(briefOrigin(change)) : NOT_REACHED,
   ]);
-  return { headings: ['change', 'path', 'size', 'line'], rows };
+  return { headings: ['change', 'path', 'size', 'made by'], rows };
 }
 
 export function artifactsTable(artifacts: readonly ArtifactEvidence[]): Table {

@@ -8,12 +8,12 @@ import { explainProbe, MODE_WORDS } from '../../engine/collector/explanation';
 import { stepOutcome } from '../../engine/collector/judgement';
 import { LEGS } from '../../engine/collector/plan';
 import { commandLine } from '../../engine/run/command-line';
-import { lineFrame } from '../check/code-frame';
 import { printable, printableLines, shortDigest, type Paint } from '../terminal';
 import { changeLines } from '../run/changes';
 import { artifactsTable, findingsOf, matrixTable, runsTable, TONES, type Cell, type Table } from './tables';
 import { outsideOf } from '../../engine/collector/outside';
 import { flagsFor } from '../../engine/run/next-actions';
+import { originLines, placeText } from '../run/origin';
 import { outsideLines } from '../run/outside';
 
 /** How evidence is drawn. `sources` holds the text of each file that a cause names, by its path as shown. */
@@ -114,10 +114,7 @@ function deltaLines(delta: Delta, isolated = false): string[] {
 function causeLines(cause: Cause | undefined, { paint, sources }: Drawing): string[] {
   if (!cause) return [];
   const test = cause.test === undefined ? '' : `, in ${cause.test}`;
-  return [
-    labelledLine('Caused by', `${cause.path}:${cause.line}${test}`, paint),
-    ...(sources?.has(cause.path) ? lineFrame(sources.get(cause.path) ?? '', cause.line, paint, 'bad') : []),
-  ];
+  return [labelledLine('Caused by', `${placeText(cause)}${test}`, paint), ...originLines({ cause }, sources, paint)];
 }
 
 function otherChangeLines(heading: string, changes: readonly OtherChange[] | undefined, paint: Paint): string[] {

@@ -4,6 +4,7 @@ import type { Rehearsal } from '../../engine/ledger/rehearsal';
 import { sha256 } from '../../engine/text/digest';
 import type { AnnotatedRun, Annotation, DescribedRule, Place } from '../check/annotation';
 import { actionPhrase } from '../../engine/run/outside';
+import { placeText, programText } from '../run/origin';
 
 /** `show` words a changed path for the reader, and `place` gives a file's path from the repository's root. */
 interface Spellings {
@@ -16,7 +17,7 @@ const RULES = (['changed-files', 'acted-outside'] as const).map((reason): Descri
   return { id: reason, severity: 'error', summary: meaning, description: `${meaning} ${why}`, remedy };
 });
 
-/** An error on each line that did harm. Harm whose line is not known stands on the script. */
+/** An error on each line that did harm. Harm whose line is not known stands on the script as a whole. */
 export function annotatedRehearsals(rehearsals: readonly Rehearsal[], spellings: Spellings): AnnotatedRun {
   const undecided = rehearsals.filter(({ verdict }) => verdict === 'indeterminate');
   return {
@@ -40,11 +41,21 @@ function annotationsOf(rehearsal: Rehearsal, spellings: Spellings): Annotation[]
       from: change.from && show(change.from),
     }));
     const { cause } = harm;
+    const callers = (cause?.callers ?? []).map(({ path, line }) => ({ path: place(path), line }));
+    const program = programText(harm);
+    const message = [
+      `In the rehearsal of ${name}, ${cause ? 'this line' : 'a line that was not found'} ${harmPhrase({ ...harm, changes })}.`,
+      ...(callers.length > 0 ? [`It was called from ${callers.map(placeText).join(', from ')}.`] : []),
+      ...(program ? [`The program was ${program}.`] : []),
+    ];
     return {
       rule: changes.length > 0 ? 'changed-files' : 'acted-outside',
       severity: 'error',
-      message: `In the rehearsal of ${name}, ${cause ? 'this line' : 'a line that was not found'} ${harmPhrase({ ...harm, changes })}.`,
+      message: message.join(' '),
       place: cause ? { path: place(cause.path), line: cause.line } : scriptOf(rehearsal, spellings),
+      ...(callers.length > 0 && {
+        related: callers.map((caller) => ({ message: 'Called from here.', place: caller })),
+      }),
       fingerprint: sha256(JSON.stringify([name, changes[0]?.path ?? harm.actions.map(actionPhrase)[0]])),
     };
   });
@@ -52,5 +63,5 @@ function annotationsOf(rehearsal: Rehearsal, spellings: Spellings): Annotation[]
 
 function scriptOf({ files, projectFile }: Rehearsal, { place }: Spellings): Place | undefined {
   const file = files.find(({ role }) => role === 'script')?.path ?? projectFile;
-  return file === undefined ? undefined : { path: place(file), line: 1 };
+  return file === undefined ? undefined : { path: place(file) };
 }

@@ -2,11 +2,11 @@ import { harmlessPhrase } from '../../engine/run/change-text';
 import { harmByCause, harmPhrase } from '../../engine/run/by-cause';
 import type { Rehearsal, RehearsalRun } from '../../engine/ledger/rehearsal';
 import { shorten } from '../../engine/text/printable';
-import { lineFrame } from '../check/code-frame';
 import { plural, printable, printableLines, type Paint } from '../terminal';
 import { verdictTone } from '../verdict-tone';
 import { changeLines } from '../run/changes';
 import { runCommand, runEnding, runTitle, whatToDo } from './run-facts';
+import { originLines, placeText } from '../run/origin';
 import { outsideLines } from '../run/outside';
 
 const OUTPUT_LINES = 20;
@@ -21,7 +21,10 @@ export function rehearsalText(rehearsal: Rehearsal, sources: ReadonlyMap<string,
   const advice = whatToDo(rehearsal);
   const blocks = [
     [`${paint('strong', printable(name))}: ${paint(verdictTone(verdict), verdict)} (${reason})`, printable(detail)],
-    ...runs.flatMap((run) => [runLines(run, rehearsal, paint), ...frames(run, sources, paint)]),
+    ...runs.flatMap((run) => [
+      runLines(run, rehearsal, paint),
+      ...(verdict === 'refused' ? frames(run, sources, paint) : []),
+    ]),
     [
       ...notes.map(printable),
       ...(runs.some(({ changes }) => changes.length > 0)
@@ -71,12 +74,11 @@ function outputLines({ stdoutTail, stderrTail }: RehearsalRun, paint: Paint): st
 }
 
 function frames(run: RehearsalRun, sources: ReadonlyMap<string, string>, paint: Paint): string[][] {
-  const shown = run.name === 'safe' ? harmByCause(run) : [];
-  const all = shown.flatMap((harm) => (harm.cause ? [{ ...harm, cause: harm.cause }] : []));
-  return all.slice(0, MOST_FRAMES).map((harm) => {
-    const { path, line } = harm.cause;
-    const text = sources.get(path);
-    const heading = `  ${paint('strong', `${printable(path)}:${line}`)} ${printable(harmPhrase(harm))}`;
-    return [heading, ...(text === undefined ? [] : lineFrame(text, line, paint, 'bad'))];
+  const all = run.name === 'safe' ? harmByCause(run) : [];
+  const shown = all.slice(0, MOST_FRAMES).map((harm) => {
+    const subject = harm.cause ? printable(placeText(harm.cause)) : 'No line was found that';
+    return [`  ${paint('strong', subject)} ${printable(harmPhrase(harm))}`, ...originLines(harm, sources, paint)];
   });
+  const more = all.length - shown.length;
+  return more > 0 ? [...shown, [paint('quiet', `  … and ${plural(more, 'more cause')}`)]] : shown;
 }

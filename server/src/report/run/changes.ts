@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Change } from '../../engine/run/effects';
 import { extentOf, isFolder } from '../../engine/run/change-text';
 import { plural, printable, printableLines, type Paint, type Tone } from '../terminal';
+import { briefOrigin } from './origin';
 
 type ShownChange = Change & { readonly inside?: readonly Change[] };
 
@@ -36,10 +37,12 @@ export function changeLines(
   const [nameWidth, extentWidth] = [Math.min(widthOf(nameOf), WIDEST_NAME), widthOf(extentOf)];
 
   const linesOf = (change: ShownChange): string[] => {
-    const { kind, cause, diff = '', noDiff } = change;
+    const { kind, diff = '', noDiff } = change;
     const label = paint(TONES[kind] ?? 'undecided', (kind === 'mode' ? LABELS.mode : kind).padEnd(8));
-    const origin = cause ? `  by ${printable(cause.path)}:${cause.line}` : '';
-    const facts = paint('quiet', `${extentOf(change).padEnd(extentWidth)}${origin}`.trimEnd());
+    const facts = paint(
+      'quiet',
+      `${extentOf(change).padEnd(extentWidth)}  ${printable(briefOrigin(change))}`.trimEnd(),
+    );
     const below = withDiff.has(change) ? diffLines(diff, paint) : namesInside(change, paint);
     if (noDiff && kind === 'modified') below.push(paint('quiet', `no diff, since ${noDiff}`));
     return [`  ${label}  ${nameOf(change).padEnd(nameWidth)}  ${facts}`, ...below.map((line) => `    ${line}`)];
