@@ -4,7 +4,7 @@ import { build } from 'esbuild';
 import { writeCodeCaches } from './scripts/code-cache.mjs';
 import { loadSource } from './scripts/load-source.mjs';
 import { thirdPartyNotices } from './scripts/notices.mjs';
-import { onlyCommands, quickStart } from './scripts/quick-start.mjs';
+import { onlyCommands, quickStart, servicesApart } from './scripts/quick-start.mjs';
 
 const debug = process.argv.includes('--debug');
 const common = { bundle: true, minify: !debug, sourcemap: debug, metafile: true, logLevel: 'warning', outdir: 'dist' };
@@ -14,6 +14,7 @@ const forNode = {
   target: 'node20',
   format: 'cjs',
   external: ['vscode'],
+  plugins: [servicesApart],
   // A script from the code cache has no `import()`.
   supported: { 'dynamic-import': false },
   alias: {
@@ -35,6 +36,7 @@ const TRACERS = ['tracer.bash', 'tracer.py', 'ending.bash', 'ending.py'].map((na
 const WASM = [
   'node_modules/web-tree-sitter/web-tree-sitter.wasm',
   'node_modules/tree-sitter-python/tree-sitter-python.wasm',
+  'node_modules/libpg-query/wasm/libpg-query.wasm',
 ];
 
 // Whatever lies in dist is packaged, and V8 would take an old code cache for any bundle of the same length.
@@ -47,6 +49,10 @@ const builds = await Promise.all([
       yaml: 'yaml',
       'web-tree-sitter': './node_modules/web-tree-sitter/web-tree-sitter.cjs',
       server: 'server/src/lsp/main.ts',
+      gateway: 'server/src/host/services/gateway.ts',
+      listener: 'server/src/host/services/listener-main.ts',
+      'graphql-parser': './node_modules/graphql/language/parser.mjs',
+      'sql-parser': './node_modules/libpg-query/wasm/index.cjs',
       'node-tracer': 'server/src/host/trace/node-tracer.ts',
       extension: 'client/src/extension.ts',
     },
@@ -58,7 +64,11 @@ const builds = await Promise.all([
     plugins: [onlyCommands('check', 'hook'), quickStart],
   }),
   ...['probe', 'rehearse'].map((name) =>
-    build({ ...forLauncher, entryPoints: { [name]: 'server/src/cli/main.ts' }, plugins: [onlyCommands(name)] }),
+    build({
+      ...forLauncher,
+      entryPoints: { [name]: 'server/src/cli/main.ts' },
+      plugins: [onlyCommands(name), servicesApart],
+    }),
   ),
   build({
     ...common,

@@ -12,6 +12,23 @@ export function onlyCommands(...names) {
   return { name: 'only-commands', setup };
 }
 
+const SERVICE_BUNDLES = {
+  './gateway': './gateway.js',
+  'graphql/language/parser': './graphql-parser.js',
+  'libpg-query': './sql-parser.js',
+};
+
+/** An esbuild plugin that leaves out what only a run with services needs. Those are bundles of their own. */
+export const servicesApart = {
+  name: 'services-apart',
+  setup(build) {
+    build.onResolve({ filter: /^(?:\.\/gateway|graphql\/language\/parser|libpg-query)$/ }, ({ path }) => ({
+      path: SERVICE_BUNDLES[path],
+      external: true,
+    }));
+  },
+};
+
 /**
  * An esbuild plugin for the bundle of `check` and `hook`, which runs before each of an agent's commands. It puts
  * off Node's slower modules, which together take as long to load as the check.

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import type { TestContext } from 'vitest';
 import { ROOT } from './folders';
@@ -16,6 +16,8 @@ const conda = (folder: string, file: string, packages: string) => ({
   advice: `micromamba create -p .tools/${folder} -c conda-forge ${packages}`,
 });
 
+const POSTGRES = '/usr/lib/postgresql';
+
 const KNOWN = {
   /** `shellcheck` lies beside it. */
   actionlint: conda('actionlint', 'bin/actionlint', 'actionlint shellcheck'),
@@ -31,6 +33,18 @@ const KNOWN = {
   curl: debian('curl'),
   dash: debian('dash'),
   go: conda('go', 'bin/go', 'go-nocgo=1.26'),
+  /** A Python that has these clients of services; `alembic` lies beside it. */
+  clients: conda('clients', 'bin/python3', 'python=3.12 requests boto3 psycopg alembic'),
+  /** PostgreSQL's other programs lie beside it. */
+  initdb: {
+    candidates: (existsSync(POSTGRES) ? readdirSync(POSTGRES) : []).map(
+      (version) => `${POSTGRES}/${version}/bin/initdb`,
+    ),
+    advice: 'apt-get install postgresql',
+  },
+  ip: { candidates: [...onPath('ip'), '/usr/sbin/ip'], advice: 'apt-get install iproute2' },
+  rclone: debian('rclone'),
+  'redis-server': debian('redis-server'),
   jq: debian('jq'),
   lsof: debian('lsof'),
   make: debian('make'),

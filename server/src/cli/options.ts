@@ -1,4 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { problemWithService } from '../app/run/service-names';
+import { UsageError } from '../engine/errors';
 
 export function formatOption(...extraFormats: string[]): Option {
   return new Option('--format <format>', 'output format').choices(['text', 'json', ...extraFormats]).default('text');
@@ -16,15 +18,24 @@ export function withServiceOptions(command: Command, { connect = true } = {}): C
     .option(
       '--read <service>',
       'let reads reach this host, host:port, URL or socket; writes are held back (repeatable)',
-      collectFilled,
+      collectService('read'),
     )
     .option('--network', '--read for every service');
   if (!connect) return command;
   return command.option(
     '--connect <service>',
     'a test service, whose traffic is real and unchecked (repeatable)',
-    collectFilled,
+    collectService('connect'),
   );
+}
+
+function collectService(flag: 'read' | 'connect'): (value: string, earlier?: readonly string[]) => string[] {
+  return (value, earlier) => {
+    const problem = problemWithService(value, flag);
+    // Commander's own error would repeat the value, which may be a URL with a password.
+    if (problem) throw new UsageError(problem);
+    return collect(value, earlier);
+  };
 }
 
 export function ledgerOption(): Option {

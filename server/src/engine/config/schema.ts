@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { RuleDoc } from '../check/rules/rule';
+import { parseService } from '../services/names';
 import { DEFAULT_COLLECTOR_SETTINGS as DEFAULTS } from './collector-settings';
 
 export interface ProjectConfig {
@@ -46,8 +47,16 @@ const variables = z
   .check(z.refine((values) => Object.keys(values).every((name) => /^[^=\0]+$/.test(name)), 'has a bad name'));
 const exitCode = z.int().check(z.gte(0, 'must be from 0 to 255'), z.lte(255, 'must be from 0 to 255'));
 
+const service = z.string().check(
+  z.superRefine((text, context) => {
+    const parsed = parseService(text);
+    if (!parsed.ok)
+      context.addIssue({ code: 'custom', message: `is no service. ${parsed.problem.replace(/\.$/, '')}` });
+  }),
+);
+
 const services = optional(
-  z.array(filled),
+  z.array(service),
   'Services that reads may reach, such as api.example.com. Writes are held back.',
 );
 

@@ -24,7 +24,7 @@ export interface OpenSandbox extends Omit<Sandbox, 'passedOver'> {
   readonly close: () => Promise<void>;
 }
 
-const MOST_REPEATS = 3;
+const MOST_REPEATS = 5;
 
 export async function openBubblewrap(
   request: SandboxRequest,
@@ -127,11 +127,13 @@ function assemble({ request, root, layout, isolation, runner, sessions }: Parts)
   };
   const run: Sandbox['run'] = async (command) => {
     for (let repeats = 0; ; repeats++) {
-      const result = await runOnce(command);
+      const onRepeat = repeats < MOST_REPEATS ? command.onRepeat : undefined;
+      const result = await runOnce({ ...command, onRepeat });
       // A run with the network may have had real effects.
-      const mayRepeat = repeats < MOST_REPEATS && !command.network && !result.timedOut && !result.hitWriteLimit;
-      if (!command.onRepeat || !mayRepeat || !runner.mend?.(result.faults)) return result;
-      command.onRepeat();
+      const wasReal = command.network || result.requests.some(({ unchecked }) => unchecked);
+      const mayRepeat = !wasReal && !result.timedOut && !result.hitWriteLimit;
+      if (!onRepeat || !mayRepeat || !runner.mend?.(result.faults)) return result;
+      onRepeat();
     }
   };
   return {

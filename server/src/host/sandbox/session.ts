@@ -15,6 +15,7 @@ import { removeTree } from '../files/temporary';
 import { findProgram } from '../process/programs';
 import { LONGEST_TIMER_MS, readWhatIsQueued } from '../process/run-process';
 import { SHELL_LINE_PRELUDE, shellLine } from '../process/shell-line';
+import { NetworkNamespace } from '../services/namespace';
 import { ConnectionCounter } from './connections';
 import { Conversation } from './conversation';
 import { innerStrace, type InnerTrace } from './inner-trace';
@@ -31,6 +32,8 @@ export interface SessionSetting extends LayerSetting {
   readonly tracing?: Tracing;
   readonly innerTrace?: InnerTrace | undefined;
   readonly mounts: MountPlan;
+  /** Bubblewrap's options for the files and sockets through which services are reached. */
+  readonly serviceMounts?: readonly string[];
   /** The working and home folders, where every change must be seen or else nothing runs. */
   readonly wholeMachineWork: readonly string[];
   /** An ended session whose writes this one starts from. */
@@ -71,6 +74,8 @@ export class Session {
   folder = '';
   layers: Layers | undefined;
   connections: ConnectionCounter | undefined;
+  /** Absent with the real network. */
+  namespace: NetworkNamespace | undefined;
   onOutput: SandboxCommand['onOutput'];
   readonly conversation: Conversation;
   /** The start of a command that runs in this session's outer namespaces. A set-up keeps them for that. */
@@ -133,6 +138,7 @@ export class Session {
     await this.conversation.end();
     this.layers?.close();
     this.connections?.close();
+    this.namespace?.close();
     for (const letGo of this.releases.splice(0)) letGo();
     removeTree(this.base);
   }
@@ -162,10 +168,15 @@ export class Session {
     const mounts = setting.mounts.argsFor((source) => layers.mountOf(source), path.join(base, 'own'));
     const hasNull = statIfPresent(`${this.folder}/null`)?.isCharacterDevice();
     const nullDevice = hasNull ? ['--dev-bind', path.join(base, 'null'), '/dev/null'] : [];
-    writeFileSync(`${this.folder}/arguments`, [...this.isolation(), ...mounts, ...nullDevice, ''].join('\0'));
+    writeFileSync(
+      `${this.folder}/arguments`,
+      [...this.isolation(), ...mounts, ...nullDevice, ...(setting.serviceMounts ?? []), ''].join('\0'),
+    );
     await this.expect(shellLine([...this.tracedBubblewrap(), '/bin/sh', `${OWN_FOLDER}/supervisor`]), 'ready');
-    const firstProcess = /"child-pid": (\d+)/.exec(readFileSync(`${this.folder}/info`, 'utf8'))?.[1];
+    const firstProcess = /"child-pid": (\d+)/.exec(readFileSync(`${this.folder}/info`, 'utf8'))?.[1] ?? '';
     if (!this.hasNetwork) this.connections = new ConnectionCounter(`/proc/${firstProcess}/net`);
+    if (!this.hasNetwork)
+      this.namespace = new NetworkNamespace(firstProcess, setting.privileged ? undefined : await holder);
   }
 
   private hold(file: string): string {

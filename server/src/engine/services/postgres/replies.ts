@@ -1,0 +1,118 @@
+import { deferred } from '../relay';
+import { Fields, int16, int32, message, type Message } from './frames';
+import type { Judged } from './judge';
+
+/** A reply that the server owes. It answers in order, and after an error skips all until the next Sync. */
+export interface Expected {
+  /** The types of message that end it. */
+  readonly until: string;
+  /** The client did not ask for it, and must not see it. */
+  readonly isOurs?: boolean;
+  readonly judged?: Judged;
+  readonly onRow?: (row: Message) => void;
+  /** Gives what the client gets in place of the last message. */
+  readonly onDone?: (last: Message) => Buffer | void | Promise<Buffer>;
+  readonly onSkipped?: () => void;
+}
+
+export const SYNC = message('S');
+export const FLUSH = message('H');
+/** Closing a portal that is not there does nothing, and has one reply, as Execute does. */
+export const CLOSE_NOTHING = message('C', 'Pgateproof_held');
+const OUR_NAME = 'gateproof';
+
+/** Our half of the conversation with the server. */
+export class Replies {
+  /** The client has sent part of an extended query, and no Sync yet. */
+  isInBatch = false;
+  /** That batch has failed, so the server ignores the rest of it. */
+  isSkipping = false;
+  private readonly expected: Expected[] = [];
+  private ready: ReturnType<typeof deferred<void>> | undefined;
+  private questions = 0;
+
+  constructor(private readonly toServer: (bytes: Buffer) => void) {}
+
+  get first(): Expected | undefined {
+    return this.expected[0];
+  }
+
+  get second(): Expected | undefined {
+    return this.expected[1];
+  }
+
+  /** There while a ReadyForQuery is owed. Until then, the state of the session is not known. */
+  get whenReady(): Promise<void> | undefined {
+    return this.ready?.promise;
+  }
+
+  send(bytes: Buffer, ...expected: readonly Expected[]): void {
+    for (const each of expected) this.expected.push(each);
+    if (expected.at(-1)?.until === 'Z') [this.ready, this.isInBatch, this.isSkipping] = [deferred(), false, false];
+    this.toServer(bytes);
+  }
+
+  /** Gives what this message ends, if anything. */
+  take(type: string): Expected | undefined {
+    if (type === 'Z') this.skip();
+    if (!this.first?.until.includes(type)) return undefined;
+    if (type === 'Z') {
+      this.ready?.resolve();
+      this.ready = undefined;
+    }
+    return this.expected.shift();
+  }
+
+  /** After an error. Tells whether it is the client's to see. */
+  fail(): boolean {
+    this.skip();
+    this.isSkipping = this.first === undefined;
+    return !this.first?.isOurs;
+  }
+
+  /** Waits for the replies to an open batch, so that `isSkipping` tells. */
+  settle(): Promise<void> {
+    return new Promise((resolve) => {
+      this.send(Buffer.concat([CLOSE_NOTHING, FLUSH]), {
+        until: '3',
+        isOurs: true,
+        onDone: () => resolve(),
+        onSkipped: resolve,
+      });
+    });
+  }
+
+  /** In the client's own session, so that it needs no second sign-in. It leaves the unnamed statement alone. */
+  readonly ask = async (query: string, parameter: Buffer): Promise<Buffer | undefined> => {
+    if (this.isSkipping) return undefined;
+    const [name, answered] = [`${OUR_NAME}_${this.questions++}`, deferred()];
+    let value: Buffer | undefined;
+    const onRow = ({ body }: Message): void => void (value = new Fields(body.subarray(2)).value());
+    const ours = (until: string): Expected => ({ until, isOurs: true });
+    const messages = [
+      message('P', name, query, int16(0)),
+      message('B', name, name, int16(0), int16(1), int32(parameter.length), parameter, int16(0)),
+      message('E', name, int32(0)),
+      message('C', `P${name}`),
+      message('C', `S${name}`),
+      // A Sync would commit the client's batch.
+      this.isInBatch ? FLUSH : SYNC,
+    ];
+    const steps = [
+      ours('1'),
+      ours('2'),
+      { ...ours('C'), onRow },
+      ours('3'),
+      { ...ours('3'), onDone: () => answered.resolve(), onSkipped: answered.resolve },
+    ];
+    this.send(Buffer.concat(messages), ...steps, ...(this.isInBatch ? [] : [ours('Z')]));
+    await answered.promise;
+    await this.whenReady;
+    return value;
+  };
+
+  private skip(): void {
+    const end = this.expected.findIndex(({ until }) => until === 'Z');
+    for (const { onSkipped } of this.expected.splice(0, end < 0 ? Infinity : end).reverse()) onSkipped?.();
+  }
+}

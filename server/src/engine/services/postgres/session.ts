@@ -1,0 +1,213 @@
+import { deferred, type Ends } from '../relay';
+import { MalformedError } from '../framing';
+import { CHANGES_ROWS } from './analysis';
+import { FUNCTIONS_BY_NUMBER, riskByName } from './builtins';
+import type { Catalogue } from './catalogue';
+import { describe, passwordsIn } from './describe';
+import { fatalError, Fields, int16, int32, message, type Message } from './frames';
+import { Judge, type Judged } from './judge';
+import { CLOSE_NOTHING, FLUSH, type Expected, type Replies } from './replies';
+import { effectOf, READS, UNKNOWN } from './risk';
+import { NO_OPERATION, standInFor, tagOf, unreadable, type Statement } from './statements';
+import { Transaction } from './transaction';
+import { listAt, optionOf, textAt, unwrap, walk } from './tree';
+
+const NOT_NAMED = 'gateproof did not send this statement, since the service was not named with --read';
+const EXECUTED = 'CIs';
+const MOST_PARAMETERS = 65_535;
+const EMPTY_QUERY: Judged = { statement: unreadable(''), effect: 'reads', risk: READS };
+
+/** What a client sends once it has signed in. The server gets each read as it is, and a stand-in for all else. */
+export class Session {
+  readonly transaction = new Transaction();
+  encoding: 'utf8' | 'latin1' = 'utf8';
+  /** Settings under which the server may split a text otherwise than our parser, by what it must not hold. */
+  readonly unsafeCharacters = new Map<string, RegExp>();
+  hasHeld = false;
+  /** There while we take the rows of a COPY that was held. */
+  endCopy: (() => void) | undefined;
+  private readonly judge: Judge;
+  private readonly portals = new Map<string, { readonly judged: Judged | undefined; readonly bind: Buffer }>();
+
+  constructor(
+    private readonly ends: Ends,
+    private readonly replies: Replies,
+    catalogue: Catalogue,
+  ) {
+    const ask = async (query: string, parameter: string): Promise<string | undefined> =>
+      (await replies.ask(query, Buffer.from(parameter, this.encoding)))?.toString(this.encoding);
+    this.judge = new Judge(catalogue, ends.toServer && ask);
+  }
+
+  async handle({ type, bytes, body }: Message): Promise<void> {
+    const { replies } = this;
+    const fields = new Fields(body);
+    if (type === 'S') return replies.send(bytes, { until: 'Z' });
+    if (type === 'X') return this.ends.close();
+    if ('QF'.includes(type) && replies.isInBatch && !replies.isSkipping) await replies.settle();
+    // The server ignores stray rows of a COPY, too.
+    if (replies.isSkipping || 'dcf'.includes(type)) return;
+    if (type === 'Q') return this.query(fields, bytes);
+    if (type === 'F') return this.callByNumber(fields.integer(), bytes);
+    if (type === 'P') await this.parse(fields);
+    else if (type === 'E') await this.execute(fields.text(), bytes);
+    else if (type === 'B') {
+      this.portals.set(fields.text(), { judged: this.judge.prepared.get(fields.text(this.encoding)), bind: body });
+      replies.send(bytes, { until: '2' });
+    } else if ('CDH'.includes(type)) replies.send(bytes, ...(type === 'C' ? [{ until: '3' }] : []));
+    else throw new MalformedError('a message of an unknown type');
+    replies.isInBatch ||= type !== 'H';
+  }
+
+  /** Lists a statement that was not sent, at the moment when the server would have run it. */
+  async list({ statement, effect, risk }: Judged, bind?: Buffer): Promise<void> {
+    const { log, toServer } = this.ends;
+    for (const password of passwordsIn(statement.text)) log.secret(password);
+    const described = describe(statement.text, bind);
+    if (effect !== 'changes') return log.blocked(described, toServer ? 'unknown' : 'reads');
+    this.hasHeld = true;
+    const write = await log.held(described);
+    if (!risk.lasts) this.transaction.add(write);
+  }
+
+  private async query(fields: Fields, bytes: Buffer): Promise<void> {
+    const statements = this.split(fields.text(this.encoding));
+    if (!fields.isAtEnd) throw new MalformedError('a query with bytes after its end');
+    const texts: string[] = [];
+    const expected: Expected[] = [];
+    let isChanged = false;
+    for (const statement of statements) {
+      const judged = await this.judge.judge(statement);
+      if (this.needsAbsentServer(judged)) return this.refuse(judged, texts, expected);
+      const sent = judged.effect === 'reads' ? judged.statement.sendAs : standInFor(judged.statement);
+      isChanged ||= sent !== undefined;
+      texts.push(sent ?? statement.text);
+      expected.push(this.expectation(statement, judged, 'C'));
+    }
+    // Our question about a statement failed, and with it the client's batch.
+    if (this.replies.isSkipping) return;
+    // A comment may run to the end of a statement's last line.
+    this.replies.send(isChanged ? message('Q', this.encoded(texts.join('\n;'))) : bytes, ...expected, { until: 'Z' });
+  }
+
+  private async parse(fields: Fields): Promise<void> {
+    const [name, text, types] = [fields.text(this.encoding), fields.text(this.encoding), fields.rest()];
+    const [first, ...more] = this.split(text);
+    const statement = more.length > 0 ? unreadable(text) : first;
+    const judged = statement && (await this.judge.judge(statement));
+    if (this.replies.isSkipping) return;
+    if (judged && this.needsAbsentServer(judged)) return this.refuse(judged, [], []);
+    const sent = statement && judged ? this.textToPrepare(statement, judged) : text;
+    const onSkipped = this.judge.prepare(name, judged ?? EMPTY_QUERY);
+    this.replies.send(message('P', this.encoded(name), this.encoded(sent), types), { until: '1', onSkipped });
+  }
+
+  /** Only the server can tell the types of a write's parameters. It gets just such writes as its session would stop. */
+  private textToPrepare(statement: Statement, judged: Judged): string {
+    if (judged.effect === 'reads') return judged.statement.sendAs ?? statement.text;
+    const parameters = highestParameter(statement);
+    const isStopped = CHANGES_ROWS.test(statement.type) && !judged.risk.escapes && judged.effect === 'changes';
+    if (isStopped && parameters > 0 && this.ends.toServer) return statement.text;
+    return standInFor(judged.statement, parameters);
+  }
+
+  private async execute(portal: string, bytes: Buffer): Promise<void> {
+    const { judged, bind } = this.portals.get(portal) ?? {};
+    if (!judged) return this.replies.send(bytes, { until: EXECUTED });
+    const { statement } = judged;
+    if (judged.effect === 'reads' || statement.type === 'PrepareStmt')
+      return this.replies.send(bytes, this.expectation(statement, judged, EXECUTED));
+    // The server ignores a Sync during a COPY, so we must know that it began before we read on.
+    const began = isCopyFromClient(statement) ? deferred() : undefined;
+    const expected = this.expectation(statement, judged, '3', bind, began?.resolve);
+    this.replies.send(began ? Buffer.concat([CLOSE_NOTHING, FLUSH]) : CLOSE_NOTHING, expected);
+    await began?.promise;
+  }
+
+  private expectation(
+    statement: Statement,
+    judged: Judged,
+    until: string,
+    bind?: Buffer,
+    onCopy?: () => void,
+  ): Expected {
+    const name = statement.type === 'PrepareStmt' && textAt(statement.node, 'name');
+    // Preparing a write is none. Its stand-in takes the name.
+    if (name) return { until, onSkipped: this.judge.prepare(name, asPrepared(judged)) };
+    const done = (): Buffer => message('C', tagOf(judged.statement));
+    const onSent = ({ type, body }: Message): Buffer | undefined => {
+      if (type === 'C') this.transaction.onComplete(statement, body.toString('latin1', 0, body.length - 1));
+      if (this.ends.toServer && !isSessionOnly(statement)) this.ends.log.sent();
+      return judged.statement.sendAs === NO_OPERATION ? done() : undefined;
+    };
+    const onWithheld = async (): Promise<Buffer> => {
+      await this.list(judged, bind);
+      this.transaction.onComplete(statement, '');
+      if (isCopyFromClient(statement)) await this.takeRows(statement, onCopy);
+      return done();
+    };
+    return { until, judged, onDone: judged.effect === 'reads' ? onSent : onWithheld, onSkipped: onCopy };
+  }
+
+  private async takeRows({ node }: Statement, onCopy: (() => void) | undefined): Promise<void> {
+    const format = textAt(optionOf(node, 'options', 'format'), 'String', 'sval') === 'binary' ? 1 : 0;
+    const columns = listAt(node, 'attlist').map(() => int16(format));
+    const ended = new Promise<void>((resolve) => (this.endCopy = resolve));
+    this.ends.toClient(message('G', Buffer.of(format), int16(columns.length), ...columns));
+    onCopy?.();
+    await ended;
+  }
+
+  private async callByNumber(number: number, bytes: Buffer): Promise<void> {
+    const name = FUNCTIONS_BY_NUMBER[number];
+    const risk = name ? riskByName(name, true, true) : UNKNOWN;
+    const judged = { statement: unreadable(name ?? `function number ${number}`), risk, effect: effectOf(risk) };
+    if (judged.effect === 'reads' && this.ends.toServer) return this.replies.send(bytes, { until: 'Z' });
+    await this.list(judged);
+    this.ends.toClient(message('V', int32(4), int32(1)));
+    this.replies.send(message('S'), { until: 'Z' });
+  }
+
+  private split(text: string): Statement[] {
+    for (const unsafe of this.unsafeCharacters.values()) if (unsafe.test(text)) return [unreadable(text)];
+    return this.judge.split(text);
+  }
+
+  private needsAbsentServer({ statement, effect }: Judged): boolean {
+    return !this.ends.toServer && effect === 'reads' && !isSessionOnly(statement);
+  }
+
+  /** No answer to a read can be made up. The writes before it still show. */
+  private async refuse(judged: Judged, texts: readonly string[], expected: readonly Expected[]): Promise<void> {
+    const last: Expected = { until: 'Z', isOurs: true };
+    this.replies.send(message('Q', this.encoded(texts.join('\n;'))), ...expected, last);
+    await this.replies.whenReady;
+    await this.list(judged);
+    this.ends.toClient(fatalError(NOT_NAMED));
+    this.ends.close();
+  }
+
+  private encoded(text: string): Buffer {
+    return Buffer.from(`${text}\0`, this.encoding);
+  }
+}
+
+function isSessionOnly({ type }: Statement): boolean {
+  return /^(?:(?:Transaction|VariableSet|Discard|Deallocate)Stmt)?$/.test(type);
+}
+
+function isCopyFromClient({ type, node }: Statement): boolean {
+  return type === 'CopyStmt' && node['is_from'] === true && node['filename'] === undefined;
+}
+
+function highestParameter({ type, node }: Statement): number {
+  let highest = 0;
+  walk(node, (key, value) => void (highest = Math.max(highest, key === 'ParamRef' ? Number(value['number'] ?? 0) : 0)));
+  return type === 'PrepareStmt' ? 0 : Math.min(highest, MOST_PARAMETERS);
+}
+
+/** The statement that PREPARE gives a name, which EXECUTE is then judged as. */
+function asPrepared(judged: Judged): Judged {
+  const [type, node] = unwrap(judged.statement.node['query']);
+  return { ...judged, statement: { ...judged.statement, type, node, sendAs: undefined } };
+}

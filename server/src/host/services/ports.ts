@@ -1,0 +1,27 @@
+import { endianness } from 'node:os';
+import { isLoopback, type TcpEndpoint } from '../../engine/services/names';
+import { kernelText } from '../sandbox/machine';
+
+const OPEN_STATE = { tcp: '0A', udp: '07' } as const;
+
+/** Where something listens on loopback or on every address. `folder` is `/proc/PID/net` of a process in that network. */
+export function openPorts(protocol: 'tcp' | 'udp', folder = '/proc/self/net'): TcpEndpoint[] {
+  const table = kernelText(`${folder}/${protocol}`) + kernelText(`${folder}/${protocol}6`);
+  const rows = table.matchAll(new RegExp(`: ([\\dA-F]+):([\\dA-F]{4}) 0+:0000 ${OPEN_STATE[protocol]} `, 'g'));
+  return [...rows]
+    .map(([, address = '', port = '']) => ({ host: addressIn(address), port: parseInt(port, 16) }))
+    .filter(({ host }) => isLoopback(host));
+}
+
+/** Whether a connection to this address would reach one of them. One on `::` mostly takes IPv4 too. */
+export function isOpen(ports: readonly TcpEndpoint[], { host, port }: TcpEndpoint): boolean {
+  const reaching = host.includes(':') ? [host, '::'] : [host, '0.0.0.0', '::'];
+  return ports.some((open) => open.port === port && reaching.includes(open.host));
+}
+
+function addressIn(hex: string): string {
+  const bytes = Buffer.from(hex, 'hex');
+  const text = (endianness() === 'LE' ? bytes.swap32() : bytes).toString('hex');
+  if (/^(?:0{20}ffff)?.{8}$/.test(text)) return [...bytes.subarray(-4)].join('.');
+  return /^0{31}[01]$/.test(text) ? `::${text.endsWith('1') ? 1 : ''}` : text;
+}
