@@ -1,0 +1,99 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import type { Hindrance } from '../../engine/run/effects';
+import { LineScanner, stepNotRun, STOPPED_BY_SURROUNDINGS } from '../../engine/run/error-lines';
+import type { Masker } from '../../engine/run/mask/masker';
+import type { PlannedRun, RunRecord } from '../../engine/run/plan';
+import { endsWithTests, namesTests, type Scripts } from '../../engine/run/test-commands';
+import { endedEarly, printed, ranOutOfAnswers, testsUnfinished } from '../../engine/run/unfinished';
+import type { Classification } from '../../engine/test-log/classification';
+import { SMALL_FILE_BYTES } from '../../host/files/file-digest';
+import { statIfPresent } from '../../host/files/paths';
+
+type Ended = Pick<RunRecord, 'command' | 'exitCode' | 'timedOut' | 'stdoutTail' | 'stderrTail' | 'hindrances'>;
+
+const KEPT_OUTPUT_BYTES = 32 * 1024 * 1024;
+
+/** Hears one run's output, and tells afterwards whether the run reached its work. */
+export class WorkCheck {
+  private readonly scanner: LineScanner;
+  private readonly output: Uint8Array[] = [];
+  private outputBytes = 0;
+
+  constructor(private readonly run: PlannedRun) {
+    this.scanner = new LineScanner(run.mayRefuse ? STOPPED_BY_SURROUNDINGS : stepNotRun(run.command));
+  }
+
+  /** A test runner's verdict stands at the end of its output, so the start is what goes. */
+  hear(chunk: Uint8Array, stream: 'stdout' | 'stderr'): void {
+    if (this.isJudgedElsewhere) return;
+    this.scanner.write(chunk, stream);
+    if (this.run.mayRefuse) return;
+    this.output.push(chunk);
+    this.outputBytes += chunk.length;
+    while (this.outputBytes > KEPT_OUTPUT_BYTES) this.outputBytes -= this.output.shift()?.length ?? 0;
+  }
+
+  async judge(record: Ended, mask: Masker, signal?: AbortSignal): Promise<Pick<RunRecord, 'hindrances' | 'suite'>> {
+    const hinderedBy = (hindrance: Hindrance | undefined): Pick<RunRecord, 'hindrances'> => ({
+      hindrances: hindrance ? [...record.hindrances, hindrance] : record.hindrances,
+    });
+    if (this.isJudgedElsewhere || record.timedOut) return hinderedBy(undefined);
+    const stopped = ranOutOfAnswers(record) ?? this.errorLine(record, mask);
+    if (this.run.mayRefuse) return hinderedBy(stopped);
+
+    const log = await this.testLog(record.exitCode, signal);
+    const isLastStep = log !== undefined && endsWithTests(this.run.command, scriptsIn(this.run.cwd));
+    const unfinished = log && testsUnfinished(log, record.exitCode, isLastStep);
+    // Tests print errors on purpose.
+    if (log && isLastStep && !unfinished && log.passed !== null)
+      return { ...hinderedBy(undefined), suite: { runner: log.runner, passed: log.passed, reason: log.reason } };
+    return hinderedBy(stopped ?? unfinished ?? endedEarly(record));
+  }
+
+  private get isJudgedElsewhere(): boolean {
+    return Boolean(this.run.isSuite || this.run.isSetup || this.run.printsTestErrors);
+  }
+
+  /** The scanner may have met only the start of that line. */
+  private errorLine({ stderrTail }: Ended, mask: Masker): Hindrance | undefined {
+    const seen = this.scanner.line && mask.text(this.scanner.line);
+    return seen ? printed(stderrTail.split('\n').find((line) => line.startsWith(seen)) ?? seen) : undefined;
+  }
+
+  private async testLog(exitCode: number, signal?: AbortSignal): Promise<Classification | undefined> {
+    const { command } = this.run;
+    if (exitCode === 0 && !namesTests(command)) return undefined;
+    const { classifyLog } = await import('../test-log/classify');
+    const log = await classifyLog({ bytes: Buffer.concat(this.output), exitCode, signal });
+    return log.runner === 'unknown' ? undefined : log;
+  }
+}
+
+function scriptsIn(cwd: string): Scripts {
+  const textOf = (name: string): string => {
+    const file = path.resolve(cwd, name);
+    const stats = statIfPresent(file);
+    return stats?.isFile() && stats.size <= SMALL_FILE_BYTES ? readFileSync(file, 'utf8') : '';
+  };
+  const orNothing =
+    (read: (name: string) => string | undefined) =>
+    (name: string): string | undefined => {
+      try {
+        return read(name);
+      } catch {
+        return undefined;
+      }
+    };
+  return {
+    shellScript: orNothing((file) => {
+      const text = textOf(file);
+      return /\.(?:ba)?sh$/.test(file) || /^\uFEFF?#!.*\b(?:ba|da|z)?sh\b/.test(text) ? text : undefined;
+    }),
+    packageScript: orNothing((name) => {
+      const manifest: { scripts?: Record<string, unknown> } = JSON.parse(textOf('package.json').trim());
+      const script = manifest.scripts?.[name];
+      return typeof script === 'string' ? script : undefined;
+    }),
+  };
+}

@@ -1,0 +1,80 @@
+import { Buffer } from 'node:buffer';
+import { basename } from 'node:path/posix';
+
+type Stream = 'stdout' | 'stderr';
+
+/** What a line must look like, on each stream. */
+export type LinePatterns = Readonly<Record<Stream, readonly RegExp[]>>;
+
+const NOT_FOUND = /: command not found\r?$|: \d{1,9}: (?:exec: )?\S{1,200}: not found\r?$|: bad interpreter/;
+
+/** The system's own words for a step that never started. A script's warning about an optional module has others. */
+const CANNOT_START = [
+  NOT_FOUND,
+  /^\S{1,200}: line \d{1,9}: (?:exec: \S{1,200}: not found|\S{1,200}: cannot execute)|: command not found: /,
+  /^(?:\S{0,200}\/)?(?:env|xargs|make(?:\[\d+\])?): [^\s:]{1,200}: No such file or directory|: failed to run command /,
+  // Only this frame tells a program that Python cannot start from any other missing file.
+  /subprocess\.py", line \d{1,9}, in _execute_child|^Error: spawn(?:Sync)? \S{1,200} ENOENT/,
+  /^(?:ModuleNotFound|Import|Syntax|Indentation|Tab)Error\b|\((?:Load|Syntax)Error\)\r?$/,
+  /^\S{0,200}python[\d.]*: (?:No module named |can't open file )|^Error(?: \[\w+\])?: Cannot find (?:module|package) /,
+  /^Can't locate \S{1,200} in @INC|^Can't open perl script|error while loading shared libraries/,
+  /: [Ss]yntax error(?: near|:| at)|: unexpected EOF while looking for|^syntax error at /,
+];
+
+const MISUSED = [
+  /^\S{1,200}(?: \w+)?: error: (?:the following arguments are required|unrecognized arguments|argument |one of the arguments)/,
+  /^Try .{1,200} (?:--help|-h)\W{1,3} for |^[Ee]rror: (?:[Uu]nknown|[Mm]issing|[Nn]o such|required) (?:required )?(?:option|argument|flag|command)/,
+];
+
+/** A refusal has words of its own. These are the system's, and may be what stopped the run in place of a guard. */
+const CANNOT_WRITE = [
+  /Read-only file system|Value too large for defined data type|Invalid cross-device link|Device or resource busy/,
+  /\bE(?:ROFS|OVERFLOW|XDEV)\b|attempt to write a readonly database|No space left on device/,
+];
+const CANNOT_GO_ON = [
+  /Network is unreachable|Temporary failure in name resolution|Name or service not known|Connection refused/,
+  /Could not resolve host|Failed to connect to|No route to host|Cannot assign requested address/,
+  /\bE(?:NETUNREACH|AI_AGAIN|CONNREFUSED|NOTFOUND)\b|socket\.gaierror/,
+  /\b(?:ModuleNotFound|Import|Syntax|Load)Error\b[:)]|No module named |Cannot find (?:module|package) |command not found/,
+  /\[Errno 13\] Permission denied|\[Errno 1\] Operation not permitted|: Permission denied$|\bEACCES:/,
+];
+
+/** For a run whose right answer may be to stop, even with a usage error. */
+export const STOPPED_BY_SURROUNDINGS: LinePatterns = {
+  stdout: CANNOT_WRITE,
+  stderr: [...CANNOT_START, ...CANNOT_WRITE, ...CANNOT_GO_ON],
+};
+
+/** For a run that should do its work. Standard output may show old logs, so there only its own script's word counts. */
+export function stepNotRun(command: readonly string[]): LinePatterns {
+  const names = command.filter((word) => /^[\w./-]+$/.test(word)).map((word) => basename(word).replaceAll('.', '\\.'));
+  const ofOwnScript = new RegExp(`^(?:\\S*/)?(?:${names.join('|')})(?=: ).{0,250}?(?:${NOT_FOUND.source})`);
+  return { stdout: [ofOwnScript], stderr: [...CANNOT_START, ...MISUSED] };
+}
+
+const LONGEST_CARRY = 2048;
+
+/** Finds the first line that matches, in output of any length. */
+export class LineScanner {
+  line: string | undefined;
+  private readonly unfinished = { stdout: '', stderr: '' };
+  private readonly patterns: Readonly<Record<Stream, RegExp>>;
+
+  constructor({ stdout, stderr }: LinePatterns) {
+    this.patterns = { stdout: anyOf(stdout), stderr: anyOf(stderr) };
+  }
+
+  write(chunk: Uint8Array, stream: Stream): void {
+    if (this.line !== undefined) return;
+    const text = this.unfinished[stream] + Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length).toString('latin1');
+    const match = this.patterns[stream].exec(text);
+    this.unfinished[stream] = text.slice(Math.max(text.lastIndexOf('\n') + 1, text.length - LONGEST_CARRY));
+    if (!match) return;
+    const line = text.slice(text.lastIndexOf('\n', match.index) + 1).split('\n', 1)[0] ?? '';
+    this.line = Buffer.from(line, 'latin1').toString('utf8').trim();
+  }
+}
+
+function anyOf(patterns: readonly RegExp[]): RegExp {
+  return new RegExp(patterns.map((pattern) => pattern.source).join('|'), 'm');
+}
