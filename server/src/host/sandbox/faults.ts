@@ -1,22 +1,95 @@
-import type { SandboxFault } from '../../engine/run/effects';
-import { watchFailures } from './questions/failures';
-import { watchProcesses } from './questions/processes';
-import type { RunEnd } from './questions/question';
-import type { CallReader } from './strace';
-
-/** What the watchers need traced, besides the calls on files. */
-export const ASKING_CALLS = ['connect', 'kill'];
+import type { Call, Change, SandboxFault } from '../../engine/run/effects';
+import { CHANNEL_CALLS, watchChannels } from './questions/channels';
+import { answerForDisk, OTHER_DISK, watchDiskSpace } from './questions/disk-space';
+import { MACHINE_CALLS, watchFailures } from './questions/failures';
+import { InputWatch, READ_EMPTY_FILE } from './questions/input';
+import { watchLocks } from './questions/locks';
+import { OpenedFiles } from './questions/opened-files';
+import { PROCESS_CALLS, watchProcesses } from './questions/processes';
+import { LOOK_UP_CALLS, SUSPECTED, type Finding } from './questions/question';
+import { watchSystem } from './questions/system';
+import { Writes } from './questions/writes';
+import type { Findings, SandboxCommand } from './runner';
+import type { CallReader, Tracing } from './strace';
 
 export const WITHOUT_STRACE: SandboxFault = {
   code: 'NO_STRACE',
   detail:
-    'Without strace, nobody saw whether the sandbox misled it. Install strace 5.3 or later: `apt-get install strace`.',
+    'Without strace, nobody saw whether the sandbox misled it. Install strace 5.11 or later: `apt-get install strace`.',
 };
 
-const WATCHERS = [watchFailures, watchProcesses];
+const ASKING_CALLS = ['connect', 'statfs', 'flock', ...PROCESS_CALLS, ...CHANNEL_CALLS, ...MACHINE_CALLS];
+const WATCHERS = [watchFailures, watchProcesses, watchLocks, watchDiskSpace, watchChannels, watchSystem];
 
-/** Gives the questions of one run that the sandbox answered differently from the machine. */
-export function watchForFaults(reader: CallReader): (end: RunEnd) => SandboxFault[] {
-  const comparisons = WATCHERS.map((watch) => watch(reader));
-  return (end) => comparisons.flatMap((compare) => compare(end));
+/** One run, as it is watched. */
+export interface WatchedRun {
+  /** Whether its standard input is the file `input` in the sandbox's own folder, and not `/dev/null`. */
+  readonly hasInputFile: boolean;
+  readonly hear: (chunk: Uint8Array, stream: 'stdout' | 'stderr') => void;
+  readonly mayHaveOldTime: (file: string) => boolean;
+  readonly findings: (changes: readonly Change[], lastProcess: number) => Findings;
+}
+
+/**
+ * Where a command asks something that the sandbox answers differently from the machine, it must get the true answer,
+ * or the run decides nothing. This finds such questions, and knows which of them a repeated run can be spared.
+ */
+export class FaultFinder {
+  private looksClosely = false;
+  private diskAnswer: string[];
+  /** The commands that read their input without asking anything. */
+  private readonly inputReaders = new Set<string>();
+  private lastCommand = '';
+
+  constructor(workFolder: string) {
+    this.diskAnswer = answerForDisk(workFolder);
+  }
+
+  get tracing(): Tracing {
+    const closer = this.looksClosely ? [...LOOK_UP_CALLS, 'fcntl'] : [];
+    return { calls: [...ASKING_CALLS, ...closer], expressions: this.diskAnswer };
+  }
+
+  /** `inputFile` is where we reach that file. */
+  watch(reader: CallReader, command: SandboxCommand, inputFile: string): WatchedRun {
+    this.lastCommand = command.command.join('\0');
+    const [mayRepeat, lookedClosely] = [command.onRepeat !== undefined, this.looksClosely];
+    const watchesInput = mayRepeat && !command.input && !this.inputReaders.has(this.lastCommand);
+    // Tests ask questions on purpose.
+    const input = command.mergeStreams ? undefined : new InputWatch(reader, watchesInput ? inputFile : undefined);
+    const [opened, writes] = [new OpenedFiles(reader, command.command), new Writes(reader, command.cwd)];
+    const comparisons = WATCHERS.map((watch) => watch(reader));
+    return {
+      hasInputFile: Boolean(command.input?.length) || (watchesInput && input !== undefined),
+      hear: (chunk, stream) => input?.hear(chunk, stream),
+      mayHaveOldTime: (file) => writes.mayHaveOldTime(file),
+      findings: (changes, lastProcess) => {
+        const end = { changes, lastProcess, opened, lookedClosely, mayRepeat };
+        const compared = comparisons.flatMap((compare) => compare(end));
+        return sorted([...compared, ...(input?.compare(end) ?? []), ...writes.throughHardLinks(changes)]);
+      },
+    };
+  }
+
+  /** Tells whether the next run would be spared any of these faults. It may change `tracing`. */
+  mend(faults: readonly SandboxFault[]): boolean {
+    const [suspected, otherDisk, input] = [SUSPECTED, OTHER_DISK, READ_EMPTY_FILE].map((wanted) =>
+      faults.find(({ code }) => code === wanted),
+    );
+    if (suspected) this.looksClosely = true;
+    if (otherDisk?.path) this.diskAnswer = answerForDisk(otherDisk.path);
+    if (input) this.inputReaders.add(this.lastCommand);
+    return Boolean(suspected ?? otherDisk ?? input);
+  }
+}
+
+function sorted(findings: readonly Finding[]): Findings {
+  const faults = findings.filter((finding): finding is SandboxFault => 'code' in finding);
+  const isSure = faults.some(({ code }) => code === 'ESRCH' || code === 'EAGAIN');
+  return {
+    // A closer look would only confirm what is known.
+    faults: isSure ? faults.filter(({ code }) => code !== SUSPECTED) : faults,
+    calls: findings.filter((finding): finding is Call => 'effect' in finding),
+    changes: findings.filter((finding): finding is Change => !('code' in finding) && 'kind' in finding),
+  };
 }

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import type { Change } from '../../../engine/run/effects';
+import type { Change, SandboxFault } from '../../../engine/run/effects';
 import { ancestors, isInside, statIfPresent } from '../../files/paths';
 import { temporaryRoot } from '../../files/temporary';
-import { may } from '../machine';
-import { ATTRIBUTE_CALLS, CHANGING_CALLS, OPENING_CALLS, pathsOf } from '../strace';
-import type { Watcher } from './question';
+import { holds, isPrivileged, KERNEL_FOLDERS, may, realMounts } from '../machine';
+import { ATTRIBUTE_CALLS, CHANGING_CALLS, OPENING_CALLS, pathsOf, programOf, type CallReader, type SystemCall } from '../strace';
+import type { Comparison } from './question';
 
 const CAUSES: Readonly<Record<string, string>> = {
   EXDEV: 'the sandbox cannot rename that folder, or move or link between those places',
@@ -12,8 +12,15 @@ const CAUSES: Readonly<Record<string, string>> = {
   EOVERFLOW: "the sandbox cannot copy another user's or group's file or folder",
   EBUSY: 'it is a mount point in the sandbox',
   EOPNOTSUPP: 'the sandbox cannot show a change to extended attributes or access lists',
+  EPERM: 'the sandbox takes that right from root',
+  EINVAL: "the sandbox knows no user or group but the command's own",
   EIO: "the sandbox's layer cannot record that",
 };
+/** These change the machine itself, and only root may make them. */
+export const MACHINE_CALLS = [
+  'mount umount2 fsopen move_mount swapon swapoff chroot reboot sethostname setdomainname settimeofday clock_settime',
+  'init_module finit_module delete_module',
+].flatMap((names) => names.split(' '));
 const MOST_FAILURES = 1000;
 
 interface Failure {
@@ -23,30 +30,63 @@ interface Failure {
 }
 
 /** Calls on files that failed, and would not have failed outside. */
-export const watchFailures: Watcher = (reader) => {
+export function watchFailures(reader: CallReader): Comparison {
   const failures = new Map<string, Failure>();
+  const attempts = new Map<string, string>();
+  const denied = new Set<string>();
   reader.on([...OPENING_CALLS, ...CHANGING_CALLS, ...ATTRIBUTE_CALLS], (call) => {
     if (call.error === undefined || !(call.error in CAUSES) || failures.size >= MOST_FAILURES) return;
     const failure = { call: call.name, code: call.error, paths: pathsOf(call) };
-    if (!wouldReallyFail(failure)) failures.set(`${failure.code} ${failure.paths.join('\0')}`, failure);
+    if (!wouldReallyFail(failure, call)) failures.set(`${failure.code} ${failure.paths.join('\0')}`, failure);
+    else if (isAttemptOnShare(failure, call)) attempts.set(failure.paths.at(-1) ?? '', programOf(call));
   });
+  reader.on(MACHINE_CALLS, ({ name, error }) => error === 'EPERM' && process.getuid?.() === 0 && denied.add(name));
   return ({ changes }) => {
     const changed = new Map(failures.size > 0 ? changes.map((change) => [change.path, change]) : []);
-    return [...failures.values()]
+    const failed = [...failures.values()]
       .filter((failure) => !wasWorkedAround(failure, changed))
       .map(({ call, code, paths }) => ({
         code,
         detail: `${call.replace(/at2?$/, '')} of ${paths.join(' to ')} failed with ${code}: ${CAUSES[code]}.`,
         ...(paths[0] !== undefined && { path: paths[0] }),
       }));
+    return [
+      ...failed,
+      ...[...denied].map((call) => ({ code: 'EPERM', detail: `${call} failed with EPERM: ${CAUSES['EPERM']}.` })),
+      ...[...attempts].map(([file, program]): SandboxFault => ({
+        code: 'READ_ONLY',
+        detail: `\`${program || 'It'}\` tried to change ${file}, and only a read-only mount stopped it.`,
+        unlessHarmless: file,
+      })),
+    ];
   };
-};
+}
 
-function wouldReallyFail({ call, code, paths }: Failure): boolean {
+/** It fails on this machine too, and would do its harm wherever that folder can be written. */
+function isAttemptOnShare({ code, paths }: Failure, { args }: SystemCall): boolean {
+  const target = paths.at(-1) ?? '/';
+  // A database that is only read is opened for writing first, and git locks its index to refresh it.
+  const isInPassing = /O_RDWR(?!.*O_TRUNC)/.test(args) || /\/__pycache__|\/\.git\/.*index\.lock$/.test(target);
+  if (code !== 'EROFS' || isInPassing || KERNEL_FOLDERS.some((folder) => holds(folder, target))) return false;
+  return realMounts().findLast(({ at }) => holds(at, target))?.isReadOnly === true;
+}
+
+/** An ordinary user may give a file of their own to any of their groups. */
+function mayReallyChown(file: string, args: string): boolean {
+  const [, owner, group] = /, (-1|\d+), (-1|\d+)(?:, \w+)?$/.exec(args)?.map(Number) ?? [];
+  const [real, user] = [statIfPresent(file), process.getuid?.()];
+  if (!real || isPrivileged()) return false;
+  return user === 0 || (real.uid === user && (owner === -1 || owner === user) && (process.getgroups?.() ?? []).includes(group ?? -1));
+}
+
+function wouldReallyFail({ call, code, paths }: Failure, { args }: SystemCall): boolean {
   const nearest = (file = '/'): string => [...ancestors(file)].find(statIfPresent) ?? '/';
   const deviceOf = (file = '/'): number | undefined => statIfPresent(nearest(path.dirname(file)))?.dev;
   if (code === 'EXDEV') return call === 'openat2' || deviceOf(paths[0]) !== deviceOf(paths[1]);
   if (code === 'EOPNOTSUPP') return !call.endsWith('xattr') || !statIfPresent(paths[0] ?? '');
+  if (code === 'EINVAL') return !call.includes('chown') || !mayReallyChown(paths[0] ?? '', args);
+  // Root may make devices, and change what is another user's. Nobody may link a folder or change the kernel's files.
+  if (code === 'EPERM') return process.getuid?.() !== 0 || !/^mknod|chown|chmod/.test(call) || /^\/(?:proc|sys)\//.test(paths[0] ?? '');
   if (code !== 'EROFS') return false;
   const target = paths.at(-1) ?? '/';
   const changesFolder = /^(?:rename|unlink|rmdir)/.test(call);

@@ -1,15 +1,24 @@
-import type { Change, SandboxFault } from '../../../engine/run/effects';
-import type { CallReader } from '../strace';
+import type { Call, Change, SandboxFault } from '../../../engine/run/effects';
+import type { OpenedFiles } from './opened-files';
 
 /** What is known once a run is over. */
 export interface RunEnd {
   readonly changes: readonly Change[];
   /** The highest process id in the sandbox, so a higher one was meant for the real machine. */
   readonly lastProcess: number;
+  readonly opened: OpenedFiles;
+  /** Whether look-ups and `fcntl` were traced. They are too frequent to trace in every run. */
+  readonly lookedClosely: boolean;
+  readonly mayRepeat: boolean;
 }
 
-/**
- * Watches one run for one kind of question that the sandbox may answer differently from the machine. What it returns
- * compares the answers afterwards.
- */
-export type Watcher = (reader: CallReader) => (end: RunEnd) => SandboxFault[];
+/** A fault, or something that the real run would have done and the layers do not show. */
+export type Finding = SandboxFault | Call | Change;
+
+/** The code of a fault that only a closer look can confirm or clear. */
+export const SUSPECTED = 'SUSPECTED';
+
+/** Each kind of question has a watcher. It listens to one run, and what it returns compares the answers afterwards. */
+export type Comparison = (end: RunEnd) => Finding[];
+
+export const LOOK_UP_CALLS = ['stat', 'lstat', 'newfstatat', 'statx', 'access', 'faccessat', 'faccessat2'];

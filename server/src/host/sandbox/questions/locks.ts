@@ -1,0 +1,63 @@
+import { statIfPresent } from '../../files/paths';
+import { kernelText } from '../machine';
+import { pathsOf, programOf, type CallReader } from '../strace';
+import { SUSPECTED, type Comparison } from './question';
+
+interface Lock {
+  /** `flock` and `fcntl` do not see each other's locks. */
+  readonly call: 'flock' | 'fcntl';
+  readonly isExclusive: boolean;
+}
+
+/** It asks first only so that it can say that it waits. */
+const WAITS_ANYWAY = /^cargo/;
+
+/** A file under a layer is another file, so a lock that is held outside looks free. */
+export function watchLocks(reader: CallReader): Comparison {
+  const heldAtStart = kernelText('/proc/locks');
+  const asked = new Map<string, Lock & { readonly file: string }>();
+  reader.on(['flock', 'fcntl'], (call) => {
+    // Whoever waits for a lock goes on in the same way afterwards. `flock -w` gives up.
+    const asks = /LOCK_NB|F_(?:OFD_)?[GS]ETLK(?:64)?,/.test(call.args) || call.command.some(isTimeLimit);
+    if (!asks || WAITS_ANYWAY.test(programOf(call)) || /LOCK_UN|SETLK.*F_UNLCK/.test(call.args)) return;
+    const [file] = pathsOf(call);
+    const lock = { call: call.name === 'flock' ? 'flock' : 'fcntl', isExclusive: !/LOCK_SH|F_RDLCK/.test(call.args) } as const;
+    if (file) asked.set(`${lock.call} ${lock.isExclusive} ${file}`, { ...lock, file });
+
+    function isTimeLimit(word: string): boolean {
+      return programOf(call) === 'flock' && /^-\w*w|^--(?:wait|timeout)/.test(word);
+    }
+  });
+
+  return ({ opened, lookedClosely }) => {
+    const held = realLocks(heldAtStart + kernelText('/proc/locks'));
+    if (held.size === 0) return [];
+    const heldOn = (inode = -1): Lock[] => held.get(inode) ?? [];
+    const refused = [...asked.values()].filter(({ file, call, isExclusive }) =>
+      heldOn(statIfPresent(file)?.ino).some((lock) => lock.call === call && (lock.isExclusive || isExclusive)),
+    );
+    const suspected = [...(lookedClosely ? [] : opened.data())].filter(([, { ino }]) =>
+      heldOn(ino).some(({ call }) => call === 'fcntl'),
+    );
+    return [
+      ...refused.map(({ file }) => ({
+        code: 'EAGAIN',
+        detail: `It asked for the lock on ${file}, which looks free in the sandbox and is held outside.`,
+      })),
+      ...suspected.map(([file]) => ({ code: SUSPECTED, detail: `It opened ${file}, which is locked outside the sandbox.` })),
+    ];
+  };
+}
+
+/** By inode. Left out are other sandboxes' locks, and the shared ones on a part of a file that a database's readers hold. */
+function realLocks(table: string): Map<number, Lock[]> {
+  const locks = new Map<number, Lock[]>();
+  const rows = [...table.matchAll(/^\d+: (FLOCK|POSIX|OFDLCK) +\w+ +(READ|WRITE) +\S+ (\w+):(\w+):(\d+) (\d+) /gm)];
+  const mounts = rows.length > 0 ? kernelText('/proc/self/mountinfo') : '';
+  for (const [, kind, access, major = '', minor = '', inode, start] of rows) {
+    const isReal = mounts.includes(` ${parseInt(major, 16)}:${parseInt(minor, 16)} `);
+    const lock = { call: kind === 'FLOCK' ? 'flock' : 'fcntl', isExclusive: access === 'WRITE' } as const;
+    if (isReal && (lock.isExclusive || start === '0')) locks.set(Number(inode), [...(locks.get(Number(inode)) ?? []), lock]);
+  }
+  return locks;
+}
