@@ -9,7 +9,6 @@ import { unfold } from '../../engine/run/folding';
 import { endsProbe, legOutcome } from '../../engine/collector/judgement';
 import type { PlannedRun, ReadContents, RunRecord } from '../../engine/run/plan';
 import { whyPrivate } from '../run/secrets';
-import { EnvironmentErrorScanner } from '../../engine/test-log/environment-errors';
 import { statIfPresent } from '../../host/files/paths';
 import { SMALL_FILE_BYTES } from '../../host/files/file-digest';
 import { TAIL_BYTES } from '../../host/process/run-process';
@@ -20,7 +19,7 @@ import { runPlan } from '../run/run-plan';
 import { stageCollector, type Staging } from './staging';
 import { putBackIn } from '../run/watch/from-changes';
 import { hindranceOf } from '../../engine/run/outside';
-import { shorten } from '../../engine/text/printable';
+import { printed } from '../../engine/run/unfinished';
 
 export interface RanLegs {
   readonly legs: readonly ObservedLeg[];
@@ -30,7 +29,6 @@ export interface RanLegs {
 }
 
 const MOST_LOGS = 4;
-const LONGEST_QUOTE = 200;
 
 /** Runs the legs in order, until one decides. */
 export async function runLegs(sandbox: Sandbox, staging: Staging, request: ProbeRequest): Promise<RanLegs> {
@@ -39,20 +37,15 @@ export async function runLegs(sandbox: Sandbox, staging: Staging, request: Probe
   const { runs, paths } = stageCollector(sandbox, staging);
   const [legs, standing] = [new Map<LegName, ObservedLeg>(), new Map<LegName, PlannedRun<LegName>>()];
   let current: PlannedRun<LegName> | undefined;
-  let scanner = new EnvironmentErrorScanner();
   let isDecided = false;
 
   const onStart = (run: PlannedRun<LegName>): void => {
     if (run.name !== current?.name) onProgress?.({ kind: 'leg-started', name: run.name });
-    [current, scanner] = [run, new EnvironmentErrorScanner()];
+    current = run;
   };
   const onFinish = async (record: RunRecord<LegName>, contents: ReadContents): Promise<void> => {
-    const seen = scanner.line && mask.text(scanner.line);
-    // The scanner may have met only the start of that line.
-    const whole = seen && (record.stderrTail.split('\n').find((line) => line.startsWith(seen)) ?? seen).trim();
-    const error = whole ?? missedInCopy(record.stderrTail, sandbox, live);
-    const detail = error && `It printed \`${shorten(error, LONGEST_QUOTE).replaceAll('`', "'")}\`.`;
-    const hindrances = detail ? [...record.hindrances, { kind: 'unfinished' as const, detail }] : record.hindrances;
+    const missed = missedInCopy(record.stderrTail, sandbox, live);
+    const hindrances = missed ? [...record.hindrances, printed(missed)] : record.hindrances;
     const changes = [...record.changes, ...putBackIn(paths.watched, record.reopened ?? [])];
     const leg = {
       ...record,
@@ -75,7 +68,7 @@ export async function runLegs(sandbox: Sandbox, staging: Staging, request: Probe
     mask,
     signal,
     onStart,
-    onOutput: (_run, chunk, stream) => scanner.write(chunk, stream),
+    onRepeat: () => undefined,
     onFinish,
   });
 

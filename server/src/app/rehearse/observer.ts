@@ -6,12 +6,9 @@ import type { ReadContents, RunRecord } from '../../engine/run/plan';
 import type { RehearsalRunName } from '../../engine/rehearse/plan';
 import type { TextSource } from '../../engine/run/kept-texts';
 import type { Masker } from '../../engine/run/mask/masker';
-import { ranToItsEnd } from '../../engine/rehearse/judgement';
 import { whyPrivate } from '../run/secrets';
 import type { ChangeTexts, RehearsalRun } from '../../engine/ledger/rehearsal';
 import type { RehearsalRequest } from './request';
-
-const KEPT_OUTPUT_BYTES = 32 * 1024 * 1024;
 
 /** Turns each run's record into evidence, while the sandbox still holds what that run wrote. */
 export class Observer {
@@ -19,45 +16,20 @@ export class Observer {
   readonly texts: ChangeTexts[] = [];
   /** The safe run's changes, or where it made none, the armed run's. */
   patch?: { readonly run: RehearsalRunName; readonly bytes: Uint8Array };
-  private output: Uint8Array[] = [];
-  private outputBytes = 0;
 
   constructor(
     private readonly request: RehearsalRequest,
     private readonly mask: Masker,
   ) {}
 
-  /** A test runner's verdict stands at the end of its output, so the start is what goes. */
-  hear(chunk: Uint8Array): void {
-    this.output.push(chunk);
-    this.outputBytes += chunk.length;
-    while (this.outputBytes > KEPT_OUTPUT_BYTES) this.outputBytes -= this.output.shift()?.length ?? 0;
-  }
-
-  forgetOutput(): void {
-    [this.output, this.outputBytes] = [[], 0];
-  }
-
   async finish(record: RunRecord<RehearsalRunName>, contents: ReadContents): Promise<void> {
     const { rule: _rule, watched: _watched, reopened: _reopened, ...told } = record;
     const source = { contents, mask: this.mask, whyPrivate: (change: Change) => whyPrivate(change, this.request.cwd) };
     const exitCode = record.timedOut ? null : record.exitCode;
-    const suite = await this.suiteOf(exitCode);
-    this.forgetOutput();
-    this.runs.push({ ...told, exitCode, ...(suite && { suite }), changes: await this.withTexts(record, source) });
+    this.runs.push({ ...told, exitCode, changes: await this.withTexts(record, source) });
     if (this.request.wantsPatch && !this.patch && record.changes.length > 0) {
       this.patch = { run: record.name, bytes: await this.patchOf(record, source) };
     }
-  }
-
-  private async suiteOf(exitCode: number | null): Promise<RehearsalRun['suite']> {
-    const { spec, signal } = this.request;
-    const namesTests = spec.safe.some((word) => /test|spec|mocha|tox/i.test(word));
-    if (exitCode === null || (!namesTests && ranToItsEnd({ exitCode }, { okExit: spec.okExit ?? [] })))
-      return undefined;
-    const { classifyLog } = await import('../test-log/classify');
-    const { runner, passed, reason } = await classifyLog({ bytes: Buffer.concat(this.output), exitCode, signal });
-    return passed === null ? undefined : { runner, passed, reason };
   }
 
   private async withTexts({ changes }: RunRecord, source: TextSource): Promise<RehearsalRun['changes']> {

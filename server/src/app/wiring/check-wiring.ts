@@ -100,6 +100,7 @@ async function runCanaries(trial: Trial): Promise<WiringResult> {
         timeoutSeconds,
         services,
         env: standIns.environment(process.env),
+        printsTestErrors: true,
         rule: { must: 'not-change' },
       };
     };

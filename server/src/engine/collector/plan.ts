@@ -89,6 +89,7 @@ export function collectorRuns(setup: CollectorSetup): PlannedRun<LegName>[] {
       cwd,
       timeoutSeconds,
       services,
+      mayRefuse: true,
       rule: { must, watched, isAllowed },
     };
     if (name !== 'bare') return [run];

@@ -70,7 +70,7 @@ export function withoutSandbox(why: string): RehearsalJudgement {
   });
 }
 
-export function ranToItsEnd(
+function ranToItsEnd(
   { exitCode, suite }: Pick<RehearsalRun, 'exitCode' | 'suite'>,
   { okExit }: Pick<RehearsalSettings, 'okExit'>,
 ): boolean {

@@ -11,13 +11,11 @@ export type Advice = Pick<Rehearsal, 'nextStep' | 'actions'>;
 
 const DRY_FLAG = /^--(?:dry-?run|dry|no-?op|no-act|simulate|pretend|preview|what-?if|check)(?:=.*)?$/i;
 const DRY_VARIABLE = /(?:^|_)(?:DRY(?:RUN)?|NO_?OP)(?:_|$)/i;
-const CRASH = /^Traceback \(most recent call last\)|^\s+at .+:\d+:\d+\)?$|^panic: |: unbound variable$/m;
-const WANTS_INPUT = /EOFError|\[y\/n\]|\(y(?:es)?\/no?\)/i;
 const FIRST_SHELL_CODE = 126;
 
-const MEND: Advice = { nextStep: 'Mend the error in its output, and rehearse again.', actions: [{ kind: 'edit' }] };
+const MEND: Advice = { nextStep: 'Mend what its output shows, and rehearse again.', actions: [{ kind: 'edit' }] };
 const ANSWER: Advice = {
-  nextStep: 'It seems to ask a question, and got no input. Put the answer in a file and add `--stdin FILE`.',
+  nextStep: 'Put the answers in a file and add `--stdin FILE`, or give the flag that skips its questions.',
   actions: [{ kind: 'answer' }],
 };
 
@@ -62,8 +60,7 @@ export class NextSteps {
 
   afterFailure(safe: RehearsalRun): Advice {
     const code = safe.exitCode ?? FIRST_SHELL_CODE;
-    if (this.asks(safe)) return ANSWER;
-    if (code >= FIRST_SHELL_CODE || CRASH.test(safe.stderrTail)) return MEND;
+    if (code >= FIRST_SHELL_CODE) return MEND;
     const accept: NextAction = { kind: 'ok-exit', code };
     const nextStep = `It may have stopped early. If exit ${code} means that it ran to its end, ${this.add([accept])}.`;
     return { nextStep, actions: [accept, { kind: 'edit' }] };
@@ -91,7 +88,6 @@ export class NextSteps {
       const { nextStep = hindrance.detail, actions } = this.afterHindrance(hindrance, armed);
       return { nextStep, actions };
     }
-    if (this.asks(armed)) return ANSWER;
     const nextStep =
       armed.exitCode === 0
         ? 'Check that the armed command turns the safety off, and give it something to do.'
@@ -110,10 +106,6 @@ export class NextSteps {
       nextStep: `Its traffic cannot be read. If that is a test service, add \`${flagsFor(all)}\`: the traffic is then real.`,
       actions: all,
     };
-  }
-
-  private asks({ stdoutTail, stderrTail }: RehearsalRun): boolean {
-    return this.settings.stdin === undefined && WANTS_INPUT.test(stdoutTail + stderrTail);
   }
 
   /** The actions are of one kind. */

@@ -1,4 +1,5 @@
 import type { Call, Change, Hindrance, ServiceRequest } from './effects';
+import type { RunReason } from '../test-log/classification';
 import type { Delta } from './delta';
 import type { SortedChanges } from './harmless';
 
@@ -27,6 +28,10 @@ export interface PlannedRun<Name extends string = string> {
   readonly isSetup?: boolean;
   /** Its output is a test log: both streams go to standard output, so that the lines keep their order. */
   readonly isSuite?: boolean;
+  /** Its right answer may be to stop, so a usage error or a crash is left to the plan's table. */
+  readonly mayRefuse?: boolean;
+  /** It prints the logs of broken test runs on purpose. */
+  readonly printsTestErrors?: boolean;
   /** What still lives this long after the command is ended. Without it, the run waits until its time limit. */
   readonly graceSeconds?: number;
   /** A folder that the sandbox provides, and that this run must find absent. */
@@ -67,6 +72,8 @@ export interface RunRecord<Name extends string = string> extends SortedChanges {
   readonly requests: readonly ServiceRequest[];
   /** Ask `hindranceOf`, which also looks at the calls and requests. */
   readonly hindrances: readonly Hindrance[];
+  /** Where a command that is not planned as a suite turned out to be one, and ran to its end. */
+  readonly suite?: { readonly runner: string; readonly passed: boolean; readonly reason: RunReason };
   /** Files that it opened for writing or put back, and that look as they did. */
   readonly reopened: readonly string[];
   /** One for each path that the rule watches, in that order. */

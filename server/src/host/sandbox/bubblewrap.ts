@@ -1,13 +1,16 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { SandboxFault } from '../../engine/run/effects';
 import { nowMs } from '../clock';
 import { LONGEST_TIMER_MS, Tail, TIMED_OUT } from '../process/run-process';
 import { isLostInShell, shellLine } from '../process/shell-line';
 import type { Differences } from './changes/differences';
+import { Writes } from './changes/writes';
 import { watchConnections } from './connections';
-import { ASKING_CALLS, watchForFaults, WITHOUT_STRACE } from './faults';
+import { FaultFinder, WITHOUT_STRACE } from './faults';
 import { OWN_FOLDER } from './mounts';
+import { watchSignals } from './questions/processes';
 import { NOTHING_OBSERVED, type Outcome, type Runner, type SandboxCommand } from './runner';
 import { StartError, type Session } from './session';
 import type { Sessions } from './sessions';
@@ -19,11 +22,15 @@ import { UNKNOWN_CONNECTION } from '../../engine/ledger/released-runs';
 const KILLED = 137;
 
 export class BubblewrapRunner implements Runner {
+  private readonly finder: FaultFinder;
+  private sentRealTraffic = false;
+
   constructor(
     private readonly sessions: Sessions,
     private readonly shared: readonly string[],
   ) {
-    sessions.setting = { ...sessions.setting, tracing: { calls: ASKING_CALLS } };
+    this.finder = new FaultFinder(sessions.setting.workplaces[0] ?? '/');
+    this.applyTracing();
   }
 
   async run(command: SandboxCommand, differences: Differences): Promise<Outcome> {
@@ -37,11 +44,22 @@ export class BubblewrapRunner implements Runner {
   }
 
   mend(faults: readonly SandboxFault[]): boolean {
-    return this.sessions.mend(faults);
+    if (this.sentRealTraffic) return false;
+    const mended = [this.sessions.mend(faults), this.finder.mend(faults)];
+    this.applyTracing();
+    return mended.includes(true);
   }
 
   close(): Promise<void> {
     return this.sessions.close();
+  }
+
+  private applyTracing(): void {
+    const { sessions } = this;
+    const { tracing } = this.finder;
+    if (isDeepStrictEqual(tracing, sessions.setting.tracing)) return;
+    sessions.setting = { ...sessions.setting, tracing };
+    sessions.isAsNew = false;
   }
 
   private async runIn(session: Session, command: SandboxCommand, differences: Differences): Promise<Outcome> {
@@ -49,18 +67,22 @@ export class BubblewrapRunner implements Runner {
     const { writeLimitBytes, strace } = this.sessions.setting;
     const own = `${session.folder}/own`;
     this.sessions.isAsNew = false;
+    this.sentRealTraffic = Boolean(command.services?.connect?.length);
     if (command.input) {
       rmSync(`${own}/input`, { force: true });
       writeFileSync(`${own}/input`, command.input, { flag: 'wx' });
     }
     const reader = new CallReader(command.cwd);
     if (command.recordCalls) installStandIns(own, command, reader);
+    const [watched, signals] = [this.finder.watch(reader, command, `${own}/input`), watchSignals(reader)];
+    differences.writes = strace ? new Writes(reader, command.cwd) : undefined;
     const tails = { stdout: new Tail(), stderr: new Tail() };
     session.onOutput = (chunk, stream) => {
       tails[stream].add(chunk);
+      watched.hear(chunk, stream);
       command.onOutput?.(chunk, stream);
     };
-    const [faultsAt, failed] = [watchForFaults(reader), watchConnections(reader)];
+    const failed = watchConnections(reader);
     let ranOutOfSpace = false;
     reader.on([...OPENING_CALLS, ...CHANGING_CALLS], ({ error }) => (ranOutOfSpace ||= error === 'ENOSPC'));
     conversation.onTrace = (line) => reader.add(line);
@@ -75,12 +97,14 @@ export class BubblewrapRunner implements Runner {
     const stopWatching = watchWrites(places, writeLimitBytes, () => conversation.kill());
     const startedAt = nowMs();
     let hitWriteLimit = false;
-    const { exitCode = KILLED, lastProcess } = await session.run(lineFor(command), command.graceMs).finally(() => {
+    const line = lineFor(command, watched.hasInputFile);
+    const { exitCode = KILLED, lastProcess } = await session.run(line, command.graceMs).finally(() => {
       clearTimeout(timer);
       hitWriteLimit = stopWatching() || ranOutOfSpace;
     });
     const durationMs = Math.round(nowMs() - startedAt);
 
+    differences.limitTime(command.timeoutMs);
     const isWritten = await session.layers?.compare(differences);
     this.sessions.isAsNew = !isWritten && !timedOut && !hitWriteLimit && connections?.isUnused() !== false;
     const count = (connections?.blocked(failed.ports) ?? 0) + failed.sockets;
@@ -93,15 +117,15 @@ export class BubblewrapRunner implements Runner {
       stderrTail,
       started: true,
       requests: count > 0 ? [{ ...UNKNOWN_CONNECTION, count }] : [],
-      calls: command.recordCalls ? recordedCalls(own) : [],
-      faultsGiven: (changes) => (strace ? faultsAt({ changes, lastProcess }) : [WITHOUT_STRACE]),
+      calls: command.recordCalls ? [...recordedCalls(own), ...signals] : [],
+      faultsGiven: (changes) => (strace ? watched.faults(changes, lastProcess) : [WITHOUT_STRACE]),
       hitWriteLimit,
     };
   }
 }
 
 /** The command's variables are set inside, so that one such as LD_PRELOAD never reaches a program outside. */
-function lineFor({ command, cwd, env = process.env, input, mergeStreams, recordCalls }: SandboxCommand): string {
+function lineFor({ command, cwd, env = process.env, mergeStreams, recordCalls }: SandboxCommand, hasInput: boolean): string {
   const searchPath = [STAND_IN_FOLDER, env['PATH'] ?? DEFAULT_PATH].join(path.delimiter);
   const wanted: NodeJS.ProcessEnv = recordCalls ? { ...env, PATH: searchPath } : env;
   const ours = { ...process.env };
@@ -112,6 +136,6 @@ function lineFor({ command, cwd, env = process.env, input, mergeStreams, recordC
   // `env` would take a program with `=` in its name for one more variable.
   const program = command[0]?.includes('=') ? ['/bin/sh', '-c', 'exec "$@"', 'sh', ...command] : command;
   const words = differing.length > 0 ? ['/usr/bin/env', ...unset, '--', ...set, ...program] : command;
-  const redirections = `${input ? `<${OWN_FOLDER}/input` : ''} ${mergeStreams ? '2>&1' : ''}`;
+  const redirections = `${hasInput ? `<${OWN_FOLDER}/input` : ''} ${mergeStreams ? '2>&1' : ''}`;
   return `${shellLine(['cd', '--', cwd])} || exit 126; exec ${shellLine(words)} ${redirections}`;
 }

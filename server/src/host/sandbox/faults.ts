@@ -1,4 +1,4 @@
-import type { Call, Change, SandboxFault } from '../../engine/run/effects';
+import type { Change, SandboxFault } from '../../engine/run/effects';
 import { CHANNEL_CALLS, watchChannels } from './questions/channels';
 import { answerForDisk, OTHER_DISK, watchDiskSpace } from './questions/disk-space';
 import { MACHINE_CALLS, watchFailures } from './questions/failures';
@@ -6,10 +6,9 @@ import { InputWatch, READ_EMPTY_FILE } from './questions/input';
 import { watchLocks } from './questions/locks';
 import { OpenedFiles } from './questions/opened-files';
 import { PROCESS_CALLS, watchProcesses } from './questions/processes';
-import { LOOK_UP_CALLS, SUSPECTED, type Finding } from './questions/question';
+import { LOOK_UP_CALLS, SUSPECTED } from './questions/question';
 import { watchSystem } from './questions/system';
-import { Writes } from './questions/writes';
-import type { Findings, SandboxCommand } from './runner';
+import type { SandboxCommand } from './runner';
 import type { CallReader, Tracing } from './strace';
 
 export const WITHOUT_STRACE: SandboxFault = {
@@ -26,8 +25,7 @@ export interface WatchedRun {
   /** Whether its standard input is the file `input` in the sandbox's own folder, and not `/dev/null`. */
   readonly hasInputFile: boolean;
   readonly hear: (chunk: Uint8Array, stream: 'stdout' | 'stderr') => void;
-  readonly mayHaveOldTime: (file: string) => boolean;
-  readonly findings: (changes: readonly Change[], lastProcess: number) => Findings;
+  readonly faults: (changes: readonly Change[], lastProcess: number) => SandboxFault[];
 }
 
 /**
@@ -57,16 +55,17 @@ export class FaultFinder {
     const watchesInput = mayRepeat && !command.input && !this.inputReaders.has(this.lastCommand);
     // Tests ask questions on purpose.
     const input = command.mergeStreams ? undefined : new InputWatch(reader, watchesInput ? inputFile : undefined);
-    const [opened, writes] = [new OpenedFiles(reader, command.command), new Writes(reader, command.cwd)];
+    const opened = new OpenedFiles(reader, command.command);
     const comparisons = WATCHERS.map((watch) => watch(reader));
     return {
       hasInputFile: Boolean(command.input?.length) || (watchesInput && input !== undefined),
       hear: (chunk, stream) => input?.hear(chunk, stream),
-      mayHaveOldTime: (file) => writes.mayHaveOldTime(file),
-      findings: (changes, lastProcess) => {
+      faults: (changes, lastProcess) => {
         const end = { changes, lastProcess, opened, lookedClosely, mayRepeat };
-        const compared = comparisons.flatMap((compare) => compare(end));
-        return sorted([...compared, ...(input?.compare(end) ?? []), ...writes.throughHardLinks(changes)]);
+        const faults = [...comparisons.flatMap((compare) => compare(end)), ...(input?.compare(end) ?? [])];
+        // A closer look would only confirm these.
+        const isSure = faults.some(({ code }) => code === 'ESRCH' || code === 'EAGAIN');
+        return isSure ? faults.filter(({ code }) => code !== SUSPECTED) : faults;
       },
     };
   }
@@ -81,15 +80,4 @@ export class FaultFinder {
     if (input) this.inputReaders.add(this.lastCommand);
     return Boolean(suspected ?? otherDisk ?? input);
   }
-}
-
-function sorted(findings: readonly Finding[]): Findings {
-  const faults = findings.filter((finding): finding is SandboxFault => 'code' in finding);
-  const isSure = faults.some(({ code }) => code === 'ESRCH' || code === 'EAGAIN');
-  return {
-    // A closer look would only confirm what is known.
-    faults: isSure ? faults.filter(({ code }) => code !== SUSPECTED) : faults,
-    calls: findings.filter((finding): finding is Call => 'effect' in finding),
-    changes: findings.filter((finding): finding is Change => !('code' in finding) && 'kind' in finding),
-  };
 }

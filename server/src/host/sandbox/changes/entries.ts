@@ -7,7 +7,7 @@ import type { FileState } from '../../../engine/run/effects';
 export type RawPath = string & { readonly isRaw: true };
 
 /** One side of a comparison: an entry, and where it can be read. */
-export interface Sighting {
+export interface FoundEntry {
   readonly stats: BigIntStats;
   readonly place: RawPath;
 }
@@ -37,7 +37,7 @@ export function readablePath(file: RawPath): string {
 }
 
 /** An entry of the real machine. What we cannot reach there, the command could not either. */
-export function seeReal(place: RawPath): Sighting | undefined {
+export function seeReal(place: RawPath): FoundEntry | undefined {
   try {
     return see(place);
   } catch {
@@ -46,13 +46,13 @@ export function seeReal(place: RawPath): Sighting | undefined {
 }
 
 /** Throws where the entry cannot be looked at, since that must not pass for "unchanged". */
-export function see(place: RawPath): Sighting | undefined {
+export function see(place: RawPath): FoundEntry | undefined {
   const stats = lstatSync(bytesOf(place), { bigint: true, throwIfNoEntry: false });
   return stats && { stats, place };
 }
 
 /** For the sandbox's own copies only: gives us back the right to read what a command locked. */
-export function unlock({ stats, place }: Sighting): void {
+export function unlock({ stats, place }: FoundEntry): void {
   const needed = stats.isDirectory() ? 0o500n : stats.isFile() ? 0o400n : 0n;
   if ((stats.mode & needed) !== needed) chmodSync(bytesOf(place), Number((stats.mode & PERMISSION_BITS) | needed));
 }

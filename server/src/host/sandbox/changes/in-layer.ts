@@ -1,7 +1,7 @@
 import type { BigIntStats } from 'node:fs';
 import { stampOf } from '../../files/links';
 import type { Differences } from './differences';
-import { below, namesIn, realNamesIn, see, seeReal, unlock, type RawPath, type Sighting } from './entries';
+import { below, namesIn, readablePath, realNamesIn, see, seeReal, unlock, type RawPath, type FoundEntry } from './entries';
 
 /** One folder under a layer: its path, as it was at the start, what the command wrote there, and both together. */
 export interface LayeredFolder {
@@ -44,10 +44,12 @@ export class LayerComparison {
     const isIntact = premade !== undefined && isAsMade(see(entry.upper), premade);
     const [real, after] = [seeReal(entry.real), see(entry.merged)];
     const before = real && premade ? { ...real, stats: premade } : real;
-    if (real && after && this.isOvertaken(real, after)) return;
+    if (real && after && this.isOvertaken(entry.file, real, after)) return;
     if (!isIntact) await this.differences.compare(entry.file, before, after);
     if (!before?.stats.isDirectory() || !after?.stats.isDirectory()) return;
 
+    // A folder that merges layers has one link. One with its true count lies in the upper layer alone.
+    if (!isTop && !premade && after.stats.nlink > 1n) this.differences.remade.push(readablePath(entry.file));
     unlock(after);
     const written = new Set(namesIn(entry.upper));
     for (const name of written) await this.compareWritten(childOf(entry, name));
@@ -70,6 +72,7 @@ export class LayerComparison {
 
   private async compareRest(folder: LayeredFolder, written: ReadonlySet<string>): Promise<void> {
     for (const name of new Set([...realNamesIn(folder.real), ...namesIn(folder.merged)])) {
+      await this.differences.step();
       const entry = childOf(folder, name);
       if (written.has(name) || this.facts.mountPoints.has(entry.file)) continue;
       const [after, before] = [see(entry.merged), seeReal(entry.real)];
@@ -83,9 +86,10 @@ export class LayerComparison {
   }
 
   /** The command only opened this file, and another program has written the real one since. */
-  private isOvertaken({ stats: real }: Sighting, { stats: copy }: Sighting): boolean {
+  private isOvertaken(file: RawPath, { stats: real }: FoundEntry, { stats: copy }: FoundEntry): boolean {
     const isWrittenSince = real.isFile() && this.isRecent(real.mtimeMs) && copy.mtimeNs < real.mtimeNs;
-    return isWrittenSince && copy.mode === real.mode && copy.mtimeMs < this.facts.mountedAtMs - CLOCK_STEP_MS;
+    const looksOld = copy.mode === real.mode && copy.mtimeMs < this.facts.mountedAtMs - CLOCK_STEP_MS;
+    return isWrittenSince && looksOld && !this.differences.writes?.mayHaveOldTime(readablePath(file));
   }
 
   private isRecent(timeMs: bigint): boolean {
@@ -93,7 +97,7 @@ export class LayerComparison {
   }
 }
 
-export function isAsMade(entry: Sighting | undefined, made: BigIntStats): boolean {
+export function isAsMade(entry: FoundEntry | undefined, made: BigIntStats): boolean {
   return entry !== undefined && stampOf(entry.stats) === stampOf(made) && entry.stats.mode === made.mode;
 }
 
@@ -101,7 +105,7 @@ function childOf({ file, real, upper, merged }: LayeredFolder, name: string): La
   return { file: below(file, name), real: below(real, name), upper: below(upper, name), merged: below(merged, name) };
 }
 
-function isSameEntry({ stats: one }: Sighting, { stats: other }: Sighting): boolean {
+function isSameEntry({ stats: one }: FoundEntry, { stats: other }: FoundEntry): boolean {
   // Layers report a file's own inode number, but not always a folder's.
   const isSameInode = one.isDirectory() || BigInt.asUintN(32, one.ino) === BigInt.asUintN(32, other.ino);
   return isSameInode && one.ctimeNs === other.ctimeNs && one.mtimeNs === other.mtimeNs && one.size === other.size;

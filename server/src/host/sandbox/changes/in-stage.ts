@@ -3,7 +3,7 @@ import path from 'node:path';
 import { stampOf } from '../../files/links';
 import type { Entry, Layout } from '../layout';
 import type { Differences } from './differences';
-import { below, namesIn, rawPath, see, seeReal, unlock, type Sighting } from './entries';
+import { below, namesIn, rawPath, see, seeReal, unlock, type FoundEntry } from './entries';
 
 export interface StageRecord {
   readonly layout: Layout;
@@ -37,7 +37,7 @@ export async function compareStage(stage: StageRecord, differences: Differences)
     }
   };
 
-  const compare = (file: string, kind: Entry['kind'], stats: BigIntStats, after?: Sighting): Promise<void> => {
+  const compare = (file: string, kind: Entry['kind'], stats: BigIntStats, after?: FoundEntry): Promise<void> => {
     const real = seeReal(rawPath(file));
     // A copy differs from its original in time and mode from the start, and a link may stand for a file.
     const isCopy = CHANGE_IN_PLACE.has(kind) || (kind === 'folder' && after !== undefined);

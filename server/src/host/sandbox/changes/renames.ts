@@ -1,22 +1,22 @@
 import type { ChangeKind } from '../../../engine/run/effects';
 import { sha256 } from '../../../engine/text/digest';
-import { below, type RawPath, type Sighting } from './entries';
+import { below, type RawPath, type FoundEntry } from './entries';
 
 export interface Difference {
   readonly file: RawPath;
   readonly kind: ChangeKind;
   readonly from?: RawPath;
-  readonly before?: Sighting;
-  readonly after?: Sighting;
+  readonly before?: FoundEntry;
+  readonly after?: FoundEntry;
   /** What a created, removed or renamed folder holds, by relative path. */
-  readonly inside?: ReadonlyMap<string, Sighting> | undefined;
+  readonly inside?: ReadonlyMap<string, FoundEntry> | undefined;
 }
 
 /** Lists each entry of a created folder, and joins a removal with the creation of the very same thing. */
-export function pairRenames(found: readonly Difference[], fingerprintOf: (entry: Sighting) => string): Difference[] {
+export function pairRenames(found: readonly Difference[], fingerprintOf: (entry: FoundEntry) => string): Difference[] {
   const removals = found.filter(({ kind }) => kind === 'removed');
   const creations = found.filter(({ kind }) => kind === 'created');
-  const fingerprint = (entry: Sighting, inside: Difference['inside']): string => {
+  const fingerprint = (entry: FoundEntry, inside: Difference['inside']): string => {
     const lines = [...(inside ?? [])].map(([name, each]) => `${name}\0${fingerprintOf(each)}`);
     // Empty folders are all alike, so only the time tells a moved one from a new one.
     const time = inside?.size === 0 ? entry.stats.mtimeMs : '';
@@ -30,11 +30,12 @@ export function pairRenames(found: readonly Difference[], fingerprintOf: (entry:
     unpaired.set(key, alike);
   }
 
+  const sizes = new Set(removals.map(({ inside }) => inside?.size));
   const paired = new Set<Difference>();
   const listed: Difference[] = [];
   for (const creation of creations) {
     const { file, after, inside } = creation;
-    const origin = after && unpaired.size > 0 ? unpaired.get(fingerprint(after, inside))?.pop() : undefined;
+    const origin = after && unpaired.size > 0 && sizes.has(inside?.size) ? unpaired.get(fingerprint(after, inside))?.pop() : undefined;
     if (origin) {
       paired.add(origin);
       listed.push({ ...creation, kind: 'renamed', from: origin.file, before: origin.before });
@@ -47,13 +48,13 @@ export function pairRenames(found: readonly Difference[], fingerprintOf: (entry:
 }
 
 function childrenOf(folder: RawPath, inside: Difference['inside']): Iterable<Difference> {
-  const children = new Map<string, Difference & { readonly inside: Map<string, Sighting> | undefined }>();
+  const children = new Map<string, Difference & { readonly inside: Map<string, FoundEntry> | undefined }>();
   // A folder comes before what it holds.
   for (const [name, after] of inside ?? []) {
     const cut = name.search(process.platform === 'win32' ? /\\/ : /\//);
     if (cut >= 0) children.get(name.slice(0, cut))?.inside?.set(name.slice(cut + 1), after);
     else {
-      const own = after.stats.isDirectory() ? new Map<string, Sighting>() : undefined;
+      const own = after.stats.isDirectory() ? new Map<string, FoundEntry>() : undefined;
       children.set(name, { file: below(folder, name), kind: 'created', after, inside: own });
     }
   }

@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
-import type { SandboxFault } from '../../../engine/run/effects';
+import type { Call, SandboxFault } from '../../../engine/run/effects';
 import { findProgram } from '../../process/programs';
 import { kernelText } from '../machine';
 import { openedPath, OPENING_CALLS, programOf, type CallReader, type SystemCall } from '../strace';
 import { smallText } from './opened-files';
-import { LOOK_UP_CALLS, SUSPECTED, type Comparison, type Finding, type RunEnd } from './question';
+import { LOOK_UP_CALLS, SUSPECTED, type Comparison, type RunEnd } from './question';
 
 export const PROCESS_CALLS = ['kill', 'pidfd_open'];
 
@@ -45,6 +45,21 @@ export function watchProcesses(reader: CallReader): Comparison {
   };
 }
 
+/** A signal by name that found nobody in the sandbox was meant for the machine. */
+export function watchSignals(reader: CallReader): Call[] {
+  const calls: Call[] = [];
+  reader.onExit((process) => {
+    const [name, args] = [programOf(process), process.command.slice(1)];
+    const signals = (name === 'pkill' && !asksForRelatives(args)) || name === 'killall';
+    if (signals && process.exitCode === 1 && !args.includes('-0')) calls.push({ command: [name, ...args], effect: 'changes' });
+  });
+  return calls;
+}
+
+function asksForRelatives(args: readonly string[]): boolean {
+  return args.some((word) => /^(?:-[Pgs]\d*|--(?:parent|pgroup|session)(?:=.*)?)$/.test(word));
+}
+
 /** For `ps -p 7,8`. Nothing where it asks for all processes, or by name. */
 function idsAskedBy(call: SystemCall): number[] | undefined {
   if (programOf(call) !== 'ps') return undefined;
@@ -55,12 +70,10 @@ function idsAskedBy(call: SystemCall): number[] | undefined {
 }
 
 /** Puts the same question to the real machine. */
-function compareSearch(call: SystemCall): Finding[] {
+function compareSearch(call: SystemCall): SandboxFault[] {
   const [name, args] = [programOf(call), call.command.slice(1)];
-  if (args.some((word) => /^(?:-[Pgs](?:\d+)?|--(?:parent|pgroup|session|help|version)(?:=.*)?|-V)$/.test(word) && name !== 'pidof' && name !== 'killall')) return [];
-  const signals = /kill/.test(name) && !args.includes('-0');
-  // A signal that found nobody in the sandbox was meant for the machine.
-  if (signals && call.process.exitCode === 1) return [{ command: [name, ...args], effect: 'changes' }];
+  if (/^p(?:grep|kill)$/.test(name) && asksForRelatives(args)) return [];
+  if (args.some((word) => /^(?:--help|--version|-V)$/.test(word))) return [];
   const found = searchOutside(name, args, call.cwd);
   if (found?.length === 0) return [];
   const what = found?.[0] === undefined ? 'a process' : `process ${found[0]} (\`${nameOf(found[0])}\`)`;

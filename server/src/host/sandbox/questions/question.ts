@@ -1,4 +1,4 @@
-import type { Call, Change, SandboxFault } from '../../../engine/run/effects';
+import type { Change, SandboxFault } from '../../../engine/run/effects';
 import type { OpenedFiles } from './opened-files';
 
 /** What is known once a run is over. */
@@ -12,13 +12,10 @@ export interface RunEnd {
   readonly mayRepeat: boolean;
 }
 
-/** A fault, or something that the real run would have done and the layers do not show. */
-export type Finding = SandboxFault | Call | Change;
-
 /** The code of a fault that only a closer look can confirm or clear. */
 export const SUSPECTED = 'SUSPECTED';
 
 /** Each kind of question has a watcher. It listens to one run, and what it returns compares the answers afterwards. */
-export type Comparison = (end: RunEnd) => Finding[];
+export type Comparison = (end: RunEnd) => SandboxFault[];
 
 export const LOOK_UP_CALLS = ['stat', 'lstat', 'newfstatat', 'statx', 'access', 'faccessat', 'faccessat2'];

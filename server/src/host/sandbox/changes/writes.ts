@@ -1,12 +1,11 @@
 import { readdirSync, type BigIntStats } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import type { Change } from '../../../engine/run/effects';
+import type { Change, SandboxFault } from '../../../engine/run/effects';
 import { lstatIfPresent } from '../../files/links';
 import { ancestors, resolveLinks } from '../../files/paths';
 import { KERNEL_FOLDERS } from '../machine';
 import { openedPath, OPENING_CALLS, pathsOf, type CallReader, type SystemCall } from '../strace';
-import type { Finding } from './question';
 
 const REPLACING_CALLS = ['unlink', 'unlinkat', 'rename', 'renameat', 'renameat2'];
 const MOST_KEPT_CALLS = 500_000;
@@ -41,7 +40,8 @@ export class Writes {
   }
 
   /** A layer parts a file from its hard links. Really, all its names would have changed. */
-  throughHardLinks(changes: readonly Change[]): Finding[] {
+  throughHardLinks(changes: readonly Change[]): { changes: Change[]; faults: SandboxFault[] } {
+    const found = { changes: new Array<Change>(), faults: new Array<SandboxFault>() };
     const listed = new Set(changes.map((change) => change.path));
     const linked = changes.flatMap((change) => {
       const isOfOldFile = change.before?.type === 'file' && change.kind !== 'touched';
@@ -50,18 +50,20 @@ export class Writes {
     });
     const wasReplaced = (name: string): boolean => [...ancestors(name)].some((place) => this.fates.replaced.has(place));
     const reached = linked.filter(({ name }) => this.fates.written.has(name) || !wasReplaced(name));
-    if (reached.length === 0) return [];
+    if (reached.length === 0) return found;
     const places = [this.cwd, ...ancestors(path.dirname(reached[0]?.name ?? '/'))];
     const names = namesOf(reached.map(({ real }) => real), places.toSpliced(2, 0, resolveLinks(homedir())));
-    return reached.flatMap(({ change: { kind, before, after }, real, name }): Finding[] => {
+    for (const { change, real, name } of reached) {
       const others = [...(names.get(identityOf(real)) ?? [])].filter((other) => other !== name);
-      const detail = `It wrote ${name}, and a hard link carries that to a file that the sandbox cannot show.`;
-      if (wasReplaced(name)) return [{ code: 'EMLINK', detail }];
-      return [
-        ...others.filter((other) => !listed.has(other) && listed.add(other)).map((other) => ({ path: other, kind, before, after })),
-        ...(others.length < real.nlink - 1n ? [{ code: 'EMLINK', detail }] : []),
-      ];
-    });
+      const isKnown = !wasReplaced(name);
+      for (const other of others.filter((each) => isKnown && !listed.has(each))) {
+        listed.add(other);
+        found.changes.push({ ...change, path: other });
+      }
+      const detail = `It opened ${name} for writing, and a hard link carries that to a file that the sandbox cannot show.`;
+      if (!isKnown || others.length < real.nlink - 1n) found.faults.push({ code: 'EMLINK', detail });
+    }
+    return found;
   }
 
   private get fates(): Fates {
