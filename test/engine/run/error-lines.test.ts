@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { EnvironmentErrorScanner } from '../../../server/src/engine/test-log/environment-errors';
+import { LineScanner, STOPPED_BY_SURROUNDINGS } from '../../../server/src/engine/run/error-lines';
 
 function scan(text: string, stream: 'stdout' | 'stderr', chunkBytes: number) {
-  const scanner = new EnvironmentErrorScanner();
+  const scanner = new LineScanner(STOPPED_BY_SURROUNDINGS);
   const bytes = Buffer.from(`starting\n${text}\ndone\n`);
   for (let start = 0; start < bytes.length; start += chunkBytes)
     scanner.write(bytes.subarray(start, start + chunkBytes), stream);

@@ -16,12 +16,17 @@ const KEPT_OUTPUT_BYTES = 32 * 1024 * 1024;
 
 /** Hears one run's output, and tells afterwards whether the run reached its work. */
 export class WorkCheck {
-  private readonly scanner: LineScanner;
-  private readonly output: Uint8Array[] = [];
+  private scanner: LineScanner;
+  private output: Uint8Array[] = [];
   private outputBytes = 0;
 
   constructor(private readonly run: PlannedRun) {
-    this.scanner = new LineScanner(run.mayRefuse ? STOPPED_BY_SURROUNDINGS : stepNotRun(run.command));
+    this.scanner = scannerFor(run);
+  }
+
+  /** For a run that starts again. */
+  forget(): void {
+    [this.scanner, this.output, this.outputBytes] = [scannerFor(this.run), [], 0];
   }
 
   /** A test runner's verdict stands at the end of its output, so the start is what goes. */
@@ -34,7 +39,7 @@ export class WorkCheck {
     while (this.outputBytes > KEPT_OUTPUT_BYTES) this.outputBytes -= this.output.shift()?.length ?? 0;
   }
 
-  async judge(record: Ended, mask: Masker, signal?: AbortSignal): Promise<Pick<RunRecord, 'hindrances' | 'suite'>> {
+  async judge(record: Ended, mask: Masker): Promise<Pick<RunRecord, 'hindrances' | 'suite'>> {
     const hinderedBy = (hindrance: Hindrance | undefined): Pick<RunRecord, 'hindrances'> => ({
       hindrances: hindrance ? [...record.hindrances, hindrance] : record.hindrances,
     });
@@ -42,7 +47,7 @@ export class WorkCheck {
     const stopped = ranOutOfAnswers(record) ?? this.errorLine(record, mask);
     if (this.run.mayRefuse) return hinderedBy(stopped);
 
-    const log = await this.testLog(record.exitCode, signal);
+    const log = await this.testLog(record.exitCode);
     const isLastStep = log !== undefined && endsWithTests(this.run.command, scriptsIn(this.run.cwd));
     const unfinished = log && testsUnfinished(log, record.exitCode, isLastStep);
     // Tests print errors on purpose.
@@ -61,13 +66,17 @@ export class WorkCheck {
     return seen ? printed(stderrTail.split('\n').find((line) => line.startsWith(seen)) ?? seen) : undefined;
   }
 
-  private async testLog(exitCode: number, signal?: AbortSignal): Promise<Classification | undefined> {
+  private async testLog(exitCode: number): Promise<Classification | undefined> {
     const { command } = this.run;
     if (exitCode === 0 && !namesTests(command)) return undefined;
     const { classifyLog } = await import('../test-log/classify');
-    const log = await classifyLog({ bytes: Buffer.concat(this.output), exitCode, signal });
+    const log = await classifyLog({ bytes: Buffer.concat(this.output), exitCode });
     return log.runner === 'unknown' ? undefined : log;
   }
+}
+
+function scannerFor({ mayRefuse, command }: PlannedRun): LineScanner {
+  return new LineScanner(mayRefuse ? STOPPED_BY_SURROUNDINGS : stepNotRun(command));
 }
 
 function scriptsIn(cwd: string): Scripts {
