@@ -18,10 +18,15 @@ export async function recordRun<Name extends string>(
   mask: Masker,
 ): Promise<Omit<RunRecord<Name>, 'watched'>> {
   const { exitCode, timedOut, durationMs, reopened, calls, requests } = outcome;
-  const sorted = sortChanges(outcome.changes, await surroundingsOf(run, env, outcome));
+  const surroundings = await surroundingsOf(run, env, outcome);
+  const sorted = sortChanges(outcome.changes, surroundings);
+  const faults = outcome.faults.filter(
+    ({ unlessHarmless: path }) =>
+      path === undefined || sortChanges([{ path, kind: 'created' }], surroundings).changes.length > 0,
+  );
   for (const { path, from = path } of outcome.changes) if (isEnvFile(from)) learnEnvFile(mask, from);
   for (const secret of outcome.secrets ?? []) mask.learn(secret);
-  const told = mask.all({ command: run.command, calls, requests, hindrances: hindrancesOf(run, outcome) });
+  const told = mask.all({ command: run.command, calls, requests, hindrances: hindrancesOf(run, { ...outcome, faults }) });
   const [stdoutTail, stderrTail] = [maskedTail(outcome.stdoutTail, mask), maskedTail(outcome.stderrTail, mask)];
   return {
     name: run.name,

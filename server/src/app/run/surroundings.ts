@@ -7,17 +7,16 @@ import type { Change } from '../../engine/run/effects';
 import type { Surroundings } from '../../engine/run/harmless';
 import { globFor } from '../../engine/run/next-actions';
 import type { PlannedRun } from '../../engine/run/plan';
+import { namesTests } from '../../engine/run/test-commands';
 import { lstatIfPresent } from '../../host/files/links';
 import { ancestors, isInside, resolveLinks } from '../../host/files/paths';
 import type { SandboxResult } from '../../host/sandbox/runner';
-
-const TEST_COMMAND = /(?:^|[\W_])(?:(?:py|unit|vi|c)?tests?|spec|jest|mocha|tox|nox|prove)(?:$|[\W_])/i;
 
 /** Looks up on the real machine what it takes to tell a run's harmless changes from the others. */
 export async function surroundingsOf(
   run: PlannedRun,
   env: NodeJS.ProcessEnv,
-  outcome: SandboxResult & { readonly remade?: readonly string[] },
+  outcome: SandboxResult,
 ): Promise<Surroundings> {
   const { HOME = homedir(), TMPDIR = tmpdir(), XDG_CACHE_HOME } = env;
   const [home, cwd] = [resolveLinks(HOME), resolveLinks(run.cwd)];
@@ -25,7 +24,7 @@ export async function surroundingsOf(
     folder ? resolveLinks(folder) : [],
   );
   const temporaryFolders = [TMPDIR, '/tmp', '/var/tmp', '/dev/shm'].filter(Boolean).map(resolveLinks);
-  const isSuite = run.isSuite ?? run.command.some((word) => TEST_COMMAND.test(path.basename(word)));
+  const isSuite = run.isSuite ?? namesTests(run.command);
   const remade = isSuite
     ? (outcome.remade ?? []).filter((folder) => temporaryFolders.some((top) => isInside(top, folder)))
     : [];
