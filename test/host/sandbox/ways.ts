@@ -18,6 +18,8 @@ export interface Way {
   /** Pretends this version of Linux, which decides where the layers lie. */
   readonly kernel?: string;
   readonly withoutStrace?: boolean;
+  /** The ordinary user's other groups. */
+  readonly groups?: readonly number[];
 }
 
 export const ORDINARY: Way = { user: 'an ordinary user', bubblewrap: 'old-bubblewrap' };
@@ -50,7 +52,7 @@ export function machine(context: TestContext, way: Way, files: Record<string, st
   execFileSync('bash', ['-ec', prepare], { cwd: at('home') });
   const switchesUser = IS_ROOT && way.user !== 'root';
   if (switchesUser) execFileSync('chown', ['-hR', `${USER}:${USER}`, root]);
-  const asUser = switchesUser ? ['/usr/bin/setpriv', `--reuid=${USER}`, `--regid=${USER}`, '--clear-groups'] : [];
+  const asUser = switchesUser ? ['/usr/bin/setpriv', `--reuid=${USER}`, `--regid=${USER}`, way.groups ? `--groups=${way.groups.join()}` : '--clear-groups'] : [];
   // Our own PATH has only these two programs, and the commands get the usual one.
   const env = { HOME: at('home'), TMPDIR: at('tmp'), PATH: at('bin') };
   const PATH = `${programs}:/usr/bin:/bin`;

@@ -1,0 +1,76 @@
+import { describe, expect, test } from 'vitest';
+import { CLI } from '../../support/cli';
+import { need } from '../../support/tools';
+import { stage } from './stage';
+
+const failing = 'import unittest\nclass T(unittest.TestCase):\n    def test_a(self): self.fail()\n';
+const FILES = {
+  'work/list': 'a\nb\n',
+  'work/yes': 'y\n',
+  'work/test_red.py': failing,
+  'work/test_skipped.py': failing.replace('self.fail()', 'self.skipTest("later")'),
+  'work/test_noisy.py': `import os\n${failing.replace('self.fail()', 'os.system("no-such-program; rm")')}`,
+  'work/archive.py': 'import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument("file")\nparser.parse_args()\n',
+};
+
+const rehearse = (context, script: string, ...flags: string[]) =>
+  stage(context, { ...FILES, 'work/job.sh': `${script}\n` }).rehearse(...flags, '--', 'bash', 'job.sh', '--dry-run');
+
+describe('a run that did not reach its work is indeterminate, whatever --ok-exit says', () => {
+  test.for([
+    ["read -r -p 'Go on? ' answer; [ \"$answer\" = y ] || exit 0", 'prompt'],
+    ['echo "Name the cluster"\nread -r name\n[ "$name" = shop ] || exit 0', 'prompt'],
+    ['read -r answer < /dev/tty || { echo Aborted; exit 1; }', 'prompt'],
+    ['rm -i ~/tray/scan.txt', 'prompt'],
+    ['python3 -c \'input("Weiter ")\' 2>/dev/null; true', 'prompt'],
+    ['no-such-sync --delete ~/tray\necho done', 'unfinished'],
+    ['exec 2>&1\nno-such-sync\necho done', 'unfinished'],
+    ['python3 -c "import no_such_module"\necho done', 'unfinished'],
+    ['python3 archive.py', 'unfinished'],
+    ['python3 archive.py\necho done', 'unfinished'],
+    ['echo "Usage: $0 FILE"', 'unfinished'],
+    ['if true; then', 'unfinished'],
+    ['set -e\npython3 -m unittest test_red\nrm ~/tray/scan.txt', 'unfinished'],
+    ['python3 -c \'print("3 passed, 1 failed"); raise KeyError("x")\'', 'unfinished'],
+  ])('%j', ([script, kind], context) => {
+    const result = rehearse(context, script, '--ok-exit', '1', '--ok-exit', '2');
+    expect(result).toMatchObject({ status: 3, reason: 'could-not-run' });
+    expect(result.runs[0].hindrances.map((each) => each.kind)).toContain(kind);
+    expect(result.nextStep).not.toContain('--ok-exit');
+  });
+
+  test.for([[process.execPath, '--test'], ['python3', '-m', 'unittest', 'test_skipped']])('no test ran: %j', (command, context) => {
+    expect(stage(context, FILES).rehearse('--', ...command)).toMatchObject({ status: 3, detail: expect.stringContaining('No test ran') });
+  });
+
+  test('a second question, after the only answer', (context) => {
+    const result = rehearse(context, 'python3 -c \'input("a? "); input("b? ")\'', '--stdin', 'yes', '--ok-exit', '1');
+    expect(result).toMatchObject({ status: 3, actions: [{ kind: 'answer' }] });
+  });
+});
+
+test.for([
+  'while read -r name; do echo "Remove $name? No: a dry run"; done < list; cat list | while read -r name; do :; done',
+  '[ -t 0 ] && read -r -p "Go on? " answer; true',
+  '[ -t 0 ] || extra=$(cat); [ -c /dev/stdin ]',
+  'command -v no-such-program || echo "warning: No module named yaml, so JSON is used" >&2',
+  'echo "Usage: 45% of /data"; echo "cron.sh: line 3: sync: command not found"',
+  'python3 -m unittest test_noisy',
+  'set -e\ncd .\npython3 -m unittest test_red\necho finished',
+])('%j did its work', (script, context) => {
+  expect(rehearse(context, script)).toMatchObject({ status: 0, runs: [{ hindrances: [] }] });
+});
+
+test('an answered prompt leads on to the leak', (context) => {
+  const script = 'read -r -p "Go on? " answer; [ "$answer" = y ] && rm ~/tray/scan.txt';
+  expect(rehearse(context, script, '--stdin', 'yes').reason).toBe('changed-files');
+});
+
+test.runIf(process.getuid?.() === 0)('an attempt on a read-only share counts, unless it would be harmless', (context) => {
+  const place = stage(context, { 'work/share/keep': '', 'work/share/tool.py': '' });
+  const mounted = `${need(context, 'bubblewrap')} --dev-bind / / --ro-bind "$PWD/share" "$PWD/share"`;
+  const statusOf = (script: string) =>
+    place.shell(`${mounted} ${process.execPath} ${CLI} rehearse --no-record -- sh -c '${script}' >/dev/null || echo $?`).toString();
+  expect(statusOf('rm -f share/keep 2>/dev/null; true')).toBe('3\n');
+  expect(statusOf('cd share; python3 -c "import tool"; mkdir .pytest_cache 2>/dev/null; true')).toBe('');
+});
