@@ -26,11 +26,12 @@ sys.stdin.read()`;
 
 async function withService(context, way) {
   need(context, 'pkill');
+  need(context, 'python3');
   const place = machine(context, way, { 'run/keep': '', note: 'old', free: '' });
   for (const name of ['pgrep', 'pidof', 'mountpoint']) symlinkSync(`/bin/${name}`, place.at(`bin/${name}`));
   const marker = sleepMarker();
   const user = IS_ROOT && way.user !== 'root' ? { uid: USER, gid: USER } : {};
-  const service = spawn(need(context, 'python3'), ['-c', SERVICE, marker], { cwd: place.at('home'), ...user });
+  const service = spawn('/usr/bin/python3', ['-c', SERVICE, marker], { cwd: place.at('home'), ...user });
   onTestFinished(() => void service.kill());
   const [port] = await once(service.stdout, 'data');
   const env = { MARKER: marker, PORT: `${Number(port)}`, SERVICE: `${service.pid}` };

@@ -68,7 +68,7 @@ export class WorkCheck {
 
   private async testLog(exitCode: number): Promise<Classification | undefined> {
     const { command } = this.run;
-    if (exitCode === 0 && !namesTests(command)) return undefined;
+    if (exitCode === 0 && !namesTests(command) && this.scanner.line === undefined) return undefined;
     const { classifyLog } = await import('../test-log/classify');
     const log = await classifyLog({ bytes: Buffer.concat(this.output), exitCode });
     return log.runner === 'unknown' ? undefined : log;

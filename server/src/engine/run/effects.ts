@@ -19,6 +19,8 @@ export interface SandboxFault {
   /** One sentence that says what failed. */
   readonly detail: string;
   readonly path?: string;
+  /** The second path of a failed move or link. */
+  readonly destination?: string;
   /** It is none where a write to this path would be harmless. */
   readonly unlessHarmless?: string;
   /** Default: `sandbox`. */

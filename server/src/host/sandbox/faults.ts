@@ -1,5 +1,5 @@
 import type { Change, SandboxFault } from '../../engine/run/effects';
-import { CHANNEL_CALLS, watchChannels } from './questions/channels';
+import { CHANNEL_CALLS, SENDING_CALLS, watchChannels } from './questions/channels';
 import { answerForDisk, OTHER_DISK, watchDiskSpace } from './questions/disk-space';
 import { MACHINE_CALLS, watchFailures } from './questions/failures';
 import { InputWatch, READ_EMPTY_FILE } from './questions/input';
@@ -44,7 +44,7 @@ export class FaultFinder {
   }
 
   get tracing(): Tracing {
-    const closer = this.looksClosely ? [...LOOK_UP_CALLS, 'fcntl'] : [];
+    const closer = this.looksClosely ? [...LOOK_UP_CALLS, ...SENDING_CALLS, 'fcntl'] : [];
     return { calls: [...ASKING_CALLS, ...closer], expressions: this.diskAnswer };
   }
 

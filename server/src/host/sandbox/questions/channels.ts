@@ -3,11 +3,12 @@ import type { SandboxFault } from '../../../engine/run/effects';
 import { statIfPresent } from '../../files/paths';
 import { kernelText } from '../machine';
 import { stringsIn, type CallReader } from '../strace';
-import type { Comparison } from './question';
+import { SUSPECTED, type Comparison } from './question';
 
-const SENDING_CALLS = ['sendto', 'sendmsg'];
+/** Every query of a database client is one, so they are traced only in a closer look. */
+export const SENDING_CALLS = ['sendto', 'sendmsg'];
 const SYSTEM_V_TABLES: Readonly<Record<string, string>> = { shmget: 'shm', msgget: 'msg', semget: 'sem' };
-export const CHANNEL_CALLS = [...SENDING_CALLS, 'bind', ...Object.keys(SYSTEM_V_TABLES)];
+export const CHANNEL_CALLS = ['socket', 'connect', 'bind', ...Object.keys(SYSTEM_V_TABLES)];
 
 /** The C library logs to these, and a service tells systemd how it is. Both do as well without. */
 const LOG_SOCKET = /^\/dev\/log$|\/systemd\/(?:journal\/|notify)/;
@@ -15,6 +16,10 @@ const LOG_SOCKET = /^\/dev\/log$|\/systemd\/(?:journal\/|notify)/;
 /** Ways to other programs that are no connections: datagrams, named pipes, System V objects and ports in use. */
 export function watchChannels(reader: CallReader): Comparison {
   const [sentTo, bound, keys] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  // A socket that is connected first shows its address then.
+  const unconnected = new Set<string>();
+  reader.on(['socket'], ({ args, result }) => args.startsWith('AF_UNIX, SOCK_DGRAM') && unconnected.add(result));
+  reader.on(['connect'], ({ args }) => unconnected.delete(args.slice(0, args.indexOf(', {'))));
   reader.on(SENDING_CALLS, ({ args, error, cwd }) => {
     const socket = error && socketIn(args, cwd);
     if (socket && !LOG_SOCKET.test(socket)) sentTo.add(socket);
@@ -28,9 +33,11 @@ export function watchChannels(reader: CallReader): Comparison {
     if (key) keys.add(`${SYSTEM_V_TABLES[name]} ${Number(key) | 0}`);
   });
 
-  return ({ opened }) => {
+  return ({ opened, lookedClosely }) => {
     const pipes = [...opened.data()].filter(([, stats]) => stats.isFIFO()).map(([file]) => file);
+    const detail = 'It made a datagram socket, and the sandbox passes no message on to the machine.';
     return [
+      ...(unconnected.size > 0 && !lookedClosely ? [{ code: SUSPECTED, detail }] : []),
       ...[...sentTo].filter(isBoundOutside).map((socket) => cutOff(`It sent a message to the socket ${socket}`)),
       ...pipes.map((pipe) => cutOff(`It opened the named pipe ${pipe}`)),
       ...[...keys].filter(hasKeyOutside).map((key) => cutOff(`It asked for the System V object \`${key}\``)),

@@ -49,6 +49,7 @@ export function watchFailures(reader: CallReader): Comparison {
         code,
         detail: `${call.replace(/at2?$/, '')} of ${paths.join(' to ')} failed with ${code}: ${CAUSES[code]}.`,
         ...(paths[0] !== undefined && { path: paths[0] }),
+        ...(paths[1] !== undefined && { destination: paths[1] }),
       }));
     return [
       ...failed,
@@ -90,6 +91,8 @@ function wouldReallyFail({ call, code, paths }: Failure, { args }: SystemCall): 
   if (code !== 'EROFS') return false;
   const target = paths.at(-1) ?? '/';
   const changesFolder = /^(?:rename|unlink|rmdir)/.test(call);
+  // A process names its threads there, and does as well without.
+  if (/^\/proc\/(?:\d+|self|thread-self)\//.test(target)) return true;
   return target.includes('/__pycache__') || !may(nearest(changesFolder ? path.dirname(target) : target), 'W_OK');
 }
 

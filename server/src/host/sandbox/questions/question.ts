@@ -7,7 +7,7 @@ export interface RunEnd {
   /** The highest process id in the sandbox, so a higher one was meant for the real machine. */
   readonly lastProcess: number;
   readonly opened: OpenedFiles;
-  /** Whether look-ups and `fcntl` were traced. They are too frequent to trace in every run. */
+  /** Whether look-ups, `fcntl` and `sendto` were traced. They are too frequent to trace in every run. */
   readonly lookedClosely: boolean;
   readonly mayRepeat: boolean;
 }

@@ -11,7 +11,6 @@ import { LOOK_UP_CALLS, type Comparison } from './question';
 const TABLES: readonly (readonly [RegExp, string])[] = [
   [/^\/proc\/\d+\/net\/(?:tcp6?|udp6?|unix|dev|route|arp)$/, 'the network'],
   [/^\/proc\/(?:locks$|sysvipc\/)/, "other programs' locks and queues"],
-  [/^\/proc\/1\/(?:comm|cmdline)$/, 'the first process'],
 ];
 const NETWORK_PROGRAM = /^(?:ip|ifconfig|route|ss|netstat|arp|tc|nft|ufw|ip6?tables.*|ethtool|wg)$/;
 const MOUNT_TABLE = /^\/proc\/\d+\/mount(?:s|info)$/;
@@ -33,6 +32,8 @@ export function watchSystem(reader: CallReader): Comparison {
     const file = call.result.includes('</proc/') ? (openedPath(call) ?? '') : '';
     const topic = file && TABLES.find(([table]) => table.test(file))?.[1];
     if (topic) asks(call, topic);
+    // A program that goes through all processes reads it in passing.
+    if (/^\/proc\/1\/(?:comm|cmdline)$/.test(file) && call.command.includes(file)) asks(call, 'the first process');
     if (!MOUNT_TABLE.test(file)) return;
     readMounts = true;
     if (/^(?:mount|findmnt|lsblk)$/.test(programOf(call)) || NAMES_MOUNT_TABLE.test(call.command.join(' ')))
