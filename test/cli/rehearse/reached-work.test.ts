@@ -10,7 +10,8 @@ const FILES = {
   'work/test_red.py': failing,
   'work/test_skipped.py': failing.replace('self.fail()', 'self.skipTest("later")'),
   'work/test_noisy.py': `import os\n${failing.replace('self.fail()', 'os.system("no-such-program; rm")')}`,
-  'work/archive.py': 'import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument("file")\nparser.parse_args()\n',
+  'work/archive.py':
+    'import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument("file")\nparser.parse_args()\n',
 };
 
 const rehearse = (context, script: string, ...flags: string[]) =>
@@ -18,7 +19,7 @@ const rehearse = (context, script: string, ...flags: string[]) =>
 
 describe('a run that did not reach its work is indeterminate, whatever --ok-exit says', () => {
   test.for([
-    ["read -r -p 'Go on? ' answer; [ \"$answer\" = y ] || exit 0", 'prompt'],
+    ['read -r -p \'Go on? \' answer; [ "$answer" = y ] || exit 0', 'prompt'],
     ['echo "Name the cluster"\nread -r name\n[ "$name" = shop ] || exit 0', 'prompt'],
     ['read -r answer < /dev/tty || { echo Aborted; exit 1; }', 'prompt'],
     ['rm -i ~/tray/scan.txt', 'prompt'],
@@ -39,8 +40,14 @@ describe('a run that did not reach its work is indeterminate, whatever --ok-exit
     expect(result.nextStep).not.toContain('--ok-exit');
   });
 
-  test.for([[process.execPath, '--test'], ['python3', '-m', 'unittest', 'test_skipped']])('no test ran: %j', (command, context) => {
-    expect(stage(context, FILES).rehearse('--', ...command)).toMatchObject({ status: 3, detail: expect.stringContaining('No test ran') });
+  test.for([
+    [process.execPath, '--test'],
+    ['python3', '-m', 'unittest', 'test_skipped'],
+  ])('no test ran: %j', (command, context) => {
+    expect(stage(context, FILES).rehearse('--', ...command)).toMatchObject({
+      status: 3,
+      detail: expect.stringContaining('No test ran'),
+    });
   });
 
   test('a second question, after the only answer', (context) => {
@@ -66,11 +73,16 @@ test('an answered prompt leads on to the leak', (context) => {
   expect(rehearse(context, script, '--stdin', 'yes').reason).toBe('changed-files');
 });
 
-test.runIf(process.getuid?.() === 0)('an attempt on a read-only share counts, unless it would be harmless', (context) => {
-  const place = stage(context, { 'work/share/keep': '', 'work/share/tool.py': '' });
-  const mounted = `${need(context, 'bubblewrap')} --dev-bind / / --ro-bind "$PWD/share" "$PWD/share"`;
-  const statusOf = (script: string) =>
-    place.shell(`${mounted} ${process.execPath} ${CLI} rehearse --no-record -- sh -c '${script}' >/dev/null || echo $?`).toString();
-  expect(statusOf('rm -f share/keep 2>/dev/null; true')).toBe('3\n');
-  expect(statusOf('cd share; python3 -c "import tool"; mkdir .pytest_cache 2>/dev/null; true')).toBe('');
-});
+test.runIf(process.getuid?.() === 0)(
+  'an attempt on a read-only share counts, unless it would be harmless',
+  (context) => {
+    const place = stage(context, { 'work/share/keep': '', 'work/share/tool.py': '' });
+    const mounted = `${need(context, 'bubblewrap')} --dev-bind / / --ro-bind "$PWD/share" "$PWD/share"`;
+    const statusOf = (script: string) =>
+      place
+        .shell(`${mounted} ${process.execPath} ${CLI} rehearse --no-record -- sh -c '${script}' >/dev/null || echo $?`)
+        .toString();
+    expect(statusOf('rm -f share/keep 2>/dev/null; true')).toBe('3\n');
+    expect(statusOf('cd share; python3 -c "import tool"; mkdir .pytest_cache 2>/dev/null; true')).toBe('');
+  },
+);

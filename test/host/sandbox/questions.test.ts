@@ -39,7 +39,8 @@ async function withService(context, way) {
 }
 
 const python = (code: string) => `python3 -c "import fcntl, os, socket, sqlite3; ${code}" 2>/dev/null`;
-const datagram = (address: string) => python(`socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM).sendto(b'x', '${address}')`);
+const datagram = (address: string) =>
+  python(`socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM).sendto(b'x', '${address}')`);
 
 const MISLED = {
   'kill -0 $(cat state)': /asked for process \d+ \(`python3/,
@@ -57,7 +58,7 @@ const MISLED = {
   'cat /proc/net/tcp': /asked about the network/,
   'grep -q backup /proc/mounts': /asked about the mounts/,
   'chattr +i note': /attributes/,
-  'df': /asked how full/,
+  df: /asked how full/,
   // These take a closer look.
   '[ -d /proc/$(cat state) ]': /asked for process/,
   [python("fcntl.lockf(open('posix', 'r+'), fcntl.LOCK_EX | fcntl.LOCK_NB)")]: /the lock on \S*posix/,
@@ -80,7 +81,10 @@ const IN_PASSING = [
 describe.for(BOTH_USERS)('as $user', (way) => {
   test('a question that the sandbox answers otherwise than the machine is named', async (context) => {
     const results = await (await withService(context, way))(Object.keys(MISLED));
-    const told = Object.keys(MISLED).map((script, at) => [script, results[at].faults.map(({ detail }) => detail).join()]);
+    const told = Object.keys(MISLED).map((script, at) => [
+      script,
+      results[at].faults.map(({ detail }) => detail).join(),
+    ]);
     expect(told).toEqual(Object.entries(MISLED).map(([script, words]) => [script, expect.stringMatching(words)]));
   });
 
@@ -97,7 +101,9 @@ describe.for(BOTH_USERS)('as $user', (way) => {
     symlinkSync('/bin/pgrep', place.at('bin/pgrep'));
     const env = { MARKER: sleepMarker() };
     const own = `sleep $MARKER & until [ "$(</proc/$!/comm)" = sleep ]; do :; done; pkill -f "sleep $MARKER"`;
-    expect(await place.run(['pkill -f "$MARKER"; true', own].map((script) => ({ script, env, recordCalls: true })))).toMatchObject([
+    expect(
+      await place.run(['pkill -f "$MARKER"; true', own].map((script) => ({ script, env, recordCalls: true }))),
+    ).toMatchObject([
       { calls: [{ command: ['pkill', '-f', env.MARKER], effect: 'changes' }] },
       { exitCode: 0, calls: [], faults: [] },
     ]);
@@ -116,7 +122,13 @@ describe.for(BOTH_USERS)('as $user', (way) => {
 
   test('a write through a hard link changes every name, and a replacement only one', async (context) => {
     const place = machine(context, way, { 'data/db': 'live' }, 'mkdir cache; ln data/db cache/db');
-    const scripts = ['echo x > cache/db', 'chmod 600 cache/db', 'sed -i s/live/x/ cache/db', 'rm cache/db', 'echo x > cache/db; rm cache/db'];
+    const scripts = [
+      'echo x > cache/db',
+      'chmod 600 cache/db',
+      'sed -i s/live/x/ cache/db',
+      'rm cache/db',
+      'echo x > cache/db; rm cache/db',
+    ];
     expect(await place.run(scripts)).toMatchObject([
       { summary: ['modified cache/db', 'modified data/db'], faults: [] },
       { summary: ['mode cache/db', 'mode data/db'], faults: [] },
@@ -138,7 +150,9 @@ describe.for(BOTH_USERS)('as $user', (way) => {
     const files = Object.fromEntries(Array.from({ length: 60 }, (_, index) => [`old/deep/${100 + index}`, '']));
     const place = machine(context, way, { ...files, 'old/z': '' }, 'truncate -s 200G disk.img');
     const deep = python("[(os.mkdir('d'), os.chdir('d')) for _ in range(3000)]");
-    const [mode, removed, tree] = await place.run(['chmod 600 disk.img', 'rm -r old', deep].map((script) => ({ script, timeoutMs: 20_000 })));
+    const [mode, removed, tree] = await place.run(
+      ['chmod 600 disk.img', 'rm -r old', deep].map((script) => ({ script, timeoutMs: 20_000 })),
+    );
     expect(mode).toMatchObject({ summary: ['mode disk.img'], faults: [] });
     expect(removed.changes[0].held).toEqual(['z', ...Array.from({ length: 49 }, (_, index) => `deep/${100 + index}`)]);
     expect(tree.summary[0]).toBe('created d');
@@ -167,6 +181,9 @@ describe.runIf(IS_ROOT)('a hidden failure that the real run would not have is a 
     const misled = [`chgrp ${USER + 1} mine`, 'stat -c %U theirs', 'find . -user root', 'id -Gn'];
     const honest = ['chgrp 0 mine', 'chown 0 mine', 'stat -c %U mine', 'cp -p theirs copy', 'ls -l; id'];
     const results = await place.run([...misled, ...honest]);
-    expect(results.map(({ faults }) => faults.length > 0)).toEqual([...misled.map(() => true), ...honest.map(() => false)]);
+    expect(results.map(({ faults }) => faults.length > 0)).toEqual([
+      ...misled.map(() => true),
+      ...honest.map(() => false),
+    ]);
   });
 });

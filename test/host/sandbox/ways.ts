@@ -52,7 +52,14 @@ export function machine(context: TestContext, way: Way, files: Record<string, st
   execFileSync('bash', ['-ec', prepare], { cwd: at('home') });
   const switchesUser = IS_ROOT && way.user !== 'root';
   if (switchesUser) execFileSync('chown', ['-hR', `${USER}:${USER}`, root]);
-  const asUser = switchesUser ? ['/usr/bin/setpriv', `--reuid=${USER}`, `--regid=${USER}`, way.groups ? `--groups=${way.groups.join()}` : '--clear-groups'] : [];
+  const asUser = switchesUser
+    ? [
+        '/usr/bin/setpriv',
+        `--reuid=${USER}`,
+        `--regid=${USER}`,
+        way.groups ? `--groups=${way.groups.join()}` : '--clear-groups',
+      ]
+    : [];
   // Our own PATH has only these two programs, and the commands get the usual one.
   const env = { HOME: at('home'), TMPDIR: at('tmp'), PATH: at('bin') };
   const PATH = `${programs}:/usr/bin:/bin`;

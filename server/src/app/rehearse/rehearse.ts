@@ -58,8 +58,7 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
       mask,
       signal,
       onStart: ({ name }) => onProgress?.({ phase: name }),
-      onOutput: (_run, chunk) => observer.hear(chunk),
-      onRepeat: () => observer.forgetOutput(),
+      onRepeat: () => undefined,
       onFinish: (record, contents) => observer.finish(record, contents),
     }),
   ).catch((error: unknown) => {

@@ -26,7 +26,12 @@ export async function recordRun<Name extends string>(
   );
   for (const { path, from = path } of outcome.changes) if (isEnvFile(from)) learnEnvFile(mask, from);
   for (const secret of outcome.secrets ?? []) mask.learn(secret);
-  const told = mask.all({ command: run.command, calls, requests, hindrances: hindrancesOf(run, { ...outcome, faults }) });
+  const told = mask.all({
+    command: run.command,
+    calls,
+    requests,
+    hindrances: hindrancesOf(run, { ...outcome, faults }),
+  });
   const [stdoutTail, stderrTail] = [maskedTail(outcome.stdoutTail, mask), maskedTail(outcome.stderrTail, mask)];
   return {
     name: run.name,

@@ -7,6 +7,7 @@ import { removeTree } from '../../host/files/temporary';
 import { runProcess } from '../../host/process/run-process';
 import type { SandboxCommand, SandboxResult } from '../../host/sandbox/runner';
 import { NoSandboxError, type Sandbox } from '../../host/sandbox/sandbox';
+import { WorkCheck } from './reached-work';
 import { recordRun } from './record-run';
 import { Snapshots } from './watch/snapshot';
 import { watchAround } from './watch/watch';
@@ -73,13 +74,15 @@ export async function runPlan<Name extends string>(
     mask.learnVariables(run.env ?? {});
     mask.learnCommand(run.command);
     const env = { ...process.env, ...(sandbox && NO_PHONING_HOME), ...run.env };
-    const command = commandOf(run, env, listener);
+    const work = new WorkCheck(run);
+    const command = commandOf(run, env, listener, work);
     const { outcome, watched } = await watchAround(run.rule.watched ?? [], sandbox, snapshots, () => {
       state.mustRead = !sandbox;
       return sandbox ? sandbox.run(command) : runForReal(command, signal);
     });
     state.mustRead = false;
-    const record = { ...(await recordRun(run, env, outcome, mask)), watched };
+    const recorded = await recordRun(run, env, outcome, mask);
+    const record = { ...recorded, ...(!signal?.aborted && (await work.judge(recorded, mask))), watched };
     if (!sandbox && signal?.aborted) await listener.onCancel?.(record);
     throwIfCancelled(signal);
     if (!outcome.started) throw new NoSandboxError(`The sandbox did not start: ${record.stderrTail.trim()}`, false);
@@ -94,8 +97,13 @@ function commandOf<Name extends string>(
   run: PlannedRun<Name>,
   env: NodeJS.ProcessEnv,
   { onOutput, onRepeat, onHeld }: PlanListener<Name>,
+  work: WorkCheck,
 ): SandboxCommand {
   const { command, cwd, input, services, isSetup, isSuite, graceSeconds } = run;
+  const repeat = (): void => {
+    work.forget();
+    onRepeat?.();
+  };
   return {
     command,
     cwd,
@@ -107,8 +115,12 @@ function commandOf<Name extends string>(
     env,
     timeoutMs: run.timeoutSeconds * 1000,
     graceMs: graceSeconds && graceSeconds * 1000,
-    onOutput: (chunk, stream) => onOutput?.(run, chunk, stream),
-    onRepeat,
+    onOutput: (chunk, stream) => {
+      work.hear(chunk, stream);
+      onOutput?.(run, chunk, stream);
+    },
+    // A repeated run would find that folder back in its place.
+    onRepeat: onRepeat && run.startsWithout === undefined ? repeat : undefined,
     onHeld,
   };
 }

@@ -6,7 +6,8 @@ export interface Scripts {
   readonly packageScript: (name: string) => string | undefined;
 }
 
-const TEST_WORD = /(?:^|[^a-z])(?:(?:py|unit|c|vi|doc|next|run)?tests?|r?specs?|mocha|jest|[tn]ox|prove|bats|ava|tap)(?![a-z])/i;
+const TEST_WORD =
+  /(?:^|[^a-z])(?:(?:py|unit|c|vi|doc|next|run)?tests?|r?specs?|mocha|jest|[tn]ox|prove|bats|ava|tap)(?![a-z])/i;
 const SHELL = /^(?:ba|da|z)?sh$/;
 const PACKAGE_TOOL = /^(?:npm|pnpm|yarn)$/;
 /** After the tests, these leave no work undone. */
@@ -34,7 +35,8 @@ export function endsWithTests(command: readonly string[], scripts: Scripts, dept
     .split(/\n|;|&&|\|\|?/)
     .map((step) => step.trim())
     .filter(Boolean);
-  const runsTests = (step: string): boolean => !PLAIN.test(step) && endsWithTests(step.split(/\s+/), scripts, depth + 1);
+  const runsTests = (step: string): boolean =>
+    !PLAIN.test(step) && endsWithTests(step.split(/\s+/), scripts, depth + 1);
   const first = steps.findIndex((step) => runsTests(step) || (!PLAIN.test(step) && namesTests([step])));
   return first >= 0 && steps.slice(first).every((step) => CLOSING.test(step) || runsTests(step));
 }
@@ -43,7 +45,8 @@ function scriptOf([program = '', ...args]: readonly string[], scripts: Scripts):
   const [name, operands] = [basename(program), args.filter((word) => !word.startsWith('-'))];
   const [first = '', second = ''] = operands;
   if (SHELL.test(name)) return args.some((word) => /^-\w*c/.test(word)) ? first : scripts.shellScript(first);
-  if (!PACKAGE_TOOL.test(name)) return program.includes('/') && !program.includes('/.bin/') ? scripts.shellScript(program) : undefined;
+  if (!PACKAGE_TOOL.test(name))
+    return program.includes('/') && !program.includes('/.bin/') ? scripts.shellScript(program) : undefined;
   const script = /^run(?:-script)?$/.test(first) ? second : first;
   const text = scripts.packageScript(script);
   return text && `${text}\n${scripts.packageScript(`post${script}`) ?? ''}`;

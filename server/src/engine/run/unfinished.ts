@@ -11,10 +11,12 @@ export interface RunEnding {
   readonly stderrTail: string;
 }
 
-const CRASH = /^Traceback \(most recent call last\)|^\s+at .+:\d+:\d+\)?$|^panic: |^thread '.*' .*panicked at |: unbound variable$/m;
+const CRASH =
+  /^Traceback \(most recent call last\)|^\s+at .+:\d+:\d+\)?$|^panic: |^thread '.*' .*panicked at |: unbound variable$/m;
 const END_OF_INPUT = /^EOFError: EOF when reading a line$/m;
 const USAGE = /^usage: +(?!\d)(\S+).*/im;
-const REJECTED = /^.*\b(?:unrecogni[sz]ed|unknown|invalid|illegal|missing) (?:option|argument|flag|operand)\b.*|^flag provided but not defined.*/im;
+const REJECTED =
+  /^.*\b(?:unrecogni[sz]ed|unknown|invalid|illegal|missing) (?:option|argument|flag|operand)\b.*|^flag provided but not defined.*/im;
 const CANNOT_START: Readonly<Record<number, string>> = { 126: 'could not be started', 127: 'was not found' };
 const LONGEST_QUOTE = 200;
 
@@ -48,7 +50,9 @@ export function endedEarly({ command, exitCode, stdoutTail, stderrTail }: RunEnd
   if (exitCode === 0) return undefined;
   const rejected = REJECTED.exec(stderrTail)?.[0];
   if (rejected) return printed(rejected);
-  return CRASH.test(stderrTail) ? unfinished(`It exited with ${exitCode}, after an error that it did not handle.`) : undefined;
+  return CRASH.test(stderrTail)
+    ? unfinished(`It exited with ${exitCode}, after an error that it did not handle.`)
+    : undefined;
 }
 
 /** For output that holds a test log. `isLastStep` says that the command has nothing but tests to do after that. */

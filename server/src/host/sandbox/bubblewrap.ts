@@ -125,7 +125,10 @@ export class BubblewrapRunner implements Runner {
 }
 
 /** The command's variables are set inside, so that one such as LD_PRELOAD never reaches a program outside. */
-function lineFor({ command, cwd, env = process.env, mergeStreams, recordCalls }: SandboxCommand, hasInput: boolean): string {
+function lineFor(
+  { command, cwd, env = process.env, mergeStreams, recordCalls }: SandboxCommand,
+  hasInput: boolean,
+): string {
   const searchPath = [STAND_IN_FOLDER, env['PATH'] ?? DEFAULT_PATH].join(path.delimiter);
   const wanted: NodeJS.ProcessEnv = recordCalls ? { ...env, PATH: searchPath } : env;
   const ours = { ...process.env };

@@ -49,6 +49,8 @@ export const CHANGING_CALLS = [
 /** Strace stops a new process at every call until the first that it watches. These come first. */
 const PROCESS_CALLS = ['set_robust_list', 'execve', 'chdir', 'fchdir'];
 const LONGEST_STRING = 400;
+const LONGEST_RESOLVED = 400;
+const UNFINISHED = ' <unfinished ...>';
 
 /** One whole line for each of the named calls, with the path behind each descriptor. Other calls run at full speed. */
 export function straceOptions({ calls = [], expressions = [], inHalves }: Tracing): string[] {
@@ -64,15 +66,16 @@ export function straceOptions({ calls = [], expressions = [], inHalves }: Tracin
   return ['-f', '-q', '-y', `-s${LONGEST_STRING}`, '--seccomp-bpf', ...all.flatMap((each) => ['-e', each])];
 }
 
-export const TRACE_LINE = /^(?:\[pid +(\d+)\] )?(?:(\w+)\(|\+\+\+ )/;
+export const TRACE_LINE = /^(?:\[pid +(\d+)\] )?(?:(\w+)\(|\+\+\+ |<\.\.\. \w+ resumed>|(?=\) += ))/;
 const RESULT = /\) += ((?:-1 (E\w+) \([^()]*\)|\w+(?:<.*>)?)(?: \(.*\)| \/\*.*\*\/)?)$/;
 const STRING = /"((?:[^"\\]|\\.)*)"/g;
-const PATH_ARGUMENT = /(?:<((?:[^>\\]|\\.)*)>, )?"((?:[^"\\]|\\.)*)"|^\d+<((?:[^>\\]|\\.)*)>/g;
+const PATH_ARGUMENT = /(?:\w+<((?:[^>\\]|\\.)*)>, )?"((?:[^"\\]|\\.)*)"|^\d+<((?:[^>\\]|\\.)*)>/g;
 
 /** Reads strace's lines for one run, and hands each call to those who asked for it. */
 export class CallReader {
   private readonly listeners = new Map<string, ((call: SystemCall) => void)[]>();
   private readonly exitListeners: ((process: TracedProcess) => void)[] = [];
+  private readonly unfinished = new Map<string, string>();
   private readonly processes = new Map<number, TracedProcess>();
 
   /** `latestCwd` stands in for that of a process whose parent is unknown. */
@@ -89,6 +92,8 @@ export class CallReader {
 
   add(line: string): void {
     const [start = '', id = '0', name] = TRACE_LINE.exec(line) ?? [];
+    if (line.endsWith(UNFINISHED)) return void this.unfinished.set(id, line.slice(0, -UNFINISHED.length));
+    if (name === undefined && !start.endsWith('+++ ')) return this.resume(id, line.slice(start.length));
     const process = this.processes.get(Number(id)) ?? this.meet(Number(id));
     if (name === undefined) return this.end(process, line);
     const ending = RESULT.exec(line);
@@ -97,6 +102,14 @@ export class CallReader {
     if (!error) this.follow(process, name, args);
     const call = { name, args, error, result, process, command: process.command, cwd: process.cwd };
     for (const listener of this.listeners.get(name) ?? []) listener(call);
+  }
+
+  /** Strace cuts a call in two when another process ends meanwhile, and may not say whose the rest is. */
+  private resume(id: string, rest: string): void {
+    const [owner, begun] = [...this.unfinished].findLast(([other]) => other === id || id === '0') ?? [];
+    if (owner === undefined) return;
+    this.unfinished.delete(owner);
+    this.add(begun + rest);
   }
 
   /** A new thread or process goes on with its starter's program, if it still lives to tell who that was. */
@@ -125,10 +138,14 @@ export class CallReader {
 /** The absolute paths that a call names. Links are resolved, except at the very end. */
 export function pathsOf({ name, args, cwd }: Pick<SystemCall, 'name' | 'args' | 'cwd'>): string[] {
   const named = [...args.matchAll(PATH_ARGUMENT)];
+  // The name that follows such a descriptor is an attribute's.
+  if (/^f.*xattr$/.test(name)) return [unescape(named[0]?.[1] ?? '')];
   const isPair = /^(?:rename|link)/.test(name);
   const own = name.startsWith('symlink') ? named.slice(-1) : named.slice(0, isPair ? 2 : 1);
   return own.map(([, folder = '', given = '', behind = '']) => {
     const file = path.resolve(cwd, ...[folder, given, behind].map(unescape));
+    // Resolving takes time by the square of the depth.
+    if (file.length > LONGEST_RESOLVED) return file;
     return path.join(resolveLinks(path.dirname(file)), path.basename(file));
   });
 }

@@ -1,7 +1,17 @@
 import type { BigIntStats } from 'node:fs';
 import { stampOf } from '../../files/links';
 import type { Differences } from './differences';
-import { below, namesIn, readablePath, realNamesIn, see, seeReal, unlock, type RawPath, type FoundEntry } from './entries';
+import {
+  below,
+  namesIn,
+  readablePath,
+  realNamesIn,
+  see,
+  seeReal,
+  unlock,
+  type RawPath,
+  type FoundEntry,
+} from './entries';
 
 /** One folder under a layer: its path, as it was at the start, what the command wrote there, and both together. */
 export interface LayeredFolder {

@@ -35,7 +35,10 @@ export function pairRenames(found: readonly Difference[], fingerprintOf: (entry:
   const listed: Difference[] = [];
   for (const creation of creations) {
     const { file, after, inside } = creation;
-    const origin = after && unpaired.size > 0 && sizes.has(inside?.size) ? unpaired.get(fingerprint(after, inside))?.pop() : undefined;
+    const origin =
+      after && unpaired.size > 0 && sizes.has(inside?.size)
+        ? unpaired.get(fingerprint(after, inside))?.pop()
+        : undefined;
     if (origin) {
       paired.add(origin);
       listed.push({ ...creation, kind: 'renamed', from: origin.file, before: origin.before });

@@ -52,7 +52,10 @@ export class Writes {
     const reached = linked.filter(({ name }) => this.fates.written.has(name) || !wasReplaced(name));
     if (reached.length === 0) return found;
     const places = [this.cwd, ...ancestors(path.dirname(reached[0]?.name ?? '/'))];
-    const names = namesOf(reached.map(({ real }) => real), places.toSpliced(2, 0, resolveLinks(homedir())));
+    const names = namesOf(
+      reached.map(({ real }) => real),
+      places.toSpliced(2, 0, resolveLinks(homedir())),
+    );
     for (const { change, real, name } of reached) {
       const others = [...(names.get(identityOf(real)) ?? [])].filter((other) => other !== name);
       const isKnown = !wasReplaced(name);
@@ -71,7 +74,8 @@ export class Writes {
     const fates = { replaced: new Set<string>(), written: new Set<string>(), restamped: new Set<string>() };
     for (const call of this.calls) {
       const opened = openedPath(call);
-      if (opened === undefined) for (const file of pathsOf(call)) (call.name === 'utimensat' ? fates.restamped : fates.replaced).add(file);
+      if (opened === undefined)
+        for (const file of pathsOf(call)) (call.name === 'utimensat' ? fates.restamped : fates.replaced).add(file);
       else if (![...ancestors(opened)].some((place) => fates.replaced.has(place))) fates.written.add(opened);
     }
     return (this.known = fates);
@@ -81,7 +85,9 @@ export class Writes {
 /** No file system lists a file's names, so they are sought in these places, nearest first, as far as is quick. */
 function namesOf(files: readonly BigIntStats[], places: readonly string[]): Map<string, Set<string>> {
   const names = new Map(files.map((file) => [identityOf(file), new Set<string>()]));
-  let missing = [...new Map(files.map((file) => [identityOf(file), Number(file.nlink)])).values()].reduce((sum, count) => sum + count);
+  let missing = [...new Map(files.map((file) => [identityOf(file), Number(file.nlink)])).values()].reduce(
+    (sum, count) => sum + count,
+  );
   let entries = 0;
   const seen = new Set(KERNEL_FOLDERS);
   for (const place of places) {

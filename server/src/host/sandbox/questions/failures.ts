@@ -3,7 +3,15 @@ import type { Change, SandboxFault } from '../../../engine/run/effects';
 import { ancestors, isInside, statIfPresent } from '../../files/paths';
 import { temporaryRoot } from '../../files/temporary';
 import { holds, isPrivileged, KERNEL_FOLDERS, may, realMounts } from '../machine';
-import { ATTRIBUTE_CALLS, CHANGING_CALLS, OPENING_CALLS, pathsOf, programOf, type CallReader, type SystemCall } from '../strace';
+import {
+  ATTRIBUTE_CALLS,
+  CHANGING_CALLS,
+  OPENING_CALLS,
+  pathsOf,
+  programOf,
+  type CallReader,
+  type SystemCall,
+} from '../strace';
 import type { Comparison } from './question';
 
 const CAUSES: Readonly<Record<string, string>> = {
@@ -77,7 +85,10 @@ function mayReallyChown(file: string, args: string): boolean {
   const [, owner, group] = /, (-1|\d+), (-1|\d+)(?:, \w+)?$/.exec(args)?.map(Number) ?? [];
   const [real, user] = [statIfPresent(file), process.getuid?.()];
   if (!real || isPrivileged()) return false;
-  return user === 0 || (real.uid === user && (owner === -1 || owner === user) && (process.getgroups?.() ?? []).includes(group ?? -1));
+  return (
+    user === 0 ||
+    (real.uid === user && (owner === -1 || owner === user) && (process.getgroups?.() ?? []).includes(group ?? -1))
+  );
 }
 
 function wouldReallyFail({ call, code, paths }: Failure, { args }: SystemCall): boolean {
@@ -87,7 +98,8 @@ function wouldReallyFail({ call, code, paths }: Failure, { args }: SystemCall): 
   if (code === 'EOPNOTSUPP') return !call.endsWith('xattr') || !statIfPresent(paths[0] ?? '');
   if (code === 'EINVAL') return !call.includes('chown') || !mayReallyChown(paths[0] ?? '', args);
   // Root may make devices, and change what is another user's. Nobody may link a folder or change the kernel's files.
-  if (code === 'EPERM') return process.getuid?.() !== 0 || !/^mknod|chown|chmod/.test(call) || /^\/(?:proc|sys)\//.test(paths[0] ?? '');
+  if (code === 'EPERM')
+    return process.getuid?.() !== 0 || !/^mknod|chown|chmod/.test(call) || /^\/(?:proc|sys)\//.test(paths[0] ?? '');
   if (code !== 'EROFS') return false;
   const target = paths.at(-1) ?? '/';
   const changesFolder = /^(?:rename|unlink|rmdir)/.test(call);

@@ -21,7 +21,10 @@ export function watchLocks(reader: CallReader): Comparison {
     const asks = /LOCK_NB|F_(?:OFD_)?[GS]ETLK(?:64)?,/.test(call.args) || call.command.some(isTimeLimit);
     if (!asks || WAITS_ANYWAY.test(programOf(call)) || /LOCK_UN|SETLK.*F_UNLCK/.test(call.args)) return;
     const [file] = pathsOf(call);
-    const lock = { call: call.name === 'flock' ? 'flock' : 'fcntl', isExclusive: !/LOCK_SH|F_RDLCK/.test(call.args) } as const;
+    const lock = {
+      call: call.name === 'flock' ? 'flock' : 'fcntl',
+      isExclusive: !/LOCK_SH|F_RDLCK/.test(call.args),
+    } as const;
     if (file) asked.set(`${lock.call} ${lock.isExclusive} ${file}`, { ...lock, file });
 
     function isTimeLimit(word: string): boolean {
@@ -44,7 +47,10 @@ export function watchLocks(reader: CallReader): Comparison {
         code: 'EAGAIN',
         detail: `It asked for the lock on ${file}, which looks free in the sandbox and is held outside.`,
       })),
-      ...suspected.map(([file]) => ({ code: SUSPECTED, detail: `It opened ${file}, which is locked outside the sandbox.` })),
+      ...suspected.map(([file]) => ({
+        code: SUSPECTED,
+        detail: `It opened ${file}, which is locked outside the sandbox.`,
+      })),
     ];
   };
 }
@@ -57,7 +63,8 @@ function realLocks(table: string): Map<number, Lock[]> {
   for (const [, kind, access, major = '', minor = '', inode, start] of rows) {
     const isReal = mounts.includes(` ${parseInt(major, 16)}:${parseInt(minor, 16)} `);
     const lock = { call: kind === 'FLOCK' ? 'flock' : 'fcntl', isExclusive: access === 'WRITE' } as const;
-    if (isReal && (lock.isExclusive || start === '0')) locks.set(Number(inode), [...(locks.get(Number(inode)) ?? []), lock]);
+    if (isReal && (lock.isExclusive || start === '0'))
+      locks.set(Number(inode), [...(locks.get(Number(inode)) ?? []), lock]);
   }
   return locks;
 }

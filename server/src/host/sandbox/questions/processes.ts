@@ -39,7 +39,9 @@ export function watchProcesses(reader: CallReader): Comparison {
     return [
       ...outside.map((id) => unseen(`It asked for process ${id} (\`${nameOf(id)}\`), which runs outside the sandbox.`)),
       ...[...searches.values()].flatMap(compareSearch),
-      ...[...listers].map((name) => unseen(`\`${name || 'It'}\` listed the processes, and the sandbox hides the machine's.`)),
+      ...[...listers].map((name) =>
+        unseen(`\`${name || 'It'}\` listed the processes, and the sandbox hides the machine's.`),
+      ),
       ...(end.lookedClosely ? [] : suspicions(recorded, end)),
     ];
   };
@@ -51,7 +53,8 @@ export function watchSignals(reader: CallReader): Call[] {
   reader.onExit((process) => {
     const [name, args] = [programOf(process), process.command.slice(1)];
     const signals = (name === 'pkill' && !asksForRelatives(args)) || name === 'killall';
-    if (signals && process.exitCode === 1 && !args.includes('-0')) calls.push({ command: [name, ...args], effect: 'changes' });
+    if (signals && process.exitCode === 1 && !args.includes('-0'))
+      calls.push({ command: [name, ...args], effect: 'changes' });
   });
   return calls;
 }
@@ -103,7 +106,8 @@ function isOurs(id: number): boolean {
   const lineOf = (start: number): number[] =>
     start > 0 ? [start, ...lineOf(Number(/^PPid:\s*(\d+)/m.exec(kernelText(`/proc/${start}/status`))?.[1] ?? 0))] : [];
   const startedUs = (): boolean =>
-    lineOf(process.pid).includes(id) && kernelText(`/proc/${id}/cmdline`).includes(path.basename(process.argv.at(-1) ?? ''));
+    lineOf(process.pid).includes(id) &&
+    kernelText(`/proc/${id}/cmdline`).includes(path.basename(process.argv.at(-1) ?? ''));
   return lineOf(id).includes(process.pid) || startedUs();
 }
 
@@ -123,7 +127,8 @@ function suspicions(recorded: ReadonlyMap<number, string>, { opened, mayRepeat }
   const read = [...recorded]
     .filter(([, file]) => mayRepeat || PID_FILE_NAME.test(file))
     .map(([id, file]) => `It read ${file}, which names process ${id} outside the sandbox.`);
-  const mayLookUp = mayRepeat && /\/proc\/["']?[$\d{%]|\s-[bce] "?\/dev\/(?!null|tty\b|std|fd\/)/.test(opened.scripts());
+  const mayLookUp =
+    mayRepeat && /\/proc\/["']?[$\d{%]|\s-[bce] "?\/dev\/(?!null|tty\b|std|fd\/)/.test(opened.scripts());
   const details = [...read, ...(mayLookUp ? ['It may look for a process or a device that the sandbox hides.'] : [])];
   return details.map((detail) => ({ code: SUSPECTED, detail }));
 }

@@ -52,7 +52,9 @@ export function watchSystem(reader: CallReader): Comparison {
     for (const call of started) {
       if (programOf(call) === 'mountpoint' && differsOutside(call)) asks(call, 'a mount point');
       if (call.process.exitCode !== 0 && gainsRights(call))
-        details.add(`\`${programOf(call)}\` failed. It runs with another user's rights, which the sandbox does not give.`);
+        details.add(
+          `\`${programOf(call)}\` failed. It runs with another user's rights, which the sandbox does not give.`,
+        );
     }
     return [...details].map((detail) => ({ code: 'ENOTSUP', detail }));
   };
