@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import * as z from 'zod/mini';
 import type { Hindrance } from '../../engine/run/effects';
 import { LineScanner, stepNotRun, STOPPED_BY_SURROUNDINGS } from '../../engine/run/error-lines';
 import type { Masker } from '../../engine/run/mask/masker';
@@ -12,6 +13,7 @@ import { statIfPresent } from '../../host/files/paths';
 
 type Ended = Pick<RunRecord, 'command' | 'exitCode' | 'timedOut' | 'stdoutTail' | 'stderrTail' | 'hindrances'>;
 
+const MANIFEST = z.object({ scripts: z.record(z.string(), z.string()) });
 const KEPT_OUTPUT_BYTES = 32 * 1024 * 1024;
 
 /** Hears one run's output, and tells afterwards whether the run reached its work. */
@@ -100,9 +102,7 @@ function scriptsIn(cwd: string): Scripts {
       return /\.(?:ba)?sh$/.test(file) || /^\uFEFF?#!.*\b(?:ba|da|z)?sh\b/.test(text) ? text : undefined;
     }),
     packageScript: orNothing((name) => {
-      const manifest: { scripts?: Record<string, unknown> } = JSON.parse(textOf('package.json').trim());
-      const script = manifest.scripts?.[name];
-      return typeof script === 'string' ? script : undefined;
+      return MANIFEST.parse(JSON.parse(textOf('package.json').trim())).scripts[name];
     }),
   };
 }
