@@ -150,12 +150,16 @@ describe('--batch', () => {
 
   test('--jobs runs claims at the same time, and a table closes the output', () => {
     const meeting = scratch();
-    // Each run waits until it has seen another checkout's.
+    // Each run waits until it has seen another checkout's, which a sandbox would hide.
     const wait = `touch ${meeting}/$(pwd | cksum | tr -d ' '); until [ $(ls ${meeting} | wc -l) -ge 2 ]; do sleep 0.05; done\n`;
     const repository = history({ ...BROKEN, 'tests/there': wait });
     const patch = diffOf(repository, { answer: 'right\n' });
     const batch = lines({ instance_id: 'a', patch }, { instance_id: 'b\x1b', patch }, { instance_id: 'c' });
-    const { status, stdout } = verify(repository, ['--batch', '-', '--parent', 'HEAD', '--jobs', '2'], batch);
+    const { status, stdout } = verify(
+      repository,
+      ['--batch', '-', '--parent', 'HEAD', '--jobs', '2', '--no-isolate'],
+      batch,
+    );
     expect(stdout.replace(/\w{20}\.json/g, 'ID.json').split('\n')).toEqual([
       'claim  verdict        reason                  receipt',
       'a      verified       tests-pass-after-patch  .gateproof/receipts/ID.json',

@@ -5,7 +5,6 @@ import { isPython } from '../../engine/fix/ask-for-names';
 import { fingerprintText, type Fingerprint } from '../../engine/fix/environment';
 import { listed } from '../../engine/fix/test-ids';
 import type { Masker } from '../../engine/run/mask/masker';
-import type { RunRecord } from '../../engine/run/plan';
 import { sha256 } from '../../engine/text/digest';
 import { linkGoCache } from '../../host/checkout/build-folders';
 import { checkOut, switchTo } from '../../host/checkout/checkout';
@@ -43,8 +42,6 @@ const INSTALLERS = /^(uv|poetry|pdm|pipenv|hatch|rye|pip3?|ci|install)$/;
 export class Checkouts {
   /** By the side's name. A side whose setup failed has none. */
   readonly fingerprints = new Map<string, Fingerprint>();
-  /** Of every run of the tests, whether or not the verdict rests on it. */
-  readonly records: RunRecord[] = [];
   private readonly folders: Folders & { readonly side: string; readonly pythonGuard: string };
   private readonly dependencies: Dependencies;
   private prepared: Prepared | undefined;
@@ -90,7 +87,6 @@ export class Checkouts {
     const changed = codeChanges.map((file) => file.path);
     await installPythonGuard({ folder: pythonGuard, workTree: repository.root, checkout, changed });
     const run = await runTests(await this.runner(), launch, choices, state);
-    this.records.push(run.record);
     const fingerprint = fingerprintText(environment.fingerprint);
     const file = path.join(this.folder, `${choices.name}.json`);
     await writeFile(file, fingerprint);
@@ -163,6 +159,7 @@ export class Checkouts {
         wholeMachine: true,
         folders: [repository.root],
         visible: request.command,
+        builds: true,
         shared: [side, pythonGuard, goCache].filter((folder) => folder !== undefined),
         signal: request.signal,
       });

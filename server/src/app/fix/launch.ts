@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { isRecord } from '../../engine/ledger/json';
 import { askForNames, isPython, programName } from '../../engine/fix/ask-for-names';
+import { selectTests, type Selection } from '../../engine/fix/hunks/select-tests';
 import { ownBuildFolders } from '../../host/checkout/build-folders';
 import { readPackageJson } from '../../host/checkout/fingerprint';
 import { withoutRepository } from '../../host/checkout/git';
@@ -51,12 +52,26 @@ export function launchIn(plan: Plan, { checkout, temporary, builds, goCache }: F
       env[name] = entries.map((entry) => (existsSync(move(entry)) ? move(entry) : entry)).join(path.delimiter);
   }
 
-  const { scripts } = readPackageJson(cwd);
   const [program = '', ...args] = request.command;
   const own = [locatedProgram(program, plan, cwd), ...args].map(move);
-  const { command, pytestOptions } = askForNames(own, isRecord(scripts) ? scripts : {});
-  if (pytestOptions) env['PYTEST_ADDOPTS'] = `${process.env['PYTEST_ADDOPTS'] ?? ''} ${pytestOptions}`.trim();
-  return { command, cwd, env };
+  const { command, pytestOptions } = askForNames(own, scriptsIn(cwd));
+  return { command, cwd, env: withPytestOptions(env, pytestOptions) };
+}
+
+/** The same launch for these tests alone, where the runner has a filter. */
+export function narrowed({ command, cwd, env }: Launch, selection: Selection): Launch | undefined {
+  const selecting = selectTests(command, selection, scriptsIn(cwd));
+  return selecting && { command: selecting.command, cwd, env: withPytestOptions(env, selecting.pytestOptions) };
+}
+
+function withPytestOptions(env: NodeJS.ProcessEnv, options: string | undefined): NodeJS.ProcessEnv {
+  const earlier = env['PYTEST_ADDOPTS'] ?? process.env['PYTEST_ADDOPTS'] ?? '';
+  return options === undefined ? env : { ...env, PYTEST_ADDOPTS: `${earlier} ${options}`.trim() };
+}
+
+function scriptsIn(folder: string): Readonly<Record<string, unknown>> {
+  const { scripts } = readPackageJson(folder);
+  return isRecord(scripts) ? scripts : {};
 }
 
 /** A relative program that no checkout can hold, and that is no code under test, is the user's own. */

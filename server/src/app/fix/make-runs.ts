@@ -1,6 +1,7 @@
 import { environmentDrift, isManifest } from '../../engine/fix/environment';
 import { unreachableInRun } from '../../engine/fix/failures';
-import { RUNS_TO_FALSIFY } from '../../engine/fix/judgement';
+import { RUNS_TO_FALSIFY, type FixJudgement } from '../../engine/fix/judgement';
+import { linedUp } from '../../engine/fix/line-up';
 import { judgeFix } from '../../engine/fix/table';
 import { fixCaseOf, type Basis } from '../../engine/ledger/receipt/fix-statement';
 import { patchBetween } from '../../host/checkout/repository';
@@ -8,30 +9,33 @@ import type { Checkouts } from './checkouts';
 import { hollowOf } from './hollow';
 import { patchFacts } from './patch-facts';
 import type { Plan } from './plan';
+import { Repeats } from './repeats';
 import { DEFAULT_REPEAT } from './request';
 import type { TestRun } from './run-tests';
 import { sidesOf } from './sides';
+import { tryHunks } from './try-hunks';
 
 /** Each side runs once in any case, so that a regrade has both. Repeats go on only while they can still matter. */
 export async function makeRuns(plan: Plan, checkouts: Checkouts): Promise<{ runs: TestRun[]; basis: Basis }> {
   const { targets = [], repeat = DEFAULT_REPEAT } = plan.request;
   const sides = sidesOf(plan);
-  const runs = [await checkouts.run(sides.parent)];
-  const lastIsRed = (): boolean => {
-    const { classification, obstacle } = runs.at(-1) ?? {};
-    const hangs = classification?.reason === 'timeout' && targets.length > 0;
+  const parent = await checkouts.run(sides.parent);
+  const runs = [parent];
+  const isRed = ({ classification, obstacle }: TestRun): boolean => {
+    const hangs = classification.reason === 'timeout' && targets.length > 0;
     // A connection that fails only at the parent is the fault, so it too must be seen to fail again.
-    const cannotConnect = classification !== undefined && unreachableInRun(classification) !== undefined;
-    return !obstacle && (classification?.passed === false || hangs || cannotConnect);
+    return !obstacle && (classification.passed === false || hangs || unreachableInRun(classification) !== undefined);
   };
-
-  const isRed = lastIsRed();
-  for (let number = 2; number <= repeat && lastIsRed(); number++) {
-    runs.push(await checkouts.run(sides.parent, { name: `parent-${number}` }));
+  const failing = parent.classification.tests.flatMap(({ id, outcome }) => (outcome === 'failed' ? id : []));
+  const parentRepeats = new Repeats(checkouts, sides.parent, parent, failing);
+  for (let number = 2; number <= repeat && runs.every(isRed); number++) {
+    runs.push(await parentRepeats.run(`parent-${number}`));
   }
-  for (const side of [sides.original, isRed && sides.reference, sides.oldTests, sides.patched]) {
+  for (const side of [sides.original, isRed(parent) && sides.reference, sides.oldTests]) {
     if (side) runs.push(await checkouts.run(side));
   }
+  const patched = await checkouts.run(sides.patched);
+  runs.push(patched);
 
   const known = {
     named_targets: targets,
@@ -40,22 +44,43 @@ export async function makeRuns(plan: Plan, checkouts: Checkouts): Promise<{ runs
     notes: [],
     environment_drift: await driftBetween(plan, checkouts),
     patch: await patchFacts(plan, runs),
-    ends_well_in_time: endsWellInTime(runs),
+    ends_well_in_time: endsWellInTime(parent, patched),
   };
-  const first = judgeFix(fixCaseOf(known, runs));
-  const hollow = first.verdict === 'verified' ? await hollowOf(plan, first.targets) : undefined;
-  for (let number = 2; ; number++) {
-    const basis = { ...known, hollow, obstacle: firstObstacle(runs) };
-    const { verdict, gateReason } = judgeFix(fixCaseOf(basis, runs));
-    const wanted = gateReason === 'not-repeated' ? RUNS_TO_FALSIFY : verdict === 'indeterminate' ? 1 : repeat;
-    if (number > wanted) return { runs, basis };
-    runs.push(await checkouts.run(sides.patched, { name: `patched-${number}` }));
+  const basisNow = (): Basis => ({ ...known, obstacle: firstObstacle(runs) });
+  let judgement = judgeFix(fixCaseOf(basisNow(), runs));
+  const repeats = new Repeats(checkouts, sides.patched, patched, [...judgement.targets, ...judgement.regressions]);
+  for (let number = 2; number <= runsWanted(judgement, repeat); number++) {
+    runs.push(await repeats.run(`patched-${number}`));
+    judgement = judgeFix(fixCaseOf(basisNow(), runs));
   }
+  if (judgement.verdict !== 'verified') return { runs, basis: basisNow() };
+
+  const tried =
+    plan.request.hunks === false
+      ? undefined
+      : await tryHunks({
+          plan,
+          checkouts,
+          repeats,
+          side: sides.patched,
+          targets: judgement.targets,
+          byTest: judgement.compared === 'tests',
+          parentHangs: parent.classification.reason === 'timeout',
+          lineUp: linedUp(fixCaseOf(known, runs)).lineUp,
+          suiteMs: patched.record.durationMs,
+          verdictMs: runs.reduce((sum, { record }) => sum + record.durationMs, 0),
+        });
+  const hollow = await hollowOf(plan, judgement.targets, tried?.fix);
+  return { runs, basis: { ...basisNow(), hunks: tried?.hunks, hollow } };
 }
 
-function endsWellInTime(runs: readonly TestRun[]): boolean | undefined {
-  const [parent, patched] = [runs.at(0), runs.at(-1)];
-  if (!patched || parent?.classification.reason !== 'timeout') return undefined;
+function runsWanted({ verdict, gateReason }: FixJudgement, repeat: number): number {
+  if (gateReason === 'not-repeated') return RUNS_TO_FALSIFY;
+  return verdict === 'indeterminate' ? 1 : repeat;
+}
+
+function endsWellInTime(parent: TestRun, patched: TestRun): boolean | undefined {
+  if (parent.classification.reason !== 'timeout') return undefined;
   return patched.record.durationMs < parent.record.durationMs / 2;
 }
 

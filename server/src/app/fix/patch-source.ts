@@ -1,7 +1,13 @@
 import path from 'node:path';
 import { UndecidedError, UsageError } from '../../engine/errors';
-import { commitFiles, commitPatch, commitWorkingTree } from '../../host/checkout/draft-commits';
-import { changedFiles, hasUncommittedChanges, resolveCommit, type Repository } from '../../host/checkout/repository';
+import { commitEntries, commitPatch, commitWorkingTree } from '../../host/checkout/draft-commits';
+import {
+  changedFiles,
+  hasUncommittedChanges,
+  resolveCommit,
+  treeEntries,
+  type Repository,
+} from '../../host/checkout/repository';
 import { displayPath, isInside, resolveLinks } from '../../host/files/paths';
 import { locateLedger } from '../ledger/locate';
 import type { VerifyFixRequest } from './request';
@@ -36,7 +42,12 @@ export async function patchedCommit(
   // As in SWE-bench, these files are the benchmark's, whatever the patch does to them.
   const withTests = await applied(repository, parent, request.testPatch, 'test patch');
   const files = (await changedFiles(repository, parent, withTests)).map((file) => file.path);
-  const commit = await commitFiles(repository.call, own.commit, withTests, files);
+  const entries = new Map((await treeEntries(repository.call, withTests)).map((entry) => [entry.path, entry]));
+  const commit = await commitEntries(
+    repository.call,
+    own.commit,
+    new Map(files.map((file) => [file, entries.get(file)])),
+  );
   return { ...own, commit, isCommitted: false, suppliedTests: files };
 }
 

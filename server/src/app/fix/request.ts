@@ -42,6 +42,8 @@ export interface VerifyFixRequest {
   readonly environment?: string;
   /** The JUnit XML that the command writes: a file, a folder or a glob, from the working folder. */
   readonly junit?: string;
+  /** `false` skips the runs that tell which hunks the targets need. */
+  readonly hunks?: boolean;
   /** `false` runs everything on the real machine. Only the user can say so: no project file does. */
   readonly isolate?: boolean;
   readonly services?: ServiceAccess;

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Selection } from '../../engine/fix/hunks/select-tests';
 import type { Obstacle } from '../../engine/fix/judgement';
 import { obstacleOf } from '../../engine/fix/obstacle';
 import type { ObservedRun } from '../../engine/ledger/receipt/fix-statement';
@@ -11,7 +12,7 @@ import type { Sandbox } from '../../host/sandbox/sandbox';
 import { RunLog } from '../run/run-log';
 import { runPlan } from '../run/run-plan';
 import { keepReports } from './junit-reports';
-import type { Launch } from './launch';
+import { narrowed, type Launch } from './launch';
 import { readRun } from './read-run';
 import { DEFAULT_TIMEOUT_SECONDS, type VerifyFixRequest } from './request';
 
@@ -32,6 +33,10 @@ export interface Runner {
 
 export interface RunChoices {
   readonly name: string;
+  /** Only these tests run, where the runner has a filter. */
+  readonly selection?: Selection;
+  /** In place of the request's. */
+  readonly timeoutSeconds?: number;
 }
 
 const SHELL = process.platform === 'win32' ? ['cmd.exe', '/d', '/s', '/c'] : ['/bin/sh', '-c'];
@@ -42,13 +47,15 @@ const GRACE_SECONDS = 0.5;
 export async function runTests(
   runner: Runner,
   launch: Launch,
-  { name }: RunChoices,
+  { name, selection, timeoutSeconds }: RunChoices,
   state: SavedState,
 ): Promise<TestRun> {
   const { request, folder, mask } = runner;
+  const narrow = selection && narrowed(launch, selection);
+  const run = { ...planned(request, name, narrow ?? launch), services: request.services };
   const { record, log, files } = await runLogged(runner, {
-    ...planned(request, name, launch),
-    services: request.services,
+    ...run,
+    timeoutSeconds: timeoutSeconds ?? run.timeoutSeconds,
   });
   // A report that is committed, or that the setup left, must not pass for this run's.
   const report =
@@ -58,7 +65,7 @@ export async function runTests(
   return {
     name,
     record,
-    files: { ...files, report_sha256: report && (await sha256OfFile(report.file)) },
+    files: { ...files, selected: narrow && selection?.ids, report_sha256: report && (await sha256OfFile(report.file)) },
     classification: await readRun({ exitCode: record.exitCode, log, report }, request.signal),
     outputs: [{ ...log, type: 'log' }, ...(report ? [{ ...report, type: 'xml' as const }] : [])],
     obstacle: obstacleOf(record),

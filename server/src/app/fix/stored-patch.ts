@@ -1,11 +1,14 @@
 import path from 'node:path';
-import type { Basis } from '../../engine/ledger/receipt/fix-statement';
+import { textDigest } from '../../engine/fix/hunks/hunk';
+import { MOST_NAMES, type Basis } from '../../engine/ledger/receipt/fix-statement';
 import { isEnvFile, maskFile } from '../../engine/run/mask/file-text';
 import type { Masker } from '../../engine/run/mask/masker';
+import { decodeText } from '../../engine/text/encoding';
 import { printable } from '../../engine/text/printable';
 import { patchBetween } from '../../host/checkout/repository';
 import { learnEnvFile, whyPrivate } from '../run/secrets';
 import type { Plan } from './plan';
+import { openRevision } from './revision';
 
 export interface StoredPatch extends Pick<Basis, 'withheld_files' | 'patch_masked'> {
   readonly bytes: Buffer;
@@ -40,6 +43,21 @@ export async function storedPatch(plan: Plan, mask: Masker): Promise<StoredPatch
     ...(withheld.length > 0 && { withheld_files: withheld }),
     ...(kept.some(({ section, masked }) => section !== masked) && { patch_masked: true }),
   };
+}
+
+/** Tells an editor whether the files are still those whose hunks were tried. A secret's digest could be guessed. */
+export async function textDigests({ repository, patched, changes }: Plan): Promise<Basis['texts']> {
+  const isPublic = (file: string): boolean =>
+    whyPrivate(path.join(repository.root, file), repository.root) === undefined;
+  const files = changes
+    .map((file) => file.path)
+    .filter(isPublic)
+    .slice(0, MOST_NAMES);
+  const texts = await (await openRevision(repository, patched.commit)).readAll(files);
+  return [...texts].map(([file, bytes]) => ({
+    path: file,
+    sha256: textDigest(decodeText(Buffer.from(bytes, 'latin1')).text),
+  }));
 }
 
 /** One for each changed file, in git's order. A file that becomes a link has its header twice. */

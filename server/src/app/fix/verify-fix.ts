@@ -10,6 +10,7 @@ import { withTemporaryFolder } from '../../host/files/temporary';
 import { storedFilePath } from '../../host/ledger/layout';
 import { storeFile } from '../../host/ledger/stored-files';
 import { prepareLedger } from '../../host/ledger/write';
+import { chooseLayerStore } from '../../host/sandbox/layer-store';
 import { openSigningKey } from '../ledger/keys';
 import { locateLedger } from '../ledger/locate';
 import { writeReceipt } from '../ledger/record';
@@ -21,7 +22,7 @@ import { notesOn } from './notes';
 import { planFor, type Plan } from './plan';
 import type { FixResult, VerifyFixRequest } from './request';
 import type { TestRun } from './run-tests';
-import { learnSecrets, storedPatch } from './stored-patch';
+import { learnSecrets, storedPatch, textDigests } from './stored-patch';
 
 export { NoSandboxError } from '../../host/sandbox/sandbox';
 
@@ -32,6 +33,8 @@ export { NoSandboxError } from '../../host/sandbox/sandbox';
 export async function verifyFix(request: VerifyFixRequest): Promise<FixResult> {
   const ledger = locateLedger(request.cwd, request.ledger);
   const mask = maskerFor(request.cwd);
+  // The checkouts take whole builds, and the usual temporary folder may be in memory.
+  const { parent } = chooseLayerStore(true, false);
   return withTemporaryFolder(async (folder) => {
     const drafts = path.join(folder, 'objects');
     await mkdir(drafts).catch(explainFileError);
@@ -44,23 +47,24 @@ export async function verifyFix(request: VerifyFixRequest): Promise<FixResult> {
     const outputs = new Map(runs.flatMap((run) => run.outputs.map(({ file, type }) => [file, type])));
     for (const [file, type] of outputs) await storeFile(ledger, { file }, type);
     const { bytes, ...leftOut } = await storedPatch(plan, mask);
+    const texts = basis.hunks && (await textDigests(plan));
     const { sha256 } = await storeFile(ledger, bytes, 'patch');
-    const statement = fixStatement(await claimOf(plan, { ...basis, ...leftOut }, sha256, mask), runs);
+    const statement = fixStatement(await claimOf(plan, { ...basis, ...leftOut, texts }, sha256, mask), runs);
     const { predicate } = statement;
     const log = storedFilePath(ledger, {
       sha256: predicate.runs[decidingRun(predicate)]?.log_sha256 ?? '',
       type: 'log',
     });
     return { predicate, receipt: await writeReceipt(ledger, statement, key), ledger, log };
-  });
+  }, parent);
 }
 
 async function runInCheckouts(plan: Plan, folder: string, mask: Masker): Promise<{ runs: TestRun[]; basis: Basis }> {
   const { cwd, isolate, services } = plan.request;
   const checkouts = new Checkouts(plan, folder, mask);
   const { runs, basis } = await makeRuns(plan, checkouts).finally(() => checkouts.close());
-  const isolation =
-    isolate === false ? { sandbox: false } : sandboxedEffects(checkouts.records, services, pathShower(cwd));
+  const records = runs.flatMap(({ record, obstacle }) => (obstacle?.reason === 'setup-failed' ? [] : record));
+  const isolation = isolate === false ? { sandbox: false } : sandboxedEffects(records, services, pathShower(cwd));
   return { runs, basis: { ...basis, isolation, notes: notesOn(plan, runs) } };
 }
 
@@ -85,13 +89,15 @@ async function claimOf(plan: Plan, basis: Basis, patchSha256: string, mask: Mask
 }
 
 /** Tests' names are masked as their logs were, or the two would no longer match. */
-function maskedBasis({ named_targets, named_guards, patch, ...rest }: Basis, mask: Masker): Basis {
+function maskedBasis({ named_targets, named_guards, patch, hunks, texts, ...rest }: Basis, mask: Masker): Basis {
   const asInLogs = (names: readonly string[]): string[] => names.map((name) => mask.text(name, 'code'));
   return {
     ...mask.all(rest),
     named_targets: asInLogs(named_targets),
     named_guards: named_guards && asInLogs(named_guards),
     patch,
+    hunks,
+    texts,
   };
 }
 

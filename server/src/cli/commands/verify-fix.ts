@@ -15,7 +15,9 @@ import {
   unjudgedText,
   verdictOf,
   type ClaimReport,
+  type Unjudged,
 } from '../../report/fix/batch';
+import { fixAnnotations, fixMarkdown } from '../../report/fix/pull-request';
 import { fixJson, fixText, type FixReport } from '../../report/fix/verdict';
 import { printable } from '../../report/terminal';
 import { EXIT, worstExit, type ExitCode } from '../exit-codes';
@@ -29,7 +31,7 @@ import {
   positiveNumber,
   withServiceOptions,
 } from '../options';
-import { paintFor, printJson, printNote, printText } from '../output';
+import { paintFor, printExactly, printJson, printNote, printText } from '../output';
 
 interface Options extends Omit<VerifyFixRequest, 'cwd' | 'command' | 'patch'>, ServiceAccess {
   readonly patch?: string;
@@ -37,7 +39,7 @@ interface Options extends Omit<VerifyFixRequest, 'cwd' | 'command' | 'patch'>, S
   readonly jobs?: number;
   readonly target?: readonly string[];
   readonly timeout: number;
-  readonly format: 'text' | 'json';
+  readonly format: 'text' | 'json' | 'markdown' | 'github';
 }
 
 const EXITS = { verified: EXIT.ok, falsified: EXIT.failed, indeterminate: EXIT.undecided } as const;
@@ -71,9 +73,14 @@ export function register(program: Command): void {
     .option('--reference <rev>', 'a fix that is known to be good; if it fails too, that is drift')
     .option('--environment <sha256>', "the env_sha256 that the parent's run must have")
     .option('--junit <path>', 'the JUnit XML that the command writes: a file, a folder or a glob')
+    .option('--no-hunks', 'skip the runs that tell which hunks the tests need')
     .addOption(new Option('--isolate').hideHelp())
     .option('--no-isolate', 'run the setup and the tests without a sandbox, with your rights and network');
-  withServiceOptions(command).addOption(keyOption()).addOption(ledgerOption()).addOption(formatOption()).action(run);
+  withServiceOptions(command)
+    .addOption(keyOption())
+    .addOption(ledgerOption())
+    .addOption(formatOption('markdown', 'github'))
+    .action(run);
 }
 
 async function run(
@@ -102,14 +109,16 @@ async function runOne(request: VerifyFixRequest, format: Options['format']): Pro
   try {
     const report = reportOf(await verifyFix({ ...request, onProgress: showProgress }));
     if (format === 'json') printJson(fixJson(report));
-    else printText(fixText(report, paintFor('stdout')));
+    else if (format === 'text') printText(fixText(report, paintFor('stdout')));
+    else printForPullRequest([report], format);
     return EXITS[report.predicate.verdict];
   } catch (error) {
     if (!(error instanceof EmptyPatchError || error instanceof NoSandboxError)) throw error;
     const reason = error instanceof EmptyPatchError ? 'empty-patch' : 'sandbox-failed';
     const unjudged = { reason, detail: error.message } as const;
     if (format === 'json') printJson(unjudgedJson(unjudged));
-    else printText(unjudgedText(unjudged, paintFor('stdout')));
+    else if (format === 'text') printText(unjudgedText(unjudged, paintFor('stdout')));
+    else printForPullRequest([unjudged], format);
     return EXIT.undecided;
   }
 }
@@ -129,8 +138,14 @@ async function runBatch(
   });
   const reports = entries.map(claimReportOf);
   if (format === 'json') printJson(batchJson(reports));
-  else printText(batchText(reports, paintFor('stdout')));
+  else if (format === 'text') printText(batchText(reports, paintFor('stdout')));
+  else printForPullRequest(reports, format);
   return worstExit(reports.map((report) => EXITS[verdictOf(report)]));
+}
+
+function printForPullRequest(reports: readonly (FixReport | Unjudged)[], format: 'markdown' | 'github'): void {
+  if (format === 'github') printExactly(reports.map(fixAnnotations).join(''));
+  else printText(reports.map(fixMarkdown).join('\n\n'));
 }
 
 function showProgress(message: string): void {

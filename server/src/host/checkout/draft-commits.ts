@@ -4,7 +4,7 @@ import path from 'node:path';
 import { problem, success, type Result } from '../../engine/result';
 import { decodeText } from '../../engine/text/encoding';
 import { git, gitLine, gitList, objectFolderOf, tryGit, type GitCall } from './git';
-import { treeEntries, type Repository } from './repository';
+import { treeEntries, type Repository, type TreeEntry } from './repository';
 
 // A patch that is no commit yet is made one here. Its objects and its index lie in a temporary folder, so the
 // user's repository is only read.
@@ -69,22 +69,24 @@ export async function commitPatch(
   return problem(firstProblem ?? 'git refused it');
 }
 
-/** `base` with these files as `source` has them, or without them where it has none. */
-export async function commitFiles(
+/** `base` with these entries, by path. Where a path has none, its file is removed. */
+export async function commitEntries(
   call: GitCall,
   base: string,
-  source: string,
-  files: readonly string[],
+  entries: ReadonlyMap<string, Pick<TreeEntry, 'mode' | 'object'> | undefined>,
 ): Promise<string> {
   const draft = await startDraft(call);
   await git(['read-tree', base], draft.call);
-  const entries = new Map((await treeEntries(call, source)).map((entry) => [entry.path, entry]));
-  const lines = files.map((file) => {
-    const { mode = '0', object = '0'.repeat(base.length) } = entries.get(file) ?? {};
-    return `${mode} ${object}\t${file}`;
-  });
+  const lines = [...entries].map(
+    ([file, entry]) => `${entry?.mode ?? 0} ${entry?.object ?? '0'.repeat(base.length)}\t${file}`,
+  );
   await git(['update-index', '-z', '--index-info'], { ...draft.call, input: nulEnded(lines) });
   return commitDraft(draft.call, base);
+}
+
+/** The object's name. */
+export async function storeBlob(call: GitCall, bytes: Buffer): Promise<string> {
+  return gitLine(['hash-object', '-w', '--no-filters', '--stdin'], { ...(await startDraft(call)).call, input: bytes });
 }
 
 async function startDraft(call: GitCall): Promise<{ call: GitCall; index: string }> {

@@ -1,3 +1,4 @@
+import { hunkPlace } from '../../engine/fix/hunks/hunk';
 import type { FixVerdict, UnjudgedReason } from '../../engine/fix/judgement';
 import { FIX_REASONS } from '../../engine/fix/reasons';
 import { listed } from '../../engine/fix/test-ids';
@@ -20,13 +21,18 @@ export function verdictOf(claim: ClaimReport): FixVerdict {
 }
 
 export function unjudgedJson({ reason, detail }: Unjudged): object {
-  const nothing = { targets: [], regressions: [], compared: 'whole-runs', notes: [], log: null, runs: {} };
+  const nothing = { targets: [], regressions: [], hunks: [], compared: 'whole-runs', notes: [], log: null, runs: {} };
   return { verdict: 'indeterminate', gate_reason: reason, stage: 'patched', receipt: null, detail, ...nothing };
 }
 
-export function unjudgedText({ reason, detail }: Unjudged, paint: Paint): string {
-  const remedy = reason === 'sandbox-failed' ? `\n${FIX_REASONS[reason].remedy}` : '';
-  return `${paint('undecided', 'indeterminate')} (${reason}): ${printable(detail)}${remedy}`;
+export function unjudgedText(unjudged: Unjudged, paint: Paint): string {
+  const head = `${paint('undecided', 'indeterminate')} (${unjudged.reason}): ${printable(unjudged.detail)}`;
+  return [head, ...unjudgedRemarks(unjudged)].join('\n');
+}
+
+/** The other reasons' details say what to do. */
+export function unjudgedRemarks({ reason }: Unjudged): string[] {
+  return reason === 'sandbox-failed' ? [FIX_REASONS[reason].remedy] : [];
 }
 
 export function batchJson(claims: readonly ClaimReport[]): object {
@@ -53,11 +59,8 @@ export function batchText(claims: readonly ClaimReport[], paint: Paint): string 
   const padded = (row: readonly string[]): string[] => row.map((cell, at) => cell.padEnd(widths[at] ?? 0));
   const painted = (row: readonly string[]): string[] =>
     padded(row).map((cell, at) => (at === 1 ? paint(verdictTone(row[1] ?? ''), cell) : cell));
-  const lacksSandbox = claims.some((claim) => reasonOf(claim) === 'sandbox-failed');
-  const details = [
-    ...claims.flatMap(detailOf).map(printable),
-    ...(lacksSandbox ? [FIX_REASONS['sandbox-failed'].remedy] : []),
-  ];
+  const remedies = new Set(claims.flatMap((claim) => ('predicate' in claim ? [] : unjudgedRemarks(claim))));
+  const details = [...claims.flatMap(detailOf).map(printable), ...remedies];
   return [
     ...[padded(heading), ...rows.map(painted)].map((cells) => cells.join('  ').trimEnd()),
     '',
@@ -71,8 +74,10 @@ function detailOf(claim: ClaimReport): string[] {
   if (!('predicate' in claim)) return [`${where}: ${claim.detail}`];
   const { verdict, detail, changed_expectations: changed, basis } = claim.predicate;
   const outside = basis.isolation?.changes?.map(({ path }) => path) ?? [];
+  const unneeded = basis.hunks?.filter(({ needed }) => needed === false).map(hunkPlace) ?? [];
   return [
     verdict !== 'verified' && detail,
+    unneeded.length > 0 && `No test needs this change: ${listed(unneeded)}.`,
     verdict === 'verified' && changed && `The patch changes what this test expects: ${changed.join(', ')}.`,
     outside.length > 0 && `Without the sandbox, the tests would have changed ${listed(outside)}.`,
   ].flatMap((line) => (line ? `${where}: ${line}` : []));

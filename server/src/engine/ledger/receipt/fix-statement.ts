@@ -10,6 +10,8 @@ import type {
   RepeatedRuns,
   Stage,
 } from '../../fix/judgement';
+import type { Hunk } from '../../fix/hunks/hunk';
+import { widened } from '../../fix/hunks/select-tests';
 import type { Isolation } from '../../fix/outside-effects';
 import { judgeFix } from '../../fix/table';
 import { sha256 } from '../../text/digest';
@@ -53,6 +55,8 @@ export interface RunFiles {
   readonly env_sha256?: string;
   /** `null` when a JUnit report was expected and the run wrote none. */
   readonly report_sha256?: string | null;
+  /** For a repeat that was narrowed to the tests that decide, their ids. */
+  readonly selected?: readonly string[];
 }
 
 /** What the verdict rests on besides the logs. A regrade carries it over. */
@@ -74,6 +78,10 @@ export interface Basis {
   readonly isolation?: Isolation;
   readonly environment_drift?: string;
   readonly obstacle?: Obstacle;
+  /** Absent unless the tests verified the patch, and with `--no-hunks`. */
+  readonly hunks?: readonly Hunk[];
+  /** With `hunks`, the `textDigest` of each changed text file, by which an editor knows that the marks still hold. */
+  readonly texts?: readonly { readonly path: string; readonly sha256: string }[];
   readonly hollow?: Hollow;
   /** Present when another pipeline made the runs. The digest covers its verdict, exit codes and logs. */
   readonly record?: { readonly id: string; readonly sha256: string };
@@ -134,7 +142,12 @@ export function fixCaseOf(basis: Basis, runs: readonly ObservedRun[]): FixCase {
   const side = (stage: Stage): RepeatedRuns => {
     const first = named(stage);
     if (!first) throw new Error(`A fix cannot be judged without its ${stage} run.`);
-    return [first, ...runs.filter((run) => run.name.startsWith(`${stage}-`)).map((run) => run.classification)];
+    const repeats = runs
+      .filter((run) => run.name.startsWith(`${stage}-`))
+      .map(({ files, classification }) =>
+        files.selected ? widened(first, classification, files.selected) : classification,
+      );
+    return [first, ...repeats];
   };
   return {
     parent: side('parent'),
@@ -182,7 +195,7 @@ function signedRun({ files, classification: { passed, reason, runner, counts, li
 function filesOf(basis: Basis, runs: readonly ObservedRun[]): StoredFile[] {
   const distinct = (type: StoredFile['type'], digests: readonly (string | null | undefined)[]): StoredFile[] =>
     [...new Set(digests)].flatMap((digest) => (digest ? [{ sha256: digest, type }] : [])).sort(byDigest);
-  const ofRuns = (field: Exclude<keyof RunFiles, 'exit_code'>) => runs.map((run) => run.files[field]);
+  const ofRuns = (field: Exclude<keyof RunFiles, 'exit_code' | 'selected'>) => runs.map((run) => run.files[field]);
   return [
     ...distinct('patch', [basis.patch_sha256]),
     ...distinct('log', ofRuns('log_sha256')),

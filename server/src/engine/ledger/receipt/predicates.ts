@@ -11,6 +11,7 @@ import {
   type ZodMiniType,
 } from 'zod/mini';
 import type { SubjectEvidence } from '../../collector/evidence';
+import { hunkSchema } from '../../fix/hunks/hunk';
 import { OBSTACLES } from '../../fix/judgement';
 import { evidenceSchema } from '../evidence-schema';
 import { problem, success, type Result } from '../../result';
@@ -66,6 +67,8 @@ const basisSchema: ZodMiniType<Basis> = looseObject({
       detail: string(),
     }),
   ),
+  hunks: optional(array(hunkSchema)),
+  texts: optional(array(looseObject({ path: string(), sha256: sha256Schema }))),
   hollow: optional(
     looseObject({
       kind: oneOf(['comments-only', 'special-case', 'always-true']),
@@ -82,6 +85,7 @@ const runSchema: ZodMiniType<RunFiles> = looseObject({
   log_sha256: sha256Schema,
   env_sha256: optional(sha256Schema),
   report_sha256: optional(nullable(sha256Schema)),
+  selected: optional(array(string())),
 });
 
 const fixSchema = looseObject({

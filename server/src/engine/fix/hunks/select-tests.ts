@@ -1,0 +1,102 @@
+import { commandLine } from '../../run/command-line';
+import type { Classification } from '../../test-log/classification';
+import { escapeRegExp } from '../../text/matches';
+import { programName, type NamingCommand } from '../ask-for-names';
+import { NamedTests } from '../named-tests';
+import { ownName } from '../test-ids';
+
+/** Tests of an earlier run, and the runner that reported them. */
+export interface Selection {
+  readonly runner: string;
+  readonly ids: readonly string[];
+}
+
+const MOST_SELECTED = 200;
+
+/** These tests as the run's log names them, or nothing unless all are there. The table adds `[…]` to tell rows apart. */
+export function selectionOf({ runner, tests }: Classification, wanted: readonly string[]): Selection | undefined {
+  if (wanted.length === 0 || wanted.length > MOST_SELECTED) return undefined;
+  const found = wanted.flatMap(
+    (name) => (tests.find(({ id }) => id === name) ?? tests.find(({ id }) => name.startsWith(`${id}[`)))?.id ?? [],
+  );
+  return found.length === wanted.length ? { runner, ids: [...new Set(found)] } : undefined;
+}
+
+/**
+ * The command with its runner's own filter for these tests, or nothing where we know of none. A filter goes by name,
+ * so it may take in others too. `scripts` are those of the working folder's package.json.
+ */
+export function selectTests(
+  command: readonly string[],
+  { runner, ids }: Selection,
+  scripts: Readonly<Record<string, unknown>>,
+): NamingCommand | undefined {
+  const names = [...new Set(ids.map(ownName))];
+  const arePlain = names.every((name) => /^\w+$/.test(name));
+  const anyOf = (words: readonly string[]): string => [...new Set(words)].map(escapeRegExp).join('|');
+  const at = command.findIndex((word) => programName(word) === runner);
+  const isSubcommand = at >= 0 && command[at + 1] === 'test';
+  switch (runner) {
+    case 'pytest':
+      // As a variable it reaches a pytest that a script starts, and the user's own -k wins over it.
+      return arePlain ? { command, pytestOptions: commandLine(['-k', names.join(' or ')]) } : undefined;
+    case 'unittest':
+      if (!arePlain || command[at - 1] !== '-m' || command.some((word) => /^-k|^--$/.test(word))) return undefined;
+      return { command: [...command, ...names.flatMap((name) => ['-k', name])] };
+    case 'go': {
+      const tests = ids.map((id) => id.slice(id.indexOf('::') + 2).split('/')[0] ?? '');
+      return isSubcommand ? { command: command.toSpliced(at + 2, 0, `-run=^(${anyOf(tests)})$`) } : undefined;
+    }
+    case 'cargo':
+      if (!isSubcommand || !arePlain) return undefined;
+      return { command: [...command, ...(command.includes('--') ? [] : ['--']), ...names] };
+    case 'node': {
+      // A test inside another runs only if the outer one does.
+      const pattern = `--test-name-pattern=^(${anyOf(ids.flatMap((id) => id.split(' > ')))})$`;
+      const flag = command.indexOf('--test');
+      return at === 0 && flag > 0 ? { command: command.toSpliced(flag + 1, 0, pattern) } : undefined;
+    }
+    case 'jest':
+    case 'vitest':
+    case 'mocha': {
+      const titles = anyOf(ids.map((id) => id.split(/ [>›] /).at(-1) ?? id));
+      const flag = `${runner === 'mocha' ? '--grep' : '--testNamePattern'}=${titles}`;
+      return at >= 0 ? { command: [...command, flag] } : throughScript(command, runner, flag, scripts);
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** Whether the selected tests ended as they did among all. */
+export function agrees(whole: Classification, narrow: Classification, ids: readonly string[]): boolean {
+  const [first, second] = [new NamedTests(whole), new NamedTests(narrow)];
+  return (narrow.passed !== null || whole.passed === null) && ids.every((id) => first.state(id) === second.state(id));
+}
+
+/** A repeat of some tests, with the first run's results for the rest, so that the two can be compared. */
+export function widened(whole: Classification, narrow: Classification, ids: readonly string[]): Classification {
+  if (narrow.passed === null && whole.passed !== null) return narrow;
+  const selected = new Set(ids);
+  const tests = [
+    ...whole.tests.filter(({ id }) => !selected.has(id)),
+    ...narrow.tests.filter(({ id }) => selected.has(id)),
+  ];
+  return { ...whole, tests };
+}
+
+/** An argument reaches the end of a package script, so the runner must be its last command. */
+function throughScript(
+  command: readonly string[],
+  runner: string,
+  flag: string,
+  scripts: Readonly<Record<string, unknown>>,
+): NamingCommand | undefined {
+  const [program = '', verb = '', named = ''] = command.filter((word) => !word.startsWith('-'));
+  const manager = programName(program);
+  const script = scripts[['run', 'run-script'].includes(verb) ? named : verb === 't' ? 'test' : verb];
+  const last = typeof script === 'string' ? (script.split('&&').at(-1) ?? '') : '';
+  const endsInRunner = !/[|;<>&#`]/.test(last) && last.split(/\s+/).some((word) => programName(word) === runner);
+  if (!['npm', 'pnpm', 'yarn'].includes(manager) || !endsInRunner) return undefined;
+  return { command: [...command, ...(manager === 'npm' && !command.includes('--') ? ['--'] : []), flag] };
+}
