@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { CancellationTokenSource } from 'vscode-jsonrpc/node';
@@ -139,6 +139,28 @@ describe('a probe', () => {
     expect(existsSync(path.join(folder, '.gateproof'))).toBe(false);
     const { evidence } = await run('probe', { mode: 'sentinel', sentinelConsent: true });
     expect(evidence).toMatchObject({ mode: 'sentinel', reason: 'guard-unconfirmed' });
+  });
+
+  test("gives a gate's suite no consent to go without a sandbox, and nor does the project file", async () => {
+    const suite = ['sh', '-c', 'touch ran; echo "1 passed, 0 failed"'];
+    const files = {
+      'collect.sh': collector(),
+      'gateproof.json': JSON.stringify({ collectors: [{ files: ['collect.sh'], suite, isolate: false }] }),
+    };
+    const broken = scratch({
+      bwrap: '#!/bin/sh\necho "bwrap: No permissions to create a new namespace" >&2; exit 1\n',
+    });
+    chmodSync(path.join(broken, 'bwrap'), 0o755);
+    const { folder, run } = await serverOn(files, { env: { PATH: `${broken}:${process.env.PATH}` } });
+    expect((await run('gate', { sentinelConsent: true })).evidence.gate).toMatchObject({
+      reason: 'sandbox-failed',
+      runs: [],
+    });
+    const [{ result }] = (await run('evidence')).collectors;
+    expect(result.offers.map(({ title }) => title)).toEqual(['Run Without a Sandbox', 'Run Doctor']);
+    expect(existsSync(path.join(folder, 'ran'))).toBe(false);
+    expect((await run('gate', { sentinelConsent: true, isolate: false })).evidence.gate.outcome).toBe('passed');
+    expect(existsSync(path.join(folder, 'ran'))).toBe(true);
   });
 
   test('signs with the key that the client names', async () => {

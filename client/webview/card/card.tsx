@@ -122,6 +122,9 @@ function Recorded({ subject, result, busy, children }: RecordedProps): VNode {
   const { run, pathOf } = usePage();
   const { key, status, unsavedReads } = subject;
   const { paragraphs, advice, offers, files, facts } = result;
+  const editsProject =
+    (subject.kind === 'collector' || subject.projectFile) &&
+    offers.some(({ action }) => action.kind === 'ok-exit' || action.kind === 'timeout');
   const runs = result.runs.filter(hasContent);
   const news =
     status.state === 'gate-failed'
@@ -163,6 +166,7 @@ function Recorded({ subject, result, busy, children }: RecordedProps): VNode {
                   {visible(title)}
                 </Button>
               ))}
+              {editsProject && <span class="muted">Accepted settings go into gateproof.json.</span>}
             </div>
           )}
         </Notice>

@@ -94,8 +94,8 @@ describe('what it shows', () => {
     await page.getByText('7 of 7 green, logs agree').waitFor();
     await page.getByRole('radio', { name: 'gate run 7' }).click();
     await soon(() => texts(page.locator('.readings-title'))).toEqual([
-      'Live file data/snapshot.json unchanged',
-      'Watched inbox unchanged',
+      'Copy of the live file data/snapshot.json unchanged',
+      'Watched, as a copy inbox unchanged',
     ]);
     await page.getByText('From deployed to candidate').click();
     expect(await texts(page.locator('.artifacts .added'))).toEqual(['+print("done")']);
@@ -137,9 +137,9 @@ describe('what it shows', () => {
     await page.getByRole('button', { name: 'Show the receipt that supersedes it' }).click();
     await page.getByRole('button', { name: 'Show the retracted receipt' }).waitFor();
     const [row] = await texts(page.locator('.receipt:has([aria-expanded=true])'));
-    expect(row).toMatch(/verified was falsified coverage-gate valid$/);
+    expect(row).toMatch(/verified was falsified only the coverage bar failed valid$/);
     const [detail] = await texts(page.locator('.receipt-detail'));
-    expect(detail).toContain('From falsified to verified (coverage-gate)');
+    expect(detail).toContain('From falsified to verified (only the coverage bar failed)');
     expect(detail).toContain('Required test coverage of 90% not reached');
   });
 });
@@ -174,7 +174,7 @@ describe('using it', () => {
     await subject(page).getByRole('heading', { name: 'symlink-collect.py' }).waitFor();
     await press('End', 'Enter');
     await page.getByRole('button', { name: '"Via a link" run', expanded: true }).waitFor();
-    await press('Tab');
+    await press('Tab', 'Tab');
     expect(await focused(page)).toBe('"Via a link" run: wrote');
     await press('ArrowLeft');
     await page.getByRole('button', { name: '"Live path" run', expanded: true }).waitFor();

@@ -152,7 +152,7 @@ test('in a short, narrow column the verdict and its advice come into view when t
   });
   await post({ type: 'select', key: key('a-collect.py') });
   await page.getByText('appears here when the run ends').waitFor();
-  await record(folder, 'a-collect.py', { fields: { verdict: 'refused', reason: 'wrote-bare' } });
+  await record(folder, 'a-collect.py', { fields: { verdict: 'refused', reason: 'wrote-bare', decidingLeg: 'bare' } });
   await show();
   await post({ type: 'running', running: [] });
   await page.locator('.readings').waitFor();

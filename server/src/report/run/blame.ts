@@ -61,8 +61,10 @@ export function blameHover(
     requests: actions.filter((each) => 'service' in each),
   };
   const withoutLine = <Action extends object>(action: Action): Action => ({ ...action, cause: undefined });
+  const isReal = blame.run.requests.some(({ unchecked }) => unchecked);
+  const where = isReal ? 'this was held back, and other traffic was real' : 'in the sandbox, so nothing really changed';
   return [
-    [`**${statusLine(status)}** · in the sandbox, so nothing really changed`, ...links].join(' · '),
+    [`**${statusLine(status)}** · ${where}`, ...links].join(' · '),
     ...described,
     changes.length > MOST_SHOWN && `And ${plural(changes.length - MOST_SHOWN, 'more change')}.`,
     outsideMarkdown({ calls: held.calls.map(withoutLine), requests: held.requests.map(withoutLine) }),
