@@ -88,7 +88,13 @@ test('a new git object is harmless until something can lead to it', () => {
 });
 
 test('a move is allowed only when both of its ends are', () => {
-  const surroundings = { home: '/h', cwd: '/h', temporaryFolders: [], isAllowed: (file: string) => /logs/.test(file) };
+  const surroundings = {
+    home: '/h',
+    cwd: '/h',
+    cacheHomes: [],
+    temporaryFolders: [],
+    isAllowed: (file: string) => /logs/.test(file),
+  };
   const moved = (from: string) => sortChanges([{ ...change('renamed /h/logs/a'), from }], surroundings).changes;
   expect([moved('/h/logs/b').length, moved('/h/data').length]).toEqual([0, 1]);
 });
