@@ -51,6 +51,7 @@ const KNOWN = {
   openssl: debian('openssl'),
   patch: debian('patch'),
   pkill: debian('pkill', 'procps'),
+  prove: debian('prove', 'perl'),
   python3: debian('python3'),
   rsync: debian('rsync'),
   strace: debian('strace'),

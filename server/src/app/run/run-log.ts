@@ -19,7 +19,7 @@ const LONGEST_LINE = 1024 * 1024;
 
 /** Keeps, hashes and classifies one run's output as it comes. Text here is Latin-1, so that every byte survives. */
 export class RunLog {
-  private readonly classifier = new LogClassifier();
+  private readonly classifier: LogClassifier;
   private readonly hash = createHash('sha256');
   private readonly maskedHash = createHash('sha256');
   private readonly steady = logMasker([temporaryRoot(), tmpdir(), '/var/tmp', '/tmp'].map(asBytes));
@@ -29,7 +29,9 @@ export class RunLog {
   constructor(
     private readonly file: string,
     private readonly mask: Masker,
+    command?: readonly string[],
   ) {
+    this.classifier = new LogClassifier({ command });
     this.store(() => writeFileSync(file, ''));
   }
 

@@ -8,6 +8,7 @@ import type { RunRecord } from '../../../engine/run/plan';
 import { suiteRun, suiteRuns, type SuiteSetup } from '../../../engine/collector/suite-plan';
 import type { Masker } from '../../../engine/run/mask/masker';
 import { namesOf } from '../../../engine/run/sidecars';
+import { showingSkips } from '../../../engine/test-log/commands';
 import { traceLinks } from '../../../host/files/links';
 import { withSandbox, type Sandbox, type SandboxRequest } from '../../../host/sandbox/sandbox';
 import { runPlan } from '../../run/run-plan';
@@ -34,7 +35,8 @@ export interface SuiteResult {
 }
 
 /** Runs the suite until a run is not green. A cancel is thrown, unless the run that it ended changed a watched path. */
-export async function runSuite(request: SuiteRequest): Promise<SuiteResult> {
+export async function runSuite(given: SuiteRequest): Promise<SuiteResult> {
+  const request = { ...given, command: showingSkips(given.command) };
   if (!request.isolate) return runSuiteIn('real-machine', request);
   const result = await withSandbox(isolationFor(request), (sandbox) => runSuiteIn(sandbox, request));
   const { last, changes } = result;
@@ -73,9 +75,9 @@ async function runSuiteIn(place: Sandbox | 'real-machine', request: SuiteRequest
     signal,
     onStart: () => {
       request.onStart(runs.length + 1);
-      log = new RunLog(logOf(runs.length + 1), mask);
+      log = new RunLog(logOf(runs.length + 1), mask, request.command);
     },
-    onRepeat: () => void (log = new RunLog(logOf(runs.length + 1), mask)),
+    onRepeat: () => void (log = new RunLog(logOf(runs.length + 1), mask, request.command)),
     onOutput: (_run, chunk) => log?.write(chunk),
     onFinish: (record) => onFinish(record),
     onCancel: (record) => onFinish(record, true),

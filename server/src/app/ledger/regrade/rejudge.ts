@@ -82,7 +82,12 @@ async function rereadGate(
   const runs: GateRun[] = [];
   for (const run of gate.runs) {
     const log = stored({ sha256: run.logSha256, type: 'log' });
-    const { passed, reason, runner, counts, lines } = await classifyLog({ ...log, exitCode: run.exitCode, signal });
+    const { passed, reason, runner, counts, lines } = await classifyLog({
+      ...log,
+      exitCode: run.exitCode,
+      command: gate.suite,
+      signal,
+    });
     runs.push({ ...run, passed, reason, runner, counts, lines, outcome: runOutcome({ ...run, passed }) });
   }
   const deciding = runs.find((run) => run.outcome !== 'passed') ?? runs.at(-1);
