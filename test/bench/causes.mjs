@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { gateproof, medians, ratio, timed } from './measure.mjs';
@@ -14,7 +15,8 @@ for number in range(${files}):
 
 export function causes(_peers, cwd) {
   const out = path.join(cwd, 'out');
-  const python = ['python3', 'job.py'];
+  // A version manager's shim would pad the plain run.
+  const python = [execFileSync('python3', ['-c', 'import sys; print(sys.executable)']).toString().trim(), 'job.py'];
   const run = (command, exits) => () => {
     rmSync(out, { recursive: true, force: true });
     mkdirSync(out);

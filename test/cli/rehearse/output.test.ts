@@ -59,6 +59,7 @@ mkdir -p out/deep ~/.cache/job; echo x > out/deep/x.txt; echo y > ~/.cache/job/y
     Command: bash job.sh --dry-run  (exit 0, TIME)
       ~/
         removed   tray/              1 entry              by job.sh:1
+          holds scan.txt
       ./
         renamed   old.txt → new.txt  6 B                  by job.sh:1
         modified  notes.txt          2 B → 4 B            by job.sh:1
@@ -117,7 +118,9 @@ test('markdown, annotations and SARIF name the line', (context) => {
   const { run } = stage(context, { 'work/job.sh': LEAKING });
   const printed = (format: string) => run('rehearse', '--format', format, ...ARMED, ...SAFE).stdout;
   expect(printed('markdown')).toContain('| removed | `~/tray/scan.txt` | 7 B | `job.sh:3` |');
-  expect(printed('github')).toMatch(/^::error file=job\.sh,line=3,.*this line removed ~\/tray\/scan\.txt\.\n$/);
+  expect(printed('github')).toMatch(
+    /^::error file=job\.sh,line=3,.*this line removed ~\/tray\/scan\.txt\. The program was rm .*\n$/,
+  );
   expect(JSON.parse(printed('sarif')).runs[0].results).toMatchObject([
     {
       ruleId: 'changed-files',

@@ -39,10 +39,8 @@ export function changeLines(
   const linesOf = (change: ShownChange): string[] => {
     const { kind, diff = '', noDiff } = change;
     const label = paint(TONES[kind] ?? 'undecided', (kind === 'mode' ? LABELS.mode : kind).padEnd(8));
-    const facts = paint(
-      'quiet',
-      `${extentOf(change).padEnd(extentWidth)}  ${printable(briefOrigin(change))}`.trimEnd(),
-    );
+    const origin = printable(briefOrigin(change));
+    const facts = paint('quiet', `${extentOf(change).padEnd(extentWidth)}  ${origin && `by ${origin}`}`.trimEnd());
     const below = withDiff.has(change) ? diffLines(diff, paint) : namesInside(change, paint);
     if (noDiff && kind === 'modified') below.push(paint('quiet', `no diff, since ${noDiff}`));
     return [`  ${label}  ${nameOf(change).padEnd(nameWidth)}  ${facts}`, ...below.map((line) => `    ${line}`)];
