@@ -5,9 +5,9 @@ import type { SandboxFault } from '../../engine/run/effects';
 import { nowMs } from '../clock';
 import { LONGEST_TIMER_MS, Tail, TIMED_OUT } from '../process/run-process';
 import { isLostInShell, shellLine } from '../process/shell-line';
+import { SandboxNetwork } from '../services/sandbox-network';
 import type { Differences } from './changes/differences';
 import { Writes } from './changes/writes';
-import { watchConnections } from './connections';
 import { FaultFinder, WITHOUT_STRACE } from './faults';
 import { OWN_FOLDER } from './mounts';
 import { watchSignals } from './questions/processes';
@@ -17,23 +17,27 @@ import type { Sessions } from './sessions';
 import { DEFAULT_PATH, installStandIns, recordedCalls, STAND_IN_FOLDER } from './stand-ins';
 import { CallReader, CHANGING_CALLS, OPENING_CALLS } from './strace';
 import { watchWrites } from './write-limit';
-import { UNKNOWN_CONNECTION } from '../../engine/ledger/released-runs';
 
 const KILLED = 137;
 
 export class BubblewrapRunner implements Runner {
+  private readonly network: SandboxNetwork;
   private readonly finder: FaultFinder;
-  private sentRealTraffic = false;
 
   constructor(
     private readonly sessions: Sessions,
     private readonly shared: readonly string[],
   ) {
+    this.network = new SandboxNetwork(sessions.setting.folder);
     this.finder = new FaultFinder(sessions.setting.workplaces[0] ?? '/');
     this.applyTracing();
   }
 
   async run(command: SandboxCommand, differences: Differences): Promise<Outcome> {
+    const { sessions } = this;
+    const serviceMounts = await this.network.mountsFor(command);
+    if (serviceMounts.join() !== (sessions.setting.serviceMounts ?? []).join()) sessions.isAsNew = false;
+    sessions.setting = { ...sessions.setting, serviceMounts };
     try {
       return await this.runIn(await this.sessions.start(command.network), command, differences);
     } catch (error) {
@@ -44,13 +48,13 @@ export class BubblewrapRunner implements Runner {
   }
 
   mend(faults: readonly SandboxFault[]): boolean {
-    if (this.sentRealTraffic) return false;
-    const mended = [this.sessions.mend(faults), this.finder.mend(faults)];
+    const mended = [this.network.wantsRepeat, this.sessions.mend(faults), this.finder.mend(faults)];
     this.applyTracing();
     return mended.includes(true);
   }
 
   close(): Promise<void> {
+    this.network.close();
     return this.sessions.close();
   }
 
@@ -63,11 +67,10 @@ export class BubblewrapRunner implements Runner {
   }
 
   private async runIn(session: Session, command: SandboxCommand, differences: Differences): Promise<Outcome> {
-    const { conversation, connections } = session;
+    const { conversation, namespace } = session;
     const { writeLimitBytes, strace } = this.sessions.setting;
     const own = `${session.folder}/own`;
     this.sessions.isAsNew = false;
-    this.sentRealTraffic = Boolean(command.services?.connect?.length);
     if (command.input) {
       rmSync(`${own}/input`, { force: true });
       writeFileSync(`${own}/input`, command.input, { flag: 'wx' });
@@ -82,7 +85,7 @@ export class BubblewrapRunner implements Runner {
       watched.hear(chunk, stream);
       command.onOutput?.(chunk, stream);
     };
-    const failed = watchConnections(reader);
+    const network = await this.network.begin(command, { namespace, own, reader, stop: () => conversation.kill() });
     let ranOutOfSpace = false;
     reader.on([...OPENING_CALLS, ...CHANGING_CALLS], ({ error }) => (ranOutOfSpace ||= error === 'ENOSPC'));
     conversation.onTrace = (line) => reader.add(line);
@@ -97,17 +100,17 @@ export class BubblewrapRunner implements Runner {
     const stopWatching = watchWrites(places, writeLimitBytes, () => conversation.kill());
     const startedAt = nowMs();
     let hitWriteLimit = false;
-    const line = lineFor(command, watched.hasInputFile);
+    const line = lineFor({ ...command, env: network.env }, watched.hasInputFile);
     const { exitCode = KILLED, lastProcess } = await session.run(line, command.graceMs).finally(() => {
       clearTimeout(timer);
       hitWriteLimit = stopWatching() || ranOutOfSpace;
     });
     const durationMs = Math.round(nowMs() - startedAt);
+    const { requests, secrets, faults, isAsNew } = await network.finish();
 
     differences.limitTime(command.timeoutMs);
     const isWritten = await session.layers?.compare(differences);
-    this.sessions.isAsNew = !isWritten && !timedOut && !hitWriteLimit && connections?.isUnused() !== false;
-    const count = (connections?.blocked(failed.ports) ?? 0) + failed.sockets;
+    this.sessions.isAsNew = !isWritten && !timedOut && !hitWriteLimit && isAsNew;
     const [stdoutTail, stderrTail] = [tails.stdout.text(), tails.stderr.text()];
     return {
       exitCode: timedOut ? TIMED_OUT : exitCode,
@@ -116,9 +119,10 @@ export class BubblewrapRunner implements Runner {
       stdoutTail,
       stderrTail,
       started: true,
-      requests: count > 0 ? [{ ...UNKNOWN_CONNECTION, count }] : [],
+      requests,
+      secrets,
       calls: command.recordCalls ? [...recordedCalls(own), ...signals] : [],
-      faultsGiven: (changes) => (strace ? watched.faults(changes, lastProcess) : [WITHOUT_STRACE]),
+      faultsGiven: (changes) => [...faults, ...(strace ? watched.faults(changes, lastProcess) : [WITHOUT_STRACE])],
       hitWriteLimit,
     };
   }

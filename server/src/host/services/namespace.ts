@@ -1,6 +1,12 @@
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { findProgram } from '../process/programs';
 
+/** Counts of packets with no route, and of datagrams that nobody took. */
+export interface Undelivered {
+  readonly noRoute: number;
+  readonly noPort: number;
+}
+
 /** The network of one running sandbox. It has no way out. */
 export class NetworkNamespace {
   /** Where the kernel describes it, while the sandbox lives. */
@@ -24,8 +30,8 @@ export class NetworkNamespace {
     return [findProgram('nsenter', '/') ?? '/usr/bin/nsenter', `--net=/proc/${this.member}/ns/net`, ...user];
   }
 
-  /** Packets with no route, and datagrams that nobody took. The kernel counts them, however they were sent. */
-  undelivered(): number {
+  /** The kernel counts them, however they were sent. */
+  undelivered(): Undelivered {
     const buffer = Buffer.allocUnsafe(16 * 1024);
     const [four = '', six = ''] = this.descriptors.map((descriptor) =>
       buffer.toString('latin1', 0, readSync(descriptor, buffer, 0, buffer.length, 0)),
@@ -36,7 +42,10 @@ export class NetworkNamespace {
       return Number(values[names.indexOf(name)] ?? 0);
     };
     const inList = (name: string): number => Number(new RegExp(`^${name}\\s+(\\d+)`, 'm').exec(six)?.[1] ?? 0);
-    return inTable('Ip', 'OutNoRoutes') + inTable('Udp', 'NoPorts') + inList('Ip6OutNoRoutes') + inList('Udp6NoPorts');
+    return {
+      noRoute: inTable('Ip', 'OutNoRoutes') + inList('Ip6OutNoRoutes'),
+      noPort: inTable('Udp', 'NoPorts') + inList('Udp6NoPorts'),
+    };
   }
 
   close(): void {

@@ -8,10 +8,12 @@ import { statIfPresent } from '../files/paths';
 import { kernelText } from '../sandbox/machine';
 import { keyOf, type Attempt } from './attempts';
 import type { Gateway, Watcher } from './gateway';
-import type { NetworkNamespace } from './namespace';
+import type { NetworkNamespace, Undelivered } from './namespace';
 import { isOpen, openPorts } from './ports';
 
 const DNS_PORT = 53;
+/** DNS, DHCP, time and multicast names, which most machines have open and no script sends to. */
+const SYSTEM_UDP_PORTS = new Set([DNS_PORT, 68, 123, 323, 546, 5353, 5355]);
 const MOST_ADDRESSES = 10_000;
 
 /** Accounts for every address that one run tried: the gateway took it, it is no service, or the run is hindered. */
@@ -25,7 +27,7 @@ export class NetworkWatch implements Watcher {
   private readonly arrived = new Set<string>();
   private readonly down = new Map<string, Endpoint>();
   private readonly lookedUp = new Set<string>();
-  private readonly undeliveredBefore: number;
+  private readonly undeliveredBefore: Undelivered;
   private realPorts: TcpEndpoint[] | undefined;
 
   /** `onMissed` gets a service that the gateway could have stood in for. Nothing stands for a look-up of a name. */
@@ -62,7 +64,7 @@ export class NetworkWatch implements Watcher {
     const { traffic } = this;
     const missed = [...this.outward].flatMap(([key, attempt]) => (this.arrived.has(key) ? [] : attempt));
     for (const attempt of missed) this.addMissed(attempt);
-    if (missed.length === 0 && this.namespace.undelivered() > this.undeliveredBefore) this.addUndelivered();
+    if (missed.length === 0) this.addUndelivered();
     for (const service of this.down.values())
       this.fault('service', `${spell(service)} could not be reached: nothing listens there.`);
     const tried = new Set(
@@ -135,15 +137,20 @@ export class NetworkWatch implements Watcher {
     }
   }
 
-  /** A datagram to a closed port of this machine would have been lost there too. */
+  /** Strace does not see where a datagram went. One to a closed port of this machine would be lost there too. */
   private addUndelivered(): void {
-    const tried = [...this.latest.values()].flatMap(({ to, error }) =>
-      'port' in to && to.port !== DNS_PORT && !error ? to : [],
+    const [now, before] = [this.namespace.undelivered(), this.undeliveredBefore];
+    const hadNoRoute = now.noRoute > before.noRoute;
+    if (!hadNoRoute && now.noPort === before.noPort) return;
+    // It may have been a look-up.
+    if (!this.gateway) this.onMissed(undefined);
+    const real = openPorts('udp').filter(({ port }) => !this.gateway || !SYSTEM_UDP_PORTS.has(port));
+    if (!hadNoRoute && real.length === 0 && this.gateway) return;
+    const known = [...this.latest.values()].find(({ to }) => 'port' in to && isOpen(real, to));
+    this.fault(
+      'needs-outside',
+      `It sent a datagram to ${known ? spell(known.to) : UNKNOWN_SERVICE}, which the sandbox blocked.`,
     );
-    const real = openPorts('udp');
-    const missed = tried.filter((to) => isOpen(real, to)).map(spell);
-    for (const service of tried.length > 0 ? missed : [UNKNOWN_SERVICE])
-      this.fault('needs-outside', `It sent a datagram to ${service}, which the sandbox blocked.`);
   }
 
   private fault(kind: SandboxFault['kind'], detail: string): void {
