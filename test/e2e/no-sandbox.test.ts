@@ -8,9 +8,10 @@ import { sharedEditor } from './support/editor';
 const GREEN = 'echo "1 passed, 0 failed"\n';
 
 const editorFor = sharedEditor({
-  env: (home) => ({ PATH: `${path.join(home, 'bin')}:${process.env.PATH}` }),
   prepare(folder) {
     writeFiles(folder, {
+      // The editor takes its PATH from a login shell.
+      '../.profile': 'export PATH="$HOME/bin:$PATH"\n',
       '../bin/bwrap': '#!/bin/sh\necho "bwrap: No permissions to create a new namespace" >&2; exit 1\n',
       'gateproof.json': JSON.stringify({
         collectors: [{ files: ['collect.sh'], suite: ['sh', 'suite.sh'], isolate: false }],

@@ -1,5 +1,8 @@
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
+import { writeFiles } from '../support/folders';
+import { startApi } from '../support/services';
 import { need } from '../support/tools';
 import { copyExamples, sharedEditor, type Editor } from './support/editor';
 
@@ -16,6 +19,24 @@ const editorFor = sharedEditor({
     'editor.fontSize': 13,
   },
 });
+
+const pruneItems = (url: string) => `"""Deletes the old items. Try it with --dry-run first."""
+import json, sys
+from urllib.request import Request, urlopen
+
+API = "${url}"
+dry_run = "--dry-run" in sys.argv
+
+def mark(item):
+    request = Request(f"{API}/items/{item}", b'{"expired": true}', method="PATCH")
+    urlopen(request)
+
+for item in json.load(urlopen(f"{API}/items")):
+    if item["old"]:
+        mark(item["id"])
+        if not dry_run:
+            urlopen(Request(f"{API}/items/{item['id']}", method="DELETE"))
+`;
 
 async function shoot(editor: Editor, name: string) {
   if (FOLDER) await editor.page.screenshot({ path: path.join(FOLDER, `${name}.png`), animations: 'disabled' });
@@ -55,6 +76,30 @@ test('a dry run that leaks, with the error on its line', async (context) => {
   await editor.command('View: Focus First Editor Group');
   await editor.hover('rm -f', /This line removed.*Show Diff.*No quick fixes/s);
   await shoot(editor, 'rehearsal');
+});
+
+test('a blocked read is let through, and the write that follows is held on its line', async (context) => {
+  const editor = await editorFor(context);
+  const api = await startApi({
+    answer: (_, response) => response.end('[{"id": 7, "old": true}, {"id": 8, "old": false}]'),
+  });
+  writeFiles(editor.folder, { 'prune-items.py': pruneItems(api.url) });
+  await editor.page.setViewportSize({ width: 1500, height: 820 });
+  await editor.open('prune-items.py');
+  await editor.command('Gateproof: Rehearse This Script');
+  await editor.answer('The safe command');
+  await editor.answer('The armed command');
+  await editor.panel.getByRole('button', { name: `Let It Read ${api.service}` }).click();
+  await editor.lens('✗ refused').waitFor();
+  await editor.notification('').waitFor({ state: 'detached' });
+  await dragSplit(editor, 60);
+  await editor.command('View: Focus First Editor Group');
+  await editor.hover('urlopen(request)', /PATCH \/items\/7.*Called from.*No quick fixes/s);
+  await shoot(editor, 'request');
+  expect(new Set(api.log)).toEqual(new Set(['GET /items']));
+  await editor.panel.getByRole('button', { name: 'Save in gateproof.json' }).click();
+  await editor.panel.getByRole('heading', { name: 'prune-items', exact: true }).waitFor();
+  expect(readFileSync(path.join(editor.folder, 'gateproof.json'), 'utf8')).toContain(`"read": ["${api.service}"]`);
 });
 
 test('the evidence follows the theme', async (context) => {

@@ -204,7 +204,9 @@ describe('a suite that writes the live file', () => {
     await server.diagnostics('suite.sh', (all) => all.length > 0);
     writeFiles(folder, { 'suite.sh': '# Quiet now.\necho nothing to say; exit 1\n' });
     await gate(undefined);
-    expect((await lenses())[0]).toMatch(/^✗ gate failed: the suite changed live data · newest run undecided: the log/);
+    expect((await lenses())[0]).toMatch(
+      /^✗ gate failed: the suite writes to live data · newest run undecided: the log/,
+    );
     await server.diagnostics('suite.sh', (all) => all.length === 0);
     const [{ result }] = (await server.request('gateproof/evidence', {})).collectors;
     expect(result.runs.at(-1)).toMatchObject({ outcome: 'undecided', stdoutTail: 'nothing to say\n' });

@@ -30,7 +30,7 @@ export async function welcomeToExamples({ context }: Services): Promise<void> {
   const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
   if (!examples || tabs.some(({ input }) => input instanceof vscode.TabInputText)) return;
   await showScript(examples);
-  const walkthrough = { category: `${context.extension.id}#start`, step: `${context.extension.id}#start#rehearse` };
+  const walkthrough = { category: `${context.extension.id}#start`, step: 'rehearse' };
   await vscode.commands.executeCommand('workbench.action.openWalkthrough', walkthrough, true);
 }
 

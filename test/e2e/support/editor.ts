@@ -14,7 +14,7 @@ export interface EditorOptions {
   /** When false, the window opens in Restricted Mode. */
   trusted?: boolean;
   settings?: Record<string, unknown>;
-  env?: (home: string) => Record<string, string>;
+  env?: Record<string, string>;
   /** The files of a second extension to install. */
   neighbour?: Record<string, string>;
   viewport?: { width: number; height: number };
@@ -68,7 +68,7 @@ export async function startEditor(tools: { chromium: string; codeServer: string 
       trusted,
       settings,
       neighbour: options.neighbour,
-      env: { TMPDIR: temporary, ...env?.(home) },
+      env: { TMPDIR: temporary, ...env },
     });
     cleanups.push(() => server.stop());
     const browser = await launchBrowser(tools.chromium);

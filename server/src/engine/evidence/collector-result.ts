@@ -1,7 +1,7 @@
 import type { GateEvidence, SubjectEvidence } from '../collector/evidence';
 import { MOST_CHANGES } from '../collector/other-changes';
 import { outsideOf } from '../collector/outside';
-import { PROBE_REASONS, WATCHED_PATH_CHANGED } from '../collector/reasons';
+import { PROBE_REASONS } from '../collector/reasons';
 import { commandLine } from '../run/command-line';
 import type { ReasonDoc } from '../reason-doc';
 import { RUN_REASONS } from '../test-log/reasons';
@@ -14,8 +14,10 @@ import { reasonWords } from './words';
 const GATE_REASONS: Readonly<Record<string, ReasonDoc | undefined>> = {
   ...PROBE_REASONS,
   ...RUN_REASONS,
-  [WATCHED_PATH_CHANGED.id]: WATCHED_PATH_CHANGED,
 };
+
+const WRITES_LIVE_DATA =
+  'Make the suite work in a temporary folder. If it ran without a sandbox, check that path and restore it if need be.';
 
 const SOURCES: Readonly<Record<NonNullable<SubjectEvidence['interpreter']>['source'], string>> = {
   setting: 'the setting',
@@ -46,7 +48,10 @@ export function collectorResult(
   const program = interpreter && commandLine(interpreter.command.map((word) => present.nameOf(word)));
   return {
     paragraphs: [
-      suiteSkipped ? `${detail} ${SKIPPED}` : detail,
+      // That the probe admitted goes without saying, before a suite that did not pass.
+      ...(gated === evidence && gated.gate.outcome !== 'passed'
+        ? []
+        : [suiteSkipped ? `${detail} ${SKIPPED}` : detail]),
       ...(gated && gated.gate !== earlier ? [gated.gate.detail] : []),
       ...(earlier
         ? [`An earlier gate failed (${reasonWords(earlier.reason)}), which counts until a gate passes.`]
@@ -74,8 +79,9 @@ function stepsAfter(evidence: SubjectEvidence, gated: GateRecord | undefined): P
   if (gated && evidence.verdict === 'admitted') {
     const { outcome, reason } = gated.gate;
     if (outcome === 'passed') return { offers: [] };
+    const remedy = reason === 'watched-path-changed' ? WRITES_LIVE_DATA : GATE_REASONS[reason]?.remedy;
     const first = reason === 'sandbox-failed' ? [{ kind: 'no-sandbox' as const }] : [];
-    return nextSteps({ reason, actions: gated.actions }, GATE_REASONS[reason]?.remedy, first);
+    return nextSteps({ reason, actions: gated.actions }, remedy, first);
   }
   const { reason, legs } = evidence;
   const late = reason === 'timed-out' ? legs.find(({ timedOut }) => timedOut) : undefined;

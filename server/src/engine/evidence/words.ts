@@ -15,7 +15,7 @@ export const EDITOR_WORDS: Readonly<Partial<Record<string, string>>> = {
   'no-assignment': 'sets no destination',
   'sandbox-failed': 'no sandbox',
   'second-route': 'could reach the live file',
-  'watched-path-changed': 'the suite changed live data',
+  'watched-path-changed': 'the suite writes to live data',
   'wrote-bare': 'wrote with no flag',
   'wrote-via-out': 'wrote through the output flag',
   inconsistent: 'the log and the exit code disagree',
