@@ -30,3 +30,20 @@ export function rehearsing(_peers, cwd) {
     ratio('A rehearsal with 10,000 changes, over 1,000', many, few, 11),
   ];
 }
+
+/** A part of this project's own suite. */
+export function suite() {
+  const command = [
+    process.execPath,
+    'node_modules/vitest/vitest.mjs',
+    'run',
+    '--project',
+    'unit',
+    'test/engine/test-log',
+  ];
+  const [plain, rehearsed] = medians(5, [
+    () => timed(command),
+    () => timed(gateproof('rehearse', '--no-record', '--timeout', '300', '--', ...command)),
+  ]);
+  return [ratio('An admitted vitest suite, over its plain run', rehearsed, plain, 1.3)];
+}

@@ -57,9 +57,8 @@ test.each([
 });
 
 test.each([
-  { exitCode: 127 },
-  { exitCode: 2, stderrTail: 'Traceback (most recent call last):\nKeyError' },
-  { exitCode: 2, stderrTail: 'job.sh: line 3: $1: unbound variable\n' },
-])('a crash is never answered with --ok-exit: %j', (safe) => {
-  expect(judge(safe).nextStep).toBe('Mend the error in its output, and rehearse again.');
+  { exitCode: 139 },
+  { exitCode: 2, hindrances: [{ kind: 'unfinished', detail: 'It printed `usage: job FILE`.' }] },
+])('a run that stopped short is never answered with --ok-exit: %j', (safe) => {
+  expect(judge(safe).nextStep).toBe('Mend what its output shows, and rehearse again.');
 });

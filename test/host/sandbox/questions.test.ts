@@ -149,14 +149,18 @@ describe.for(BOTH_USERS)('as $user', (way) => {
   test('comparing ends in time, and a removed folder names what it held', async (context) => {
     const files = Object.fromEntries(Array.from({ length: 60 }, (_, index) => [`old/deep/${100 + index}`, '']));
     const place = machine(context, way, { ...files, 'old/z': '' }, 'truncate -s 200G disk.img');
-    const deep = python("[(os.mkdir('d'), os.chdir('d')) for _ in range(3000)]");
-    const [mode, removed, tree] = await place.run(
-      ['chmod 600 disk.img', 'rm -r old', deep].map((script) => ({ script, timeoutMs: 20_000 })),
+    const [mode, removed] = await place.run(
+      ['chmod 600 disk.img', 'rm -r old'].map((script) => ({ script, timeoutMs: 20_000 })),
     );
     expect(mode).toMatchObject({ summary: ['mode disk.img'], faults: [] });
     expect(removed.changes[0].held).toEqual(['z', ...Array.from({ length: 49 }, (_, index) => `deep/${100 + index}`)]);
-    expect(tree.summary[0]).toBe('created d');
   });
+});
+
+test('a tree that is 3,000 deep gets an answer', async (context) => {
+  const script = python("[(os.mkdir('d'), os.chdir('d')) for _ in range(3000)]");
+  const [result] = await machine(context, ORDINARY).run([script]);
+  expect(result.summary[0]).toBe('created d');
 });
 
 test('a huge file that cannot be compared in time is not taken for unchanged', async (context) => {

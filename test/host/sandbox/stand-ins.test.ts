@@ -1,5 +1,6 @@
+import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { machine, ORDINARY } from './ways';
+import { IS_ROOT, machine, ORDINARY, ROOT } from './ways';
 
 const CALLS = {
   changes: [
@@ -118,6 +119,14 @@ test("the real program runs for a named service, and for the command's own serve
       'mysqld >/dev/null; until [ -d /dev/gateproof/served/mysql ]; do :; done; mysql -e "drop table a"',
     ),
   ).toMatchObject([real, held, real, held, real]);
+});
+
+test.runIf(IS_ROOT)("root's sudo changes the user, whose calls are recorded too", async (context) => {
+  const place = machine(context, ROOT, {}, dummies('../bin', 'sudo kubectl'));
+  chmodSync(place.at(''), 0o755);
+  const script = 'sudo -u nobody id -un; sudo -u nobody kubectl delete pod web';
+  const [result] = await place.run([{ script, recordCalls: true, env: { PATH: `${place.at('bin')}:/usr/bin` } }]);
+  expect(result).toMatchObject({ stdoutTail: 'nobody\n', calls: [{ effect: 'changes' }] });
 });
 
 test('a push to a folder on this machine is made, and shows as changed files', async (context) => {

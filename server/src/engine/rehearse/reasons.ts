@@ -42,7 +42,8 @@ export const REHEARSAL_REASONS: { readonly [Id in RehearsalReason]: ReasonDoc<Id
   },
   'could-not-run': {
     id: 'could-not-run',
-    meaning: 'The safe run failed, or the sandbox made one of its operations fail.',
+    meaning:
+      'The safe run failed or did not reach its work, or the sandbox answered it otherwise than the machine would.',
     why: 'A run that stops early changes nothing, just as a good dry run does.',
     remedy:
       'Read its output and mend the error. If the exit code means "ran to its end", as 1 does for `--check`, name it with `--ok-exit` or `okExit`.',

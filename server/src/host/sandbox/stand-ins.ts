@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Call } from '../../engine/run/effects';
@@ -21,6 +21,9 @@ const SYSTEM_FOLDER = /^\/(?:usr|s?bin)(?:\/|$)/;
 export function installStandIns(folder: string, command: SandboxCommand, reader: CallReader): void {
   for (const name of ['calls', 'bin', 'served']) rmSync(`${folder}/${name}`, { force: true, recursive: true });
   for (const name of ['bin', 'served']) mkdirSync(`${folder}/${name}`);
+  // Root's command may call a stand-in as another user.
+  writeFileSync(`${folder}/calls`, '');
+  chmodSync(`${folder}/calls`, 0o666);
   const isReal = realProgramTest(command);
   const install = (name: string, body: string): void =>
     writeFileSync(`${folder}/bin/${name}`, `#!/bin/sh\nname=${name} effect=\n${HELPERS}\n${body}\n`, { mode: 0o755 });
@@ -76,11 +79,21 @@ run_real() {
   echo "$name: command not found" >&2; exit 127
 }`;
 
+const AS_USER =
+  '[ -z "$user" ] || exec /usr/bin/setpriv --reuid="$user" --regid="$(/usr/bin/id -g "$user")" --init-groups /usr/bin/env "$@"';
 // The real sudo would take the stand-ins off PATH. Nothing in a sandbox gains rights, so for all but root the run
 // then decides nothing.
 const SUDO = `${process.getuid?.() === 0 ? '' : 'record "$@"'}
-while :; do case $1 in -[ugpCDhRTU]) shift 2 ;; --) shift; break ;; -*) shift ;; *) break ;; esac; done
-[ $# = 0 ] || exec /usr/bin/env "$@"`;
+user=
+while :; do
+  case $1 in
+    -u|-[EHin]u|--user) user=$2; shift 2 ;; --user=*) user=\${1#*=}; shift ;;
+    -[gpCDhRTU]) shift 2 ;; --) shift; break ;; -*) shift ;; *) break ;;
+  esac
+done
+[ $# != 0 ] || exit 0
+${process.getuid?.() === 0 ? AS_USER : ''}
+exec /usr/bin/env "$@"`;
 
 /** Nothing leaves the sandbox unasked, so where a service is named the real program may run, and the wire decides. */
 function scriptFor({ decide, usesServices, server }: OutsideProgram, { services = {} }: SandboxCommand): string {
