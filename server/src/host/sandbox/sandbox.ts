@@ -5,6 +5,7 @@ import { findProgram } from '../process/programs';
 import { chooseLayerStore, type LayerStore } from './layer-store';
 import { isPrivileged } from './machine';
 import { openBubblewrap, openSentinel, type OpenSandbox } from './open';
+import { useDevContainer } from './remedies';
 import type { Sandbox, SandboxRequest } from './request';
 
 export type { ModeChoice, Sandbox, SandboxRequest } from './request';
@@ -68,6 +69,7 @@ async function chooseSandbox(
   const mayGoWithout = request.mode !== 'sandbox' && !request.wholeMachine;
   if (mayGoWithout && request.sentinelConsent) return { ...(await openSentinel(request, folder)), passedOver };
   const cause = passedOver.at(-1);
-  const message = cause ? `No sandbox works here: ${cause}.` : 'A run without a sandbox needs your consent.';
+  const offer = process.platform === 'linux' ? '' : ` ${useDevContainer()}`;
+  const message = cause ? `No sandbox works here: ${cause}.${offer}` : 'A run without a sandbox needs your consent.';
   throw new NoSandboxError(message, mayGoWithout);
 }
