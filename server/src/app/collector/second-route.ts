@@ -8,7 +8,7 @@ import { ancestors, isInside, statIfPresent } from '../../host/files/paths';
 import { traceLinks } from '../../host/files/links';
 import { PROJECT_FILE } from '../../host/files/project';
 import { SMALL_FILE_BYTES } from '../../host/files/file-digest';
-import type { Layout } from '../../host/sandbox/layout';
+import type { Layout } from '../../host/sandbox/sentinel/layout';
 import type { Collector } from './collector';
 
 const SCRIPT_OR_SETTINGS = /(?:^[^.]*|\.(?:py|sh|bash|zsh|ksh|[cm]?js|rb|pl|env|ini|cfg|conf|toml|ya?ml|json))$/i;

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { traceLinks } from '../files/links';
 import { statIfPresent } from '../files/paths';
-import type { Layout, View } from './layout';
+import type { Layout, View } from './sentinel/layout';
 import { holds, may, realSockets, type RealMount } from './machine';
-import { stagedPath } from './stage';
+import { stagedPath } from './sentinel/copies';
 
 /** Where the command finds its input and the stand-in programs. */
 export const OWN_FOLDER = '/dev/gateproof';

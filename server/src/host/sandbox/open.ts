@@ -8,17 +8,17 @@ import { findProgram } from '../process/programs';
 import { BubblewrapRunner } from './bubblewrap';
 import { Differences } from './changes/differences';
 import type { LayerStore } from './layer-store';
-import { Layout, type Isolation } from './layout';
+import { Layout, type Isolation } from './sentinel/layout';
 import { holds, isPrivileged, realMounts } from './machine';
 import { planMounts } from './mounts';
 import { findPlaces, wholeMachine } from './places';
-import { planLayout } from './plan';
+import { planLayout } from './sentinel/plan';
 import type { Sandbox, SandboxRequest } from './request';
 import type { Runner } from './runner';
-import { sentinelRunner } from './sentinel';
+import { sentinelRunner } from './sentinel/environment';
 import { StartError } from './session';
 import { Sessions } from './sessions';
-import { Stage, stagedPath } from './stage';
+import { Stage, stagedPath } from './sentinel/copies';
 
 export interface OpenSandbox extends Omit<Sandbox, 'passedOver'> {
   readonly close: () => Promise<void>;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { ancestors, statIfPresent } from '../files/paths';
 import { lstatIfPresent, traceLinks } from '../files/links';
 import { isTopOfProject } from '../files/project-top';
-import type { GuardedFile } from './layout';
+import type { GuardedFile } from './sentinel/layout';
 import { holds, type RealMount } from './machine';
 
 export interface PlacesRequest {

@@ -1,6 +1,6 @@
 import type { ProbeMode } from '../../engine/collector/evidence';
 import type { InnerTrace } from './inner-trace';
-import type { Isolation, Layout } from './layout';
+import type { Isolation, Layout } from './sentinel/layout';
 import type { PlacesRequest } from './places';
 import type { SandboxCommand, SandboxResult } from './runner';
 

@@ -1,11 +1,11 @@
 import { readdirSync, readlinkSync, type BigIntStats } from 'node:fs';
 import path from 'node:path';
-import { lstatIfPresent, traceLinks } from '../files/links';
-import { TEMPORARY_PREFIX, temporaryRoot } from '../files/temporary';
-import { takingTurns } from '../turns';
+import { lstatIfPresent, traceLinks } from '../../files/links';
+import { TEMPORARY_PREFIX, temporaryRoot } from '../../files/temporary';
+import { takingTurns } from '../../turns';
 import { Layout, type Entry, type Isolation } from './layout';
-import { holds, may } from './machine';
-import type { Places } from './places';
+import { holds, may } from '../machine';
+import type { Places } from '../places';
 
 /** How much of one folder is copied. The rest is borrowed: mounted, or reached through a link. */
 interface Allowance {

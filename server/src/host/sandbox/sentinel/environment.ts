@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { Readable } from 'node:stream';
-import { traceLinks } from '../files/links';
-import { runProcess } from '../process/run-process';
-import { temporaryRoot } from '../files/temporary';
+import { traceLinks } from '../../files/links';
+import { runProcess } from '../../process/run-process';
+import { temporaryRoot } from '../../files/temporary';
 import type { Layout } from './layout';
-import { NOTHING_OBSERVED, type Runner } from './runner';
-import { stagedPath } from './stage';
+import { NOTHING_OBSERVED, type Runner } from '../runner';
+import { stagedPath } from './copies';
 
 /** Version managers and Python's user packages are found through HOME, unless these say where they are. */
 const TOOL_FOLDERS: Readonly<Record<string, string>> = {

@@ -1,9 +1,9 @@
 import type { BigIntStats } from 'node:fs';
 import path from 'node:path';
 import { stampOf } from '../../files/links';
-import type { Entry, Layout } from '../layout';
-import type { Differences } from './differences';
-import { below, namesIn, rawPath, see, seeReal, unlock, type FoundEntry } from './entries';
+import type { Entry, Layout } from './layout';
+import type { Differences } from '../changes/differences';
+import { below, namesIn, rawPath, see, seeReal, unlock, type FoundEntry } from '../changes/entries';
 
 export interface StageRecord {
   readonly layout: Layout;

@@ -2,17 +2,17 @@ import { chmodSync, constants, copyFileSync, linkSync, mkdirSync } from 'node:fs
 import { symlinkSync, utimesSync, writeFileSync, type BigIntStats } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
 import path from 'node:path';
-import { CancelledError, UndecidedError } from '../../engine/errors';
-import { causeOf, errorCode, statIfPresent } from '../files/paths';
-import { lstatIfPresent, stampOf } from '../files/links';
-import { SMALL_FILE_BYTES } from '../files/file-digest';
-import { removeTree } from '../files/temporary';
-import { takingTurns } from '../turns';
-import type { Differences } from './changes/differences';
-import { CHANGE_IN_PLACE, compareStage } from './changes/in-stage';
-import { below, bytesOf, namesIn, rawPath } from './changes/entries';
+import { CancelledError, UndecidedError } from '../../../engine/errors';
+import { causeOf, errorCode, statIfPresent } from '../../files/paths';
+import { lstatIfPresent, stampOf } from '../../files/links';
+import { SMALL_FILE_BYTES } from '../../files/file-digest';
+import { removeTree } from '../../files/temporary';
+import { takingTurns } from '../../turns';
+import type { Differences } from '../changes/differences';
+import { CHANGE_IN_PLACE, compareStage } from './compare';
+import { below, bytesOf, namesIn, rawPath } from '../changes/entries';
 import type { Entry, Layout } from './layout';
-import { modeAsOurs } from './machine';
+import { modeAsOurs } from '../machine';
 
 /** Old enough that no "skip while fresh" logic takes the stand-in for recent. */
 const LONG_AGO = new Date('2001-01-01T00:00:00Z');
