@@ -174,7 +174,6 @@ test('an ordinary user gets the same verdicts, and a clear line for an unreadabl
 
   const before = fingerprint(place.home);
   expect(outcomes([])).toEqual(['guard-held true', 'wrote-bare true']);
-  expect(outcomes([], { GATEPROOF_NO_OVERLAY: '1' })).toEqual(['guard-held false', 'wrote-bare false']);
   expect(outcomes(SENTINEL)).toEqual(['guard-unconfirmed undefined', 'wrote-bare undefined']);
   expect(fingerprint(place.home)).toEqual(before);
   expect(readdirSync(place.at('tmp'))).toEqual([]);

@@ -101,11 +101,7 @@ describe('in the sandbox', () => {
   });
 });
 
-test.for([
-  ['sandbox', {}],
-  ['sandbox', { GATEPROOF_NO_OVERLAY: '1' }],
-  ['sentinel', {}],
-] as const)('%s mode with %j leaves nothing behind', ([mode, env], context) => {
+test.for(['sandbox', 'sentinel'])('%s mode leaves nothing behind', (mode, context) => {
   if (mode === 'sandbox') need(context, 'bubblewrap');
   const script =
     '#!/bin/sh\nset -e\n[ ! -e run.log ]\ntouch run.log .gateproof/receipt "$HOME/note" "${TMPDIR}/scrap"\npytest';
@@ -115,7 +111,7 @@ test.for([
   const before = readdirSync(root, { recursive: true });
   const run = gateproof(['wiring', '--format=json', `--mode=${mode}`, '--', './pipeline.sh'], {
     cwd,
-    env: { ...env, HOME, TMPDIR },
+    env: { HOME, TMPDIR },
   });
   expect(run.json).toMatchObject({ verdict: 'bypassed', mode });
   expect(readdirSync(root, { recursive: true })).toEqual(before);

@@ -8,7 +8,7 @@ import { scratch } from './folders';
 import { need } from './tools';
 
 export const OLD_SNAPSHOT = '{"hosts": ["old"]}\n';
-export const ISOLATIONS = ['overlay', 'no overlay', 'sentinel'] as const;
+export const ISOLATIONS = ['overlay', 'sentinel'] as const;
 export type Site = ReturnType<typeof site>;
 
 /** A dummy machine: `home/` with a live snapshot, `app/` for collectors, and `tmp/`. */
@@ -73,7 +73,7 @@ export function probeIn(
 ) {
   const interpreter = plainPython(context);
   if (isolation !== 'sentinel') need(context, 'bubblewrap');
-  enter(place, { GATEPROOF_NO_OVERLAY: isolation === 'no overlay' ? '1' : '' });
+  enter(place);
   const mode = isolation === 'sentinel' ? 'sentinel' : 'sandbox';
   const defaults = { file: 'collect.py', cwd: place.cwd, timeoutSeconds: 60, sentinelConsent: true };
   return probeCollector({ ...defaults, mode, interpreter, ...request });

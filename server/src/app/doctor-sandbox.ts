@@ -18,7 +18,7 @@ export async function checkSandbox(
   signal: AbortSignal | undefined,
 ): Promise<Pick<Diagnosis, 'mode' | 'overlay' | 'checks'>> {
   const topic = 'mode';
-  const request = { mode: 'sandbox', sentinelConsent: false, wholeMachine: true, folders: [folder], signal } as const;
+  const request = { mode: 'sandbox', sentinelConsent: false, folders: [folder], signal } as const;
   try {
     const trial = await withSandbox(request, (sandbox) => sandbox.run({ command: ['/bin/sh', '-c', ':'], cwd: '/' }));
     const works: HealthCheck = {

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { noteKeyFile } from '../app/ledger/key-files';
 import { problemWithService } from '../app/run/service-names';
 import { UsageError } from '../engine/errors';
 
@@ -43,7 +44,10 @@ export function ledgerOption(): Option {
 }
 
 export function keyOption(): Option {
-  return new Option('--key <file>', 'the signing key (default: in your configuration folder)');
+  return new Option('--key <file>', 'the signing key (default: in your configuration folder)').argParser((file) => {
+    noteKeyFile(file);
+    return file;
+  });
 }
 
 /** The parser of a repeatable option. */

@@ -1,6 +1,7 @@
-import { readdirSync, statSync, truncateSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, truncateSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { sha256 } from '../../../server/src/engine/text/digest';
 import { fingerprint, ISOLATIONS, probeIn, pythonCollector, site, type Site } from '../../support/collector-site';
 
 const GIB = 1024 ** 3;
@@ -13,21 +14,20 @@ function largeSite(source: string) {
   return place;
 }
 
-function stagedFiles(place: Site, folder = place.at('tmp')): string[] {
+function copiedFiles(place: Site, folder = place.at('tmp')): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const file = path.join(folder, entry.name);
-    return entry.isDirectory() ? stagedFiles(place, file) : entry.isFile() ? [file] : [];
+    return entry.isDirectory() ? copiedFiles(place, file) : entry.isFile() ? [file] : [];
   });
 }
 
-describe.for(['overlay', 'no overlay'] as const)('%s', (isolation) => {
+describe('in the sandbox', () => {
   test('large files are readable and never copied', async (context) => {
     const first = 'for name in ("archive.bin", "history/2025.bin"): assert open(live.parent / name).read(4) == "head"';
     const place = largeSite(pythonCollector({ first }));
     const sizes: number[] = [];
-    const onProgress = () => sizes.push(stagedFiles(place).reduce((sum, file) => sum + statSync(file).size, 0));
-    expect((await probeIn(context, place, isolation, { onProgress })).reason).toBe('guard-held');
-    expect(Math.max(...sizes)).toBeGreaterThan(0);
+    const onProgress = () => sizes.push(copiedFiles(place).reduce((sum, file) => sum + statSync(file).size, 0));
+    expect((await probeIn(context, place, 'overlay', { onProgress })).reason).toBe('guard-held');
     expect(Math.max(...sizes)).toBeLessThan(100_000);
   });
 
@@ -35,7 +35,7 @@ describe.for(['overlay', 'no overlay'] as const)('%s', (isolation) => {
     const refusing = '(live.with_name("archive.bin").resolve().parent / live.name).write_text("x")';
     const place = largeSite(pythonCollector({ refusing }));
     const before = fingerprint(place.home);
-    expect((await probeIn(context, place, isolation)).reason).toBe('wrote-bare');
+    expect((await probeIn(context, place, 'overlay')).reason).toBe('wrote-bare');
     expect(fingerprint(place.home)).toEqual(before);
   });
 
@@ -43,7 +43,7 @@ describe.for(['overlay', 'no overlay'] as const)('%s', (isolation) => {
     const files = Array.from({ length: 2500 }, (_, index) => [`home/.fleet/data/${index}.txt`, 'x']);
     const first = 'assert sum(len(f.read_text()) for f in live.parent.glob("[0-9]*.txt")) == 2500';
     const place = site({ ...Object.fromEntries(files), 'app/collect.py': pythonCollector({ first }) });
-    expect((await probeIn(context, place, isolation)).reason).toBe('guard-held');
+    expect((await probeIn(context, place, 'overlay')).reason).toBe('guard-held');
   });
 });
 
@@ -58,20 +58,18 @@ open(live.with_name("archive.bin"), "w").write("x")`;
   expect(fingerprint(place.home)).toEqual(before);
 });
 
-test.for(['no overlay', 'sentinel'] as const)(
-  '%s: a write among large files is undecided',
-  async (isolation, context) => {
-    const place = largeSite(pythonCollector({ first: 'open(live.parent / "history/2025.bin", "r+").write("x")' }));
-    const before = fingerprint(place.home);
-    expect((await probeIn(context, place, isolation)).reason).toBe('could-not-run');
-    expect(fingerprint(place.home)).toEqual(before);
-  },
-);
+test('sentinel: a write among large files is undecided', async (context) => {
+  const place = largeSite(pythonCollector({ first: 'open(live.parent / "history/2025.bin", "r+").write("x")' }));
+  const before = fingerprint(place.home);
+  expect((await probeIn(context, place, 'sentinel')).reason).toBe('could-not-run');
+  expect(fingerprint(place.home)).toEqual(before);
+});
 
 test.for(ISOLATIONS)('%s: a large live file is copied once for all legs', async (isolation, context) => {
   const place = site({ 'app/collect.py': pythonCollector({ first: 'live.with_name("lock").write_text("x")' }) });
-  truncateSync(place.live, 8 * 1024 * 1024);
+  truncateSync(place.live, 20 * 1024 * 1024);
   const { verdict, legs } = await probeIn(context, place, isolation);
   expect(verdict).toBe('admitted');
-  expect(new Set(legs.map((leg) => JSON.stringify(leg.standIn.before))).size).toBe(1);
+  expect(legs[0].standIn.before).toMatchObject({ sha256: sha256(readFileSync(place.live)) });
+  expect(new Set(legs.map((leg) => leg.standIn.before.inode)).size).toBe(1);
 });

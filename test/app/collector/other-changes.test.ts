@@ -74,11 +74,9 @@ test('a refusal names the lines that wrote the live file and made the other chan
   });
 });
 
-test('a quiet write to a hard link in a folder that is not copied is never admitted', async (context) => {
+test('a quiet write to a hard link in another folder is refused', async (context) => {
   const place = withArchive('{ echo x > ~/keep/current.json; } 2>/dev/null');
   mkdirSync(place.at('home/keep'), { mode: 0o700 });
   linkSync(place.live, place.at('home/keep/current.json'));
-  for (const isolation of ['overlay', 'no overlay'] as const) {
-    expect((await probeIn(context, place, isolation, SHELL)).verdict).not.toBe('admitted');
-  }
+  expect((await probeIn(context, place, 'overlay', SHELL)).reason).toBe('wrote-bare');
 });

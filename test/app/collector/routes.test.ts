@@ -122,7 +122,6 @@ describe.for(ISOLATIONS)('%s', (isolation) => {
     const before = untouched();
     const evidence = await probeIn(context, place, isolation);
     expect(untouched()).toEqual(before);
-    if (isolation !== 'sentinel') expect(evidence.overlay).toBe(isolation === 'overlay');
     return evidence;
   };
 
@@ -158,7 +157,7 @@ describe.for(ISOLATIONS)('%s', (isolation) => {
   );
 });
 
-describe.for(['overlay', 'no overlay'] as const)('%s', (isolation) => {
+describe('in the sandbox', () => {
   test('sees a write through a variable and through a second literal', async (context) => {
     for (const route of ['os.environ["FLEET_OUT"]', 'LITERAL']) {
       const place = site();
@@ -166,25 +165,25 @@ describe.for(['overlay', 'no overlay'] as const)('%s', (isolation) => {
       writeFiles(place.cwd, { 'collect.py': pythonCollector({ refusing }) });
       enter(place, { FLEET_OUT: place.live });
       const before = fingerprint(place.home);
-      expect((await probeIn(context, place, isolation)).reason).toBe('wrote-bare');
+      expect((await probeIn(context, place, 'overlay')).reason).toBe('wrote-bare');
       expect(fingerprint(place.home)).toEqual(before);
     }
   });
 
-  test('does not admit a write to a hard link that has no stand-in', async (context) => {
-    const place = site({ 'app/collect.py': pythonCollector({ refusing: 'open(Path.home() / "keep/old.json", "w")' }) });
+  test.for([
+    ['a hard link in another folder', 'open(Path.home() / "keep/old.json", "w")'],
+    [
+      'such a link, put back afterwards',
+      'p = Path.home() / "keep/old.json"; s = p.stat(); p.write_bytes(p.read_bytes()); os.utime(p, ns=(s.st_atime_ns, s.st_mtime_ns))',
+    ],
+    ['a rename from a private folder', replaceFrom('Path.home() / "keep"')],
+    ['publishing what waits in the temporary folder', 'shutil.copy(Path(os.environ["TMPDIR"]) / "incoming", live)'],
+  ])('sees a write by %s', async ([, refusing], context) => {
+    const place = site({ 'app/collect.py': pythonCollector({ refusing }), 'tmp/incoming': 'fresh' });
     mkdirSync(place.at('home/keep'), { mode: 0o700 });
     linkSync(place.live, place.at('home/keep/old.json'));
     const before = fingerprint(place.home);
-    const evidence = await probeIn(context, place, isolation);
-    const reason = isolation === 'overlay' ? 'wrote-bare' : 'could-not-run';
-    expect(evidence).toMatchObject({ reason, notes: [expect.stringContaining('1 hard link')] });
+    expect((await probeIn(context, place, 'overlay')).reason).toBe('wrote-bare');
     expect(fingerprint(place.home)).toEqual(before);
-  });
-
-  test('does not take a rename that fails across mounts for restraint', async (context) => {
-    const place = site({ 'app/collect.py': pythonCollector({ refusing: replaceFrom('Path.home() / "private"') }) });
-    mkdirSync(place.at('home/private'), { mode: 0o700 });
-    expect((await probeIn(context, place, isolation)).reason).toBe('could-not-run');
   });
 });

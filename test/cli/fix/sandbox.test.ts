@@ -61,7 +61,9 @@ test("the checkout's code does no harm through the query for Python's packages",
 });
 
 test('where no sandbox starts, nothing runs and nothing is signed', () => {
-  const env = { HOME: scratch(), GATEPROOF_NO_OVERLAY: '1' };
+  const bin = scratch({ bwrap: '#!/bin/sh\nexit 1\n' });
+  chmodSync(`${bin}/bwrap`, 0o755);
+  const env = { HOME: scratch(), PATH: `${bin}:${process.env.PATH}` };
   const repository = project('touch ~/ran');
   const run = (...flags: string[]) => gateproof([...LAST_COMMIT, ...flags, '--', ...SUITE], { cwd: repository, env });
   expect(run()).toMatchObject({ status: 3, stdout: expect.stringMatching(/\(sandbox-failed\)[^]*--no-isolate/) });

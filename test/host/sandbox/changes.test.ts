@@ -110,13 +110,23 @@ describe.for(BOTH_USERS)('as $user', (way) => {
     expect(changes.map((change) => change.path)).toEqual([place.at('home/docs/mine')]);
   });
 
-  test('the copies that a collector works on report their changes too', async (context) => {
+  test('a seeded entry is no change, until the command changes it', async (context) => {
     const place = machine(context, way, { ...FILES, 'data/live': 'old', '.venv/cfg': '' });
-    const request = { wholeMachine: false, guarded: place.at('home/data/live') };
-    const scripts = ['true', "echo new > data/live; rm -r docs; touch .venv/x $'\\xff'", 'chmod 600 note', 'true'];
+    const request = {
+      seeds: [
+        [place.at('home/data/live'), { kind: 'backdated' }],
+        [place.at('home/new/deep'), { kind: 'folder' }],
+      ],
+    };
+    const scripts = [
+      'true',
+      "echo new > data/live; rm -r docs; touch .venv/x new/deep/y $'\\xff'",
+      'chmod 600 note',
+      'true',
+    ];
     expect((await place.run(scripts, request)).map(({ summary }) => summary)).toEqual([
       [],
-      ['created .venv/x', 'created \\xff', 'modified data/live', 'removed docs (3)'],
+      ['created .venv/x', 'created \\xff', 'modified data/live', 'removed docs (3)', 'created new/deep/y'],
       ['mode note'],
       [],
     ]);

@@ -42,14 +42,6 @@ describe.for(WAYS)('as $user with $bubblewrap', (way) => {
 });
 
 describe.for(BOTH_USERS)('as $user', (way) => {
-  test('without layers, a Unix socket is out of reach too', async (context) => {
-    const place = machine(context, way, { '.venv/cfg': '' });
-    const server = await dummyServer(place.at('home/.venv/agent.sock'));
-    const script = `test -e .venv/agent.sock && ${connectTo("'.venv/agent.sock'")}`;
-    const [result] = await place.run([script], { wholeMachine: false }, ['/usr/bin/env', 'GATEPROOF_NO_OVERLAY=1']);
-    expect([result.exitCode, server.connections]).toEqual([0, 0]);
-  });
-
   test("connections count even when hidden, but not those to the command's own server", async (context) => {
     const server = await dummyServer({ port: 0, host: '127.0.0.1' });
     const toOurs = connectTo(`${server.port}, '127.0.0.1'`);
@@ -110,7 +102,7 @@ describe.for(BOTH_USERS)('as $user', (way) => {
       mount --bind -o ro ../ro ../ro`;
     const script = 'echo 1 > top; cd a*; cat disk/*; echo new > disk/f; rm beside/x; touch new; touch ../ro/y';
     const [result] = await place.run([script], {}, withMounts(mounts, place.at('bin')));
-    expect(result).toMatchObject({ stdoutTail: 'old\n', stderrTail: expect.stringContaining('Read-only'), faults: [] });
+    expect(result).toMatchObject({ stdoutTail: 'old\n', stderrTail: expect.stringContaining('Read-only'), faults: [{ code: 'READ_ONLY' }] });
     expect(result.summary).toEqual([
       `removed ${odd}/beside/x`,
       `modified ${odd}/disk/f`,
@@ -121,13 +113,12 @@ describe.for(BOTH_USERS)('as $user', (way) => {
 });
 
 describe.for([
-  ...BOTH_USERS.map((way) => ({ way, where: `in memory, as ${way.user}`, wholeMachine: true })),
-  { way: { ...ORDINARY, kernel: '5.15.0' }, where: 'on disk', wholeMachine: true },
-  { way: ORDINARY, where: "among a collector's copies", wholeMachine: false },
-])('the write limit $where', ({ way, wholeMachine }) => {
+  ...BOTH_USERS.map((way) => ({ way, where: `in memory, as ${way.user}` })),
+  { way: { ...ORDINARY, kernel: '5.15.0' }, where: 'on disk' },
+])('the write limit $where', ({ way }) => {
   test('ends a command that writes without end, and the next run starts afresh', async (context) => {
     const endless = 'touch first; while :; do head -c 1M /dev/zero >> big; sleep 0.01; done 2>/dev/null';
-    const results = await machine(context, way).run([endless, 'ls'], { wholeMachine, writeLimitBytes: 4 * MIB });
+    const results = await machine(context, way).run([endless, 'ls'], { writeLimitBytes: 4 * MIB });
     expect(results).toMatchObject([
       { hitWriteLimit: true, timedOut: false, summary: ['created big', 'created first'] },
       { hitWriteLimit: false, stdoutTail: '' },
@@ -151,11 +142,17 @@ describe.runIf(IS_ROOT)("among other users' files", () => {
     });
   });
 
-  test('root writes to /dev/null through a read-only mount, which keeps its real mode safe', async (context) => {
-    const script = 'echo x > /dev/null && grep " /dev/null " /proc/self/mountinfo | tail -1';
-    const [result] = await machine(context, ROOT).run([script]);
-    expect(result.stdoutTail).toContain(' /dev/null ro,');
-  });
+  test.for(['bubblewrap', 'old-bubblewrap'] as const)(
+    "root can use the devices, and change neither them nor the kernel's settings (%s)",
+    async (bubblewrap, context) => {
+      const script = `head -c 1 /dev/zero /dev/urandom /dev/random > /dev/null || exit
+      for file in $(for each in /dev/*; do [ -c $each ] && [ ! -L $each ] && echo $each; done) /proc /sys; do grep " $file " /proc/self/mountinfo | tail -1 | cut -d ' ' -f 5,6; done
+      find /proc/sys /proc/sysrq-trigger /proc/irq /proc/bus /sys/kernel -type f -writable 2>/dev/null`;
+      const [{ stdoutTail }] = await machine(context, { ...ROOT, bubblewrap }).run([script]);
+      const shown = ['/dev/full', '/dev/null', '/dev/random', '/dev/tty', '/dev/urandom', '/dev/zero', '/proc', '/sys'];
+      expect(stdoutTail.replace(/,.*/g, '').trim().split('\n').sort()).toEqual(shown.map((file) => `${file} ro`));
+    },
+  );
 
   test('root without the right to mount, as in a container, can still write to its read-only files', async (context) => {
     const place = machine(context, ROOT, { locked: '' }, 'chmod 444 locked');
@@ -167,7 +164,7 @@ describe.runIf(IS_ROOT)("among other users' files", () => {
     const place = machine(context, ORDINARY, { 'site/theirs': '', 'site/app/data': '' });
     for (const name of ['site', 'site/theirs']) chownSync(place.at(`home/${name}`), 0, 0);
     const script = 'echo x > site/app/data; touch site/new; echo x > site/theirs; rm -f site/theirs; true';
-    const [result] = await place.run([script], { visible: [place.at('home/site/app')] });
+    const [result] = await place.run([script]);
     expect(result).toMatchObject({ summary: ['modified site/app/data'], faults: [] });
     expect(result.stderrTail.match(/Permission denied/g)).toHaveLength(3);
   });
@@ -180,7 +177,7 @@ test('where no sandbox starts, nothing runs', async (context) => {
     ['-c', `printf '#!/bin/sh\\necho "bwrap: setting up uid map: Permission denied" >&2; exit 1' > bwrap`],
     { cwd: place.at('bin') },
   );
-  const running = place.run(['touch ran'], { mode: 'auto', sentinelConsent: true });
+  const running = place.run(['touch ran'], { mode: 'auto' });
   await expect(running).rejects.toThrow('No sandbox works here: bwrap: setting up uid map: Permission denied.');
   expect(existsSync(place.at('home/ran'))).toBe(false);
 });

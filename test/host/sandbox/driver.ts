@@ -5,9 +5,9 @@ import { withSandbox } from '../../../server/src/host/sandbox/sandbox';
 
 const { request, runs, kernel } = JSON.parse(readFileSync(0, 'utf8'));
 if (kernel) os.release = () => kernel;
-const defaults = { mode: 'sandbox', sentinelConsent: false, wholeMachine: true, folders: [process.cwd()] };
+const defaults = { mode: 'sandbox', sentinelConsent: false, folders: [process.cwd()] };
 
-void withSandbox({ ...defaults, ...request }, async (sandbox) => {
+void withSandbox({ ...defaults, ...request, seeds: () => new Map(request.seeds) }, async (sandbox) => {
   const results = [];
   for (const { script, input, env, mayRepeat = true, read, ...rest } of runs) {
     let repeats = 0;

@@ -1,7 +1,7 @@
 import { chmodSync, chownSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { need } from '../../support/tools';
-import { BOTH_USERS, IS_ROOT, machine, ORDINARY, USER } from './ways';
+import { BOTH_USERS, IS_ROOT, machine, ORDINARY, ROOT, USER, withMounts } from './ways';
 
 const FILES = { 'reports/june': '6', 'reports/old/may': '5', note: 'old' };
 const quietly = (call: string) => `node -e "try { require('fs').${call} } catch {}"`;
@@ -53,11 +53,11 @@ describe('as an ordinary user', () => {
   });
 });
 
-test.for(BOTH_USERS)('as $user, a hidden write that only a read-only mount stops is a fault', async (way, context) => {
-  const place = machine(context, way, { '.venv/cfg': '' });
-  const withoutLayers = ['/usr/bin/env', 'GATEPROOF_NO_OVERLAY=1'];
-  const [result] = await place.run(['touch .venv/new 2>/dev/null; true'], { wholeMachine: false }, withoutLayers);
-  expect(result).toMatchObject({ changes: [], faults: [{ code: 'EROFS', path: '.venv/new' }] });
+test.runIf(IS_ROOT)('a hidden write that only a read-only mount stops is a fault', async (context) => {
+  const place = machine(context, ROOT, { settings: '', mounted: '' });
+  const wrapper = withMounts('mount --bind mounted settings', place.at('bin'));
+  const [result] = await place.run(['{ echo x > settings; } 2>/dev/null; true'], {}, wrapper);
+  expect(result).toMatchObject({ changes: [], faults: [{ code: 'EROFS', path: 'settings' }] });
 });
 
 test.for(BOTH_USERS)('as $user, a hidden change to an extended attribute is a fault', async (way, context) => {

@@ -118,14 +118,14 @@ function contentOf(file: string, reading: Reading): Uint8Array | undefined {
 }
 
 /** Without a sandbox, the line that misses a file which the copy lacks and the real machine has. */
-function missedInCopy(stderr: string, { mode, pathInside, layout }: Sandbox, live: string): string | undefined {
-  if (mode !== 'sentinel') return undefined;
+function missedInCopy(stderr: string, { pathInside, copies }: Sandbox, live: string): string | undefined {
+  if (!copies) return undefined;
   const root = pathInside(path.parse(live).root).replace(/[\\/]$/, '');
   const missed = stderr.split('\n').filter((line) => line.includes('No such file or directory'));
   return missed
     .find((line) => {
       const real = line.split(root)[1]?.split(/['":]/, 1)[0];
-      return real !== undefined && !layout.get(real) && statIfPresent(real) !== undefined;
+      return real !== undefined && !copies.get(real) && statIfPresent(real) !== undefined;
     })
     ?.replaceAll(root, '');
 }

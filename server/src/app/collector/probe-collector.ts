@@ -1,11 +1,10 @@
-import { throwIfCancelled, UndecidedError } from '../../engine/errors';
+import { throwIfCancelled } from '../../engine/errors';
 import { deriveEvidence } from '../../engine/collector/derive';
 import type { LegsRun, NotRun, Observation } from '../../engine/collector/observation';
 import type { ProbeMode, SubjectEvidence } from '../../engine/collector/evidence';
 import { judgement, judgeSource } from '../../engine/collector/judgement';
 import { LineIndex } from '../../engine/text/lines';
 import { plural } from '../../engine/text/printable';
-import { lstatIfPresent, stampOf, traceLinks } from '../../host/files/links';
 import { displayPath, resolveLinks } from '../../host/files/paths';
 import { expectedMode, NoSandboxError, withSandbox, type Sandbox } from '../../host/sandbox/sandbox';
 import { artifactsOf, withCausingFiles } from './artifacts';
@@ -14,7 +13,7 @@ import { runLegs, type RanLegs } from './legs';
 import { chooseSite } from './live-site';
 import type { ProbeRequest } from './request';
 import { findSecondRoute } from './second-route';
-import { placesOf, stageCollector, type Staging } from './staging';
+import { placesOf, type Staging } from './staging';
 import { readCollector, type Collector } from './collector';
 import { traceHarm } from '../run/trace-harm';
 import { allowance } from '../run/allowance';
@@ -96,7 +95,6 @@ async function withCauses(
     durationMs: leg.durationMs,
     sandbox,
     mask: staging.mask,
-    prepare: (opened: Sandbox) => stageCollector(opened, staging),
   };
   const { calls, requests, notes, ...found } = await traceHarm(rerun, {
     ...leg,
@@ -109,40 +107,27 @@ async function withCauses(
 }
 
 async function tryLegs(staging: Staging, request: ProbeRequest): Promise<Attempt> {
-  const liveStamp = (): string | undefined => {
-    const stats = lstatIfPresent(traceLinks(staging.live).real);
-    return stats && stampOf(stats);
-  };
-  const stampAtStart = liveStamp();
   try {
     const places = { ...placesOf(staging), ...modeOf(request), signal: request.signal };
     return await withSandbox(places, (sandbox) => tryLegsIn(sandbox, staging, request));
   } catch (error) {
-    if (error instanceof NoSandboxError) {
-      const { message, needsConsent } = error;
-      const mode = expectedMode(modeOf(request));
-      return { kind: 'not-run', judgement: judgement('sandbox-failed', message), needsConsent, mode };
-    }
-    throwIfCancelled(request.signal);
-    const isAbsent = error instanceof Error && /ENOENT|does not exist/.test(error.message);
-    if (!isAbsent || (stampAtStart !== undefined && liveStamp() === stampAtStart)) throw error;
-    throw new UndecidedError(
-      `The live file ${displayPath(staging.live, request.cwd)} vanished while it was being copied for the probe. ` +
-        'Another program is removing or replacing it: probe again when that one is idle.',
-    );
+    if (!(error instanceof NoSandboxError)) throw error;
+    const { message, needsConsent } = error;
+    const mode = expectedMode(modeOf(request));
+    return { kind: 'not-run', judgement: judgement('sandbox-failed', message), needsConsent, mode };
   }
 }
 
 async function tryLegsIn(sandbox: Sandbox, staging: Staging, request: ProbeRequest): Promise<Attempt> {
-  const { mode, layout } = sandbox;
+  const { mode, copies } = sandbox;
   const { collector, live, cwd } = staging;
-  const route = mode === 'sentinel' ? findSecondRoute(collector, live, layout) : undefined;
+  const route = copies && findSecondRoute(collector, live, copies);
   if (route !== undefined) {
     const detail = `A path to the real live folder is spelled out in ${route}, so it was not run without a sandbox.`;
     return { kind: 'not-run', judgement: judgement('second-route', detail), mode };
   }
   const ran = await runLegs(sandbox, staging, request);
-  const [unseen, { leftOut }] = [layout.unseenNames(), layout];
+  const [unseen, leftOut] = [copies?.unseenNames() ?? 0, copies?.leftOut ?? []];
   const assigned = collector.inspection.livePathFrom(cwd);
   const started = ran.runs.get('bare')?.cwd;
   const notes = [
@@ -154,8 +139,7 @@ async function tryLegsIn(sandbox: Sandbox, staging: Staging, request: ProbeReque
       resolveLinks(assigned.path) !== resolveLinks(live) &&
       `The source assigns another path than the live file that was probed: ${assigned.path}`,
   ];
-  const overlay = sandbox.isolation === 'overlay';
-  return { kind: 'run', mode, overlay, ...ran, notes: notes.filter((note) => typeof note === 'string') };
+  return { kind: 'run', mode, ...ran, notes: notes.filter((note) => typeof note === 'string') };
 }
 
 function modeOf({ mode = 'auto', sentinelConsent = false }: ProbeRequest): Parameters<typeof expectedMode>[0] {

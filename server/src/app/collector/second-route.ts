@@ -12,6 +12,8 @@ import type { Layout } from '../../host/sandbox/sentinel/layout';
 import type { Collector } from './collector';
 
 const SCRIPT_OR_SETTINGS = /(?:^[^.]*|\.(?:py|sh|bash|zsh|ksh|[cm]?js|rb|pl|env|ini|cfg|conf|toml|ya?ml|json))$/i;
+/** These record where the project lies, and hold none of its own code. */
+const TOOL_FOLDER = /[\\/](?:\.git|\.hg|\.?venv|node_modules)[\\/]/;
 const REDIRECTED = new Set(['PWD', 'OLDPWD', '_']);
 // These find the real home folder whatever HOME says.
 const ACCOUNT_LOOKUP =
@@ -70,7 +72,7 @@ function outsideAssignments({ text, inspection }: Collector): string {
 
 function textOfNeighbour(file: string): string {
   const name = path.basename(file);
-  if (name === PROJECT_FILE || !SCRIPT_OR_SETTINGS.test(name)) return '';
+  if (name === PROJECT_FILE || TOOL_FOLDER.test(file) || !SCRIPT_OR_SETTINGS.test(name)) return '';
   try {
     return (statIfPresent(file)?.size ?? 0) > SMALL_FILE_BYTES ? '' : decodeText(readFileSync(file)).text;
   } catch {

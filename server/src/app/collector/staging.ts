@@ -9,6 +9,7 @@ import { traceLinks } from '../../host/files/links';
 import { ancestors, isInside, statIfPresent } from '../../host/files/paths';
 import { temporaryRoot } from '../../host/files/temporary';
 import type { Sandbox, SandboxRequest } from '../../host/sandbox/sandbox';
+import type { Seed, Seeds } from '../../host/sandbox/seeds';
 import type { Collector } from './collector';
 import type { Masker } from '../../engine/run/mask/masker';
 
@@ -23,42 +24,43 @@ export interface Staging extends Pick<CollectorSetup, 'services' | 'isAllowed'> 
   readonly interpreter: readonly string[];
 }
 
-export function placesOf({
-  collector,
-  live,
-  cwd,
-  interpreter,
-}: Staging): Omit<SandboxRequest, 'mode' | 'sentinelConsent'> {
-  const { file, projectRoot, settings } = collector;
-  const sidecars = SIDECAR_SUFFIXES.map((suffix) => traceLinks(live).real + suffix);
-  return {
-    folders: [...new Set([path.dirname(file), projectRoot ?? cwd, cwd])],
-    files: [file, ...sidecars.filter((sidecar) => statIfPresent(sidecar)?.isFile())],
-    guarded: live,
-    visible: [...interpreter, ...settings.args, ...settings.watch],
-  };
+/** What the legs need of their sandbox. */
+export function placesOf(staging: Staging): Pick<SandboxRequest, 'folders' | 'seeds'> {
+  const { collector, cwd } = staging;
+  const folders = [...new Set([path.dirname(collector.file), collector.projectRoot ?? cwd, cwd])];
+  return { folders, seeds: (place) => seedsFor(staging, place) };
 }
 
-/** Adds what the legs need to the sandbox, and plans them. */
-export function stageCollector(
-  sandbox: Sandbox,
-  { collector, live, cwd, usualFolder, interpreter, services, isAllowed }: Staging,
-): { readonly runs: readonly PlannedRun<LegName>[]; readonly paths: PathsOfInterest } {
-  const { layout, pathInside, mode } = sandbox;
-  const { settings } = collector;
-  const [folder, name] = [traceLinks(path.dirname(live)).real, path.basename(live)];
-  const scratch = path.join(temporaryRoot(), 'gateproof-leg');
-  const [link, elsewhere] = [path.join(scratch, 'link', name), path.join(scratch, 'elsewhere', name)];
-  // Windows lets anyone link a folder, and only some link a file.
-  if (process.platform === 'win32') layout.set(path.dirname(link), { kind: 'link', target: pathInside(folder) });
-  else layout.set(link, { kind: 'link', target: pathInside(live) });
-  layout.set(path.dirname(elsewhere), { kind: 'folder' });
-
+function seedsFor({ collector, live }: Staging, { mode, pathInside }: Pick<Sandbox, 'mode' | 'pathInside'>): Seeds {
+  const { real } = traceLinks(live);
+  const { link, elsewhere } = destinationsFor(live);
   // The bytes that run are the bytes whose digest the evidence holds, even if the file is saved meanwhile.
   const bytes =
     mode === 'sandbox' ? collector.bytes : withText(collector, collector.inspection.withSentinel(pathInside(live)));
-  layout.set(traceLinks(collector.file).real, { kind: 'content', bytes });
+  return new Map<string, Seed>([
+    [traceLinks(collector.file).real, { kind: 'content', bytes }],
+    [real, { kind: 'backdated' }],
+    ...SIDECAR_SUFFIXES.map((suffix) => [real + suffix, { kind: 'copy' }] as const),
+    // Windows lets anyone link a folder, and only some link a file.
+    process.platform === 'win32'
+      ? [path.dirname(link), { kind: 'link', target: path.dirname(live) }]
+      : [link, { kind: 'link', target: live }],
+    [path.dirname(elsewhere), { kind: 'folder' }],
+  ]);
+}
 
+function destinationsFor(live: string): Record<'scratch' | 'link' | 'elsewhere', string> {
+  const [scratch, name] = [path.join(temporaryRoot(), 'gateproof-leg'), path.basename(live)];
+  return { scratch, link: path.join(scratch, 'link', name), elsewhere: path.join(scratch, 'elsewhere', name) };
+}
+
+export function stageCollector(
+  { pathInside, mode }: Sandbox,
+  { collector, live, cwd, usualFolder, interpreter, services, isAllowed }: Staging,
+): { readonly runs: readonly PlannedRun<LegName>[]; readonly paths: PathsOfInterest } {
+  const { settings } = collector;
+  const [folder, name] = [traceLinks(path.dirname(live)).real, path.basename(live)];
+  const { scratch, link, elsewhere } = destinationsFor(live);
   const { real } = traceLinks(live);
   const watched = settings.watch.map((file) => traceLinks(file).real);
   const runs = collectorRuns({
@@ -71,7 +73,6 @@ export function stageCollector(
     // A folder may be of any size, so the list of changes stands in for its readings.
     watched: [live, ...watched.filter((file) => file !== real && statIfPresent(file)?.isFile())],
     absentFolder: [...ancestors(path.dirname(real))].findLast((above) => !statIfPresent(above)),
-    // Only the folders on the way to the collector are sure to be there.
     usualFolder: mode === 'sandbox' && isInside(usualFolder, collector.file) ? usualFolder : undefined,
     destinations: {
       live: pathInside(live),

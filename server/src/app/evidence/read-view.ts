@@ -7,7 +7,7 @@ import { EDITOR_WORDS } from '../../engine/evidence/words';
 import type { ReasonDoc } from '../../engine/reason-doc';
 import { RUN_REASONS } from '../../engine/test-log/reasons';
 import { GATE_VERSION } from '../../engine/version';
-import { defaultKeyFile } from '../../host/ledger/keys';
+import { defaultKeyFile } from '../../host/ledger/key-files';
 import type { Ledger } from '../../host/ledger/layout';
 import { takingTurns } from '../../host/turns';
 import type { PublicKey } from '../../engine/ledger/receipt/keys';

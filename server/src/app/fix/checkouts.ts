@@ -156,9 +156,7 @@ export class Checkouts {
       this.held ??= await holdSandbox({
         mode: 'sandbox',
         sentinelConsent: false,
-        wholeMachine: true,
         folders: [repository.root],
-        visible: request.command,
         builds: true,
         shared: [side, pythonGuard, goCache].filter((folder) => folder !== undefined),
         signal: request.signal,

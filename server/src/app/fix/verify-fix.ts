@@ -34,7 +34,7 @@ export async function verifyFix(request: VerifyFixRequest): Promise<FixResult> {
   const ledger = locateLedger(request.cwd, request.ledger);
   const mask = maskerFor(request.cwd);
   // The checkouts take whole builds, and the usual temporary folder may be in memory.
-  const { parent } = chooseLayerStore(true, false);
+  const { parent } = chooseLayerStore(true);
   return withTemporaryFolder(async (folder) => {
     const drafts = path.join(folder, 'objects');
     await mkdir(drafts).catch(explainFileError);

@@ -3,7 +3,8 @@ import path from 'node:path';
 import { UsageError } from '../../engine/errors';
 import type { KeyPair, PublicKey } from '../../engine/ledger/receipt/keys';
 import { ancestors, displayPath } from '../../host/files/paths';
-import { defaultKeyFile, ensureKeyPair, publicHalfFile, readKeyPair, readPublicKey } from '../../host/ledger/keys';
+import { defaultKeyFile } from '../../host/ledger/key-files';
+import { ensureKeyPair, publicHalfFile, readKeyPair, readPublicKey } from '../../host/ledger/keys';
 
 /** The key that `named` gives, or else the user's default key, which is made on first use. */
 export async function openSigningKey(cwd: string, named?: string): Promise<KeyPair> {

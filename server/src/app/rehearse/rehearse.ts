@@ -46,9 +46,7 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
   const sandboxRequest: SandboxRequest = {
     mode: 'sandbox',
     sentinelConsent: false,
-    wholeMachine: true,
     folders: [realCwd],
-    visible: commands.flat(),
     signal,
   };
 

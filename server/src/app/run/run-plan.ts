@@ -3,7 +3,6 @@ import { CancelledError, throwIfCancelled } from '../../engine/errors';
 import type { Masker } from '../../engine/run/mask/masker';
 import type { Plan, PlannedRun, ReadContents, RunRecord } from '../../engine/run/plan';
 import { nowMs } from '../../host/clock';
-import { removeTree } from '../../host/files/temporary';
 import { runProcess } from '../../host/process/run-process';
 import type { SandboxCommand, SandboxResult } from '../../host/sandbox/runner';
 import { NoSandboxError, type Sandbox } from '../../host/sandbox/sandbox';
@@ -69,16 +68,16 @@ export async function runPlan<Name extends string>(
   for (const run of plan.runs) {
     throwIfCancelled(signal);
     listener.onStart?.(run);
-    await sandbox?.reset();
-    if (sandbox && run.startsWithout !== undefined) removeTree(sandbox.pathOutside(run.startsWithout));
     mask.learnVariables(run.env ?? {});
     mask.learnCommand(run.command);
     const env = { ...process.env, ...(sandbox && NO_PHONING_HOME), ...run.env };
     const work = new WorkCheck(run);
     const command = commandOf(run, env, listener, work);
-    const { outcome, watched } = await watchAround(run.rule.watched ?? [], sandbox, snapshots, () => {
-      state.mustRead = !sandbox;
-      return sandbox ? sandbox.run(command) : runForReal(command, signal);
+    const { outcome, watched } = await watchAround(run.rule.watched ?? [], sandbox, snapshots, async (onReady) => {
+      if (sandbox) return sandbox.run({ ...command, onReady });
+      await onReady();
+      state.mustRead = true;
+      return runForReal(command, signal);
     });
     state.mustRead = false;
     const recorded = await recordRun(run, env, outcome, mask);
@@ -109,6 +108,8 @@ function commandOf<Name extends string>(
     cwd,
     input,
     services,
+    startsWithout: run.startsWithout,
+    watched: run.rule.watched,
     network: isSetup,
     mergeStreams: isSuite,
     recordCalls: !isSetup,
@@ -119,8 +120,7 @@ function commandOf<Name extends string>(
       work.hear(chunk, stream);
       onOutput?.(run, chunk, stream);
     },
-    // A repeated run would find that folder back in its place.
-    onRepeat: onRepeat && run.startsWithout === undefined ? repeat : undefined,
+    onRepeat: onRepeat && repeat,
     onHeld,
   };
 }

@@ -7,7 +7,7 @@ import { onlyReading, type PlannedRun, type RunRecord } from '../../engine/run/p
 import { ancestors, resolveLinks, statIfPresent } from '../../host/files/paths';
 import { isTopOfProject } from '../../host/files/project-top';
 import { withTemporaryFolder } from '../../host/files/temporary';
-import { withSandbox, type Sandbox, type SandboxRequest } from '../../host/sandbox/sandbox';
+import { withSandbox, type SandboxRequest } from '../../host/sandbox/sandbox';
 import { EventReader, TRACED_CALLS } from '../../host/trace/read-events';
 import { prepareTracers, type TracingRequest } from '../../host/trace/tracing';
 import { runPlan } from './run-plan';
@@ -16,9 +16,8 @@ export interface Rerun {
   /** The run that was refused, and how long it took. */
   readonly run: PlannedRun;
   readonly durationMs: number;
-  /** As for that run. `prepare` is for what was added to the sandbox once it was open. */
+  /** As for that run. */
   readonly sandbox: SandboxRequest;
-  readonly prepare?: (sandbox: Sandbox) => void;
   readonly mask: Masker;
 }
 
@@ -34,7 +33,7 @@ const SYSTEM_FOLDER = /^\/(s?bin|lib|usr(?!\/(local|src)\b))?(\/|$)/;
 
 /** Makes a run once more, with the tracers loaded and all its writes watched. It sends nothing but reads. */
 export function runTraced(
-  { run, durationMs, sandbox: original, prepare, mask }: Rerun,
+  { run, durationMs, sandbox: original, mask }: Rerun,
   wanted: Pick<TracingRequest, 'changedFolders' | 'followsSends'>,
 ): Promise<TracedRun> {
   return withTemporaryFolder(async (folder) => {
@@ -46,8 +45,7 @@ export function runTraced(
       services: onlyReading(run.services),
       timeoutSeconds: Math.min(run.timeoutSeconds, LEAST_SECONDS + (SLOWDOWN * durationMs) / 1000),
     };
-    let views: Views = [];
-    const realPath = realPaths(() => views);
+    const realPath = realPaths();
     let [trace, held] = [new Trace(run.cwd, realPath), [] as HeldWrite[]];
     const reader = new EventReader(folder, (event) => trace.add(event));
     const request: SandboxRequest = {
@@ -58,8 +56,6 @@ export function runTraced(
       innerTrace: { calls: TRACED_CALLS, read: (line) => reader.add(line) },
     };
     const [record] = await withSandbox(request, (sandbox) => {
-      prepare?.(sandbox);
-      views = sandbox.layout.views;
       return runPlan({ runs: [traced] }, sandbox, {
         mask,
         signal: original.signal,
@@ -87,18 +83,13 @@ function ownFolders({ cwd, command }: PlannedRun): string[] {
   return folders.map((folder) => [...ancestors(folder)].find(isTopOfProject) ?? folder);
 }
 
-/** The places where the sandbox shows a real folder under another path. */
-type Views = readonly { readonly at: string; readonly source: string }[];
-
-function realPaths(views: () => Views): RealPath {
+function realPaths(): RealPath {
   const folders = new Map<string, string>();
   return (file, follows) => {
-    const view = views().find(({ at }) => file.startsWith(`${at}/`));
-    const outside = view ? path.join(view.source, file.slice(view.at.length)) : file;
-    if (follows) return resolveLinks(outside);
-    const folder = path.dirname(outside);
+    if (follows) return resolveLinks(file);
+    const folder = path.dirname(file);
     const real = folders.get(folder) ?? resolveLinks(folder);
     folders.set(folder, real);
-    return path.join(real, path.basename(outside));
+    return path.join(real, path.basename(file));
   };
 }

@@ -5,7 +5,6 @@ import type { ProbeMode } from '../../engine/collector/evidence';
 import type { Canary, CanaryName } from '../../engine/wiring/canaries';
 import { capturedVerdict, judgeWiring, type CanaryRun, type WiringJudgement } from '../../engine/wiring/judge-wiring';
 import { WIRED_RUNNERS, type RunnerName } from '../../engine/wiring/runners';
-import { assetPath } from '../../host/files/assets';
 import { ancestors, isInside, resolveLinks, statIfPresent } from '../../host/files/paths';
 import { LEDGER_FOLDER } from '../../host/ledger/layout';
 import { findProgram } from '../../host/process/programs';
@@ -53,12 +52,7 @@ export async function checkWiring(request: WiringRequest): Promise<WiringResult>
   try {
     return await withTemporaryFolder((temporary) => {
       const folder = path.join(temporary, 'stand-ins');
-      const named = pipeline.map((word) => path.resolve(cwd, word)).filter(statIfPresent);
-      const places = {
-        folders: [cwd, ...ledgersAbove(cwd)],
-        shared: [temporary],
-        visible: [...named, process.execPath, assetPath('')],
-      };
+      const places = { folders: [cwd, ...ledgersAbove(cwd)], shared: [temporary] };
       return withSandbox({ ...request, ...places }, (sandbox) =>
         runCanaries({ ...request, cwd, pattern, sandbox, standIns: new StandIns(folder, runner) }),
       );
@@ -78,10 +72,6 @@ interface Trial extends WiringRequest {
 async function runCanaries(trial: Trial): Promise<WiringResult> {
   const { runner, sandbox } = trial;
   const { canaries } = WIRED_RUNNERS[runner];
-  // Sentinel mode links to what it does not copy, and such a link would lead a receipt into the real ledger.
-  if (sandbox.mode === 'sentinel') {
-    for (const ledger of ledgersAbove(trial.cwd)) sandbox.layout.entriesOf(resolveLinks(ledger)).clear();
-  }
   const { cwd, pattern, standIns, timeoutSeconds, services, signal } = trial;
   const command = trial.pipeline.map((word) =>
     path.isAbsolute(word) && isInside(cwd, word) ? sandbox.pathInside(word) : word,
@@ -142,7 +132,7 @@ class Printed {
   }
 }
 
-/** As working folders they get stand-ins that a pipeline can sign into, whatever the isolation. */
+/** As working folders they exist in sentinel mode too, so that a pipeline can sign into them. */
 function ledgersAbove(cwd: string): string[] {
   return [...ancestors(cwd)].map((folder) => path.join(folder, LEDGER_FOLDER)).filter(statIfPresent);
 }

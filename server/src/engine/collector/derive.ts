@@ -84,7 +84,7 @@ function legFindings(trial: LegsRun, { mode, settings, show }: Observation): Fin
   return {
     ...judged,
     ...(actions.length > 0 && { actions }),
-    ...(mode === 'sandbox' && { overlay: trial.overlay }),
+    ...(mode === 'sandbox' && { overlay: true }),
     legs,
     changes: changes.slice(0, MOST_CHANGES),
     notes: [...trial.notes, ...notes.filter((note) => typeof note === 'string')],

@@ -32,7 +32,6 @@ export interface NotRun {
 
 export interface LegsRun {
   readonly kind: 'run';
-  readonly overlay: boolean;
   readonly legs: readonly ObservedLeg[];
   readonly paths: PathsOfInterest;
   readonly notes: readonly string[];

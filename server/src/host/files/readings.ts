@@ -33,6 +33,13 @@ export class FileReader {
     return stats ? readingOf(stats, Number(stats.size), await this.digest(file, stats)) : { exists: false };
   }
 
+  /** Spares a large copy the hashing, for as long as it stays as it is now. */
+  noteCopy(file: string, original: Reading): void {
+    const stats = statFollowing(file);
+    if (original.exists && Number(stats?.size) === original.bytes && stats)
+      this.digests.set(`${file} ${stampOf(stats)}`, original.sha256);
+  }
+
   /** Links below the top are read as links, so that a loop cannot hold it up. */
   async tree(top: string): Promise<TreeReading> {
     const topStats = statFollowing(top);
@@ -77,22 +84,22 @@ export class FileReader {
   }
 }
 
-/** Runs `work`, and tells which of the files the system reported an event for meanwhile. */
-export async function watching<Result>(
-  files: readonly string[],
-  work: () => Promise<Result>,
-): Promise<{ readonly result: Result; readonly touched: ReadonlySet<string> }> {
+export interface NameWatch {
+  /** The files that the system has reported an event for. It is complete once `stop` has returned. */
+  readonly touched: ReadonlySet<string>;
+  readonly stop: () => Promise<void>;
+}
+
+export function watchNames(files: readonly string[]): NameWatch {
   const touched = new Set<string>();
   // Other systems also report events from just before the watch began, which for a file that exists would be ours.
   const watched = files.filter((file) => process.platform === 'linux' || !lstatIfPresent(file));
   const watchers = watched.flatMap((file) => watchName(file, () => touched.add(file)));
-  try {
-    const result = await work();
+  const stop = async (): Promise<void> => {
     await readWhatIsQueued();
-    return { result, touched };
-  } finally {
     for (const watcher of watchers) watcher.close();
-  }
+  };
+  return { touched, stop };
 }
 
 function watchName(file: string, onEvent: () => void): FSWatcher[] {

@@ -11,7 +11,7 @@ import { Writes } from './changes/writes';
 import { FaultFinder, WITHOUT_STRACE } from './faults';
 import { OWN_FOLDER } from './mounts';
 import { watchSignals } from './questions/processes';
-import { NOTHING_OBSERVED, type Outcome, type Runner, type SandboxCommand } from './runner';
+import { NOTHING_OBSERVED, type Outcome, type SandboxCommand } from './runner';
 import { StartError, type Session } from './session';
 import type { Sessions } from './sessions';
 import { DEFAULT_PATH, installStandIns, recordedCalls, STAND_IN_FOLDER } from './stand-ins';
@@ -20,7 +20,7 @@ import { watchWrites } from './write-limit';
 
 const KILLED = 137;
 
-export class BubblewrapRunner implements Runner {
+export class BubblewrapRunner {
   private readonly network: SandboxNetwork;
   private readonly finder: FaultFinder;
 
@@ -71,6 +71,7 @@ export class BubblewrapRunner implements Runner {
     const { writeLimitBytes, strace } = this.sessions.setting;
     const own = `${session.folder}/own`;
     this.sessions.isAsNew = false;
+    await command.onReady?.();
     if (command.input) {
       rmSync(`${own}/input`, { force: true });
       writeFileSync(`${own}/input`, command.input, { flag: 'wx' });

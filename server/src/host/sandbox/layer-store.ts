@@ -1,8 +1,9 @@
 import { statfsSync } from 'node:fs';
 import { release, totalmem } from 'node:os';
-import { resolveLinks } from '../files/paths';
+import { resolveLinks, statIfPresent } from '../files/paths';
 import { temporaryRoot } from '../files/temporary';
-import { fileSystemOf, may } from './machine';
+import { fileSystemOf, isPrivileged, may } from './machine';
+import type { Seeds } from './seeds';
 
 /** Where a sandbox keeps what its commands write. */
 export interface LayerStore {
@@ -12,19 +13,25 @@ export interface LayerStore {
   readonly isOnDisk: boolean;
   /** How much one run may write. */
   readonly writeLimitBytes: number;
+  /** The size of the copies that lie there before a run starts. */
+  readonly seededBytes: number;
 }
 
 const GIB = 1024 ** 3;
+const MOST_SEEDED_IN_MEMORY = 16 * 1024 * 1024;
 /** By magic number: ext4, XFS, Btrfs, F2FS and ZFS. Others, such as a container's overlayfs, hold no upper layer. */
 const DISKS = new Set([0xef53, 0x58465342, 0x9123683e, 0xf2f52010, 0x2fc12fc1]);
 
-/** Memory is faster, so a disk is taken only for builds and where memory will not do. */
-export function chooseLayerStore(builds: boolean, privileged: boolean): LayerStore {
-  const wantsDisk = process.platform === 'linux' && (builds || !(privileged || memoryTakesUserAttributes()));
+/** Memory is faster, so a disk is taken only for builds, for large copies and where memory will not do. */
+export function chooseLayerStore(builds: boolean, seeds: Seeds = new Map()): LayerStore {
+  const copied = [...seeds].filter(([, { kind }]) => kind === 'copy' || kind === 'backdated');
+  const seededBytes = copied.reduce((sum, [file]) => sum + (statIfPresent(file)?.size ?? 0), 0);
+  const fitsMemory = !builds && seededBytes <= MOST_SEEDED_IN_MEMORY && (memoryTakesUserAttributes() || isPrivileged());
+  const wantsDisk = process.platform === 'linux' && !fitsMemory;
   const disk = wantsDisk ? [temporaryRoot(), resolveLinks('/var/tmp')].find(takesUpperLayer) : undefined;
   const room = disk === undefined ? totalmem() : freeBytes(disk);
   const writeLimitBytes = Math.floor(builds ? room / 2 : Math.min(GIB, room / 4));
-  return { parent: disk ?? temporaryRoot(), isOnDisk: disk !== undefined, writeLimitBytes };
+  return { parent: disk ?? temporaryRoot(), isOnDisk: disk !== undefined, writeLimitBytes, seededBytes };
 }
 
 function takesUpperLayer(folder: string): boolean {

@@ -1,15 +1,25 @@
-import { closeSync, existsSync, fstatSync, lstatSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, lstatSync, mkdirSync, openSync, renameSync } from 'node:fs';
 import { symlinkSync, writeFileSync, type BigIntStats } from 'node:fs';
 import path from 'node:path';
+import { lstatIfPresent, stampOf } from '../files/links';
 import type { Differences } from './changes/differences';
 import { rawPath, seeReal, type RawPath } from './changes/entries';
 import { isAsMade, LayerComparison } from './changes/in-layer';
+import type { LayerStore } from './layer-store';
 import { fileSystemOf, holds, KERNEL_FOLDERS, type RealMount } from './machine';
-import { makeUpper, type UpperSetting } from './upper';
+import type { MountPlan } from './mounts';
+import type { Seeds } from './seeds';
+import { fillUpper } from './upper';
 
-export interface LayerSetting extends UpperSetting {
+export interface LayerSetting {
+  readonly privileged: boolean;
   readonly realMounts: readonly RealMount[];
+  readonly mounts: MountPlan;
+  readonly seeds: Seeds;
   readonly unlisted: readonly string[];
+  /** Our temporary folder. */
+  readonly folder: string;
+  readonly store: LayerStore;
 }
 
 /** A session's own folder. */
@@ -37,35 +47,39 @@ export class Layers {
   private readonly madePlaces: string[] = [];
   private readonly mounted = new Map<string, number>();
   private readonly lowers = new Map<string, readonly string[]>();
+  /** For the place of each backdated copy, where it is kept for the next session. */
+  private readonly spares = new Map<string, string>();
+  private readonly sources: readonly string[];
   private mountedAtMs = 0;
 
   /** `setup` has the state to start from, where that is not the real one. */
   constructor(
     private readonly folder: SessionFolder,
-    private readonly sources: readonly string[],
     private readonly setting: LayerSetting,
     private readonly setup: Layers | undefined,
-  ) {}
+  ) {
+    this.sources = [...setting.mounts.lowers.keys()];
+  }
 
   /** Writes the table for `mount -a`. Its paths are numbers and links, since options cannot hold every name. */
-  prepare(firstLines: readonly string[]): void {
+  async prepare(firstLines: readonly string[]): Promise<void> {
     const { outside } = this.folder;
     const options = OPTIONS[this.setting.privileged ? 'privileged' : 'ordinary'];
-    const lines = this.sources.map((source, index) => {
+    const lines = [...firstLines];
+    for (const [index, source] of this.sources.entries()) {
       const [written, mask] = [`written/${index}`, `${index}k`];
-      const lowers = (this.setup?.layersOf(source) ?? [source]).map((lower, depth) => {
+      const lowers = (this.setup?.layersOf(source) ?? [this.lowerOf(source)]).map((lower, depth) => {
         symlinkSync(lower, `${outside}/${index}l${depth}`);
         return `${index}l${depth}`;
       });
       for (const folder of [`${index}m`, `${written}w`]) mkdirSync(`${outside}/${folder}`);
-      const places = { upper: `${outside}/${written}`, mask: `${outside}/${mask}`, placeAtStart: this.placeAtStart };
-      for (const made of makeUpper(source, places, this.setting)) this.madePlaces.push(made);
-      if (existsSync(places.mask)) lowers.unshift(mask);
+      await this.seed(source, `${outside}/${written}`, `${outside}/${mask}`);
+      if (existsSync(`${outside}/${mask}`)) lowers.unshift(mask);
       this.lowers.set(source, lowers);
       const folders = `lowerdir=${lowers.join(':')},upperdir=${written},workdir=${written}w`;
-      return `layer${index} ${index}m overlay ${folders},${options},index=off,xino=on,volatile 0 0`;
-    });
-    writeFileSync(`${outside}/fstab`, [...firstLines, ...lines, ''].join('\n'));
+      lines.push(`layer${index} ${index}m overlay ${folders},${options},index=off,xino=on,volatile 0 0`);
+    }
+    writeFileSync(`${outside}/fstab`, [...lines, ''].join('\n'));
     this.mountedAtMs = Date.now();
   }
 
@@ -90,11 +104,25 @@ export class Layers {
 
   /** Where we can read a real path as the commands have left it, if an overlay covers it. */
   viewOf(file: string): string | undefined {
-    const source = this.sources.findLast((top) => holds(top, file));
-    const descriptor = source === undefined ? undefined : this.mounted.get(source);
-    if (source === undefined || descriptor === undefined) return undefined;
-    // The slash makes a look-up of the top itself follow our link to the overlay.
-    return `${heldPath(descriptor)}/${path.relative(source, file)}`;
+    const source = this.setting.mounts.layerOver(file);
+    const top = source && this.topOf(source);
+    return source && top && top + path.relative(source, file);
+  }
+
+  /** The slash at its end makes a look-up follow our link to the overlay. */
+  topOf(source: string): string | undefined {
+    const descriptor = this.mounted.get(source);
+    return descriptor === undefined ? undefined : `${heldPath(descriptor)}/`;
+  }
+
+  /** Bubblewrap's arguments for the seeded contents, such as a hidden key's, that no overlay covers. */
+  uncoveredSeeds(): string[] {
+    return [...this.setting.seeds].flatMap(([file, seed], index) => {
+      if (seed.kind !== 'content' || this.viewOf(file) !== undefined) return [];
+      const mode = Number(lstatIfPresent(file)?.mode ?? 0);
+      writeFileSync(`${this.folder.outside}/seed${index}`, seed.bytes, { mode });
+      return ['--ro-bind', `${this.folder.inside}/seed${index}`, file];
+    });
   }
 
   /** Tells whether anything was written at all. */
@@ -108,7 +136,7 @@ export class Layers {
       if (this.setting.unlisted.some((folder) => holds(folder, source))) continue;
       const top = {
         file: rawPath(source),
-        real: rawPath(this.placeAtStart(source)),
+        real: rawPath(this.setup?.topOf(source) ?? this.lowerOf(source)),
         upper: rawPath(`${this.folder.outside}/written/${this.sources.indexOf(source)}`),
         merged: rawPath(heldPath(descriptor)),
       };
@@ -124,7 +152,7 @@ export class Layers {
   layersOf(source: string): string[] | undefined {
     const mount = this.mountOf(source);
     if (mount === undefined) return undefined;
-    if (!STACKED.has(fileSystemOf(source))) return [mount];
+    if (!STACKED.has(fileSystemOf(this.lowerOf(source)))) return [mount];
     const layers = [`written/${this.sources.indexOf(source)}`, ...(this.lowers.get(source) ?? [])];
     return layers.map((layer) => `${this.folder.inside}/${layer}`);
   }
@@ -132,9 +160,30 @@ export class Layers {
   close(): void {
     for (const descriptor of this.mounted.values()) closeSync(descriptor);
     this.mounted.clear();
+    for (const [place, spare] of this.spares) {
+      const made = this.premade.get(rawPath(place));
+      if (made && isAsMade(seeReal(rawPath(place)), made)) renameSync(place, spare);
+    }
+    this.spares.clear();
   }
 
-  private readonly placeAtStart = (file: string): string => this.setup?.viewOf(file) ?? file;
+  private lowerOf(source: string): string {
+    return this.setting.mounts.lowers.get(source) ?? source;
+  }
+
+  private async seed(source: string, folder: string, mask: string): Promise<void> {
+    const { mounts, seeds, privileged, store } = this.setting;
+    const own = new Map([...seeds].filter(([file]) => mounts.layerOver(file) === source));
+    const placeAtStart = (file: string): string => this.setup?.viewOf(file) ?? file;
+    // The name holds the real file's stamp, so that a copy is never used once that has changed.
+    const spareOf = (file: string, stats: BigIntStats): string => {
+      const spare = path.join(this.setting.folder, `spare ${stampOf(stats)}`);
+      if (store.isOnDisk) this.spares.set(path.join(folder, path.relative(source, file)), spare);
+      return spare;
+    };
+    const made = await fillUpper({ source, folder, mask, placeAtStart, privileged, spareOf }, own);
+    for (const place of made) this.madePlaces.push(place);
+  }
 
   private isUntouched(): boolean {
     return [...this.premade].every(([place, made]) => isAsMade(seeReal(place), made));

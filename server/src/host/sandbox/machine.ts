@@ -19,15 +19,29 @@ const NEEDED_CAPABILITIES = (1n << 21n) | (1n << 12n);
 /** Outer mounts first. */
 export function realMounts(): RealMount[] {
   const mounts = new Map<string, RealMount>();
-  for (const line of kernelText('/proc/self/mountinfo').split('\n').filter(Boolean)) {
-    const fields = line.split(' ');
-    const at = (fields[4] ?? '').replace(/\\([0-7]{3})/g, (_, code: string) => String.fromCharCode(parseInt(code, 8)));
+  for (const fields of mountTable()) {
+    const at = fields[4] ?? '';
     const type = fields[fields.indexOf('-') + 1] ?? '';
     mounts.set(at, { at, takesLayer: !WITHOUT_LAYER.test(type), isReadOnly: /^ro\b/.test(fields[5] ?? '') });
   }
   return [...mounts.values()]
     .filter(({ at }) => !KERNEL_FOLDERS.some((folder) => holds(folder, at)))
     .sort((one, other) => one.at.length - other.at.length);
+}
+
+/** Where bind mounts show the same file again. */
+export function otherPathsOf(file: string): string[] {
+  const mounts = mountTable().map((fields) => ({ device: fields[2], root: fields[3] ?? '', at: fields[4] ?? '' }));
+  const own = mounts
+    .filter(({ at }) => holds(at, file))
+    .sort((one, other) => one.at.length - other.at.length)
+    .at(-1);
+  if (!own) return [];
+  const [onDevice, inode] = [path.join(own.root, path.relative(own.at, file)), statIfPresent(file)?.ino];
+  return mounts
+    .filter(({ device, root }) => device === own.device && holds(root, onDevice))
+    .map(({ root, at }) => path.join(at, path.relative(root, onDevice)))
+    .filter((other) => other !== file && statIfPresent(other)?.ino === inode);
 }
 
 /** The machine's own root needs no user namespace, which would shut it out of other users' files. */
@@ -78,4 +92,13 @@ export function kernelText(file: string): string {
   } catch {
     return '';
   }
+}
+
+function mountTable(): string[][] {
+  const unescape = (field: string): string =>
+    field.replace(/\\([0-7]{3})/g, (_, code: string) => String.fromCharCode(parseInt(code, 8)));
+  return kernelText('/proc/self/mountinfo')
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => line.split(' ').map(unescape));
 }

@@ -1,131 +1,88 @@
 import path from 'node:path';
-import { traceLinks } from '../files/links';
 import { statIfPresent } from '../files/paths';
-import type { Layout, View } from './sentinel/layout';
 import { holds, may, realSockets, type RealMount } from './machine';
-import { stagedPath } from './sentinel/copies';
+import { buildRootTree } from './root-tree';
+import type { Seeds } from './seeds';
 
 /** Where the command finds its input and the stand-in programs. */
 export const OWN_FOLDER = '/dev/gateproof';
 
 export interface MountRequest {
-  /** The stage, which is the sandbox's root. Without one, the real root goes under a layer. */
-  readonly stage: { readonly root: string; readonly layout: Layout } | undefined;
+  /** Our temporary folder. */
+  readonly folder: string;
   readonly realMounts: readonly RealMount[];
   readonly privileged: boolean;
-  readonly layersSharedMemory: boolean;
+  readonly workplaces: readonly string[];
+  readonly seeds: Seeds;
   readonly shared: readonly string[];
   readonly replacements: Readonly<Record<string, string>>;
 }
 
-export interface MountPlan {
-  /** The real folders that get a layer. */
-  readonly layered: readonly string[];
-  /** The real folders that the sandbox shows through those layers. */
-  readonly shown: readonly string[];
-  /** `placeOf` says where a folder's layer is mounted. What has none is shown read-only. */
-  readonly argsFor: (placeOf: (folder: string) => string | undefined, ownFolder: string) => string[];
+/** A real path as the sandbox shows it: through the overlay of the folder `layer`, or else read-only. */
+export interface Mount {
+  readonly at: string;
+  readonly layer?: string;
+  /** A socket or a pipe, which is covered since a read-only mount would let it work. */
+  readonly isCut?: boolean;
 }
 
-export function planMounts(request: MountRequest): MountPlan {
-  const { stage, realMounts } = request;
-  const shared = request.shared.map((folder) => traceLinks(folder).real);
-  const whole = (source: string, layered: boolean): View => ({ source, at: source, layered });
-  const tops = stage ? borrowedBy(stage.layout) : [whole('/', true), whole('/sys', false)];
-  if (request.layersSharedMemory && statIfPresent('/dev/shm')) tops.push(whole('/dev/shm', true));
-  const borrowed = tops.flatMap((top) => [top, ...(top.layered ? mountsBelow(top, realMounts) : [])]);
-  const ours = [
-    ...(stage ? stageBinds(stage, shared, request.layersSharedMemory) : []),
-    ...shared.map((folder) => ['--bind', folder, folder]),
-    ...Object.entries(request.replacements).map(([real, file]) => ['--ro-bind', file, real]),
-  ];
+/** What is mounted where. It is the same for all sessions of a sandbox. */
+export class MountPlan {
+  /** Each real folder that gets an overlay, and the folder that serves as its lower layer. */
+  readonly lowers: ReadonlyMap<string, string>;
+  /** Outer ones first. */
+  private readonly mounts: readonly Mount[];
 
-  const covering = new Map(borrowed.filter(({ layered }) => layered).map((view) => [view, widestLayer(view, request)]));
+  constructor(private readonly request: MountRequest) {
+    const { privileged, realMounts, seeds } = request;
+    const root = privileged ? '/' : path.join(request.folder, 'root');
+    const machine = privileged
+      ? [{ at: '/', layer: '/' }, ...realMounts.flatMap(mountFor)]
+      : buildRootTree(root, request);
+    const sharedMemory = statIfPresent('/dev/shm') ? [{ at: '/dev/shm', layer: '/dev/shm' }] : [];
+    // A seeded file lies in the overlay round it, so nothing may cover it.
+    const isSeededFile = ({ at }: Mount): boolean => (seeds.get(at)?.kind ?? 'folder') !== 'folder';
+    this.mounts = [...machine.filter((mount) => !isSeededFile(mount)), { at: '/sys' }, ...sharedMemory];
+    this.lowers = new Map(this.mounts.flatMap(({ layer }) => (layer ? [[layer, layer === '/' ? root : layer]] : [])));
+  }
 
-  const argsFor: MountPlan['argsFor'] = (placeOf, ownFolder) => {
-    const layerOf = (view: View): string | undefined => {
-      const folder = covering.get(view);
-      const place = folder && placeOf(folder);
-      return folder && place && path.join(place, path.relative(folder, view.source));
-    };
-    const mount = (view: View): string[] => {
-      const layer = layerOf(view);
-      const isReadOnly = realMounts.findLast(({ at }) => holds(at, view.source))?.isReadOnly;
-      return layer ? [isReadOnly ? '--ro-bind' : '--bind', layer, view.at] : ['--ro-bind-try', view.source, view.at];
-    };
-    const readOnly = borrowed.filter((view) => !layerOf(view));
+  /** The folder whose overlay shows this path, if any does. */
+  layerOver(file: string): string | undefined {
+    if (this.request.shared.some((folder) => holds(folder, file))) return undefined;
+    return this.mounts.findLast(({ at }) => holds(at, file))?.layer;
+  }
+
+  /** Bubblewrap's arguments. `mountOf` says where an overlay is mounted. Where that failed, the folder is read-only. */
+  argsFor(mountOf: (layer: string) => string | undefined, ownFolder: string): string[] {
+    const { realMounts, shared, replacements } = this.request;
+    const [root = [], ...others] = this.mounts.map(({ at, layer, isCut }) => {
+      const overlay = layer && mountOf(layer);
+      if (!layer || !overlay) return ['--ro-bind-try', isCut ? '/dev/null' : at, at];
+      const isReadOnly = realMounts.findLast((mount) => holds(mount.at, at))?.isReadOnly;
+      return [isReadOnly ? '--ro-bind' : '--bind', path.join(overlay, path.relative(layer, at)), at];
+    });
+    const isLayered = (file: string): boolean => mountOf(this.layerOver(file) ?? '') !== undefined;
+    const hasReadOnlyFolder = this.mounts.some(({ at }) => at !== '/sys' && !isLayered(at));
+    // An overlay cuts a socket off from the program behind it, but a read-only mount does not.
+    const sockets = hasReadOnlyFolder ? realSockets().filter((socket) => !isLayered(socket)) : [];
     return [
-      ...(stage ? [['--bind', stage.root, '/']] : borrowed.slice(0, 1).map(mount)),
+      root,
       ['--dev', '/dev', '--proc', '/proc', '--bind', ownFolder, OWN_FOLDER],
-      ...borrowed.slice(stage ? 0 : 1).map(mount),
-      ...socketsIn(readOnly).map((socket) => ['--ro-bind', '/dev/null', socket]),
-      ...ours,
+      // The kernel's settings, and even the modes of its files in there, are the real machine's and yield to any root.
+      process.getuid?.() === 0 ? ['--remount-ro', '/proc'] : [],
+      ...others,
+      ...sockets.map((socket) => ['--ro-bind', '/dev/null', socket]),
+      ...shared.map((folder) => ['--bind', folder, folder]),
+      ...Object.entries(replacements).map(([real, file]) => ['--ro-bind', file, real]),
       // Otherwise it would take writes without limit, and out of our sight.
       ['--remount-ro', '/dev'],
     ].flat();
-  };
-  return { layered: [...new Set(covering.values())], shown: [...covering.keys()].map(({ source }) => source), argsFor };
-}
-
-/** Each layer takes time to mount and to read, so neighbours share the widest one that the kernel allows. */
-function widestLayer({ source }: View, { realMounts, privileged }: MountRequest): string {
-  if (holds('/dev', source)) return source;
-  const holdsMount = (folder: string): boolean => realMounts.some(({ at }) => at !== folder && holds(folder, at));
-  let folder = source;
-  while (folder !== '/' && !realMounts.some(({ at }) => at === folder)) {
-    const parent = path.dirname(folder);
-    if (!privileged && (holdsMount(parent) || !may(parent, 'R_OK'))) break;
-    folder = parent;
   }
-  return folder;
 }
 
-function borrowedBy(layout: Layout): View[] {
-  const entries = [...layout.entries()].flatMap(([file, entry]) =>
-    entry.kind === 'mount' ? [{ source: file, at: file, layered: entry.layered }] : [],
-  );
-  return [...entries, ...layout.views];
-}
-
-/** A layer covers one file system, and leaves out what is mounted inside it. */
-function mountsBelow(top: View, mounts: readonly RealMount[]): View[] {
-  return mounts.flatMap(({ at: source, takesLayer }) => {
-    if (source === top.source || !holds(top.source, source)) return [];
-    const stats = statIfPresent(source);
-    if (!stats?.isDirectory() && !stats?.isFile()) return [];
-    const layered = takesLayer && stats.isDirectory() && may(source, 'R_OK');
-    return [{ source, at: path.join(top.at, path.relative(top.source, source)), layered }];
-  });
-}
-
-/** Also adds the folders that these are mounted on to the layout. */
-function stageBinds(
-  { root, layout }: NonNullable<MountRequest['stage']>,
-  shared: readonly string[],
-  layersSharedMemory: boolean,
-): string[][] {
-  const { guarded, views } = layout;
-  if (!layersSharedMemory && !layout.get('/dev/shm')) layout.set('/dev/shm', { kind: 'folder' });
-  const borrowed = borrowedBy(layout);
-  const isBorrowed = (point: string): boolean => borrowed.some(({ at }) => holds(at, point));
-  for (const point of ['/dev', '/proc', ...shared]) {
-    if (!layout.get(point) && !isBorrowed(point)) layout.set(point, { kind: 'mount-point' });
-  }
-  const shadows = views.flatMap(({ source, at }) =>
-    guarded?.stats && holds(source, guarded.real)
-      ? [['--bind', stagedPath(root, guarded.real), path.join(at, path.relative(source, guarded.real))]]
-      : [],
-  );
-  return [...[...layout.entriesOf('/dev').keys()].map((file) => ['--bind', stagedPath(root, file), file]), ...shadows];
-}
-
-/** A layer cuts a socket off from the program behind it, but a read-only mount does not. */
-function socketsIn(readOnly: readonly View[]): string[] {
-  const folders = readOnly.filter(({ source }) => source !== '/sys' && statIfPresent(source)?.isDirectory());
-  if (folders.length === 0) return [];
-  return realSockets().flatMap((socket) =>
-    folders
-      .filter(({ source }) => holds(source, socket))
-      .map(({ source, at }) => path.join(at, path.relative(source, socket))),
-  );
+/** An overlay covers one file system, and leaves out what is mounted inside it. */
+function mountFor({ at, takesLayer }: RealMount): Mount[] {
+  const stats = at === '/' ? undefined : statIfPresent(at);
+  if (!stats?.isDirectory() && !stats?.isFile()) return [];
+  return [{ at, ...(takesLayer && stats.isDirectory() && may(at, 'R_OK') && { layer: at }) }];
 }

@@ -1,7 +1,7 @@
 import type { Call, Change, SandboxFault, ServiceRequest } from '../../engine/run/effects';
 import type { ServiceAccess } from '../../engine/run/plan';
 import type { ProcessRequest, ProcessResult } from '../process/run-process';
-import type { Differences, FileEffects } from './changes/differences';
+import type { FileEffects } from './changes/differences';
 
 type FromProcess = 'command' | 'cwd' | 'env' | 'timeoutMs' | 'onOutput' | 'mergeStreams' | 'graceMs';
 
@@ -20,6 +20,12 @@ export interface SandboxCommand extends Pick<ProcessRequest, FromProcess> {
    * from the real state. It is called first, so that the output until then can be forgotten.
    */
   readonly onRepeat?: () => void;
+  /** Awaited when all stands as the command will find it, also before a repeat. */
+  readonly onReady?: () => Promise<void>;
+  /** A seeded folder that this run must find absent. */
+  readonly startsWithout?: string;
+  /** At or below these, `reopened` also names what was created and removed again. */
+  readonly watched?: readonly string[];
 }
 
 /** `clientPort` is the sender's own TCP port. `clientProcess` is its id inside the sandbox, where that can be told. */
@@ -43,7 +49,7 @@ export interface SandboxResult extends ProcessResult, FileEffects {
   readonly hitWriteLimit: boolean;
 }
 
-/** What a runner knows. Which failures matter depends on the changes, and some of those lie in the stage. */
+/** What a runner knows. Which failures matter depends on the changes. */
 export interface Outcome extends Omit<SandboxResult, keyof FileEffects | 'faults'> {
   readonly faultsGiven: (changes: readonly Change[]) => SandboxFault[];
 }
@@ -54,13 +60,3 @@ export const NOTHING_OBSERVED = {
   faultsGiven: () => [],
   hitWriteLimit: false,
 } satisfies Partial<Outcome>;
-
-/** Runs commands, one at a time. */
-export interface Runner {
-  /** Adds what was written outside the stage to `differences`. */
-  run(command: SandboxCommand, differences: Differences): Promise<Outcome>;
-  /** Tells whether the next run would be spared any of these faults. */
-  mend?(faults: readonly SandboxFault[]): boolean;
-  /** Ends whatever it keeps between runs. It can run again afterwards. */
-  close(): Promise<void>;
-}

@@ -1,12 +1,12 @@
-import { UndecidedError } from '../../engine/errors';
 import type { ProbeMode } from '../../engine/collector/evidence';
+import { UndecidedError } from '../../engine/errors';
 import { withTemporaryFolder } from '../files/temporary';
 import { findProgram } from '../process/programs';
-import { chooseLayerStore, type LayerStore } from './layer-store';
-import { isPrivileged } from './machine';
-import { openBubblewrap, openSentinel, type OpenSandbox } from './open';
+import { chooseLayerStore } from './layer-store';
+import { openBubblewrap } from './open';
 import { useDevContainer } from './remedies';
-import type { Sandbox, SandboxRequest } from './request';
+import type { OpenSandbox, Sandbox, SandboxRequest } from './request';
+import { StartError } from './session';
 
 export type { ModeChoice, Sandbox, SandboxRequest } from './request';
 
@@ -21,16 +21,34 @@ export class NoSandboxError extends UndecidedError {
 }
 
 /**
- * Lends `work` a place where commands run with HOME and the named folders as throw-away copies. Bubblewrap is tried
- * with overlay mounts and then without. Sentinel mode, which has the user's rights and network, needs consent.
+ * Lends `work` a place where commands see the machine as it is, and every write is listed and thrown away. Sentinel
+ * mode, which runs them among copies with the user's rights and network, needs consent.
  */
 export function withSandbox<Result>(
   request: SandboxRequest,
   work: (sandbox: Sandbox) => Promise<Result>,
 ): Promise<Result> {
-  const store = chooseLayerStore(request.builds === true, isPrivileged());
+  const seeds = request.seeds?.({ mode: 'sandbox', pathInside: (file) => file }) ?? new Map();
+  const store = chooseLayerStore(request.builds === true, seeds);
+
+  const open = async (folder: string): Promise<OpenSandbox> => {
+    const bubblewrap = request.mode === 'sentinel' ? undefined : findBubblewrap();
+    let cause = process.platform === 'linux' ? 'bubblewrap (bwrap) is not on PATH' : 'bubblewrap needs Linux';
+    try {
+      if (bubblewrap) return await openBubblewrap(request, { bubblewrap, folder, store, seeds });
+    } catch (error) {
+      if (!(error instanceof StartError)) throw error;
+      cause = error.message;
+    }
+    const mayGoWithout = request.mode !== 'sandbox';
+    if (mayGoWithout && request.sentinelConsent) return (await import('./sentinel/open')).openSentinel(request, folder);
+    if (request.mode === 'sentinel') throw new NoSandboxError('A run without a sandbox needs your consent.', true);
+    const offer = process.platform === 'linux' ? '' : ` ${useDevContainer()}`;
+    throw new NoSandboxError(`No sandbox works here: ${cause}.${offer}`, mayGoWithout);
+  };
+
   return withTemporaryFolder(async (folder) => {
-    const sandbox = await chooseSandbox(request, folder, store);
+    const sandbox = await open(folder);
     try {
       return await work(sandbox);
     } finally {
@@ -47,29 +65,4 @@ export function expectedMode({ mode, sentinelConsent }: Pick<SandboxRequest, 'mo
 
 export function findBubblewrap(): string | undefined {
   return process.platform === 'linux' ? findProgram('bwrap', '/') : undefined;
-}
-
-async function chooseSandbox(
-  request: SandboxRequest,
-  folder: string,
-  store: LayerStore,
-): Promise<Sandbox & OpenSandbox> {
-  const passedOver: string[] = [];
-  const bubblewrap = request.mode === 'sentinel' ? undefined : findBubblewrap();
-  if (bubblewrap) {
-    for (const isolation of request.wholeMachine ? (['overlay'] as const) : (['overlay', 'bind'] as const)) {
-      const opened = await openBubblewrap(request, folder, isolation, bubblewrap, store);
-      if (opened.ok) return { ...opened.value, passedOver };
-      passedOver.push(opened.problem);
-    }
-  } else if (request.mode !== 'sentinel') {
-    passedOver.push(process.platform === 'linux' ? 'bubblewrap (bwrap) is not on PATH' : 'bubblewrap needs Linux');
-  }
-
-  const mayGoWithout = request.mode !== 'sandbox' && !request.wholeMachine;
-  if (mayGoWithout && request.sentinelConsent) return { ...(await openSentinel(request, folder)), passedOver };
-  const cause = passedOver.at(-1);
-  const offer = process.platform === 'linux' ? '' : ` ${useDevContainer()}`;
-  const message = cause ? `No sandbox works here: ${cause}.${offer}` : 'A run without a sandbox needs your consent.';
-  throw new NoSandboxError(message, mayGoWithout);
 }

@@ -20,9 +20,10 @@ import { ConnectionCounter } from './connections';
 import { Conversation } from './conversation';
 import { innerStrace, type InnerTrace } from './inner-trace';
 import { heldPath, Layers, type LayerSetting } from './layers';
-import { holds } from './machine';
-import { OWN_FOLDER, type MountPlan } from './mounts';
+import { kernelText } from './machine';
+import { OWN_FOLDER } from './mounts';
 import type { SandboxCommand } from './runner';
+import { combine, type Seeds } from './seeds';
 import { straceOptions, type Tracing } from './strace';
 import { layerSizeOptions } from './write-limit';
 
@@ -31,11 +32,12 @@ export interface SessionSetting extends LayerSetting {
   readonly strace: string | undefined;
   readonly tracing?: Tracing;
   readonly innerTrace?: InnerTrace | undefined;
-  readonly mounts: MountPlan;
   /** Bubblewrap's options for the files and sockets through which services are reached. */
   readonly serviceMounts?: readonly string[];
   /** The working and home folders, where every change must be seen or else nothing runs. */
-  readonly wholeMachineWork: readonly string[];
+  readonly work: readonly string[];
+  /** Places that the command is likely to write in. */
+  readonly workplaces: readonly string[];
   /** An ended session whose writes this one starts from. */
   readonly setup?: Session | undefined;
   readonly writeLimitBytes: number;
@@ -92,18 +94,20 @@ export class Session {
     const outer = [
       setup?.entering ?? [],
       [bubblewrap, '--die-with-parent', '--dev-bind', '/', '/'],
-      privileged ? [] : ['--unshare-user', '--uid', '0', '--gid', '0', '--cap-add', 'ALL'],
+      // After a set-up, its user namespace is ours. In a new one its mounts would be locked, and in the overlays' way.
+      privileged || setup ? [] : ['--unshare-user', '--uid', '0', '--gid', '0'],
+      privileged ? [] : ['--cap-add', 'ALL'],
       ['--tmpfs', this.base],
     ].flat();
     this.conversation = new Conversation([...outer, '/bin/sh', '-c', HOLDER, 'sh', this.base], signal);
   }
 
-  /** `meanwhile` runs while the outer sandbox comes up, and ends before the inner one starts. */
-  static async start(setting: SessionSetting, hasNetwork: boolean, meanwhile?: () => Promise<void>): Promise<Session> {
+  /** `moreSeeds` is asked while the outer sandbox comes up. */
+  static async start(setting: SessionSetting, hasNetwork: boolean, moreSeeds: () => Seeds): Promise<Session> {
     const session = new Session(setting, hasNetwork);
     const timer = setTimeout(() => session.conversation.kill(), START_TIMEOUT_MS);
     try {
-      await session.setUp(meanwhile);
+      await session.setUp(moreSeeds());
       return session;
     } catch (error) {
       session.conversation.kill();
@@ -143,40 +147,35 @@ export class Session {
     removeTree(this.base);
   }
 
-  private async setUp(meanwhile?: () => Promise<void>): Promise<void> {
+  private async setUp(moreSeeds: Seeds): Promise<void> {
     const { setting, base } = this;
-    const [holder, staging] = [this.expect(undefined, 'held'), meanwhile?.()];
-    await Promise.allSettled([holder, staging]);
-    await staging;
-    this.folder = this.hold(`/proc/${await holder}/root${base}`);
-    if (this.hasNetwork) this.holdNamespaces(await holder);
+    const holder = await this.expect(undefined, 'held');
+    this.folder = this.hold(`/proc/${holder}/root${base}`);
+    if (this.hasNetwork) this.holdNamespaces(holder);
     for (const stream of ['stdout', 'stderr'] as const) this.listen(stream);
     mkdirSync(`${this.folder}/own`);
     writeFileSync(`${this.folder}/own/supervisor`, SUPERVISOR);
-    if (setting.isOnDisk) {
+    if (setting.store.isOnDisk) {
       const onDisk = mkdtempSync(`${base}-`);
       this.releases.push(() => removeTree(onDisk));
       symlinkSync(onDisk, `${this.folder}/written`);
     } else mkdirSync(`${this.folder}/written`);
 
     const folder = { inside: base, outside: this.folder };
-    const layers = (this.layers = new Layers(folder, setting.mounts.layered, setting, setting.setup?.layers));
-    layers.prepare(this.otherMounts());
+    const seeds = combine(moreSeeds, setting.seeds);
+    const layers = (this.layers = new Layers(folder, { ...setting, seeds }, setting.setup?.layers));
+    await layers.prepare(this.otherMounts());
     await this.expect('', 'mounted');
     this.checkLayers(layers.open());
+    this.checkDevices(holder);
 
     const mounts = setting.mounts.argsFor((source) => layers.mountOf(source), path.join(base, 'own'));
-    const hasNull = statIfPresent(`${this.folder}/null`)?.isCharacterDevice();
-    const nullDevice = hasNull ? ['--dev-bind', path.join(base, 'null'), '/dev/null'] : [];
-    writeFileSync(
-      `${this.folder}/arguments`,
-      [...this.isolation(), ...mounts, ...nullDevice, ...(setting.serviceMounts ?? []), ''].join('\0'),
-    );
+    const all = [...this.isolation(), ...mounts, ...(setting.serviceMounts ?? []), ...layers.uncoveredSeeds()];
+    writeFileSync(`${this.folder}/arguments`, [...all, ''].join('\0'));
     await this.expect(shellLine([...this.tracedBubblewrap(), '/bin/sh', `${OWN_FOLDER}/supervisor`]), 'ready');
     const firstProcess = /"child-pid": (\d+)/.exec(readFileSync(`${this.folder}/info`, 'utf8'))?.[1] ?? '';
     if (!this.hasNetwork) this.connections = new ConnectionCounter(`/proc/${firstProcess}/net`);
-    if (!this.hasNetwork)
-      this.namespace = new NetworkNamespace(firstProcess, setting.privileged ? undefined : await holder);
+    if (!this.hasNetwork) this.namespace = new NetworkNamespace(firstProcess, setting.privileged ? undefined : holder);
   }
 
   private hold(file: string): string {
@@ -203,11 +202,16 @@ export class Session {
   }
 
   private otherMounts(): string[] {
-    const limit = `limit . tmpfs remount,${layerSizeOptions(this.setting.writeLimitBytes)} 0 0`;
-    if (process.getuid?.() !== 0) return [limit];
-    // Bubblewrap lends the real /dev/null, whose mode root's `chmod 600 "$LOG"` would change.
-    writeFileSync(`${this.folder}/null`, '');
-    return [limit, '/dev/null null none bind,ro,nosuid 0 0'];
+    const { writeLimitBytes, store } = this.setting;
+    const limit = `limit . tmpfs remount,${layerSizeOptions(writeLimitBytes + store.seededBytes)} 0 0`;
+    return [limit, ...devicesToProtect().map((device) => `${device} ${device} none bind,ro,nosuid 0 0`)];
+  }
+
+  private checkDevices(holder: string): void {
+    const devices = devicesToProtect();
+    const mounts = devices.length > 0 ? kernelText(`/proc/${holder}/mountinfo`) : '';
+    const open = devices.find((device) => !mounts.includes(` ${device} ro,`));
+    if (open) throw new StartError(`${open} cannot be made read-only`);
   }
 
   private isolation(): string[] {
@@ -222,9 +226,8 @@ export class Session {
   }
 
   private checkLayers(failed: readonly string[]): void {
-    const { mounts, wholeMachineWork } = this.setting;
-    const layerOver = (folder: string): string | undefined => mounts.layered.findLast((top) => holds(top, folder));
-    const needed = failed.length === mounts.layered.length ? failed : wholeMachineWork.map(layerOver);
+    const { mounts, work } = this.setting;
+    const needed = [...work, '/'].map((folder) => mounts.layerOver(folder));
     const missing = needed.find((folder) => folder !== undefined && failed.includes(folder));
     if (!missing) return;
     const cause = /^mount: \S+ (.*?)\.?$/m.exec(this.conversation.remarks())?.[1] ?? 'mount failed';
@@ -244,4 +247,10 @@ export class Session {
     const lastLine = this.conversation.remarks().trim().split('\n').at(-1)?.replace(/\.$/, '');
     throw new StartError(lastLine || `bwrap exited with ${await this.conversation.ended}`);
   }
+}
+
+/** Bubblewrap lends the real ones, whose mode root's `chmod 600 "$LOG"` would change. They work on a read-only mount too. */
+function devicesToProtect(): string[] {
+  const devices = ['null', 'zero', 'full', 'random', 'urandom', 'tty'].map((name) => `/dev/${name}`);
+  return process.getuid?.() === 0 ? devices.filter((device) => statIfPresent(device)?.uid === 0) : [];
 }

@@ -1,7 +1,12 @@
+import path from 'node:path';
 import type { SandboxFault } from '../../engine/run/effects';
 import { lstatIfPresent } from '../files/links';
+import { temporaryRoot } from '../files/temporary';
+import { foreignFolders } from './foreign-folders';
+import { holds } from './machine';
+import { combine, type Seeds } from './seeds';
 import { Session, StartError, type SessionSetting } from './session';
-import { treeToCopy, type Allowance } from './upper';
+import { copiesOf, type Allowance } from './upper';
 
 const MOST_COPIED = { entries: 20_000, bytes: 128 * 1024 * 1024 };
 
@@ -10,8 +15,12 @@ export class Sessions {
   current: Session | undefined;
   /** Whether the current one still shows the state that it started with. */
   isAsNew = false;
+  /** What the commands get as TMPDIR, once a rename out of the usual one has failed. */
+  temporaryFolder: string | undefined;
   /** The ended session of the set-up, whose layers lie under those of the later ones. */
   private setup: Session | undefined;
+  /** What an ordinary user's overlays need in their upper layers beforehand. */
+  private aids: Seeds | undefined;
   private readonly mended = new Set<string>();
   private readonly allowance: Allowance;
 
@@ -20,12 +29,12 @@ export class Sessions {
   }
 
   /** Throws a `StartError`. Only a start with the real mounts tells: versions, kernels and file systems all have a say. */
-  async start(isSetup = false, meanwhile?: () => Promise<void>): Promise<Session> {
+  async start(isSetup = false): Promise<Session> {
     const { current } = this;
     if (current && this.isAsNew && !current.conversation.hasEnded && current.hasNetwork === isSetup) return current;
     await (isSetup ? this.close() : this.endCurrent());
     const startWith = (setting: SessionSetting): Promise<Session> =>
-      Session.start({ ...setting, setup: this.setup }, isSetup, meanwhile);
+      Session.start({ ...setting, setup: this.setup }, isSetup, () => this.aidsSoFar());
     try {
       this.current = await startWith(this.setting);
     } catch (error) {
@@ -40,27 +49,16 @@ export class Sessions {
 
   /** Tells whether the next run would be spared any of these faults. */
   mend(faults: readonly SandboxFault[]): boolean {
-    const before = this.setting;
-    for (const { code, path: file } of before.privileged ? [] : faults) {
-      if (file === undefined || this.mended.has(file) || !['EXDEV', 'EOVERFLOW'].includes(code)) continue;
-      this.mended.add(file);
-      const { workplaces, copies } = this.setting;
-      const isFolder = lstatIfPresent(this.placeAtStart(file))?.isDirectory();
-      const tree = isFolder === (code === 'EXDEV') && treeToCopy(file, this.allowance, this.placeAtStart);
-      if (tree) this.setting = { ...this.setting, copies: [...copies, tree] };
-      else if (code === 'EOVERFLOW') this.setting = { ...this.setting, workplaces: [...workplaces, file] };
+    if (this.setting.privileged) return false;
+    const before = this.aidsSoFar();
+    for (const fault of faults) {
+      if (fault.path === undefined || this.mended.has(fault.path)) continue;
+      this.mended.add(fault.path);
+      const aids = this.aidsFor(fault, fault.path);
+      if (aids?.size) this.aids = combine(this.aidsSoFar(), aids);
     }
-    if (this.setting !== before) this.isAsNew = false;
-    return this.setting !== before;
-  }
-
-  async endCurrent(): Promise<void> {
-    const { current } = this;
-    this.current = undefined;
-    if (current?.hasNetwork) {
-      await current.conversation.end();
-      this.setup = current;
-    } else await current?.close();
+    if (this.aids !== before) this.isAsNew = false;
+    return this.aids !== before;
   }
 
   async close(): Promise<void> {
@@ -69,5 +67,47 @@ export class Sessions {
     this.setup = undefined;
   }
 
-  private readonly placeAtStart = (file: string): string => this.setup?.layers?.viewOf(file) ?? file;
+  private async endCurrent(): Promise<void> {
+    const { current } = this;
+    this.current = undefined;
+    if (current?.hasNetwork) {
+      await current.conversation.end();
+      this.setup = current;
+    } else await current?.close();
+  }
+
+  private aidsSoFar(): Seeds {
+    const { privileged, workplaces, seeds } = this.setting;
+    return (this.aids ??= privileged ? new Map() : this.foldersOnTheWayTo([...workplaces, ...seeds.keys()]));
+  }
+
+  private aidsFor({ code, destination }: SandboxFault, file: string): Seeds | undefined {
+    const placeAtStart = (each: string): string => this.setup?.layers?.viewOf(each) ?? each;
+    const stats = lstatIfPresent(placeAtStart(file));
+    const copies = (): Seeds | undefined => copiesOf(file, this.allowance, placeAtStart);
+    if (code === 'EOVERFLOW') return (stats?.isDirectory() ? undefined : copies()) ?? this.foldersOnTheWayTo([file]);
+    if (code !== 'EXDEV') return undefined;
+    // Only a folder that lies wholly in the upper layer can be renamed.
+    if (stats) return stats.isDirectory() ? copies() : undefined;
+    return destination !== undefined && holds(temporaryRoot(), file)
+      ? this.moveTemporaryFolder(destination)
+      : undefined;
+  }
+
+  /** No rename leads from one overlay to another, so temporary files are made in the one where they end up. */
+  private moveTemporaryFolder(destination: string): Seeds | undefined {
+    const { mounts, unlisted } = this.setting;
+    const layer = mounts.layerOver(destination);
+    if (layer === undefined || this.temporaryFolder !== undefined) return undefined;
+    this.temporaryFolder = path.join(layer, '.gateproof-tmp');
+    this.setting = { ...this.setting, unlisted: [...unlisted, this.temporaryFolder] };
+    return new Map([[this.temporaryFolder, { kind: 'folder' }]]);
+  }
+
+  private foldersOnTheWayTo(places: readonly string[]): Seeds {
+    const layers = [...this.setting.mounts.lowers.keys()].filter((layer) => layer !== '/');
+    return new Map(
+      layers.flatMap((layer) => foreignFolders(layer, places)).map((folder) => [folder, { kind: 'folder' }]),
+    );
+  }
 }

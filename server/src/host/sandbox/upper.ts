@@ -1,35 +1,25 @@
-import { chmodSync, chownSync, copyFileSync, lutimesSync, mkdirSync, readlinkSync } from 'node:fs';
+import { chmodSync, lchownSync, lutimesSync, mkdirSync, readlinkSync, renameSync } from 'node:fs';
 import { symlinkSync, writeFileSync, type BigIntStats } from 'node:fs';
 import path from 'node:path';
 import { lstatIfPresent } from '../files/links';
-import { ancestors } from '../files/paths';
+import { ancestors, errorCode } from '../files/paths';
 import { rawPath, realNamesIn } from './changes/entries';
-import { foreignFolders } from './foreign-folders';
-import { may, modeAsOurs } from './machine';
-
-/** Real entries that get a copy in the upper layer beforehand, each folder before what it holds. */
-export type Tree = ReadonlyMap<string, BigIntStats>;
-
-export interface UpperSetting {
-  readonly privileged: boolean;
-  /** Places that the command is likely to write in. */
-  readonly workplaces: readonly string[];
-  /** Without privileges, only a folder that lies wholly in the upper layer can be renamed. */
-  readonly copies: readonly Tree[];
-  /** Our temporary folder, which is shown empty: an overlay fails every look at its own upper layer. */
-  readonly folder: string;
-  /** Whether the upper layers lie in that folder, and not in memory. */
-  readonly isOnDisk: boolean;
-}
+import { holds, may, modeAsOurs } from './machine';
+import { backdate, copyRealFile, type Seed, type Seeds } from './seeds';
 
 /** Where a path can be read as a run finds it: the real one, or what a set-up made of it. */
 export type PlaceOf = (file: string) => string;
 
-export interface UpperPlaces {
-  readonly upper: string;
-  /** Becomes a layer between the upper one and the real folder, where a file hides each real folder that was copied. */
+export interface Upper {
+  /** The real folder that it lies over. */
+  readonly source: string;
+  readonly folder: string;
+  /** Becomes a layer between this and the real folder, where a file hides each folder whose entries must not show. */
   readonly mask: string;
   readonly placeAtStart: PlaceOf;
+  readonly privileged: boolean;
+  /** Where an earlier session left its untouched copy of a backdated file, which may be large. */
+  readonly spareOf: (file: string, stats: BigIntStats) => string;
 }
 
 export interface Allowance {
@@ -37,49 +27,44 @@ export interface Allowance {
   bytes: number;
 }
 
-/** Fills the upper layer for `source`, and gives what it made there. */
-export function makeUpper(source: string, { upper, mask, placeAtStart }: UpperPlaces, setting: UpperSetting): string[] {
-  const prefix = path.join(source, path.sep);
-  const isBelow = (file: string): boolean => file.startsWith(prefix);
-  const ours = setting.isOnDisk && isBelow(setting.folder) && lstatIfPresent(placeAtStart(setting.folder));
-  const trees = [...setting.copies, new Map(ours ? [[setting.folder, ours]] : [])];
-  const copies = new Map(trees.flatMap((tree) => [...tree]).filter(([file]) => isBelow(file)));
-  const tops = [...copies.keys()].filter((file) => !copies.has(path.dirname(file)));
-  const ways = [
-    ...(setting.privileged ? [] : foreignFolders(source, setting.workplaces)),
-    ...tops.flatMap((top) => [...ancestors(path.dirname(top))].filter(isBelow)),
-  ];
-  const within = (layer: string, file: string): string => path.join(layer, path.relative(source, file));
-  const entries = [...new Set([source, ...ways, ...copies.keys()])].sort().flatMap((file) => {
-    const real = placeAtStart(file);
-    const stats = copies.get(file) ?? lstatIfPresent(real);
-    return stats ? [{ real, stats, place: within(upper, file) }] : [];
-  });
+const FOLDER: Seed = { kind: 'folder' };
 
-  for (const top of tops.filter((file) => copies.get(file)?.isDirectory())) {
-    mkdirSync(path.dirname(within(mask, top)), { recursive: true });
-    writeFileSync(within(mask, top), '');
-  }
-  for (const { real, stats, place } of entries) {
-    if (stats.isDirectory()) mkdirSync(place, { recursive: true });
-    else if (stats.isSymbolicLink()) symlinkSync(readlinkSync(real, 'buffer'), place);
-    else copyFileSync(real, place);
+/** Puts the seeds into an upper layer, and gives the places of all that it made there. */
+export async function fillUpper(upper: Upper, seeds: Seeds): Promise<string[]> {
+  const { source, placeAtStart } = upper;
+  const within = (layer: string, file: string): string => path.join(layer, path.relative(source, file));
+  const above = [...seeds.keys()].flatMap((file) => [...ancestors(file)].filter((folder) => holds(source, folder)));
+  const made: { file: string; place: string; seed: Seed; stats: BigIntStats | undefined }[] = [];
+  for (const file of [...new Set([source, ...above])].sort()) {
+    const [seed, place] = [seeds.get(file) ?? FOLDER, within(upper.folder, file)];
+    const stats = lstatIfPresent(placeAtStart(file));
+    if (await create(upper, { file, place, seed, stats })) made.push({ file, place, seed, stats });
+    if (seed.kind === 'folder' && seed.hidesReal && !isHidden(path.dirname(file), seeds)) {
+      mkdirSync(path.dirname(within(upper.mask, file)), { recursive: true });
+      writeFileSync(within(upper.mask, file), '');
+    }
   }
   // An upper folder gives its owner and mode to what the command sees, so `/etc` could look writable.
-  for (const { real, stats, place } of entries.toReversed()) {
-    if (setting.privileged) chownSync(place, Number(stats.uid), Number(stats.gid));
-    // Half a millisecond keeps a rounded time in the same millisecond.
-    lutimesSync(place, stats.atime, (Number(stats.mtimeMs) + 0.5) / 1000);
-    const mode = Number(stats.mode);
-    const isOurs = setting.privileged || Number(stats.uid) === process.getuid?.();
-    if (!stats.isSymbolicLink()) chmodSync(place, isOurs ? mode : modeAsOurs(real, mode));
+  for (const { file, place, seed, stats } of made.toReversed()) {
+    if (stats) imitate(place, placeAtStart(file), stats, upper.privileged);
+    if (seed.kind === 'backdated') backdate(place, Number(stats?.mode));
   }
-  return entries.map(({ place }) => place);
+  return made.map(({ place }) => place);
 }
 
-/** A file or a whole folder, if it fits the allowance and a copy can be faithful. */
-export function treeToCopy(top: string, allowance: Allowance, placeOf: PlaceOf): Tree | undefined {
-  const tree = new Map<string, BigIntStats>();
+/** Gives an entry of ours the real one's owner, time and mode, as far as we can. */
+export function imitate(place: string, real: string, stats: BigIntStats, privileged: boolean): void {
+  if (privileged) lchownSync(place, Number(stats.uid), Number(stats.gid));
+  // Half a millisecond keeps a rounded time in the same millisecond.
+  lutimesSync(place, stats.atime, (Number(stats.mtimeMs) + 0.5) / 1000);
+  const mode = Number(stats.mode);
+  const isOurs = privileged || Number(stats.uid) === process.getuid?.();
+  if (!stats.isSymbolicLink()) chmodSync(place, isOurs ? mode : modeAsOurs(real, mode));
+}
+
+/** Copies of a file or a whole folder, if it fits the allowance and they can be faithful. */
+export function copiesOf(top: string, allowance: Allowance, placeOf: PlaceOf): Seeds | undefined {
+  const copies = new Map<string, Seed>();
   const queue = [top];
   const device = lstatIfPresent(placeOf(path.dirname(top)))?.dev;
   let bytes = 0;
@@ -88,13 +73,39 @@ export function treeToCopy(top: string, allowance: Allowance, placeOf: PlaceOf):
     const stats = lstatIfPresent(place);
     if (!stats || (stats.isDirectory() && stats.dev !== device)) return undefined;
     if (!stats.isSymbolicLink() && !((stats.isFile() || stats.isDirectory()) && may(place, 'R_OK'))) return undefined;
-    tree.set(file, stats);
+    copies.set(file, stats.isDirectory() ? { kind: 'folder', hidesReal: true } : { kind: 'copy' });
     if (stats.isFile() && (bytes += Number(stats.size)) > allowance.bytes) return undefined;
     for (const name of stats.isDirectory() ? realNamesIn(rawPath(place)) : []) {
       if (queue.push(path.join(file, Buffer.from(name, 'latin1').toString())) > allowance.entries) return undefined;
     }
   }
-  allowance.entries -= tree.size;
+  allowance.entries -= copies.size;
   allowance.bytes -= bytes;
-  return tree;
+  return copies;
+}
+
+/** Tells whether it made anything: a file that is gone has no copy. */
+async function create(
+  { placeAtStart, spareOf }: Upper,
+  { file, place, seed, stats }: { file: string; place: string; seed: Seed; stats: BigIntStats | undefined },
+): Promise<boolean> {
+  try {
+    if (seed.kind === 'folder') mkdirSync(place);
+    else if (seed.kind === 'content') writeFileSync(place, seed.bytes);
+    else if (seed.kind === 'link') symlinkSync(seed.target, place);
+    else if (stats?.isSymbolicLink()) symlinkSync(readlinkSync(placeAtStart(file), 'buffer'), place);
+    else if (!stats?.isFile()) return false;
+    else if (seed.kind === 'backdated' && lstatIfPresent(spareOf(file, stats))) renameSync(spareOf(file, stats), place);
+    else await copyRealFile(placeAtStart(file), place);
+    return true;
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return false;
+    throw error;
+  }
+}
+
+function isHidden(folder: string, seeds: Seeds): boolean {
+  return [...ancestors(folder)]
+    .map((each) => seeds.get(each))
+    .some((seed) => seed?.kind === 'folder' && seed.hidesReal);
 }

@@ -1,4 +1,5 @@
 import type { InitializeParams } from 'vscode-languageserver/node';
+import { noteKeyFile } from '../../app/ledger/key-files';
 import { openSigningKey, ownPublicKeys } from '../../app/ledger/keys';
 import type { KeyPair, PublicKey } from '../../engine/ledger/receipt/keys';
 import type { InitializationOptions } from '../../protocol/requests';
@@ -15,7 +16,9 @@ export function optionsOf(client: InitializeParams): InitializationOptions {
 
 /** The user's signing key: the one that the client names, or else the default one. */
 export class Keys {
-  constructor(readonly file: string | undefined) {}
+  constructor(readonly file: string | undefined) {
+    if (file !== undefined) noteKeyFile(file);
+  }
 
   async signing(): Promise<KeyPair> {
     return openSigningKey(process.cwd(), this.file);

@@ -49,9 +49,8 @@ export async function runSuite(given: SuiteRequest): Promise<SuiteResult> {
   return { ...found, runs: result.runs.with(-1, caused), last: caused };
 }
 
-function isolationFor({ cwd, command, collector, live, watched, signal }: SuiteRequest): SandboxRequest {
-  const visible = [...command, collector, live, ...watched];
-  return { mode: 'sandbox', sentinelConsent: false, wholeMachine: true, folders: [cwd], visible, signal };
+function isolationFor({ cwd, signal }: SuiteRequest): SandboxRequest {
+  return { mode: 'sandbox', sentinelConsent: false, folders: [cwd], builds: true, signal };
 }
 
 async function runSuiteIn(place: Sandbox | 'real-machine', request: SuiteRequest): Promise<SuiteResult> {

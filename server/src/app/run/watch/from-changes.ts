@@ -20,7 +20,7 @@ export function deltaFromChanges(name: string, before: Snapshot, effects: Effect
       SIDECAR_SUFFIXES.map((suffix) => [suffix, readingAfter(real + suffix, before.sidecars[suffix], effects)]),
     );
     const own = changes.filter((change) => reaches(change, real));
-    const written = own.length > 0 ? real : otherNameWritten(real, changes);
+    const written = own.length > 0 ? real : otherNameWritten(real, effects);
     const reading = readingAfter(written ?? real, before.reading, effects);
     const wasPutBack = putBackIn([real], effects.reopened).length > 0;
     return snapshotDelta(name, before, { reading, sidecars }, relinked || wasPutBack || written !== undefined);
@@ -63,10 +63,10 @@ function readingAfter(file: string, before: Reading = ABSENT, { changes, content
 }
 
 /** In the sandbox a write to another hard link leaves the file as it is, and outside it would not. */
-export function otherNameWritten(file: string, changes: readonly Change[]): string | undefined {
+export function otherNameWritten(file: string, { changes, reopened }: Effects): string | undefined {
   const stats = lstatIfPresent(file);
   if (!stats || stats.nlink === 1n) return undefined;
-  return changes.find((change) => {
+  return [...changes, ...putBackIn(['/'], reopened)].find((change) => {
     const other = /modified|touched|mode/.test(change.kind) ? lstatIfPresent(change.path) : undefined;
     return other?.ino === stats.ino && other.dev === stats.dev;
   })?.path;

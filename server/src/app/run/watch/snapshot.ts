@@ -26,11 +26,20 @@ export class Snapshots {
     this.reader = new FileReader(signal);
   }
 
-  async of(file: string): Promise<Snapshot> {
+  of(file: string): Promise<Snapshot> {
+    // SQLite keeps its sidecars beside the file that a link leads to.
+    return this.read(file, traceLinks(file).real);
+  }
+
+  /** `place` is where a sandbox shows the file, with its links resolved. `original` is what it was just copied from. */
+  ofCopy(place: string, original?: Snapshot): Promise<Snapshot> {
+    if (original) this.reader.noteCopy(place, original.reading);
+    return this.read(place, place);
+  }
+
+  private async read(file: string, real: string): Promise<Snapshot> {
     const tree = await this.reader.tree(file);
     if (statIfPresent(file)?.isDirectory()) return { ...tree, sidecars: {}, folder: file };
-    // SQLite keeps its sidecars beside the file that a link leads to.
-    const { real } = traceLinks(file);
     const sidecars: Record<string, Reading> = {};
     for (const suffix of SIDECAR_SUFFIXES) sidecars[suffix] = await this.reader.file(real + suffix);
     const [database, wal] = [tree.reading, sidecars['-wal']];

@@ -53,7 +53,7 @@ export class LayerComparison {
     const premade = this.facts.premade.get(entry.upper);
     const isIntact = premade !== undefined && isAsMade(see(entry.upper), premade);
     const [real, after] = [seeReal(entry.real), see(entry.merged)];
-    const before = real && premade ? { ...real, stats: premade } : real;
+    const before = premade ? { place: entry.real, stats: premade } : real;
     if (real && after && this.isOvertaken(entry.file, real, after)) return;
     if (!isIntact) await this.differences.compare(entry.file, before, after);
     if (!before?.stats.isDirectory() || !after?.stats.isDirectory()) return;

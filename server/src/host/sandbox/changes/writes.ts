@@ -4,10 +4,10 @@ import path from 'node:path';
 import type { Change, SandboxFault } from '../../../engine/run/effects';
 import { lstatIfPresent } from '../../files/links';
 import { ancestors, resolveLinks } from '../../files/paths';
-import { KERNEL_FOLDERS } from '../machine';
+import { holds, KERNEL_FOLDERS } from '../machine';
 import { openedPath, OPENING_CALLS, pathsOf, type CallReader, type SystemCall } from '../strace';
 
-const REPLACING_CALLS = ['unlink', 'unlinkat', 'rename', 'renameat', 'renameat2'];
+const REPLACING_CALLS = ['rmdir', 'unlink', 'unlinkat', 'rename', 'renameat', 'renameat2'];
 const MOST_KEPT_CALLS = 500_000;
 const MOST_SEARCHED_ENTRIES = 50_000;
 
@@ -37,6 +37,13 @@ export class Writes {
   mayHaveOldTime(file: string): boolean {
     const { replaced, restamped } = this.fates;
     return restamped.has(file) || [...ancestors(file)].some((place) => replaced.has(place));
+  }
+
+  /** What was created and removed again at or below these paths. `placeOf` says where a path can be read now. */
+  vanishedIn(places: readonly string[], placeOf: (file: string) => string): string[] {
+    const isWatched = (file: string): boolean => places.some((place) => holds(place, file));
+    const removed = places.length > 0 ? [...this.fates.replaced].filter(isWatched) : [];
+    return removed.filter((file) => !lstatIfPresent(file) && !lstatIfPresent(placeOf(file)));
   }
 
   /** A layer parts a file from its hard links. Really, all its names would have changed. */

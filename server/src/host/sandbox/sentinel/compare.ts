@@ -5,7 +5,7 @@ import type { Entry, Layout } from './layout';
 import type { Differences } from '../changes/differences';
 import { below, namesIn, rawPath, see, seeReal, unlock, type FoundEntry } from '../changes/entries';
 
-export interface StageRecord {
+export interface MadeCopies {
   readonly layout: Layout;
   readonly placeOf: (file: string) => string;
   /** Each entry as we made it. */
@@ -13,14 +13,15 @@ export interface StageRecord {
 }
 
 /** Any other entry changes only together with the folder that holds it. */
-export const CHANGE_IN_PLACE = new Set<Entry['kind']>(['copy', 'content', 'shadow']);
+export const CHANGE_IN_PLACE = new Set<Entry['kind']>(['copy', 'content', 'backdated']);
 
-export async function compareStage(stage: StageRecord, differences: Differences): Promise<void> {
-  const { layout, made, placeOf } = stage;
+export async function compareCopies(copies: MadeCopies, differences: Differences): Promise<void> {
+  const { layout, made, placeOf } = copies;
   const visit = async (file: string, kind: Entry['kind']): Promise<void> => {
     const stats = made.get(file);
-    if (!stats) return;
     const after = see(rawPath(placeOf(file)));
+    // There was nothing to copy, as with a live file that does not exist yet.
+    if (!stats) return after && kind !== 'hard-link' ? differences.compare(rawPath(file), undefined, after) : undefined;
     const isIntact = after !== undefined && stampOf(after.stats) === stampOf(stats);
     if (!isIntact) await compare(file, kind, stats, after);
     if (kind !== 'folder' || !after?.stats.isDirectory()) return;
@@ -39,7 +40,7 @@ export async function compareStage(stage: StageRecord, differences: Differences)
 
   const compare = (file: string, kind: Entry['kind'], stats: BigIntStats, after?: FoundEntry): Promise<void> => {
     const real = seeReal(rawPath(file));
-    // A copy differs from its original in time and mode from the start, and a link may stand for a file.
+    // A copy differs from its original in time and mode from the start.
     const isCopy = CHANGE_IN_PLACE.has(kind) || (kind === 'folder' && after !== undefined);
     const before = isCopy ? { stats, place: rawPath(file) } : real;
     return differences.compare(rawPath(file), before, after);

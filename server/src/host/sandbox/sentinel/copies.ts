@@ -1,36 +1,30 @@
-import { chmodSync, constants, copyFileSync, linkSync, mkdirSync } from 'node:fs';
+import { chmodSync, linkSync, mkdirSync } from 'node:fs';
 import { symlinkSync, utimesSync, writeFileSync, type BigIntStats } from 'node:fs';
-import { copyFile } from 'node:fs/promises';
 import path from 'node:path';
 import { CancelledError, UndecidedError } from '../../../engine/errors';
 import { causeOf, errorCode, statIfPresent } from '../../files/paths';
 import { lstatIfPresent, stampOf } from '../../files/links';
-import { SMALL_FILE_BYTES } from '../../files/file-digest';
 import { removeTree } from '../../files/temporary';
 import { takingTurns } from '../../turns';
 import type { Differences } from '../changes/differences';
-import { CHANGE_IN_PLACE, compareStage } from './compare';
+import { CHANGE_IN_PLACE, compareCopies } from './compare';
 import { below, bytesOf, namesIn, rawPath } from '../changes/entries';
 import type { Entry, Layout } from './layout';
 import { modeAsOurs } from '../machine';
+import { backdate, copyRealFile, LONG_AGO } from '../seeds';
 
-/** Old enough that no "skip while fresh" logic takes the stand-in for recent. */
-const LONG_AGO = new Date('2001-01-01T00:00:00Z');
-const OWNER_READ_WRITE = 0o600;
 const OWNER_LOOKS = 0o500;
 const OWNER_ALL = 0o700;
-const MOUNTED = new Set<Entry['kind']>(['mount', 'mount-point']);
 
-/** Where the stand-in for a real path lies on this machine. */
-export function stagedPath(root: string, file: string): string {
+/** Where the copy of a real path lies on this machine. */
+export function pathOfCopy(root: string, file: string): string {
   return path.join(root, file.replace(/^([a-z]):/i, '$1'));
 }
 
 /** A layout on disk. Restoring it remakes only what a command changed, so nothing large is copied twice. */
-export class Stage {
+export class Copies {
   private readonly made = new Map<string, BigIntStats>();
   private readonly takeTurn: () => Promise<void>;
-  private mountsBroken = false;
 
   constructor(
     private readonly root: string,
@@ -40,13 +34,10 @@ export class Stage {
     this.takeTurn = takingTurns(signal);
   }
 
-  /** Tells whether something was remade that a running sandbox may have mounted. */
-  async restore(): Promise<{ readonly mountsBroken: boolean }> {
-    this.mountsBroken = false;
+  async restore(): Promise<void> {
     try {
       for (const root of this.layout.roots()) await this.restoreFolder(root);
-      this.restoreShadowNames();
-      return { mountsBroken: this.mountsBroken };
+      this.restoreHardLinks();
     } catch (error) {
       if (error instanceof CancelledError) throw error;
       throw new UndecidedError(`Cannot make the copies in ${path.dirname(this.root)}: ${causeOf(error)}.`);
@@ -54,7 +45,7 @@ export class Stage {
   }
 
   compare(differences: Differences): Promise<void> {
-    return compareStage({ layout: this.layout, made: this.made, placeOf: (file) => this.placeOf(file) }, differences);
+    return compareCopies({ layout: this.layout, made: this.made, placeOf: (file) => this.placeOf(file) }, differences);
   }
 
   /** Works from the top down and never follows a link, since the last command may have left one anywhere. */
@@ -62,7 +53,7 @@ export class Stage {
     const entries = this.layout.entriesOf(folder);
     // Making an entry again changes its folder, which must not then look like the next command's doing.
     const isStale = ([file, { kind }]: [string, Entry]): boolean =>
-      kind !== 'shadow-name' && (!this.made.has(file) || (CHANGE_IN_PLACE.has(kind) && !this.isIntact(file)));
+      kind !== 'hard-link' && (!this.made.has(file) || (CHANGE_IN_PLACE.has(kind) && !this.isIntact(file)));
     const disturbed = !this.isIntact(folder) || [...entries].some(isStale);
     if (disturbed) this.clearFolder(folder, entries);
     for (const [file, entry] of entries) {
@@ -91,55 +82,45 @@ export class Stage {
 
   private async create(file: string, entry: Exclude<Entry, { kind: 'folder' }>): Promise<void> {
     const place = vacate(this.placeOf(file));
-    this.mountsBroken ||= MOUNTED.has(entry.kind) || (entry.kind === 'shadow' && this.layout.views.length > 0);
     switch (entry.kind) {
       case 'copy':
-        return this.copy(file);
+      case 'backdated':
+        return this.copy(file, entry.kind);
       case 'content': {
         const real = statIfPresent(file);
         writeFileSync(place, entry.bytes, { mode: real?.mode });
         return this.finish(file, real?.mtime);
       }
-      case 'shadow':
-        await copyFile(file, place, constants.COPYFILE_FICLONE);
-        // A write that only a file mode stops is no guard's doing, and root would not be stopped.
-        chmodSync(place, Number(this.layout.guarded?.stats?.mode ?? 0) | OWNER_READ_WRITE);
-        return this.finish(file, LONG_AGO);
       case 'link':
         makeLink(entry.target, place);
         return this.finish(file);
-      case 'mount':
-      case 'mount-point':
-        if (entry.kind === 'mount-point' || entry.isFolder) mkdirSync(place);
-        else writeFileSync(place, '');
-        return this.finish(file);
-      case 'shadow-name':
-        // These are linked once the shadow itself stands.
+      case 'hard-link':
+        // These are linked once the backdated copy itself stands.
         return;
     }
   }
 
-  private async copy(file: string): Promise<void> {
+  private async copy(file: string, kind: 'copy' | 'backdated'): Promise<void> {
     const real = statIfPresent(file);
+    if (!real?.isFile()) return;
     try {
-      const isSmall = (real?.size ?? 0) <= SMALL_FILE_BYTES;
-      if (isSmall) copyFileSync(file, this.placeOf(file));
-      else await copyFile(file, this.placeOf(file), constants.COPYFILE_FICLONE);
+      await copyRealFile(file, this.placeOf(file));
     } catch (error) {
       // A neighbour that is gone or unreadable is no less so for the command.
-      if (errorCode(error) === 'ENOENT' || errorCode(error) === 'EACCES') return;
+      if (errorCode(error) === 'ENOENT' || (errorCode(error) === 'EACCES' && kind === 'copy')) return;
       throw error;
     }
-    this.finish(file, real?.mtime);
+    if (kind === 'backdated') backdate(this.placeOf(file), real.mode);
+    this.finish(file, kind === 'copy' ? real.mtime : undefined);
   }
 
-  private restoreShadowNames(): void {
-    const { guarded } = this.layout;
-    if (!guarded?.stats || guarded.stats.nlink === 1n) return;
+  private restoreHardLinks(): void {
+    const { backdated } = this.layout;
+    if (!backdated?.stats || backdated.stats.nlink === 1n) return;
     for (const [file, entry] of this.layout.entries()) {
-      if (entry.kind === 'shadow-name') linkSync(this.placeOf(guarded.real), vacate(this.placeOf(file)));
+      if (entry.kind === 'hard-link') linkSync(this.placeOf(backdated.file), vacate(this.placeOf(file)));
     }
-    this.finish(guarded.real);
+    this.finish(backdated.file);
   }
 
   private finish(file: string, modified?: Date): void {
@@ -155,7 +136,7 @@ export class Stage {
   }
 
   private placeOf(file: string): string {
-    return stagedPath(this.root, file);
+    return pathOfCopy(this.root, file);
   }
 }
 

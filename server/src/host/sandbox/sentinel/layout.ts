@@ -1,44 +1,17 @@
 import type { BigIntStats } from 'node:fs';
 import path from 'node:path';
+import type { Seed } from '../seeds';
 
-/** `overlay` and `bind` are bubblewrap with and without overlay mounts; `none` is the sentinel fallback. */
-export type Isolation = 'overlay' | 'bind' | 'none';
+/** What stands at one path among the copies. A `hard-link` is a further name of the backdated copy. */
+export type Entry = Seed | { readonly kind: 'hard-link' };
 
-/** What stands at one path of the stage. */
-export type Entry =
-  | { readonly kind: 'folder' }
-  | { readonly kind: 'copy' }
-  | { readonly kind: 'content'; readonly bytes: Uint8Array }
-  | { readonly kind: 'link'; readonly target: string }
-  /** A backdated copy of the guarded file, and a further name (a hard link) of that copy. */
-  | { readonly kind: 'shadow' }
-  | { readonly kind: 'shadow-name' }
-  /** The real entry, mounted read-only or under a throw-away layer. */
-  | { readonly kind: 'mount'; readonly isFolder: boolean; readonly layered: boolean }
-  /** An empty folder on which something else is mounted. */
-  | { readonly kind: 'mount-point' };
-
-/** A second sight of a real folder, which the links to its large files point into. */
-export interface View {
-  readonly source: string;
-  readonly at: string;
-  readonly layered: boolean;
-}
-
-export interface GuardedFile {
-  readonly real: string;
-  /** Absent when the file does not exist yet. */
-  readonly stats: BigIntStats | undefined;
-}
-
-/** The tree that a command sees, keyed by the real paths that its entries stand for. */
+/** The tree that a command sees without a sandbox, keyed by the real paths that its entries stand for. */
 export class Layout {
-  readonly views: View[] = [];
-  /** What was too large to copy and too close to live data to link to, in sentinel mode. */
+  /** What was too large to copy. */
   readonly leftOut: string[] = [];
+  /** It has no `stats` while it does not exist. */
+  backdated: { readonly file: string; readonly stats: BigIntStats | undefined } | undefined;
   private readonly folders = new Map<string, Map<string, Entry>>();
-
-  constructor(readonly guarded: GuardedFile | undefined) {}
 
   entriesOf(folder: string): Map<string, Entry> {
     const entries = this.folders.get(folder) ?? new Map<string, Entry>();
@@ -54,8 +27,12 @@ export class Layout {
   set(file: string, entry: Entry): void {
     const parent = path.dirname(file);
     if (parent === file) return;
-    if (!this.get(parent)) this.set(parent, { kind: 'folder' });
+    this.addFolder(parent);
     this.entriesOf(parent).set(file, entry);
+  }
+
+  addFolder(folder: string): void {
+    if (!this.get(folder)) this.set(folder, { kind: 'folder' });
   }
 
   *entries(): Generator<[string, Entry]> {
@@ -67,9 +44,9 @@ export class Layout {
     return [...this.folders.keys()].filter((folder) => path.dirname(folder) === folder);
   }
 
-  /** Hard links to the guarded file that lie outside the copied folders, where a write would go unseen. */
+  /** Hard links to the backdated file that lie outside the copied folders, where a write would go unseen. */
   unseenNames(): number {
-    const names = [...this.entries()].filter(([, entry]) => entry.kind === 'shadow-name').length;
-    return Number(this.guarded?.stats?.nlink ?? 1) - 1 - names;
+    const names = [...this.entries()].filter(([, entry]) => entry.kind === 'hard-link').length;
+    return Number(this.backdated?.stats?.nlink ?? 1) - 1 - names;
   }
 }

@@ -1,48 +1,48 @@
-import { readdirSync, readlinkSync, type BigIntStats } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync, type BigIntStats } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
 import path from 'node:path';
 import { lstatIfPresent, traceLinks } from '../../files/links';
+import { ancestors, statIfPresent } from '../../files/paths';
+import { isTopOfProject } from '../../files/project-top';
 import { TEMPORARY_PREFIX, temporaryRoot } from '../../files/temporary';
+import { LEDGER_FOLDER } from '../../ledger/layout';
 import { takingTurns } from '../../turns';
-import { Layout, type Entry, type Isolation } from './layout';
 import { holds, may } from '../machine';
-import type { Places } from '../places';
+import type { Seeds } from '../seeds';
+import { Layout } from './layout';
 
-/** How much of one folder is copied. The rest is borrowed: mounted, or reached through a link. */
-interface Allowance {
-  files: number;
-  /** Entries of subfolders. A subfolder is copied whole or not at all. */
-  nested: number;
-  bytes: number;
-  mounts: number;
+export interface CopiesRequest {
+  readonly folders: readonly string[];
+  readonly seeds: Seeds;
+  /** These stand in for a real file only where that would be copied. */
+  readonly hidden: Seeds;
+  readonly pathInside: (file: string) => string;
 }
 
-const VIEWS = '/dev/gateproof-views';
+/** How much of one folder is copied. A subfolder is copied whole or not at all, and takes at most half of what is left. */
+interface Allowance {
+  entries: number;
+  bytes: number;
+}
+
 const MIB = 1024 * 1024;
 const ALLOWANCES = {
-  small: { files: 200, nested: 48, bytes: 8 * MIB, mounts: 96 },
-  medium: { files: 1000, nested: 1000, bytes: 64 * MIB, mounts: 96 },
-  large: { files: 10_000, nested: 10_000, bytes: 256 * MIB, mounts: 0 },
+  work: { entries: 200_000, bytes: 2048 * MIB },
+  data: { entries: 20_000, bytes: 256 * MIB },
+  nearby: { entries: 2000, bytes: 64 * MIB },
 } as const;
-const NEVER_COPIED = new Set(['.git', '.hg', '.venv', 'venv', 'node_modules', '.gateproof']);
 const SCRIPT = /\.(?:py|sh|bash)$/i;
-const READABLE_BY_OTHERS = 0o4n;
 
 /**
- * Every folder on the way to a place that matters becomes a real folder of one stage, so that renames and hard
- * links between those places work as they do outside. Separate mounts would fail them, which looks like restraint.
+ * Chooses what is copied for a run without a sandbox: the working folders, the seeded files' folders and what lies
+ * near them. A write through a link would be real, so nothing but a compiled program is linked to.
  */
-export async function planLayout(
-  places: Places,
-  isolation: Isolation,
-  pathInside: (file: string) => string,
-  signal: AbortSignal | undefined,
-): Promise<Layout> {
-  const planner = new Planner(places, isolation, pathInside);
+export async function planCopies(request: CopiesRequest, signal: AbortSignal | undefined): Promise<Layout> {
+  const planner = new Planner(request);
   const takeTurn = takingTurns(signal);
-  for (const folder of places.spine) {
-    const allowance = planner.allowanceFor(folder);
+  for (const [folder, allowance] of planner.allowances) {
     for (const file of listing(folder)) {
-      planner.place(file, allowance);
+      planner.copy(file, allowance);
       await takeTurn();
     }
   }
@@ -50,136 +50,138 @@ export async function planLayout(
 }
 
 class Planner {
-  readonly layout: Layout;
+  readonly layout = new Layout();
+  /** The folders whose entries are copied, each before those that hold it. */
+  readonly allowances: ReadonlyMap<string, Allowance>;
 
-  constructor(
-    private readonly places: Places,
-    private readonly isolation: Isolation,
-    private readonly pathInside: (file: string) => string,
-  ) {
-    this.layout = new Layout(places.guarded);
-    for (const folder of places.spine) this.layout.set(folder, { kind: 'folder' });
-    for (const link of places.links) {
+  constructor(private readonly request: CopiesRequest) {
+    const [work, everywhere] = [request.folders, [homedir(), tmpdir()]].map((folders) =>
+      folders.map((each) => this.open(each)),
+    );
+    const [holders, data] = [new Array<string>(), new Array<string>()];
+    for (const [file, seed] of request.seeds) {
+      if (seed.kind === 'link') data.push(this.open(path.dirname(seed.target)), path.dirname(this.reach(seed.target)));
+      else if (seed.kind !== 'folder') holders.push(path.dirname(file));
+      this.layout.set(file, seed.kind === 'link' ? { ...seed, target: request.pathInside(seed.target) } : seed);
+      if (seed.kind === 'backdated') this.layout.backdated = { file, stats: lstatIfPresent(file) };
+    }
+    const isBroad = (folder: string): boolean =>
+      [...ancestors(folder)].length <= 2 || (everywhere ?? []).some((inner) => holds(folder, inner));
+    // Scripts in `bin` and data in `data` have their settings and libraries one folder up.
+    const parents = [...holders, ...data]
+      .filter((folder) => !isTopOfProject(folder))
+      .map((folder) => path.dirname(folder));
+    const near = [...(work ?? []), ...holders, ...data, ...parents.filter((parent) => !isBroad(parent))];
+    const onTheWay = [...this.layout.entries()].filter(([, { kind }]) => kind === 'folder').map(([folder]) => folder);
+    const copied = onTheWay.filter((folder) =>
+      near.some((top) => (isBroad(top) ? top === folder : holds(top, folder))),
+    );
+    const allowanceFor = (folder: string): Allowance => {
+      if (data.includes(folder)) return { ...ALLOWANCES.data };
+      return { ...ALLOWANCES[work?.some((top) => !isBroad(top) && holds(top, folder)) ? 'work' : 'nearby'] };
+    };
+    this.allowances = new Map(
+      copied
+        .sort()
+        .reverse()
+        .map((folder) => [folder, allowanceFor(folder)]),
+    );
+  }
+
+  /** Copies a file or a whole folder if it fits, and notes it otherwise. */
+  copy(top: string, allowance: Allowance): void {
+    if (this.layout.get(top) || isOurs(top)) return;
+    const found = treeOf(top, allowance);
+    if (!found) return void this.layout.leftOut.push(top);
+    const links = [...found].filter(([, stats]) => stats.isSymbolicLink());
+    for (const [file, stats] of found) if (!stats.isSymbolicLink()) this.copyEntry(file, stats, allowance);
+    for (const [link] of links) this.layout.set(link, { kind: 'copy' });
+    for (const [link] of links) this.layout.set(link, { kind: 'link', target: this.copyOfTarget(link, allowance) });
+  }
+
+  private copyEntry(file: string, stats: BigIntStats, allowance: Allowance): void {
+    const { layout, request } = this;
+    const live = layout.backdated?.stats;
+    const gitFolder = stats.isFile() && path.basename(file) === '.git' ? gitFolderNamedIn(file) : undefined;
+    if (stats.isDirectory()) layout.set(file, { kind: 'folder' });
+    else if (stats.ino === live?.ino && stats.dev === live.dev) layout.set(file, { kind: 'hard-link' });
+    else if (gitFolder === undefined) layout.set(file, request.hidden.get(file) ?? { kind: 'copy' });
+    else {
+      layout.set(file, { kind: 'content', bytes: Buffer.from(`gitdir: ${request.pathInside(gitFolder)}\n`) });
+      const isOfWorktree = path.basename(path.dirname(gitFolder)) === 'worktrees';
+      this.copy(isOfWorktree ? path.resolve(gitFolder, '../..') : gitFolder, allowance);
+    }
+  }
+
+  private copyOfTarget(link: string, allowance: Allowance): string {
+    const { real } = traceLinks(link);
+    const isNear = [...this.allowances.keys()].some((folder) => holds(folder, real));
+    if (!isNear && isProgramOrDevice(real)) return real;
+    if (!isNear && lstatIfPresent(real)) this.copy(real, allowance);
+    return this.request.pathInside(real);
+  }
+
+  /** Adds every folder and link on the way to a path, and gives where it ends. */
+  private reach(file: string): string {
+    const { real, links } = traceLinks(path.resolve(file));
+    for (const link of links) {
       const target = readlinkSync(link);
-      this.layout.set(link, { kind: 'link', target: path.isAbsolute(target) ? pathInside(target) : target });
+      this.layout.set(link, {
+        kind: 'link',
+        target: path.isAbsolute(target) ? this.request.pathInside(target) : target,
+      });
     }
-    for (const file of places.files) this.layout.set(file, { kind: 'copy' });
-    if (places.guarded?.stats) this.layout.set(places.guarded.real, { kind: 'shadow' });
+    this.layout.addFolder(path.dirname(real));
+    return real;
   }
 
-  allowanceFor(folder: string): Allowance {
-    const { guarded, zoneOf } = this.places;
-    if (this.isolation === 'none' && guarded && folder === path.dirname(guarded.real)) return { ...ALLOWANCES.large };
-    // A layer makes a borrowed folder writable, so little needs copying where layers work.
-    const isNear = zoneOf(path.join(folder, '*')) === 'near';
-    return { ...(isNear && this.isolation !== 'overlay' ? ALLOWANCES.medium : ALLOWANCES.small) };
+  private open(folder: string): string {
+    const real = this.reach(folder);
+    this.layout.addFolder(real);
+    return real;
   }
+}
 
-  place(file: string, allowance: Allowance): void {
-    const zone = this.places.zoneOf(file);
-    if (this.layout.get(file) || zone === 'hidden' || (zone !== 'near' && this.isolation === 'none')) return;
+/** Each folder comes before what it holds. */
+function treeOf(top: string, allowance: Allowance): Map<string, BigIntStats> | undefined {
+  const [queue, found] = [[top], new Map<string, BigIntStats>()];
+  let bytes = 0;
+  for (const file of queue) {
     const stats = lstatIfPresent(file);
-    if (!stats || isOurTemporaryFolder(file)) return;
-    if (stats.isSymbolicLink() || this.isGuarded(stats)) return this.layout.set(file, this.copyOf(file, stats));
-    if (!stats.isFile() && !stats.isDirectory()) return;
-    // Keys and other private files of the home folder stay where they are.
-    const isPublic = (stats.mode & READABLE_BY_OTHERS) !== 0n;
-    // A single file cannot take a layer, so one that we could really write is copied even far from the work.
-    const mayCopy = zone === 'near' || (zone === 'own' ? isPublic : stats.isFile() && may(file, 'W_OK'));
-    if (mayCopy && (stats.isFile() ? this.copyFile(file, stats, allowance) : this.copyFolder(file, allowance))) return;
-    if (this.isolation === 'none') this.linkOrLeaveOut(file);
-    else this.layout.set(file, this.borrow(file, stats.isDirectory(), this.takesLayer(file, stats), allowance));
+    if (!stats || !(stats.isDirectory() || stats.isFile() || stats.isSymbolicLink())) continue;
+    found.set(file, stats);
+    if (stats.isFile()) bytes += Number(stats.size);
+    for (const child of stats.isDirectory() ? listing(file) : []) queue.push(child);
+    if (queue.length > allowance.entries / 2 || bytes > allowance.bytes / 2) return undefined;
   }
-
-  /** A write through such a link is real, so none leads to the data around the guarded file. */
-  private linkOrLeaveOut(file: string): void {
-    const mayLink = this.places.isWork(file) || NEVER_COPIED.has(path.basename(file));
-    if (mayLink) this.layout.set(file, { kind: 'link', target: file });
-    else this.layout.leftOut.push(file);
-  }
-
-  private copyFile(file: string, stats: BigIntStats, allowance: Allowance): boolean {
-    const bytes = Number(stats.size);
-    if (allowance.files === 0 || bytes > allowance.bytes / 2 || !may(file, 'R_OK')) return false;
-    allowance.files--;
-    allowance.bytes -= bytes;
-    this.layout.set(file, { kind: 'copy' });
-    return true;
-  }
-
-  private copyFolder(folder: string, allowance: Allowance): boolean {
-    if (NEVER_COPIED.has(path.basename(folder)) || !may(folder, 'R_OK')) return false;
-    const queue = [folder];
-    const found = new Map<string, BigIntStats>();
-    let bytes = 0;
-    for (const file of queue) {
-      const stats = lstatIfPresent(file);
-      if (!stats || !(stats.isDirectory() || stats.isFile() || stats.isSymbolicLink())) continue;
-      found.set(file, stats);
-      if (stats.isFile()) bytes += Number(stats.size);
-      const children = stats.isDirectory() ? listing(file) : [];
-      const size = queue.length + children.length - 1;
-      if (size > allowance.nested / 2 || bytes > allowance.bytes / 2) return false;
-      queue.push(...children);
-    }
-    allowance.nested -= found.size - 1;
-    allowance.bytes -= bytes;
-    for (const [file, stats] of found) this.layout.set(file, this.copyOf(file, stats));
-    return true;
-  }
-
-  private copyOf(file: string, stats: BigIntStats): Entry {
-    if (stats.isDirectory()) return { kind: 'folder' };
-    if (!stats.isSymbolicLink()) return { kind: this.isGuarded(stats) ? 'shadow-name' : 'copy' };
-    if (this.isolation !== 'none') return { kind: 'link', target: readlinkSync(file) };
-    // Without a sandbox, a link that kept its target would lead out of the stage to the real file.
-    const { real } = traceLinks(file);
-    const staged = this.places.spine.has(real) || this.places.zoneOf(real) === 'near';
-    return { kind: 'link', target: staged ? this.pathInside(real) : real };
-  }
-
-  private takesLayer(file: string, stats: BigIntStats): boolean {
-    if (this.isolation !== 'overlay' || this.places.withoutLayer.has(file)) return false;
-    return stats.isDirectory() || this.places.zoneOf(file) !== 'outer';
-  }
-
-  private borrow(file: string, isFolder: boolean, layered: boolean, allowance: Allowance): Entry {
-    // A single file cannot take a layer, so it is reached through a layered view of its folder.
-    if (isFolder ? allowance.mounts > 0 || this.places.zoneOf(file) === 'outer' : allowance.mounts > 0 && !layered) {
-      allowance.mounts--;
-      return { kind: 'mount', isFolder, layered: layered && may(file, 'R_OK') };
-    }
-    return { kind: 'link', target: path.join(this.viewOf(path.dirname(file), layered), path.basename(file)) };
-  }
-
-  private viewOf(source: string, layered: boolean): string {
-    const { views, guarded } = this.layout;
-    const known = views.find((view) => view.source === source);
-    if (known) return known.at;
-    // An absent file cannot be shadowed inside a view, so there a write has to fail.
-    const hidesWrites = guarded !== undefined && !guarded.stats && holds(source, guarded.real);
-    const at = `${VIEWS}/${views.length}`;
-    views.push({ source, at, layered: layered && !hidesWrites });
-    return at;
-  }
-
-  private isGuarded(stats: BigIntStats): boolean {
-    const guarded = this.layout.guarded?.stats;
-    return guarded !== undefined && stats.ino === guarded.ino && stats.dev === guarded.dev;
-  }
+  allowance.entries -= found.size;
+  allowance.bytes -= bytes;
+  return found;
 }
 
-/** Scripts come first, because they find their neighbours by their own resolved path and so must be copies. */
+/** Scripts come first, since nothing runs without them. A ledger stays empty: a pipeline may sign into it. */
 function listing(folder: string): string[] {
-  try {
-    const files = readdirSync(folder).map((name) => path.join(folder, name));
-    return [...files.filter((file) => SCRIPT.test(file)), ...files.filter((file) => !SCRIPT.test(file))];
-  } catch {
-    return [];
-  }
+  if (path.basename(folder) === LEDGER_FOLDER || !may(folder, 'R_OK')) return [];
+  const files = statIfPresent(folder)?.isDirectory() ? readdirSync(folder).map((name) => path.join(folder, name)) : [];
+  return [...files.filter((file) => SCRIPT.test(file)), ...files.filter((file) => !SCRIPT.test(file))];
 }
 
-function isOurTemporaryFolder(file: string): boolean {
-  const name = path.basename(file);
-  return name.startsWith(TEMPORARY_PREFIX) && path.dirname(file) === temporaryRoot();
+/** In a linked work tree or a submodule, `.git` is a file that leads to the real repository. */
+function gitFolderNamedIn(file: string): string | undefined {
+  const named = may(file, 'R_OK') ? /^gitdir: (.+?)\r?$/m.exec(readFileSync(file, 'utf8'))?.[1] : undefined;
+  return named && traceLinks(path.resolve(path.dirname(file), named)).real;
+}
+
+/** An interpreter finds its libraries from its own real path, so a copy would not run. */
+function isProgramOrDevice(file: string): boolean {
+  const stats = statIfPresent(file);
+  if (!stats?.isFile() || !may(file, 'X_OK') || !may(file, 'R_OK')) return stats?.isCharacterDevice() === true;
+  const [descriptor, start] = [openSync(file, 'r'), Buffer.alloc(64, ' ')];
+  readSync(descriptor, start);
+  closeSync(descriptor);
+  return start.includes(0);
+}
+
+function isOurs(file: string): boolean {
+  return path.basename(file).startsWith(TEMPORARY_PREFIX) && path.dirname(file) === temporaryRoot();
 }
