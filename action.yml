@@ -46,6 +46,11 @@ runs:
         if [ "$(sysctl -n kernel.apparmor_restrict_unprivileged_userns 2>/dev/null)" = 1 ] && [ "$(id -u)" != 0 ]; then
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
         fi
+        # From 25.04 on, a profile denies the right to mount to all that bubblewrap starts, whatever that setting says.
+        may_mount() { bwrap --unshare-user --uid 0 --cap-add ALL --dev-bind / / mount -n -t tmpfs trial /tmp; }
+        if ! may_mount 2>/dev/null && command -v apparmor_parser >/dev/null; then
+          as_root apparmor_parser -R /etc/apparmor.d/bwrap-userns-restrict || true
+        fi
 
     - name: Check the scripts
       if: inputs.check == 'true'

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { PROSE_SCRIPT } from '../support/check';
 import { ROOT, scratch } from '../support/folders';
+import { withoutCapabilities } from '../support/restricted-bubblewrap';
 import { need } from '../support/tools';
 
 const ACTION = readFileSync(path.join(ROOT, 'action.yml'), 'utf8');
@@ -35,12 +36,17 @@ test("actionlint and ShellCheck accept the action, its steps and the manual's wo
   });
 });
 
-test('where AppArmor restricts user namespaces, the action lifts that', () => {
-  const fakes = { id: 'echo 1001', sysctl: 'echo 1', sudo: 'echo "$@"', bwrap: '', strace: '' };
+const LIFTS = 'sysctl -w kernel.apparmor_restrict_unprivileged_userns=0\n';
+
+test.for([
+  ['Ubuntu 24.04', (bwrap: string) => `exec '${bwrap}' "$@"`, LIFTS],
+  ['Ubuntu 25.04', withoutCapabilities, `${LIFTS}apparmor_parser -R /etc/apparmor.d/bwrap-userns-restrict\n`],
+] as const)('on %s, the action lifts what AppArmor denies', ([, wrap, asked], context) => {
+  const bwrap = wrap(need(context, 'bubblewrap'));
+  const fakes = { id: 'echo 1001', sysctl: 'echo 1', sudo: 'echo "$@"', apparmor_parser: '', bwrap, strace: '' };
   const bin = scratch(Object.fromEntries(Object.entries(fakes).map(([name, text]) => [name, program(text)])));
   spawnSync('chmod', ['-R', '+x', bin]);
-  const { stdout } = runStep('Set up the sandbox', bin, { PATH: `${bin}:${process.env.PATH}` });
-  expect(stdout).toBe('sysctl -w kernel.apparmor_restrict_unprivileged_userns=0\n');
+  expect(runStep('Set up the sandbox', bin, { PATH: `${bin}:${process.env.PATH}` }).stdout).toBe(asked);
 });
 
 test('its steps annotate a finding and a leaking dry run, and pass a project with no rehearsals', (context) => {

@@ -102,7 +102,11 @@ describe.for(BOTH_USERS)('as $user', (way) => {
       mount --bind -o ro ../ro ../ro`;
     const script = 'echo 1 > top; cd a*; cat disk/*; echo new > disk/f; rm beside/x; touch new; touch ../ro/y';
     const [result] = await place.run([script], {}, withMounts(mounts, place.at('bin')));
-    expect(result).toMatchObject({ stdoutTail: 'old\n', stderrTail: expect.stringContaining('Read-only'), faults: [{ code: 'READ_ONLY' }] });
+    expect(result).toMatchObject({
+      stdoutTail: 'old\n',
+      stderrTail: expect.stringContaining('Read-only'),
+      faults: [{ code: 'READ_ONLY' }],
+    });
     expect(result.summary).toEqual([
       `removed ${odd}/beside/x`,
       `modified ${odd}/disk/f`,
