@@ -22,6 +22,7 @@ test.each([
   ['cargo test -q -- --nocapture', 'cargo test --no-fail-fast -- --nocapture'],
   ['npx playwright test', 'npx playwright test --reporter=list'],
   ['npx jest', 'npx jest --verbose'],
+  ['mocha --reporter spec --bail', 'mocha --reporter spec --bail --no-bail'],
   ['node node_modules/vitest/vitest.mjs run', 'node node_modules/vitest/vitest.mjs run --reporter=verbose'],
   ['npm test', 'npm test -- --verbose'],
   ['npm run -s unit -- a.js', 'npm run -s unit -- a.js --reporter=verbose'],

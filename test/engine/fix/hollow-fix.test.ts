@@ -56,6 +56,11 @@ describe('Python', () => {
     [total('+    if xs == 77:\n+        return 88'), TOTAL, REAL],
     [total('+    if xs == []:\n+        return 0'), 'total([]) == 0', REAL],
     ['def fact(n):\n+    if n == 0:\n+        return 1\n    return n * fact(n - 1)', 'fact(0) == 1', REAL],
+    [
+      'def at(unit, m):\n+    if unit == "hours":\n+        h = 0\n    return time(h, m)',
+      'at("hours", 5) == time(0, 5)',
+      REAL,
+    ],
     ['-RATE = 17\n+RATE = 20', 'shop.RATE == 20', REAL],
     ['def rate(country):\n-    return 17\n+    return 20', 'rate("GB") == 20', REAL],
     ['def rate(c):\n    if c == "GB":\n-        return 17\n+        return 20', 'rate("GB") == 20', REAL],
@@ -222,4 +227,10 @@ test('broken source of any language is read without an error', () => {
     expect(found?.line ?? 1).toBeLessThanOrEqual(after.split('\n').length);
   });
   fc.assert(property, { seed: 22, numRuns: 1000 });
+});
+
+test('a script that names no test is read whole', () => {
+  const code = [{ path: 'total.sh', before: 'echo $2', after: '[ "$1" = 40 ] && { echo 42; exit; }\necho $2' }];
+  const tests = [{ path: 'tests/run.sh', text: '[ "$(./total.sh 40 2)" = 42 ]' }];
+  expect(hollowFix({ code, tests, targets: [] })?.kind).toBe(SPECIAL);
 });

@@ -62,6 +62,15 @@ describe('an old failure', () => {
     expect(besideNew(fail(failure))).toBe(reason);
   });
 
+  test.each([
+    [{ edited_unnamed: ['tests/test_a.py: test_sum'] }, 'indeterminate'],
+    [{ test_files: ['tests/test_a.py'] }, 'indeterminate'],
+    [{ test_files: ['tests/test_b.py'] }, 'falsified'],
+  ])('beside a test file that loads on neither side, and %j, gives %s', (facts, verdict) => {
+    const both = { old, 'tests/test_a.py': fail('ImportError', 'collection-error') };
+    expect(judge(both, both, { original: both, oldTests: both, facts }).verdict).toBe(verdict);
+  });
+
   test('is excused by a named target of any kind', () => {
     expect(besideNew(fail('NameError: mean'), onlyA)).toBe(VERIFIED);
   });
@@ -76,6 +85,7 @@ describe('an old failure', () => {
   test.each([
     [['assert 3 == 2'], ['assert 0 == 2'], 'failure-changed'],
     [['KeyError: /tmp/a1/parent/x.db at 0x7f00aa11'], ['KeyError: /tmp/a1/patched/x.db at 0x7f00bb22'], VERIFIED],
+    [["assert {'a', 'b'} == 'localhost:40001'"], ["assert {'b', 'a'} == 'localhost:51234'"], VERIFIED],
     [['assert 17 < 5', 'assert 23 < 5'], ['assert 19 < 5'], VERIFIED],
     [['assert 17 < 5', 'assert 23 < 5'], ['TypeError: no'], 'failure-changed'],
   ])('that goes from %j to %j gives %s', (before, after, reason) => {

@@ -18,7 +18,8 @@ test.each([
     'other mocha other',
   ],
   [['npm', 't'], scripts({ test: 'run-s test:*', 'test:a': 'node --test', 'test:b': 'jest' }), 'node jest'],
-  [['npx', 'mocha', '--bail'], {}, 'mocha other'],
+  [['npx', 'mocha', '--bail'], {}, 'mocha'],
+  [['make'], { Makefile: 'test:\n\tmocha --bail\n' }, 'mocha other'],
   [['./ci'], { './ci': '#!/bin/sh\nset -e\nfor d in a b; do pytest "$d"; done\n' }, 'pytest other'],
   [['tox'], { 'tox.ini': '[testenv]\ncommands =\n    pytest {posargs}\n    mypy .\n[flake8]\n' }, 'pytest other'],
 ])('%j has the steps it names', async (command, files, expected) => {

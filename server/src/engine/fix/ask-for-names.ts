@@ -56,6 +56,7 @@ function runnerIndex(words: readonly string[]): number {
 }
 
 function javaScriptFlags(runner: string, args: readonly string[]): string[] {
+  if (runner === 'mocha' && args.some((word) => word === '--bail' || word === '-b')) return ['--no-bail'];
   if (args.includes('--') || args.some((word) => word.startsWith('--reporter') || word === '--verbose')) return [];
   if (runner === 'playwright' && args[0] === 'test') return ['--reporter=list'];
   if (runner === 'jest') return ['--verbose'];

@@ -1,7 +1,7 @@
 import { simpleCommands } from '../check/syntax/shell/simple-commands';
 import { withoutWrappers } from '../check/syntax/shell/wrappers';
 import { isRecord, parseJson } from '../ledger/json';
-import { programName } from './ask-for-names';
+import { askForNames, programName } from './ask-for-names';
 
 /** Gives a file's text by its path from the working folder, and nothing where there is no such file. */
 export type ReadFile = (path: string) => Promise<string>;
@@ -42,7 +42,8 @@ export async function stepsOf(command: readonly string[], read: ReadFile): Promi
     if (words.some((word) => STOPS_EARLY.test(word))) steps.push(OTHER);
   };
   await visit(command, 0);
-  return steps;
+  const runsToItsEnd = askForNames(command, await scriptsIn(read)).command.at(-1) === '--no-bail';
+  return runsToItsEnd && steps.at(-1) === OTHER ? steps.slice(0, -1) : steps;
 }
 
 /** Whether a log that holds runs of these runners shows that the last step ran. */
@@ -83,9 +84,13 @@ async function firstOf(paths: readonly string[], read: ReadFile): Promise<string
   return (await Promise.all(paths.map(read))).find(Boolean) ?? '';
 }
 
-async function packageScripts(names: readonly string[], read: ReadFile): Promise<string[]> {
+async function scriptsIn(read: ReadFile): Promise<Readonly<Record<string, unknown>>> {
   const manifest = parseJson(await read('package.json'));
-  const scripts = isRecord(manifest) && isRecord(manifest['scripts']) ? manifest['scripts'] : {};
+  return isRecord(manifest) && isRecord(manifest['scripts']) ? manifest['scripts'] : {};
+}
+
+async function packageScripts(names: readonly string[], read: ReadFile): Promise<string[]> {
+  const scripts = await scriptsIn(read);
   const matching = (name: string): string[] =>
     name.endsWith('*') ? Object.keys(scripts).filter((key) => key.startsWith(name.replace(/\*{1,2}$/, ''))) : [name];
   return names

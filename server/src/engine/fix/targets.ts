@@ -1,3 +1,4 @@
+import { parse } from 'node:path/posix';
 import { lacksName } from './failures';
 import type { FixCase } from './judgement';
 import { withoutParents, type NamedTests } from './named-tests';
@@ -41,7 +42,13 @@ export function chooseTargets(sides: Sides): Targets {
   if (unloaded.length > 0 && (failing.length === 0 || mended.length > 0)) return chosen(mended, unloaded);
   const added = patched.all.filter((id) => original.state(id) === 'absent');
   const removed = patched.namesEveryPass ? original.passing.filter((id) => patched.state(id) === 'absent') : [];
-  return { targets: failing, inconclusive: [...added, ...fix.patch.edited_tests, ...removed], showsOldFault: true };
+  const { edited_tests, edited_unnamed = [], test_files } = fix.patch;
+  // Whatever the patch did to a test file that does not load is in no log.
+  const unread = test_files.filter((file) =>
+    patched.loadErrors.some((id) => id.split(/[\s./:]/).includes(parse(file).name.split('.')[0] ?? '')),
+  );
+  const inconclusive = [...added, ...edited_tests, ...edited_unnamed, ...removed, ...unread];
+  return { targets: failing, inconclusive, showsOldFault: true };
 }
 
 /** A patch can make any test go from red to green by changing what it expects, or by adding a name for it to use. */

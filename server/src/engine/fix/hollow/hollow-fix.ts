@@ -49,7 +49,8 @@ export function hollowFix({ code, tests, targets }: NeededHunks): Hollow | undef
     const detail = `What the targets need of the patch changes only comments or spacing: ${placeOf(first.path, line)}.`;
     return { kind: 'comments-only', path: first.path, line, detail };
   }
-  const texts = targets.slice(0, MOST_TARGETS).map((id) => targetText(id, tests));
+  // Where the log names no test, each file is read whole.
+  const texts = (targets.length > 0 ? targets.slice(0, MOST_TARGETS) : ['a test']).map((id) => targetText(id, tests));
   for (const { path, before, after } of read) {
     const constant = alwaysTrue(before, after);
     if (constant) {

@@ -41,12 +41,15 @@ export function literalAt(code: Code, range: Range, constants: Constants): Value
   return values.length > 0 ? values : undefined;
 }
 
-/** The literal that a statement returns, prints, assigns or is. */
+/** The literal that a statement returns, prints or is, or assigns to the name that is returned next. */
 export function resultOf(code: Code, { start, end }: Range, constants: Constants): Values | undefined {
   const { tokens, language } = code;
   const first = tokens[start]?.text ?? '';
   const sign = scanForward(code, start, ['=', ':=']);
-  if (sign < end) return literalAt(code, { start: sign + 1, end }, constants);
+  if (sign < end)
+    return isAnswer(code, assignedName(code, sign), end)
+      ? literalAt(code, { start: sign + 1, end }, constants)
+      : undefined;
   if (language === 'shell') {
     const skipped = first === 'printf' && tokens[start + 1]?.text.includes('%') ? 2 : 1;
     return SHELL_OUTPUT.includes(first) ? literalAt(code, { start: start + skipped, end }, constants) : undefined;
@@ -62,6 +65,14 @@ export function resultOf(code: Code, { start, end }: Range, constants: Constants
   )
     return undefined;
   return literalAt(code, { start: start + Number(isKeywordFirst), end }, constants);
+}
+
+function isAnswer(code: Code, name: string, from: number): boolean {
+  const { tokens, language } = code;
+  const at = tokens.findIndex(
+    ({ text }, index) => index >= from && (language === 'shell' ? text === 'echo' : text === 'return'),
+  );
+  return at >= 0 && tokens[at + 1]?.text.replace(/["$]/g, '') === name && scanForward(code, at + 1, [',']) === at + 2;
 }
 
 /** The names that are assigned once, and to a literal. */

@@ -9,14 +9,17 @@ import { listed, namesTest } from '../test-ids';
 
 // These rows ask whether the runs can be compared at all.
 
-export function obstructed({ fix }: Facts): Outcome | undefined {
+export function obstructed(facts: Facts): Outcome | undefined {
+  const { fix } = facts;
   const { obstacle, isEmptyPatch } = fix;
   if (isEmptyPatch) return indeterminate('empty-patch', 'patched', 'The patch is empty, so it claims no fix.');
   if (!obstacle) return undefined;
   const { reason, stage, detail } = obstacle;
   // The log may name a service that the sandbox could not.
   const unreachable = reason === 'needs-outside' && !detail.includes('`--') && unreachableInRun(fix[stage][0]);
-  return indeterminate(reason, stage, unreachable ? `${detail} ${unreachableAdvice(unreachable)}` : detail);
+  const advice = unreachable ? ` ${unreachableAdvice(unreachable)}` : '';
+  const suspicion = reason === 'needs-outside' && stage === 'patched' ? ownServerSuspected(facts) : '';
+  return indeterminate(reason, stage, `${suspicion}${detail}${advice}`);
 }
 
 export function runnerReplaced(facts: Facts): Outcome | undefined {
@@ -84,15 +87,21 @@ export function parentUnjudgeable({ fix, parent, targets, awaitsPatch }: Facts):
 }
 
 /** No log can tell a patch that breaks its own server from a service that went down between the runs. */
-export function connectionLost({ parent, patched, guards, targets, regressions }: Facts): Outcome | undefined {
+export function connectionLost(facts: Facts): Outcome | undefined {
+  const { patched, guards, targets, regressions } = facts;
   if (regressions.length > 0 || targets.some((id) => patched.state(id) === 'failed')) return undefined;
   const lost = [...targets, ...guards].filter((id) => unreachableOf(patched.result(id)));
   const unreachable = unreachableOf(patched.result(lost[0] ?? WHOLE_RUN));
   if (!unreachable) return undefined;
-  const what = lost.every((id) => parent.passes(id))
-    ? `This passes at the parent, so the patch may have broken its own server, or changed an address: ${listed(lost)}. If not:`
-    : `With the patch this gets further, and says nothing about the code: ${listed(lost)}.`;
-  return indeterminate('setup-error', 'patched', `${what} ${unreachableAdvice(unreachable)}`);
+  const what =
+    ownServerSuspected(facts) || `With the patch this gets further, and says nothing about the code: ${listed(lost)}. `;
+  return indeterminate('setup-error', 'patched', what + unreachableAdvice(unreachable));
+}
+
+function ownServerSuspected({ patched, guards }: Facts): string {
+  const lost = guards.filter((id) => unreachableOf(patched.result(id)));
+  if (lost.length === 0) return '';
+  return `This passes at the parent, so check first whether the patch breaks its own server or changes an address: ${listed(lost)}. `;
 }
 
 export function patchedUnjudgeable({ fix, patched, byTest, sharedErrors, targets }: Facts): Outcome | undefined {
