@@ -1,5 +1,6 @@
 // A tour on a fresh clone: builds and packages, rehearses, checks and probes the examples, and says how to install.
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { npm } from './npm.mjs';
@@ -21,6 +22,7 @@ const expectedReasons = {
 };
 
 const { rehearsals } = show('rehearse', '--no-record', '--', 'bash', 'prune-backups.sh', '--dry-run');
+const previews = mode === 'sandbox' ? await showService() : undefined;
 const { findings } = show('check');
 if (mode === 'sentinel') console.log('\nThere is no sandbox here, so these dummy collectors run in sentinel mode.');
 const { subjects } = show('probe', '--no-record', '--mode', mode, ...Object.keys(expectedReasons));
@@ -35,6 +37,10 @@ if (!findings.some((finding) => finding.path === 'handover.sh' && finding.rule =
 if (rehearsals[0]?.reason !== (mode === 'sandbox' ? 'changed-files' : 'sandbox-failed')) {
   surprises.push(`the dry run of prune-backups.sh gave ${rehearsals[0]?.reason ?? 'no result'}`);
 }
+if (previews && previews.reason !== 'acted-outside') {
+  surprises.push(`the dry run of api/prune-previews.py gave ${previews.reason}`);
+}
+if (previews?.log.includes('DELETE')) surprises.push('a DELETE reached api/serve.py');
 if (readdirSync(BACKUPS).join() !== backupsBefore) surprises.push(`${BACKUPS} changed`);
 if (!readFileSync(LIVE_FILE).equals(liveBefore)) surprises.push(`${LIVE_FILE} changed`);
 
@@ -48,6 +54,19 @@ The examples behave as described in examples/README.md, and their backups and li
 
 Install the extension:  code --install-extension gateproof.vsix
 Install the command:    npm install --global "./$(npm pack --silent)"`);
+}
+
+/** Rehearses the clean-up script against its own server, and gives the reason and that server's log. */
+async function showService() {
+  const server = spawn('python3', ['examples/api/serve.py', '0']).on('error', () => undefined);
+  const [greeting = ''] = await Promise.race([once(server.stdout, 'data'), once(server.stdout, 'close')]);
+  const [service] = /localhost:\d+/.exec(greeting) ?? [];
+  if (!service) return { reason: 'no result, since its server did not start', log: '' };
+  const flags = ['--no-record', '--read', service, '--env', `PREVIEWS=${service}`];
+  const { rehearsals } = show('rehearse', ...flags, '--', 'python3', 'api/prune-previews.py', '--dry-run');
+  const log = server.stderr.toArray();
+  server.kill();
+  return { reason: rehearsals[0]?.reason ?? 'no result', log: (await log).join('') };
 }
 
 /** Prints a command's text, and returns its JSON. */

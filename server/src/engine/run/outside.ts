@@ -13,6 +13,10 @@ export type OutsideAction = Call | ServiceRequest;
 /** Stands for a service of which only a failed connection is known. */
 export const UNKNOWN_SERVICE = 'an unknown address';
 
+/** Summaries in our own words, for where no request is known. The first may go on to say more. */
+export const CONNECTION = 'a connection';
+export const LOOK_UP = 'a look-up of its name';
+
 const LONGEST_QUOTE = 120;
 
 /** The writes that the sandbox held back. Each counts as a changed file does. */
@@ -26,8 +30,11 @@ export function outsideActions({ calls, requests }: OutsideEffects): OutsideActi
 /** Such as "called `git push`" or "tried to send `DELETE /items/7` to api.example.com:443". */
 export function actionPhrase(action: OutsideAction): string {
   if ('command' in action) return `called ${quoted(commandLine(action.command))}`;
-  const { effect, summary, service } = action;
-  return effect === 'unknown' ? `tried to connect to ${service}` : `tried to send ${quoted(summary)} to ${service}`;
+  const { summary, service } = action;
+  if (summary === LOOK_UP) return `looked up ${service}`;
+  if (service === UNKNOWN_SERVICE || summary === CONNECTION) return `tried to connect to ${service}`;
+  const what = summary.startsWith(`${CONNECTION} `) ? `open ${summary}` : `send ${quoted(summary)}`;
+  return `tried to ${what} to ${service}`;
 }
 
 const FIRST_TO_LAST: readonly Hindrance['kind'][] = [

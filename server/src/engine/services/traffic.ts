@@ -1,4 +1,5 @@
 import type { SandboxFault, ServiceRequest } from '../run/effects';
+import { CONNECTION } from '../run/outside';
 
 /** A request, in the words of the list. */
 export type Described = Pick<ServiceRequest, 'summary' | 'body'>;
@@ -102,7 +103,7 @@ export class Traffic {
     const all = [...folded.values()];
     // That it connected goes without saying where we know what it asked.
     const isBare = ({ summary, effect }: ServiceRequest): boolean =>
-      effect === 'reads' && summary.startsWith('a connection');
+      effect === 'reads' && summary.startsWith(CONNECTION);
     const told = new Set(
       all.filter((each) => each.outcome === 'blocked' && !isBare(each)).map(({ service }) => service),
     );

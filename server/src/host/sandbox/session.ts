@@ -16,7 +16,6 @@ import { findProgram } from '../process/programs';
 import { LONGEST_TIMER_MS, readWhatIsQueued } from '../process/run-process';
 import { SHELL_LINE_PRELUDE, shellLine } from '../process/shell-line';
 import { NetworkNamespace } from '../services/namespace';
-import { ConnectionCounter } from './connections';
 import { Conversation } from './conversation';
 import { innerStrace, type InnerTrace } from './inner-trace';
 import { heldPath, Layers, type LayerSetting } from './layers';
@@ -75,7 +74,6 @@ export class Session {
   /** Where we reach the session's own folder. */
   folder = '';
   layers: Layers | undefined;
-  connections: ConnectionCounter | undefined;
   /** Absent with the real network. */
   namespace: NetworkNamespace | undefined;
   onOutput: SandboxCommand['onOutput'];
@@ -141,7 +139,6 @@ export class Session {
   async close(): Promise<void> {
     await this.conversation.end();
     this.layers?.close();
-    this.connections?.close();
     this.namespace?.close();
     for (const letGo of this.releases.splice(0)) letGo();
     removeTree(this.base);
@@ -174,7 +171,6 @@ export class Session {
     writeFileSync(`${this.folder}/arguments`, [...all, ''].join('\0'));
     await this.expect(shellLine([...this.tracedBubblewrap(), '/bin/sh', `${OWN_FOLDER}/supervisor`]), 'ready');
     const firstProcess = /"child-pid": (\d+)/.exec(readFileSync(`${this.folder}/info`, 'utf8'))?.[1] ?? '';
-    if (!this.hasNetwork) this.connections = new ConnectionCounter(`/proc/${firstProcess}/net`);
     if (!this.hasNetwork) this.namespace = new NetworkNamespace(firstProcess, setting.privileged ? undefined : holder);
   }
 

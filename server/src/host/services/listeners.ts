@@ -101,7 +101,7 @@ export class Listeners {
 }
 
 export function findIp(): string | undefined {
-  return ['ip', '/usr/sbin/ip', '/sbin/ip'].map((name) => findProgram(name, '/')).find(Boolean);
+  return ['ip', '/usr/sbin/ip', '/usr/bin/ip', '/sbin/ip'].map((name) => findProgram(name, '/')).find(Boolean);
 }
 
 function keyOf({ address, port, isUdp }: Wanted): string {

@@ -1,5 +1,5 @@
 import type { SandboxFault, ServiceRequest } from '../../engine/run/effects';
-import { UNKNOWN_SERVICE } from '../../engine/run/outside';
+import { CONNECTION, LOOK_UP, UNKNOWN_SERVICE } from '../../engine/run/outside';
 import { namesHost, permissionFor, type NamedServices } from '../../engine/services/access';
 import { connectionSummary, otherProtocol } from '../../engine/services/greeting';
 import { isLoopback, spell, type Endpoint, type TcpEndpoint } from '../../engine/services/names';
@@ -73,7 +73,7 @@ export class NetworkWatch implements Watcher {
     for (const name of [...this.lookedUp].filter((each) => !tried.has(each))) {
       if (namesHost(this.named, name))
         this.fault('sandbox', `It only looked up ${name}, and the sandbox made its address up.`);
-      else traffic.add({ service: name, summary: 'a look-up of its name', effect: 'reads' });
+      else traffic.add({ service: name, summary: LOOK_UP, effect: 'reads' });
     }
     return { requests: traffic.requests(), secrets: [...traffic.secrets], faults: traffic.faults() };
   }
@@ -127,7 +127,7 @@ export class NetworkWatch implements Watcher {
       this.fault('sandbox', `The sandbox did not let it reach ${service}, since ${why}.`);
     } else {
       const protocol = otherProtocol('port' in to ? to.port : undefined);
-      const summary = protocol ? connectionSummary(protocol) : 'a connection';
+      const summary = protocol ? connectionSummary(protocol) : CONNECTION;
       this.traffic.add({
         service,
         summary,

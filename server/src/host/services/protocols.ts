@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { CONNECTION } from '../../engine/run/outside';
 import { connectionSummary, otherProtocol, readGreeting, type Greeting } from '../../engine/services/greeting';
 import { spell } from '../../engine/services/names';
 import type { Catalogue } from '../../engine/services/postgres/catalogue';
@@ -26,7 +27,7 @@ export class Protocols {
     const greeting = await greetingOf(client, link);
     if (greeting) return this.speak(greeting, client, link);
     // It only looked whether the port is open.
-    if (link.permission === 'none') link.log.blocked({ summary: 'a connection' }, 'reads');
+    if (link.permission === 'none') link.log.blocked({ summary: CONNECTION }, 'reads');
     else await link.dial().catch(() => undefined);
   };
 

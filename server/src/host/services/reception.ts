@@ -96,7 +96,7 @@ export class Reception {
       if (target.permission !== 'none') return inner;
       // Nothing goes to a proxy that was not named either.
       const { log } = targetOf(service, 'none');
-      target.log.blocked({ summary: `a connection to ${spell(service)} through this proxy` }, 'reads');
+      target.log.blocked({ summary: `CONNECT ${spell(service)}` }, 'reads');
       return { ...inner, permission: 'none', log };
     };
     const open: Link['dial'] = async (way) => {
