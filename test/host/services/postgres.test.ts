@@ -331,7 +331,7 @@ describe.skipIf(!findTool('initdb'))('PostgreSQL', () => {
         "select count(*) from orders;\ndelete from orders;\ncopy orders from stdin;\n7\tx\n\\.\nalter role postgres password 'new-word';\nselect 'done';",
     };
 
-    test.for(['disable', 'prefer', 'verify-full', 'socket'])('psql, with %s', async (way) => {
+    test.for(['disable', 'require', 'verify-full', 'socket'])('psql, with %s', async (way) => {
       const isSocket = way === 'socket';
       const env = isSocket
         ? { PGHOST: database.folder }

@@ -99,6 +99,8 @@ export class Gateway {
     const direct = Object.entries(env).filter(([name]) => !PROXY_VARIABLE.test(name));
     return {
       ...Object.fromEntries(direct),
+      // Otherwise PostgreSQL would see that its offer to bind to the channel was taken out on the way.
+      PGCHANNELBINDING: env['PGCHANNELBINDING'] === 'require' ? 'require' : 'disable',
       ...trustVariables(env, `${OWN_FOLDER}/authorities.pem`, `${OWN_FOLDER}/authority.pem`),
     };
   }

@@ -116,8 +116,9 @@ async function pass(
   const credentials = proxy && proxyCredentials(proxy);
   const path =
     proxy && url.startsWith('/') && 'host' in link.endpoint ? `http://${authorityOf(link.endpoint)}${url}` : url;
+  const framed = headersFor(request, response.shouldKeepAlive);
   const headers = [
-    ...headersFor(request, response.shouldKeepAlive),
+    ...framed,
     ...(credentials ? ['Proxy-Authorization', credentials] : []),
   ];
 
@@ -152,6 +153,8 @@ async function pass(
       if (reply.headers['content-length'] === undefined) response.flushHeaders();
       return void reply.pipe(response);
     });
+    // Without an agent, Node would close the connection whatever the headers say.
+    outgoing.shouldKeepAlive = framed.at(-1) === 'keep-alive';
     const onLeft = (): void => {
       if (response.writableEnded) return;
       exchange.clientLeft(response);

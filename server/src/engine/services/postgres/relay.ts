@@ -24,7 +24,7 @@ import { tagOf } from './statements';
 const WRITE_IN_READ_ONLY = '25006';
 const IN_FAILED_TRANSACTION = '25P02';
 /** The connection, the server's resources, an operator, its system, or its own fault. */
-const SERVER_TROUBLE = /^(?:08|53|57|58|XX)/;
+const SERVER_TROUBLE = /^(?:080|53|57|58|XX)/;
 const SIGN_IN = 'sign-in';
 
 /** Signs a client in to a read-only session, and matches the server's replies to what the client asked. */
