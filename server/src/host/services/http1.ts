@@ -117,10 +117,7 @@ async function pass(
   const path =
     proxy && url.startsWith('/') && 'host' in link.endpoint ? `http://${authorityOf(link.endpoint)}${url}` : url;
   const framed = headersFor(request, response.shouldKeepAlive);
-  const headers = [
-    ...framed,
-    ...(credentials ? ['Proxy-Authorization', credentials] : []),
-  ];
+  const headers = [...framed, ...(credentials ? ['Proxy-Authorization', credentials] : [])];
 
   await new Promise<void>((done) => {
     const broke = (error: unknown): void => {

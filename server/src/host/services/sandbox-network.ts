@@ -71,7 +71,9 @@ export class SandboxNetwork {
     const env = gateway ? await gateway.begin(served, watch, namespace, own) : command.env;
     const finish = async (): Promise<NetworkResult> => {
       await gateway?.finish();
-      return { ...watch.result(), isAsNew: !watch.hasUsedOwnPorts };
+      const result = watch.result();
+      // A sandbox that was told to stop may not have ended yet.
+      return { ...result, isAsNew: !watch.hasUsedOwnPorts && !this.wantsRepeat };
     };
     return { env, finish };
   }
