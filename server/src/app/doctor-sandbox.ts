@@ -9,7 +9,7 @@ const WITHOUT_STRACE: HealthCheck = {
   topic: 'rehearsals',
   state: 'limited',
   detail: 'Without strace, a run can be refused but never admitted. That holds for every command that runs something.',
-  remedy: 'Install strace 5.3 or later: `apt-get install strace`.',
+  remedy: 'Install strace 5.11 or later: `apt-get install strace`.',
 };
 
 /** Starts the sandbox for a trial, and runs nothing of the project. */
