@@ -1,9 +1,11 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
 import path from 'node:path';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { sleepers, sleepMarker } from '../support/collector-site';
 import { PATIENCE } from '../support/fleet';
 import { writeFiles } from '../support/folders';
+import { listen } from '../support/services';
 import { need } from '../support/tools';
 import { copyExamples, sharedEditor } from './support/editor';
 import { textOf } from './support/workbench';
@@ -132,6 +134,24 @@ test('each next step is a button or a link that reruns, and an edited command re
     okExit: [4],
     armed: ['bash', 'sweep.sh'],
   });
+});
+
+test('traffic that cannot be read is let through only by a dialog that says it will be real', async (context) => {
+  const editor = await editorFor(context);
+  const card = editor.panel.locator('.card.rehearsal');
+  let received = '';
+  const port = await listen(createServer((client) => client.on('data', (chunk) => client.end((received += chunk)))));
+  writeFiles(editor.folder, { 'ping.sh': `exec 3<>/dev/tcp/127.0.0.1/${port}\nprintf '\\1\\2ping\\n' >&3\ncat <&3\n` });
+  await editor.command('Gateproof: Rehearse a Command');
+  await editor.answer('The safe command', 'bash ping.sh');
+  await editor.answer('The armed command', '');
+  await card.getByRole('button', { name: /^Really Connect to/ }).click();
+  const dialog = editor.dialog.filter({ hasText: 'The traffic will be real' });
+  await dialog.waitFor();
+  expect(received).toBe('');
+  await dialog.getByRole('button', { name: 'Connect for Real' }).click();
+  await card.getByText('this traffic was real').waitFor();
+  expect(received).toContain('ping');
 });
 
 test("Rehearse All and the Testing view run the project file's, and a cancellation ends the run", async (context) => {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
+import { PATIENCE } from '../support/fleet';
 import { writeFiles } from '../support/folders';
 import { startApi } from '../support/services';
 import { need } from '../support/tools';
@@ -84,7 +85,7 @@ test('a blocked read is let through, and the write that follows is held on its l
     answer: (_, response) => response.end('[{"id": 7, "old": true}, {"id": 8, "old": false}]'),
   });
   writeFiles(editor.folder, { 'prune-items.py': pruneItems(api.url) });
-  await editor.page.setViewportSize({ width: 1500, height: 820 });
+  await editor.page.setViewportSize({ width: 1620, height: 820 });
   await editor.open('prune-items.py');
   await editor.command('Gateproof: Rehearse This Script');
   await editor.answer('The safe command');
@@ -92,11 +93,18 @@ test('a blocked read is let through, and the write that follows is held on its l
   await editor.panel.getByRole('button', { name: `Let It Read ${api.service}` }).click();
   await editor.lens('✗ refused').waitFor();
   await editor.notification('').waitFor({ state: 'detached' });
-  await dragSplit(editor, 60);
+  await dragSplit(editor, 130);
   await editor.command('View: Focus First Editor Group');
   await editor.hover('urlopen(request)', /PATCH \/items\/7.*Called from.*No quick fixes/s);
   await shoot(editor, 'request');
   expect(new Set(api.log)).toEqual(new Set(['GET /items']));
+  await editor.dismissHover();
+  const { width } = await editor.page.locator('.editor-group-container').last().boundingBox();
+  await dragSplit(editor, width - 280);
+  const page = editor.panel.locator('html');
+  await expect.poll(() => page.evaluate(() => innerWidth), PATIENCE).toBeLessThan(290);
+  await shoot(editor, 'narrow');
+  expect(await page.evaluate((html) => html.scrollWidth - html.clientWidth)).toBe(0);
   await editor.panel.getByRole('button', { name: 'Save in gateproof.json' }).click();
   await editor.panel.getByRole('heading', { name: 'prune-items', exact: true }).waitFor();
   expect(readFileSync(path.join(editor.folder, 'gateproof.json'), 'utf8')).toContain(`"read": ["${api.service}"]`);
