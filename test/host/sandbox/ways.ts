@@ -88,10 +88,10 @@ export function machine(context: TestContext, way: Way, files: Record<string, st
   };
 
   /** The built command's JSON. */
-  const gateproof = (args: string[], cwd: string) => {
+  const gateproof = (args: string[], cwd: string, more = {}) => {
     if (!existsSync(`${programs}/dist`)) cpSync(path.dirname(CLI), `${programs}/dist`, { recursive: true });
     const [program, ...rest] = [...asUser, `${programs}/node`, `${programs}/dist/cli.js`, ...args];
-    const options = { cwd, env: { ...env, PATH: `${env.PATH}:${PATH}` }, encoding: 'utf8' } as const;
+    const options = { cwd, env: { ...env, PATH: `${env.PATH}:${PATH}`, ...more }, encoding: 'utf8' } as const;
     return JSON.parse(spawnSync(program, rest, options).stdout);
   };
   return { at, start, run, gateproof };
