@@ -5,26 +5,26 @@ import type { PlannedRun, RunRecord } from '../../engine/run/plan';
 import type { Sandbox } from '../../host/sandbox/sandbox';
 import { pythonTracer, shellTracer, type ExitTracer } from '../../host/trace/endings';
 import { runPlan } from '../run/run-plan';
-import type { Staging } from './staging';
+import type { ProbeSetup } from './probe-setup';
 
 /** For a leg that held without saying why, what a traced run shows to have ended it. */
 export async function traceEnding(
   run: PlannedRun<LegName>,
   record: RunRecord<LegName>,
-  { sandbox, staging, signal }: { sandbox: Sandbox; staging: Staging; signal: AbortSignal | undefined },
+  { sandbox, setup, signal }: { sandbox: Sandbox; setup: ProbeSetup; signal: AbortSignal | undefined },
 ): Promise<Ending | undefined> {
-  const tracer = run.rule.must === 'change' ? undefined : tracerFor(record, staging);
+  const tracer = run.rule.must === 'change' ? undefined : tracerFor(record, setup);
   if (!tracer) return undefined;
-  const command = run.command.toSpliced(staging.interpreter.length, 0, ...tracer.args);
+  const command = run.command.toSpliced(setup.interpreter.length, 0, ...tracer.args);
   const traced = { ...run, command, rule: { must: run.rule.must } };
-  const [trace] = await runPlan({ runs: [traced] }, sandbox, { mask: staging.mask, signal });
+  const [trace] = await runPlan({ runs: [traced] }, sandbox, { mask: setup.mask, signal });
   return trace?.exitCode === record.exitCode ? tracer.read(trace.stderrTail) : undefined;
 }
 
 /** A trace costs another run, so a leg gets one only where its ending is in doubt. */
-function tracerFor({ name, exitCode, stderrTail }: RunRecord<LegName>, staging: Staging): ExitTracer | undefined {
-  const { text, settings } = staging.collector;
-  const program = path.basename(staging.interpreter[0] ?? '');
+function tracerFor({ name, exitCode, stderrTail }: RunRecord<LegName>, setup: ProbeSetup): ExitTracer | undefined {
+  const { text, settings } = setup.collector;
+  const program = path.basename(setup.interpreter[0] ?? '');
   const lastLine = stderrTail.trimEnd().split('\n').at(-1) ?? '';
   // The other spellings of the live path take the same route, up to the guard.
   const isFirstOfRoute = name === 'bare' || name === 'explicit-live';

@@ -16,7 +16,7 @@ import type { Sandbox } from '../../host/sandbox/sandbox';
 import { traceEnding } from './endings';
 import type { ProbeRequest } from './request';
 import { runPlan } from '../run/run-plan';
-import { stageCollector, type Staging } from './staging';
+import { planLegs, type ProbeSetup } from './probe-setup';
 import { putBackIn } from '../run/watch/from-changes';
 import { hindranceOf } from '../../engine/run/outside';
 import { printed } from '../../engine/run/unfinished';
@@ -31,10 +31,10 @@ export interface RanLegs {
 const MOST_LOGS = 4;
 
 /** Runs the legs in order, until one decides. */
-export async function runLegs(sandbox: Sandbox, staging: Staging, request: ProbeRequest): Promise<RanLegs> {
+export async function runLegs(sandbox: Sandbox, setup: ProbeSetup, request: ProbeRequest): Promise<RanLegs> {
   const { signal, onProgress } = request;
-  const { live, collector, mask } = staging;
-  const { runs, paths } = stageCollector(sandbox, staging);
+  const { live, collector, mask } = setup;
+  const { runs, paths } = planLegs(sandbox, setup);
   const [legs, standing] = [new Map<LegName, ObservedLeg>(), new Map<LegName, PlannedRun<LegName>>()];
   let current: PlannedRun<LegName> | undefined;
   let isDecided = false;
@@ -51,12 +51,12 @@ export async function runLegs(sandbox: Sandbox, staging: Staging, request: Probe
       ...record,
       changes,
       hindrances,
-      ...(await diffOf(record, sandbox, staging)),
+      ...(await diffOf(record, sandbox, setup)),
       logged: mask.text(loggedBy(record, contents)),
     };
     isDecided = endsProbe(legFacts(leg, paths, collector.settings), sandbox.mode);
     // A run from other starting conditions stands for its leg only if it decides.
-    if (current && (isDecided || (current.cwd === staging.cwd && current.startsWithout === undefined))) {
+    if (current && (isDecided || (current.cwd === setup.cwd && current.startsWithout === undefined))) {
       legs.set(leg.name, leg);
       standing.set(leg.name, current);
     }
@@ -75,7 +75,7 @@ export async function runLegs(sandbox: Sandbox, staging: Staging, request: Probe
   for (const run of isDecided ? [] : standing.values()) {
     const leg = legs.get(run.name);
     if (leg && !hindranceOf(leg))
-      legs.set(run.name, { ...leg, ending: await traceEnding(run, leg, { sandbox, staging, signal }) });
+      legs.set(run.name, { ...leg, ending: await traceEnding(run, leg, { sandbox, setup, signal }) });
   }
   return { legs: [...legs.values()], runs: standing, paths };
 }
@@ -93,7 +93,7 @@ function loggedBy({ changes, harmless }: RunRecord, contents: ReadContents): str
 async function diffOf(
   { rule, watched: [live] }: RunRecord,
   sandbox: Sandbox,
-  { mask, cwd }: Staging,
+  { mask, cwd }: ProbeSetup,
 ): Promise<Pick<ObservedLeg, 'diff' | 'noDiff'>> {
   if (!live || rule.must === 'change' || !hasChanged(live.seen)) return {};
   const { seen, real } = live;

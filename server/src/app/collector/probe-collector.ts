@@ -13,7 +13,7 @@ import { runLegs, type RanLegs } from './legs';
 import { chooseSite } from './live-site';
 import type { ProbeRequest } from './request';
 import { findSecondRoute } from './second-route';
-import { placesOf, type Staging } from './staging';
+import { sandboxFor, type ProbeSetup } from './probe-setup';
 import { readCollector, type Collector } from './collector';
 import { traceHarm } from '../run/trace-harm';
 import { allowance } from '../run/allowance';
@@ -65,7 +65,7 @@ export async function probeAsRead(
 
   const site = chooseSite(collector, request.cwd, suiteFolder);
   const interpreter = interpreterOf(collector, request);
-  const staging = {
+  const setup = {
     collector,
     ...site,
     usualFolder: suiteFolder ?? collector.projectRoot ?? request.cwd,
@@ -74,27 +74,27 @@ export async function probeAsRead(
     services: { read: settings.read, network: request.network },
     isAllowed: await allowance(settings.allow, request.cwd),
   };
-  const attempt = await tryLegs(staging, request);
+  const attempt = await tryLegs(setup, request);
   const evidence = await derive({ mode: attempt.mode, trial: { ...attempt, live: site.live, interpreter } });
-  return attempt.kind === 'run' ? withCauses(evidence, attempt, staging, request.signal) : evidence;
+  return attempt.kind === 'run' ? withCauses(evidence, attempt, setup, request.signal) : evidence;
 }
 
 /** The run that was refused is made once more, traced, which only a sandbox allows. */
 async function withCauses(
   evidence: SubjectEvidence,
   { runs }: RanLegs,
-  staging: Staging,
+  setup: ProbeSetup,
   signal: AbortSignal | undefined,
 ): Promise<SubjectEvidence> {
   const leg = evidence.legs.find(({ name }) => name === evidence.decidingLeg);
   const run = leg && runs.get(leg.name);
   if (!leg || !run || evidence.verdict !== 'refused' || evidence.mode !== 'sandbox') return evidence;
-  const sandbox = { ...placesOf(staging), mode: 'sandbox', sentinelConsent: false, signal } as const;
+  const sandbox = { ...sandboxFor(setup), mode: 'sandbox', sentinelConsent: false, signal } as const;
   const rerun = {
     run,
     durationMs: leg.durationMs,
     sandbox,
-    mask: staging.mask,
+    mask: setup.mask,
   };
   const { calls, requests, notes, ...found } = await traceHarm(rerun, {
     ...leg,
@@ -106,10 +106,10 @@ async function withCauses(
   return withCausingFiles({ ...evidence, ...found, legs, notes: [...evidence.notes, ...notes] });
 }
 
-async function tryLegs(staging: Staging, request: ProbeRequest): Promise<Attempt> {
+async function tryLegs(setup: ProbeSetup, request: ProbeRequest): Promise<Attempt> {
   try {
-    const places = { ...placesOf(staging), ...modeOf(request), signal: request.signal };
-    return await withSandbox(places, (sandbox) => tryLegsIn(sandbox, staging, request));
+    const places = { ...sandboxFor(setup), ...modeOf(request), signal: request.signal };
+    return await withSandbox(places, (sandbox) => tryLegsIn(sandbox, setup, request));
   } catch (error) {
     if (!(error instanceof NoSandboxError)) throw error;
     const { message, needsConsent } = error;
@@ -118,15 +118,15 @@ async function tryLegs(staging: Staging, request: ProbeRequest): Promise<Attempt
   }
 }
 
-async function tryLegsIn(sandbox: Sandbox, staging: Staging, request: ProbeRequest): Promise<Attempt> {
+async function tryLegsIn(sandbox: Sandbox, setup: ProbeSetup, request: ProbeRequest): Promise<Attempt> {
   const { mode, copies } = sandbox;
-  const { collector, live, cwd } = staging;
+  const { collector, live, cwd } = setup;
   const route = copies && findSecondRoute(collector, live, copies);
   if (route !== undefined) {
     const detail = `A path to the real live folder is spelled out in ${route}, so it was not run without a sandbox.`;
     return { kind: 'not-run', judgement: judgement('second-route', detail), mode };
   }
-  const ran = await runLegs(sandbox, staging, request);
+  const ran = await runLegs(sandbox, setup, request);
   const [unseen, leftOut] = [copies?.unseenNames() ?? 0, copies?.leftOut ?? []];
   const assigned = collector.inspection.livePathFrom(cwd);
   const started = ran.runs.get('bare')?.cwd;

@@ -14,7 +14,7 @@ import type { Collector } from './collector';
 import type { Masker } from '../../engine/run/mask/masker';
 
 /** What is run, where, and which file it must leave alone. */
-export interface Staging extends Pick<CollectorSetup, 'services' | 'isAllowed'> {
+export interface ProbeSetup extends Pick<CollectorSetup, 'services' | 'isAllowed'> {
   readonly mask: Masker;
   readonly collector: Collector;
   readonly live: string;
@@ -25,13 +25,13 @@ export interface Staging extends Pick<CollectorSetup, 'services' | 'isAllowed'> 
 }
 
 /** What the legs need of their sandbox. */
-export function placesOf(staging: Staging): Pick<SandboxRequest, 'folders' | 'seeds'> {
-  const { collector, cwd } = staging;
+export function sandboxFor(setup: ProbeSetup): Pick<SandboxRequest, 'folders' | 'seeds'> {
+  const { collector, cwd } = setup;
   const folders = [...new Set([path.dirname(collector.file), collector.projectRoot ?? cwd, cwd])];
-  return { folders, seeds: (place) => seedsFor(staging, place) };
+  return { folders, seeds: (place) => seedsFor(setup, place) };
 }
 
-function seedsFor({ collector, live }: Staging, { mode, pathInside }: Pick<Sandbox, 'mode' | 'pathInside'>): Seeds {
+function seedsFor({ collector, live }: ProbeSetup, { mode, pathInside }: Pick<Sandbox, 'mode' | 'pathInside'>): Seeds {
   const { real } = traceLinks(live);
   const { link, elsewhere } = destinationsFor(live);
   // The bytes that run are the bytes whose digest the evidence holds, even if the file is saved meanwhile.
@@ -54,9 +54,9 @@ function destinationsFor(live: string): Record<'scratch' | 'link' | 'elsewhere',
   return { scratch, link: path.join(scratch, 'link', name), elsewhere: path.join(scratch, 'elsewhere', name) };
 }
 
-export function stageCollector(
+export function planLegs(
   { pathInside, mode }: Sandbox,
-  { collector, live, cwd, usualFolder, interpreter, services, isAllowed }: Staging,
+  { collector, live, cwd, usualFolder, interpreter, services, isAllowed }: ProbeSetup,
 ): { readonly runs: readonly PlannedRun<LegName>[]; readonly paths: PathsOfInterest } {
   const { settings } = collector;
   const [folder, name] = [traceLinks(path.dirname(live)).real, path.basename(live)];
