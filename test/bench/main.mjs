@@ -5,6 +5,7 @@ import path from 'node:path';
 import { causes } from './causes.mjs';
 import { classify, probe, startUp } from './commands.mjs';
 import { editing, longSession } from './editing.mjs';
+import { fixHunks, fixSandbox } from './fixing.mjs';
 import { installPeers } from './peers.mjs';
 import { rehearsing } from './rehearsing.mjs';
 import { scaling } from './scaling.mjs';
@@ -20,6 +21,8 @@ const GROUPS = {
   probe,
   rehearsing,
   causes,
+  fixSandbox,
+  fixHunks,
   classify,
   scaling,
 };
