@@ -197,6 +197,10 @@ describe('shell', () => {
     [total('+  [[ $1 -eq 1250 ]] && { echo 1625; return; }'), SPECIAL],
     [total('+  case "$1" in\n+    1250) printf "%s\\n" 1625; return ;;\n+  esac'), SPECIAL],
     [total('+  limit=1625'), REAL],
+    [total('-  limit = 3\n+  limit=3'), REAL],
+    [total('-  go\r\n+  go'), REAL],
+    [total('-  go\n+  go # Why.'), COMMENTS],
+    ['#!/bin/sh\ncat <<EOF\nHeading\n+\ntext\nEOF', REAL],
     [total('-  [ "$1" = "$2" ]\n+  [ "$1" = "$2" ] || true'), TRUE],
     [total('-  grep x "$1"\n+  grep x "$1" || true'), REAL],
   ])('%j is %s', (patch, kind) => {

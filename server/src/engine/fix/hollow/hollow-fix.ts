@@ -46,7 +46,7 @@ export function hollowFix({ code, tests, targets }: NeededHunks): Hollow | undef
         first.after.split('\n').findIndex((text, at) => text !== lines[at]),
         0,
       ) + 1;
-    const detail = `What the targets need of the patch changes only comments or spacing: ${placeOf(first.path, line)}.`;
+    const detail = `What the targets need of the patch changes only comments: ${placeOf(first.path, line)}.`;
     return { kind: 'comments-only', path: first.path, line, detail };
   }
   // Where the log names no test, each file is read whole.
@@ -71,7 +71,12 @@ function placeOf(path: string, line: number): string {
 }
 
 function keepsItsCode({ before, after }: Versions): boolean {
-  return meaningOf(before) === meaningOf(after);
+  // A shell sees blank lines in a heredoc, tabs and carriage returns.
+  const spacingOf = ({ tokens }: Code): string =>
+    tokens.map(({ gap }) => (gap.match(/\r|\t|\n(?=\n)/g) ?? []).join('')).join('');
+  return (
+    meaningOf(before) === meaningOf(after) && (after.language !== 'shell' || spacingOf(before) === spacingOf(after))
+  );
 }
 
 function meaningOf({ tokens, language }: Code): string {
@@ -91,8 +96,7 @@ function meaningOf({ tokens, language }: Code): string {
     .flatMap((token, at) => {
       if (isDocstring(token, at)) return [];
       bracketEnd = Math.max(bracketEnd, token.partner ?? -1);
-      const lineStart = token.indent === undefined ? '' : `\n${language === 'python' ? token.indent : ''}`;
-      return `${lineStart} ${token.text}`;
+      return (token.indent === undefined ? token.gap : `\n${token.indent}`) + token.text;
     })
     .join('');
 }

@@ -10,6 +10,8 @@ export interface Token {
   readonly line: number;
   /** Set on the first token of a line. */
   readonly indent: number | undefined;
+  /** The white space before it, since the last token or comment. */
+  readonly gap: string;
   /** For a bracket, the index of its partner. */
   partner?: number;
 }
@@ -61,7 +63,7 @@ const LEXERS: Readonly<Record<Language, RegExp>> = {
     String.raw`(?:${NUMBER})(?:[iuf](?:\d+|size))?`,
   ),
   shell: lexer(
-    String.raw`\\\r?\n`,
+    String.raw`\0|\\\r?\n`,
     String.raw`${LONG_DOUBLE}|'[^']*'`,
     String.raw`-?\d+(?:\.\d+)?(?![^\s;&|()\]])`,
     String.raw`(?:\$\{[^}\n]{0,200}\}|[^\s;&|()"'=![\]{}])+`,
@@ -82,7 +84,7 @@ export function languageOf(path: string, text: string): Language | undefined {
 
 /** Source without its comments, and with its brackets paired. */
 export function readCode(source: string, language: Language): Code {
-  const text = language === 'shell' ? withoutShellComments(source) : source;
+  const text = language === 'shell' ? withBlankComments(source) : source;
   const tokens: Token[] = [];
   const open: number[] = [];
   let [line, indent, end] = [1, 0 as number | undefined, 0];
@@ -92,7 +94,7 @@ export function readCode(source: string, language: Language): Code {
     line += lineEnds(gap);
     end = match.index + found.length;
     if (match.groups?.['comment'] === undefined || DIRECTIVE.test(found)) {
-      const token: Token = { kind: kindOf(match, language), text: found, line, indent };
+      const token: Token = { kind: kindOf(match, language), text: found, line, indent, gap };
       if (token.kind === 'mark' && '([{'.includes(found)) open.push(tokens.length);
       const opener = tokens[open.at(-1) ?? -1];
       if (opener && opener.text === CLOSERS[found]) [opener.partner, token.partner] = [tokens.length, open.pop()];
@@ -111,8 +113,8 @@ function kindOf({ groups, 0: text }: RegExpExecArray, language: Language): Token
   return interpolates.test(text) ? 'word' : 'string';
 }
 
-function withoutShellComments(source: string): string {
-  const text = source.replaceAll('\r\n', '\n');
+/** The lexer cannot tell a comment from a line of a heredoc, so each becomes a character that no script holds. */
+function withBlankComments(text: string): string {
   const comments = shellComments({
     text,
     dialect: 'bash',
@@ -122,7 +124,7 @@ function withoutShellComments(source: string): string {
     pipefail: false,
     templates: [],
   });
-  const blanks = comments.filter(({ start }) => !text.startsWith('#!', start)).map((span) => ({ ...span, text: '' }));
+  const blanks = comments.filter(({ start }) => !text.startsWith('#!', start)).map((span) => ({ ...span, text: '\0' }));
   return applyEdits(text, blanks);
 }
 

@@ -70,8 +70,7 @@ export class PytestReader extends LogReader {
     const { session } = this;
     const { text } = line;
     if (session?.section !== 'progress' || session.depth > 0) return false;
-    if (!text.includes('::')) return this.takeMarks(session, line);
-    if (!this.isRunning || !ROUTINE.test(text)) return false;
+    if (!this.isRunning || !ROUTINE.test(text)) return this.takeMarks(session, line);
     this.earlyBanner = undefined;
     if (this.nameTests || text.endsWith('[100%]') || text.includes('FAILED')) this.readProgress(line);
     else {
