@@ -3,6 +3,7 @@ import { chmodSync, chownSync, existsSync, readdirSync, readFileSync } from 'nod
 import { createServer } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { PATIENTLY, sleepers, sleepMarker } from '../../support/collector-site';
+import { freePort } from '../../support/databases';
 import { BOTH_USERS, IS_ROOT, machine, ORDINARY, ROOT, USER, WAYS, withMounts } from './ways';
 
 const MIB = 1024 * 1024;
@@ -45,10 +46,11 @@ describe.for(BOTH_USERS)('as $user', (way) => {
   test("connections count even when hidden, but not those to the command's own server", async (context) => {
     const server = await dummyServer({ port: 0, host: '127.0.0.1' });
     const toOurs = connectTo(`${server.port}, '127.0.0.1'`);
-    const early = `${toOurs}; node -e "const s = require('net').createServer((c) => c.end()).listen(${server.port}, () => require('net').connect(${server.port}, '127.0.0.1').on('end', () => s.close()).resume())"`;
-    const lookUp = `echo > /dev/udp/127.0.0.1/${server.port}`;
-    const results = await machine(context, way).run([toOurs, 'true', early, lookUp]);
-    expect(results.map(({ requests }) => requests.length)).toEqual([1, 0, 0, 1]);
+    const closed = await freePort();
+    const knock = connectTo(`${closed}, '127.0.0.1'`);
+    const own = `${knock}; node -e "const s = require('net').createServer((c) => c.end()).listen(${closed}, () => require('net').connect(${closed}, '127.0.0.1').on('end', () => s.close()).resume())"`;
+    const results = await machine(context, way).run([own, knock, toOurs, 'true']);
+    expect(results.map(({ requests }) => requests.length)).toEqual([0, 0, 1, 0]);
     expect(server.connections).toBe(0);
   });
 

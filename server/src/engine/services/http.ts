@@ -21,7 +21,7 @@ export const LONGEST_READ_BODY = 16 * 1024 * 1024;
 
 const READING_METHOD = /^(?:GET|HEAD|OPTIONS|PROPFIND)$/i;
 const METHOD_OVERRIDE = /^(?:x-(?:http-)?method(?:-override)?|_method|_httpmethod)$/i;
-const READING_AWS_ACTION = /^(?:Batch)?(?:Describe|List|Get|Query|Scan)(?![a-z])/;
+const READING_AWS_ACTION = /^(?:Batch)?(?:Describe|List|Get|Query|Scan|Search|Lookup|View|AssumeRole)(?![a-z])/;
 /** Web applications use a lower-case `action` for reads as well, so there only a known verb counts. */
 const CHANGING_ACTION = /^(?:create|delete|destroy|drop|purge|remove|update|restart|stop|terminate)(?![a-z])/;
 

@@ -25,6 +25,12 @@ export function watchAttempts(reader: CallReader, listener: (attempt: Attempt) =
   });
 }
 
+/** Its arguments may hold secrets that no mask knows. */
+export function programOf(attempt: Attempt | undefined): { readonly program?: readonly string[] } {
+  const [name] = attempt?.command ?? [];
+  return name ? { program: [path.basename(name)] } : {};
+}
+
 export function keyOf(to: Endpoint): string {
   return 'socket' in to ? to.socket : `${to.host} ${to.port}`;
 }

@@ -6,7 +6,7 @@ import { isLoopback, spell, type Endpoint, type TcpEndpoint } from '../../engine
 import { Traffic } from '../../engine/services/traffic';
 import { statIfPresent } from '../files/paths';
 import { kernelText } from '../sandbox/machine';
-import { keyOf, type Attempt } from './attempts';
+import { keyOf, programOf, type Attempt } from './attempts';
 import type { Gateway, Watcher } from './gateway';
 import type { NetworkNamespace, Undelivered } from './namespace';
 import { isOpen, openPorts } from './ports';
@@ -116,7 +116,8 @@ export class NetworkWatch implements Watcher {
     return 'host' in to && this.gateway ? this.gateway.serviceAt(to, this.named) : to;
   }
 
-  private addMissed({ to, isDatagram, error, command }: Attempt): void {
+  private addMissed(attempt: Attempt): void {
+    const { to, isDatagram, error } = attempt;
     const endpoint = this.serviceAt(to);
     const service = this.isLookUp(to) ? UNKNOWN_SERVICE : spell(endpoint);
     // A stream's `connect` that succeeds would have come to us.
@@ -132,7 +133,7 @@ export class NetworkWatch implements Watcher {
         service,
         summary,
         effect: protocol ? 'unknown' : 'reads',
-        ...(command[0] && { program: [command[0]] }),
+        ...programOf(attempt),
       });
     }
   }

@@ -1,11 +1,10 @@
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ServiceRequest } from '../../engine/run/effects';
 import { permissionFor, postGlobs, type NamedServices, type Permission } from '../../engine/services/access';
 import { spell, type Endpoint } from '../../engine/services/names';
 import type { ConnectionLog, Traffic } from '../../engine/services/traffic';
 import type { OnHeld } from '../sandbox/runner';
-import type { Attempt } from './attempts';
+import { programOf, type Attempt } from './attempts';
 import { openProxy, openSocket, proxyCredentials, proxyIn, tunnel, whyFailed } from './dial';
 import { dialling, type Link, type Target } from './link';
 import { Protocols } from './protocols';
@@ -128,10 +127,6 @@ export class Reception {
     port: number | undefined,
   ): ConnectionLog {
     const { traffic, setting } = this;
-    const program = (): Pick<ServiceRequest, 'program'> => {
-      const command = maker()?.command ?? [];
-      return command.length > 0 ? { program: command.slice(0, 1) } : {};
-    };
     const fault = (kind: 'service' | 'sandbox', detail: string, key: string): void => {
       if (!this.isClosed) traffic.addFault(`${service} ${key}`, { code: 'ESERVICE', kind, detail });
     };
@@ -141,11 +136,11 @@ export class Reception {
         traffic.countSent(service, permission === 'connect' ? 'connections' : 'reads');
       },
       held: async (request) => {
-        const write = traffic.add({ service, ...request, effect: 'changes', ...program() });
+        const write = traffic.add({ service, ...request, effect: 'changes', ...programOf(maker()) });
         await setting.onHeld?.({ service, summary: request.summary }, port, maker()?.processId);
         return write;
       },
-      blocked: (request, effect) => void traffic.add({ service, ...request, effect, ...program() }),
+      blocked: (request, effect) => void traffic.add({ service, ...request, effect, ...programOf(maker()) }),
       failed: (what, key = what) => fault('service', `${service} ${what}.`, key),
       differed: (detail, key = detail) => fault('sandbox', detail, key),
       recovered: (key) => traffic.removeFault(`${service} ${key}`),
