@@ -295,7 +295,7 @@ describe.skipIf(!findTool('initdb'))('PostgreSQL', () => {
         // The session stayed read-only, and every reply was matched.
         expect(faults.filter((fault) => fault.startsWith('localhost'))).toEqual([]);
       }),
-      { numRuns: Number(process.env.PROPERTY_RUNS ?? 150) },
+      { numRuns: Number(process.env.PROPERTY_RUNS ?? 150), timeout: 3000, endOnFailure: true },
     );
     expect([...seen].sort()).toEqual(['blocked', 'held', 'rolled-back']);
   });
