@@ -9,6 +9,7 @@ import { fixHunks, fixSandbox } from './fixing.mjs';
 import { installPeers } from './peers.mjs';
 import { rehearsing } from './rehearsing.mjs';
 import { scaling } from './scaling.mjs';
+import { services } from './services.mjs';
 import { largeScript, smallTree, tree } from './trees.mjs';
 
 const GROUPS = {
@@ -20,6 +21,7 @@ const GROUPS = {
   startUp,
   probe,
   rehearsing,
+  services,
   causes,
   fixSandbox,
   fixHunks,
