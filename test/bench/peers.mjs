@@ -4,6 +4,9 @@ import path from 'node:path';
 
 const TOOLS = process.env.GATEPROOF_TOOLS ?? path.resolve('.tools');
 const DEBIAN = ['autoconf', 'automake', 'autotools-dev', 'git', 'gzip', 'libtool', 'resource-agents', 'xdg-utils'];
+const DEBIAN_SMALL =
+  `lxc-templates xen-tools cloud-image-utils initramfs-tools-core grub-common live-build dkms easy-rsa
+  postgresql-common pbuilder devscripts cdist`.split(/\s+/);
 
 /** Installs the peers and unpacks the real scripts under .tools, once. */
 export function installPeers() {
@@ -13,11 +16,8 @@ export function installPeers() {
   const languageServer = once('bash-language-server', 'node_modules/bash-language-server', (folder) =>
     run('npm', ['install', '--ignore-scripts', '--prefix', folder, 'bash-language-server@5.8.1']),
   );
-  const debian = once('debian-scripts', 'usr/share/misc/config.guess', (folder) => {
-    mkdirSync(folder, { recursive: true });
-    run('apt-get', ['download', '-qq', ...DEBIAN], folder);
-    for (const name of readdirSync(folder)) if (name.endsWith('.deb')) run('dpkg', ['-x', name, '.'], folder);
-  });
+  const debian = unpacked('debian-scripts', 'usr/share/misc/config.guess', DEBIAN);
+  const small = unpacked('debian-small-scripts', 'usr/share/lxc/templates', DEBIAN_SMALL);
   return {
     shellcheck: path.join(conda, 'bin/shellcheck'),
     shfmt: path.join(conda, 'bin/shfmt'),
@@ -25,7 +25,16 @@ export function installPeers() {
     configGuess: path.join(debian, 'usr/share/misc/config.guess'),
     ltmain: path.join(debian, 'usr/share/libtool/build-aux/ltmain.sh'),
     scripts: scriptsIn(debian),
+    smallScripts: scriptsIn(small),
   };
+}
+
+function unpacked(name, proof, packages) {
+  return once(name, proof, (folder) => {
+    mkdirSync(folder, { recursive: true });
+    run('apt-get', ['download', '-qq', ...packages], folder);
+    for (const file of readdirSync(folder)) if (file.endsWith('.deb')) run('dpkg', ['-x', file, '.'], folder);
+  });
 }
 
 function scriptsIn(folder) {

@@ -1,8 +1,9 @@
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { atMost, gateproof, medians, ms, timed } from './measure.mjs';
+import { atMost, gateproof, medians, ms, peakMegabytes, timed } from './measure.mjs';
 
 const repeated = (count, make) => Array.from({ length: count }, (_, index) => make(index)).join('');
+const withFindings = (count) => `cat <<EOF\n${repeated(count, (n) => `Run \`tool ${n}\` first.\n`)}EOF\n`;
 
 export function scaling({ configGuess }, folder) {
   const inFile = (make) => (cwd, scale) => {
@@ -14,12 +15,10 @@ export function scaling({ configGuess }, folder) {
     'heredocs (5,000)': inFile((scale) =>
       repeated(5000 * scale, (n) => `v${n}=1\ncat >f${n} <<EOF\nvalue $v${n}\nEOF\n`),
     ),
-    'findings (5,000)': inFile(
-      (scale) => `cat <<EOF\n${repeated(5000 * scale, (n) => `Run \`tool ${n}\` first.\n`)}EOF\n`,
-    ),
+    'findings (1,000)': inFile((scale) => withFindings(1000 * scale)),
     'receipts (1,000)': ledgerOf,
   };
-  return Object.entries(inputs).map(([name, prepare], index) => {
+  const rows = Object.entries(inputs).map(([name, prepare], index) => {
     const jobs = [1, 10].map((scale) => {
       const cwd = path.join(folder, `${index}-${scale}`);
       mkdirSync(cwd);
@@ -29,6 +28,14 @@ export function scaling({ configGuess }, folder) {
     const [once, tenfold] = medians(3, jobs);
     return atMost(`Ten times the ${name}`, `${ms(tenfold)} / ${ms(once)}`, tenfold / once, 11);
   });
+  return [...rows, pastTheLimit(folder)];
+}
+
+function pastTheLimit(cwd) {
+  writeFileSync(path.join(cwd, 'findings.sh'), withFindings(625_000));
+  const command = gateproof('check', '--format', 'json', 'findings.sh');
+  const time = ms(timed(command, { cwd, exits: [1] }));
+  return atMost('Peak memory of `check` on 625,000 findings', time, peakMegabytes(command, cwd), 1000, ' MB');
 }
 
 /** Each wrong verdict of another pipeline leaves a receipt when it is regraded. */

@@ -3,8 +3,6 @@ import path from 'node:path';
 import { atMost, gateproof, medians, ms, peakMegabytes, percentile, ratio, timed } from './measure.mjs';
 
 const TREE_SIZE = 8000;
-const SMALL_MEDIAN = 1400;
-const LARGEST_SMALL = 8000;
 
 const sizeOf = (file) => statSync(file).size;
 const cycled = (files, count) => Array.from({ length: count }, (_, index) => files[index % files.length]);
@@ -16,22 +14,8 @@ export function tree({ scripts, shfmt }, cwd) {
   ];
 }
 
-export function smallTree({ scripts, shfmt }, cwd) {
-  return [overShfmt(smallScripts(scripts), shfmt, cwd, 7)];
-}
-
-/** Every fourth has a heredoc. Of the others, the largest are left out until the median is that of most projects. */
-export function smallScripts(scripts) {
-  const small = scripts
-    .filter((file) => sizeOf(file) <= LARGEST_SMALL)
-    .sort((one, other) => sizeOf(one) - sizeOf(other));
-  const hasHeredoc = (file) => /<<-? ?["'\\]?\w/.test(readFileSync(file, 'latin1'));
-  const withHeredoc = cycled(small.filter(hasHeredoc), TREE_SIZE / 4);
-  for (const plain = small.filter((file) => !hasHeredoc(file)); ; plain.pop()) {
-    const others = cycled(plain, TREE_SIZE);
-    const files = Array.from({ length: TREE_SIZE }, (_, index) => (index % 4 ? others.pop() : withHeredoc[index / 4]));
-    if (percentile(files.map(sizeOf), 0.5) <= SMALL_MEDIAN + 50) return files;
-  }
+export function smallTree({ smallScripts, shfmt }, cwd) {
+  return [overShfmt(cycled(smallScripts, 10 * smallScripts.length), shfmt, cwd, 7)];
 }
 
 export function largeScript({ scripts }, cwd) {
@@ -44,7 +28,7 @@ export function largeScript({ scripts }, cwd) {
   return [atMost('Peak memory of `check` on one script of 15 MB', time, peakMegabytes(command, cwd), 500, ' MB')];
 }
 
-export function layOut(files, cwd) {
+function layOut(files, cwd) {
   for (const [index, file] of files.entries()) {
     const folder = path.join(cwd, String(Math.floor(index / 100)));
     mkdirSync(folder, { recursive: true });

@@ -68,3 +68,7 @@ test.each([
 ])('a sourced file is known by its comments (%#)', (head) => {
   expect(status('lib/helpers.inc', lines(head, SAY), 'lib')).toBe(1);
 });
+
+test('the name of a one-line Bats test is not shell', async () => {
+  expect((await checkText('a.bats', lines("@test it's { :; }"))).incomplete).toBeUndefined();
+});

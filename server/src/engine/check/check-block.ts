@@ -9,11 +9,11 @@ import { isWellFormed } from './syntax/shell/well-formed';
 
 /** The rules that every piece of shell gets. Offsets are the block's. */
 export function checkBlock({ source, isSketch, isExample, isCounterexample }: ShellBlock): CheckOutcome {
-  if (source.host === 'dockerfile-copy') return checkCopiedText(source);
-  const shell = checkShell(source);
-  const gate = !isExample && mayJudgeTests(source) ? checkGateUse(source) : undefined;
+  const isCopied = source.host === 'dockerfile-copy';
+  const shell = isCopied ? checkCopiedText(source) : checkShell(source);
+  const gate = !isCopied && !isExample && mayJudgeTests(source) ? checkGateUse(source) : undefined;
   const found = gate ? [...shell.findings, ...gate.findings] : shell.findings;
   const findings = isCounterexample ? found.map((finding) => ({ ...finding, severity: 'info' as const })) : found;
   if (isSketch) return { findings: findings.length > 0 && isWellFormed(source) ? findings : [] };
-  return { findings, incomplete: shell.incomplete ?? gate?.incomplete ?? openQuoteIn(source) };
+  return { findings, incomplete: shell.incomplete ?? gate?.incomplete ?? (isCopied ? undefined : openQuoteIn(source)) };
 }

@@ -120,3 +120,9 @@ test('any jumble of instructions maps back into the file', () => {
   });
   fc.assert(property, { seed: 11, numRuns: 2000 });
 });
+
+test('a body that is copied under both kinds of delimiter shows the difference on purpose', async () => {
+  const copy = (delimiter: string) => `COPY <<${delimiter} /a\nname=b\necho $name\nEOF\n`;
+  expect(await reported('Dockerfile', `FROM alpine\n${copy('EOF')}`)).toEqual(['heredoc/lost-variable:4']);
+  expect(await reported('Dockerfile', `FROM alpine\n${copy('EOF')}${copy('"EOF"')}`)).toEqual([]);
+});

@@ -2,6 +2,7 @@ import { kindOf } from '../kind';
 import { scriptSource, type ShellSource } from '../syntax/shell/source';
 import { replacements } from '../../text/edits';
 import { MappedTextBuilder, rewritten, type MappedText } from '../../text/mapped-text';
+import { textOf } from '../../text/span';
 import { assignedNames, shellOptionsOf, type EmbeddedShell, type ShellBlock, type ShellOptions } from './block';
 import { readInstructions, type Heredoc, type Instruction } from './dockerfile-instructions';
 
@@ -16,10 +17,19 @@ export function shellInDockerfile(text: string): EmbeddedShell {
   const { instructions, comments } = readInstructions(text);
   // A stage can build on another, so a name counts wherever the file sets it.
   const setting: Setting = { variables: new Set(instructions.flatMap(namesSetBy)), templates: [] };
+  const isQuoted = ({ opener }: Heredoc): boolean => /["']/.test(opener);
+  const quotedBodies = new Set(
+    instructions.flatMap(({ heredocs }) => heredocs.filter(isQuoted).map(({ body }) => textOf(text, body))),
+  );
   const blocks = [...withShells(instructions)].flatMap(([instruction, shell]) => {
     const { keyword, heredocs, arguments: args } = instruction;
     const [first] = heredocs;
-    if (keyword !== 'RUN') return first ? commandBlock(text, instruction, { ...DEFAULT_SHELL, ...setting }) : [];
+    if (keyword !== 'RUN') {
+      if (!first) return [];
+      // A file that holds the same body under both kinds of delimiter is showing the difference.
+      const isCounterexample = !isQuoted(first) && quotedBodies.has(textOf(text, first.body));
+      return { ...commandBlock(text, instruction, { ...DEFAULT_SHELL, ...setting }), isCounterexample };
+    }
     if (!shell || /^\s*\[\s*"[^]*"\s*\]\s*$/.test(args)) return [];
     // An unclosed body is shown as the heredoc that it is, so that the terminator rule sees it.
     const isScript = first?.terminator && args.trim() === first.opener;

@@ -152,16 +152,11 @@ function lostName(quotation: Quotation, variable: Variable): Loss | undefined {
     quotation.isSource ||
     format === 'json' ||
     (quotation.isMessage && wordingOf(quotation.around(variable)) !== 'none');
-  if (!isOperator && !isProgramsOwn && !isInText) return undefined;
+  const isForeign = isOperator || isProgramsOwn;
+  // The raw text answers first, since the questions below it walk the tree.
+  if (!isForeign && (!isInText || !setsItsOwnNames(source) || script.spellsAssignment(name))) return undefined;
   if (script.bindingsOf(name).length > 0 || script.uses(name, quotation.string.body)) return undefined;
-  if (isOperator || isProgramsOwn) return { cause };
-  if (
-    !setsItsOwnNames(source) ||
-    script.spellsAssignment(name) ||
-    (!source.typedByAgent && mayBeSetUnseen(quotation, variable))
-  )
-    return undefined;
-  return { cause };
+  return isForeign || source.typedByAgent || !mayBeSetUnseen(quotation, variable) ? { cause } : undefined;
 }
 
 /** A process id ends a name, as in `/tmp/build$$`. In a password the word goes on. */

@@ -78,7 +78,7 @@ const SHORTEST_CUT = 1000;
 const SHORTEST_PIECE = 200;
 const HUGE_PIECE = 4000;
 const BLANK_LINES = /\s*(?:#.*\s*)*/y;
-const BATS_TEST = /^[ \t]{0,40}@test[ \t].{1,1000}[ \t](?=\{(?:[ \t]*$|[ \t]+#))/gm;
+const BATS_TEST = /^[ \t]{0,40}@test[ \t].{1,1000}[ \t](?=\{)/gm;
 
 /** A source in pieces, each parsed when it is first needed. Most readers need only a few. */
 export function piecesOf(source: ShellSource): readonly Piece[] {
