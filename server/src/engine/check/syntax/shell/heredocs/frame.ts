@@ -7,15 +7,11 @@ export interface Frame {
 }
 
 export function frameOf(text: string): Frame {
-  return { text, toSource: unchanged };
-}
-
-function unchanged(offset: number): number {
-  return offset;
+  // After a final backslash the parser's offsets can point one past the text.
+  return { text, toSource: (offset) => Math.min(offset, text.length) };
 }
 
 export function sliceFrame(frame: Frame, start: number, end = frame.text.length): Frame {
-  // After a final backslash the parser's offsets can point one past the text.
   return { text: frame.text.slice(start, end), toSource: (offset) => frame.toSource(Math.min(start + offset, end)) };
 }
 
