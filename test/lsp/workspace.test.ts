@@ -147,16 +147,16 @@ describe('what is run, and what is kept', () => {
     expect(readdirSync(folder)).toEqual(['README.md']);
     await run('probe', 'README.md');
     await panelBecomes('README.md');
-    expect(await run('forget', 'README.md')).toEqual({ forgotten: 1, signed: 0 });
+    expect(await run('forget', 'README.md')).toEqual({ forgotten: 1 });
     await panelBecomes();
   });
 
-  test('a signed record is not forgotten', async () => {
+  test('a signed record is forgotten too, and its receipt stays', async () => {
     const { run, view } = await workspaceOf({ 'README.md': '# Fleet\n' });
-    const { evidence } = await run('probe', 'README.md', { sign: true });
+    await run('probe', 'README.md', { sign: true });
     await run('probe', 'README.md');
-    expect(await run('forget', 'README.md')).toEqual({ forgotten: 1, signed: 1 });
-    expect((await view()).collectors[0].evidence.recordedAt).toBe(evidence.recordedAt);
+    expect(await run('forget', 'README.md')).toEqual({ forgotten: 2 });
+    expect(await view()).toMatchObject({ collectors: [], receipts: [{ signature: { state: 'verified' } }] });
   });
 
   test('a collector that could not start shows why, until it runs', async (context) => {
