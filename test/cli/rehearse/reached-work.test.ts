@@ -9,7 +9,7 @@ const FILES = {
   'work/yes': 'y\n',
   'work/test_red.py': failing,
   'work/test_skipped.py': failing.replace('self.fail()', 'self.skipTest("later")'),
-  'work/test_noisy.py': `import os\n${failing.replace('self.fail()', 'os.system("no-such-program; rm")')}`,
+  'work/test_noisy.py': `import os\n${failing.replace('self.fail()', 'os.system("no-such-program; rm; echo Sure?; read answer")')}`,
   'work/archive.py':
     'import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument("file")\nparser.parse_args()\n',
 };

@@ -52,9 +52,11 @@ export class WorkCheck {
     const log = await this.testLog(record.exitCode);
     const isLastStep = log !== undefined && endsWithTests(this.run.command, scriptsIn(this.run.cwd));
     const unfinished = log && testsUnfinished(log, record.exitCode, isLastStep);
-    // Tests print errors on purpose.
-    if (log && isLastStep && !unfinished && log.passed !== null)
-      return { ...hinderedBy(undefined), suite: { runner: log.runner, passed: log.passed, reason: log.reason } };
+    if (log && isLastStep && !unfinished && log.passed !== null) {
+      // Tests print errors and ask questions on purpose.
+      const hindrances = record.hindrances.filter(({ kind }) => kind !== 'prompt');
+      return { hindrances, suite: { runner: log.runner, passed: log.passed, reason: log.reason } };
+    }
     return hinderedBy(stopped ?? unfinished ?? endedEarly(record));
   }
 

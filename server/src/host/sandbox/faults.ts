@@ -38,6 +38,7 @@ export class FaultFinder {
   /** The commands that read their input without asking anything. */
   private readonly inputReaders = new Set<string>();
   private lastCommand = '';
+  private repeatable: string | undefined;
 
   constructor(workFolder: string) {
     this.diskAnswer = answerForDisk(workFolder);
@@ -51,8 +52,13 @@ export class FaultFinder {
   /** `inputFile` is where we reach that file. */
   watch(reader: CallReader, command: SandboxCommand, inputFile: string): WatchedRun {
     this.lastCommand = command.command.join('\0');
-    const [mayRepeat, lookedClosely] = [command.onRepeat !== undefined, this.looksClosely];
-    const watchesInput = mayRepeat && !command.input && !this.inputReaders.has(this.lastCommand);
+    const lookedClosely = this.looksClosely;
+    // Real traffic is never sent twice.
+    const mayRepeat = command.onRepeat !== undefined && !command.services?.connect?.length;
+    // The last of several repeats is watched as the first was.
+    if (command.onRepeat) this.repeatable = this.lastCommand;
+    const watchesInput =
+      this.repeatable === this.lastCommand && !command.input && !this.inputReaders.has(this.lastCommand);
     // Tests ask questions on purpose.
     const input = command.mergeStreams ? undefined : new InputWatch(reader, watchesInput ? inputFile : undefined);
     const opened = new OpenedFiles(reader, command.command);
