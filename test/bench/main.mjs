@@ -7,7 +7,7 @@ import { classify, probe, startUp } from './commands.mjs';
 import { editing, longSession } from './editing.mjs';
 import { fixHunks, fixSandbox } from './fixing.mjs';
 import { installPeers } from './peers.mjs';
-import { rehearsing } from './rehearsing.mjs';
+import { rehearsing, suite } from './rehearsing.mjs';
 import { scaling } from './scaling.mjs';
 import { services } from './services.mjs';
 import { largeScript, smallTree, tree } from './trees.mjs';
@@ -21,6 +21,7 @@ const GROUPS = {
   startUp,
   probe,
   rehearsing,
+  suite,
   services,
   causes,
   fixSandbox,
