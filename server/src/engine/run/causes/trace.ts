@@ -35,7 +35,8 @@ interface Process {
 }
 
 interface Thread {
-  process: Process;
+  /** The process that it belongs to. */
+  owner: Process;
   from?: Stack;
   next?: Stack;
   /** What a `last` mark would explain. */
@@ -78,30 +79,30 @@ export class Trace {
   }
 
   private follow(thread: Thread, event: TraceEvent): void {
-    const { process } = thread;
+    const { owner } = thread;
     switch (event.kind) {
       case 'forking':
         return;
       case 'mark':
         return this.mark(thread, event);
       case 'chdir':
-        process.cwd = this.realPath(resolve(process.cwd, event.name), true);
+        owner.cwd = this.realPath(resolve(owner.cwd, event.name), true);
         return;
       case 'fork':
         this.forking.delete(event.thread);
         if (event.child === undefined) return;
-        if (event.isThread) return this.adopt(event.child, process);
-        return this.adopt(event.child, processLike(process, event.child), takeMark(thread));
+        if (event.isThread) return this.adopt(event.child, owner);
+        return this.adopt(event.child, processLike(owner, event.child), takeMark(thread));
       case 'exec':
-        thread.process = processLike(process, process.id);
-        thread.process.outer = joined(takeMark(thread), process.outer);
-        thread.process.program = event.words ?? process.program;
+        thread.owner = processLike(owner, owner.id);
+        thread.owner.outer = joined(takeMark(thread), owner.outer);
+        thread.owner.program = event.words ?? owner.program;
         Object.assign(thread, { from: undefined, unexplained: [], opens: [] });
         if (event.words) this.starts.push(this.act(thread, undefined));
         return;
       case 'send': {
         const marked = thread.next !== undefined;
-        const act = this.act(thread, takeMark(thread) ?? process.marks.get(event.descriptor));
+        const act = this.act(thread, takeMark(thread) ?? owner.marks.get(event.descriptor));
         const send = { ...act, port: event.port, atMs: event.atMs };
         if (!marked) thread.unexplained.push(send);
         return void this.sends.push(send);
@@ -112,7 +113,7 @@ export class Trace {
   }
 
   private mark(thread: Thread, { scope, subject, stack }: TraceEvent & { kind: 'mark' }): void {
-    const { marks, watched } = thread.process;
+    const { marks, watched } = thread.owner;
     const marked = { ...stack, order: this.order++ };
     if (scope === 'next') thread.next = stack;
     else if (scope === 'watch') watched.add(subject);
@@ -126,24 +127,24 @@ export class Trace {
   }
 
   private use(thread: Thread, { uses }: TraceEvent & { kind: 'file' }): void {
-    const { process, next } = thread;
+    const { owner, next } = thread;
     const told = takeMark(thread);
     for (const { name, actions, follows = false } of uses) {
-      const file = this.realPath(resolve(process.cwd, name), follows);
+      const file = this.realPath(resolve(owner.cwd, name), follows);
       const known = this.files.get(file) ?? {};
       const isOpening = actions.includes('open');
       if (!isOpening && actions.every((action) => known[action])) continue;
-      const opener = actions.includes('write') && !isOpening ? process.openers.get(file) : undefined;
-      const act = this.act(thread, withLines(next) ?? opener ?? told ?? markCovering(process, file, actions));
-      if (!next && process.watched.has(dirname(file))) thread.unexplained.push(act);
-      if (isOpening && next) process.openers.set(file, next);
+      const opener = actions.includes('write') && !isOpening ? owner.openers.get(file) : undefined;
+      const act = this.act(thread, withLines(next) ?? opener ?? told ?? markCovering(owner, file, actions));
+      if (!next && owner.watched.has(dirname(file))) thread.unexplained.push(act);
+      if (isOpening && next) owner.openers.set(file, next);
       if (isOpening && thread.from) thread.opens.push(act);
       for (const action of actions) known[action] ??= act;
       this.files.set(file, known);
     }
   }
 
-  private act({ process: { id, program, outer } }: Thread, own: Stack | undefined): Act {
+  private act({ owner: { id, program, outer } }: Thread, own: Stack | undefined): Act {
     return { order: this.order++, process: id, program, outer, own };
   }
 
@@ -151,8 +152,8 @@ export class Trace {
     this.adopt(id, processLike({ cwd: this.cwd, program: [], outer: NO_LINES }, id));
   }
 
-  private adopt(id: number, process: Process, from?: Stack): void {
-    const thread: Thread = { process, from, unexplained: [], opens: [] };
+  private adopt(id: number, owner: Process, from?: Stack): void {
+    const thread: Thread = { owner, from, unexplained: [], opens: [] };
     const events = this.early.get(id) ?? [];
     this.threads.set(id, thread);
     this.early.delete(id);
