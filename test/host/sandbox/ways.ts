@@ -88,9 +88,9 @@ export function machine(context: TestContext, way: Way, files: Record<string, st
   };
 
   /** The built command's JSON. */
-  const gateproof = (args: string[], cwd: string, more = {}) => {
+  const gateproof = (args: string[], cwd: string, more = {}, wrapper: string[] = []) => {
     if (!existsSync(`${programs}/dist`)) cpSync(path.dirname(CLI), `${programs}/dist`, { recursive: true });
-    const [program, ...rest] = [...asUser, `${programs}/node`, `${programs}/dist/cli.js`, ...args];
+    const [program, ...rest] = [...wrapper, ...asUser, `${programs}/node`, `${programs}/dist/cli.js`, ...args];
     const options = { cwd, env: { ...env, PATH: `${env.PATH}:${PATH}`, ...more }, encoding: 'utf8' } as const;
     return JSON.parse(spawnSync(program, rest, options).stdout);
   };

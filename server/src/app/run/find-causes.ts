@@ -6,7 +6,6 @@ import { causeOf } from '../../engine/run/causes/cause-of';
 import { ScriptLines } from '../../engine/run/causes/script-lines';
 import type { Act } from '../../engine/run/causes/trace';
 import type { Cause } from '../../engine/run/effects';
-import { unfold } from '../../engine/run/folding';
 import type { OutsideEffects } from '../../engine/run/outside';
 import { statIfPresent } from '../../host/files/paths';
 import { readSourceFile } from '../../host/files/source-file';
@@ -34,20 +33,19 @@ export async function findCauses<Changed extends TracedChange & { readonly insid
     return { changes, calls, requests, notes: [`No line could be looked for, since the traced run failed. ${traced}`] };
   }
 
-  const { trace, held, record } = traced;
-  const ofChanges = actsOfChanges(trace, all, unfold([...record.changes, ...record.harmless]));
+  const { trace, held } = traced;
+  const exists = remembering((file: string) => statIfPresent(file) !== undefined);
+  const ofChanges = actsOfChanges(trace, all, exists);
   const [ofCalls, ofRequests] = [actsOfCalls(trace, calls), actsOfRequests(trace, requests, held)];
   const linesOf = remembering(readScript);
-  const exists = remembering((file: string) => statIfPresent(file) !== undefined);
   const caused = (act: Act | undefined): { cause?: Cause } => {
     const cause = act && causeOf(act, linesOf, exists);
     return cause ? { cause } : {};
   };
   const made = (act: Act | undefined): { cause?: Cause; program?: string[] } => ({
     ...caused(act),
-    ...(act?.program.length && { program: maskedWords(act.program) }),
+    ...(act?.program.length && { program: rerun.mask.words(act.program) }),
   });
-  const maskedWords = remembering((words: readonly string[]) => rerun.mask.words(words));
   const isMissed =
     all.some((change) => !ofChanges.get(change)) ||
     calls.some((call) => call.effect === 'changes' && !ofCalls.get(call)) ||

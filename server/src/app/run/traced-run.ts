@@ -52,6 +52,8 @@ export function runTraced(
       ...original,
       mode: 'sandbox',
       shared: [...(original.shared ?? []), folder],
+      // The trace tells what it changed, which spares a second comparing.
+      unlisted: ['/'],
       replacements: tracers.replacements,
       innerTrace: { calls: TRACED_CALLS, read: (line) => reader.add(line) },
     };

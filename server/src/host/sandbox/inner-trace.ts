@@ -28,7 +28,7 @@ export function innerStrace(
     unfinished = lines.pop() ?? '';
     for (const call of lines.map(read)) if (call !== undefined) onCall(call);
   });
-  const options = straceOptions({ ...tracing, calls, inHalves: true });
+  const options = straceOptions({ ...tracing, calls: [...(tracing.calls ?? []), ...calls], inHalves: true });
   return {
     command: ['--as-pid-1', '--', strace, ...options, '-y', '-ttt', '-o', `${OWN_FOLDER}/trace`],
     close: () => pipe.destroy(),

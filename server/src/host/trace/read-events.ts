@@ -37,6 +37,8 @@ const ON_PATH = new Map(
 /** Besides those that every sandbox watches. */
 export const TRACED_CALLS = [...FORKS, ...ASKS, ...WRITES, ...COPIES, ...ON_PATH.keys()];
 
+const FREQUENT = new Set([...TRACED_CALLS, ...OPENING_CALLS]);
+
 const LINE = /^(\d+) +([\d.]+) (?:<\.\.\. \w+ resumed>)?(.*)$/s;
 const UNFINISHED = ' <unfinished ...>';
 const CALL = /^(\w+)\((.*)\) += (-?\d+|\?)(.*)$/s;
@@ -56,7 +58,7 @@ export class EventReader {
     private readonly onEvent: (event: TraceEvent) => void,
   ) {}
 
-  /** Gives a call that failed or started a program back, whole and as a plain strace prints it. */
+  /** Gives back, whole, the calls from which the sandbox learns what to mend and where to listen. */
   add(line: string): string | undefined {
     const [, id, time = '', rest = ''] = LINE.exec(line) ?? [];
     const thread = Number(id);
@@ -73,7 +75,8 @@ export class EventReader {
     const call = { name, args, after, value: parseInt(result), atMs: Number(first?.time ?? time) * 1000 };
     const event = this.eventOf(thread, call);
     if (event) this.onEvent(event);
-    return (call.value < 0 && event?.kind !== 'mark') || name === 'execve' ? whole : undefined;
+    const isOnlyOurs = event?.kind === 'mark' || (call.value >= 0 && FREQUENT.has(name));
+    return isOnlyOurs ? undefined : `[pid ${thread}] ${whole}`;
   }
 
   private eventOf(thread: number, call: Call): TraceEvent | undefined {

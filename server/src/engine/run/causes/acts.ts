@@ -30,22 +30,22 @@ const ACTIONS: Readonly<Record<Change['kind'], readonly (readonly FileAction[])[
   mode: [['mode'], ['replace', 'create']],
 };
 
-/** `traced` is what the traced run changed. A name with a time or a random part in it differs between the two. */
+/** A name with a time or a random part in it differs between the two runs. `exists` asks the real machine. */
 export function actsOfChanges(
   trace: Trace,
   changes: readonly TracedChange[],
-  traced: readonly TracedChange[],
+  exists: (file: string) => boolean,
 ): Acts<TracedChange> {
   const acts = new Map(changes.map((change) => [change, actOf(trace, change)]));
+  const unexplained = changes.filter((change) => change.kind === 'created' && !acts.get(change));
+  if (unexplained.length === 0) return acts;
   const wanted = new Set(changes.map(({ path }) => path));
-  const inTime = (some: TracedChange[]): TracedChange[] =>
-    some.sort((one, other) => Number(BigInt(one.after?.mtimeNs ?? 0) - BigInt(other.after?.mtimeNs ?? 0)));
-  const twins = pairUp(
-    inTime(changes.filter((change) => change.kind === 'created' && !acts.get(change))),
-    inTime(traced.filter(({ kind, path }) => kind === 'created' && !wanted.has(path))),
-    ({ path }) => path,
-  );
-  for (const [change, twin] of twins) acts.set(change, actOf(trace, twin));
+  const others = [...trace.files].flatMap(([path, { remove }]) => {
+    const act = wanted.has(path) || remove || exists(path) ? undefined : actOf(trace, { path, kind: 'created' });
+    return act ? [{ path, act }] : [];
+  });
+  unexplained.sort((one, other) => Number(BigInt(one.after?.mtimeNs ?? 0) - BigInt(other.after?.mtimeNs ?? 0)));
+  for (const [change, { act }] of pairUp(unexplained, others, ({ path }) => path)) acts.set(change, act);
   return acts;
 }
 

@@ -26,6 +26,8 @@ const COMMAND_FIELD = /^(?:command|safe|armed|suite|program)$/;
 export class Masker {
   private readonly labels = new Map<string, string>();
   private readonly patterns = new Map<'all' | 'random', RegExp | undefined>();
+  /** Thousands of changes may share one program's words. It is emptied when a secret is learnt. */
+  private commands = new WeakMap<readonly unknown[], string[]>();
 
   learn(secret: string, label = MASK): void {
     if (EVERYDAY_WORD.test(secret)) return;
@@ -37,6 +39,7 @@ export class Masker {
       if (piece.trim().length < SHORTEST_SECRET || this.labels.has(piece)) continue;
       this.labels.set(piece, label);
       this.patterns.clear();
+      this.commands = new WeakMap();
     }
   }
 
@@ -84,9 +87,14 @@ export class Masker {
     return masked + known.slice(done);
   }
 
-  words(words: readonly string[]): string[] {
-    this.learnCommand(words);
-    return words.map((word) => this.text(word));
+  words(words: readonly unknown[]): string[] {
+    const known = this.commands.get(words);
+    if (known) return known;
+    const plain = words.map(String);
+    this.learnCommand(plain);
+    const masked = plain.map((word) => this.text(word));
+    this.commands.set(words, masked);
+    return masked;
   }
 
   /** Masks every string in a record, so that a new field cannot be forgotten. */
@@ -101,12 +109,12 @@ export class Masker {
     }
     if (Array.isArray(value)) {
       const items: readonly unknown[] = value;
-      return COMMAND_FIELD.test(name) ? this.words(items.map(String)) : items.map((item) => this.field(name, item));
+      return COMMAND_FIELD.test(name) ? this.words(items) : items.map((item) => this.field(name, item));
     }
     if (typeof value !== 'object' || value === null) return value;
     // A command is read first, since the output may repeat its secrets.
     for (const [key, inner] of Object.entries(value)) {
-      if (COMMAND_FIELD.test(key) && Array.isArray(inner)) this.learnCommand(inner.map(String));
+      if (COMMAND_FIELD.test(key) && Array.isArray(inner)) this.words(inner);
     }
     const isVariables = /^(?:armedE|e)nv$/.test(name);
     return Object.fromEntries(
