@@ -244,28 +244,28 @@ describe.skipIf(!findTool('initdb'))('PostgreSQL', () => {
   test('no sequence of statements or messages changes the database', async () => {
     const text = fc.oneof(fc.constantFrom(...Object.values(STATEMENTS).flat()), fc.constantFrom(...AROUND));
     const name = fc.constantFrom('', 'a');
+    // The server itself never ends a statement that executes its own name.
+    const named = fc.tuple(name, text).filter(([each, sql]) => !(each === 'a' && sql.includes('execute a')));
     const values = fc.constantFrom(int16(0), Buffer.concat([int16(1), int32(4), Buffer.from('4242')]));
-    const parse = fc.tuple(name, text).map(([statement, sql]) => message('P', statement, sql, int16(0)));
+    const parse = named.map(([statement, sql]) => message('P', statement, sql, int16(0)));
     const bind = fc
       .tuple(name, name, values)
       .map(([portal, statement, given]) => message('B', portal, statement, int16(0), given, int16(0)));
     const execute = name.map((portal) => message('E', portal, int32(0)));
-    const whole = fc
-      .tuple(name, text)
-      .map(([each, sql]) =>
-        Buffer.concat([
-          message('P', each, sql, int16(0)),
-          message(
-            'B',
-            each,
-            each,
-            int16(0),
-            sql.includes('$1') ? Buffer.concat([int16(1), int32(4), Buffer.from('4242')]) : int16(0),
-            int16(0),
-          ),
-          message('E', each, int32(0)),
-        ]),
-      );
+    const whole = named.map(([each, sql]) =>
+      Buffer.concat([
+        message('P', each, sql, int16(0)),
+        message(
+          'B',
+          each,
+          each,
+          int16(0),
+          sql.includes('$1') ? Buffer.concat([int16(1), int32(4), Buffer.from('4242')]) : int16(0),
+          int16(0),
+        ),
+        message('E', each, int32(0)),
+      ]),
+    );
     const query = fc
       .array(text, { minLength: 1, maxLength: 3 })
       .map((texts) => message('Q', Buffer.from(`${texts.join('; ')}\0`)));
@@ -295,7 +295,7 @@ describe.skipIf(!findTool('initdb'))('PostgreSQL', () => {
         // The session stayed read-only, and every reply was matched.
         expect(faults.filter((fault) => fault.startsWith('localhost'))).toEqual([]);
       }),
-      { numRuns: Number(process.env.PROPERTY_RUNS ?? 150), timeout: 3000, endOnFailure: true },
+      { numRuns: 200 },
     );
     expect([...seen].sort()).toEqual(['blocked', 'held', 'rolled-back']);
   });
