@@ -225,6 +225,20 @@ describe.skipIf(!findTool('initdb'))('PostgreSQL', () => {
     expect((await gateway.finish()).listed).toEqual(['held delete from orders']);
   });
 
+  test('a query that only looks like an earlier one is judged by itself', async () => {
+    const pairs = [
+      ["select set_config('a.b', 'off', false)", "select set_config('default_transaction_read_only', 'off', false)"],
+      ["select 1 -- '\n, 2 -- '", "select 1 -- '\n, purge() -- '"],
+      ['select 1 as "\'", 2 as "\'"', 'select 1 as "\'", purge() as "\'"'],
+      ["select $$'$$, 2, $$'$$", "select $$'$$, purge(), $$'$$"],
+    ];
+    expect((await outcomesOf(pairs.flat())).listed).toHaveLength(pairs.length);
+    const { client } = await served();
+    for (const id of [1, 2])
+      expect((await client.query(`select id from orders where id = ${id}`)).rows).toEqual([{ id }]);
+    await client.end();
+  });
+
   test('a rollback that our own answer may have caused is no proof', async () => {
     const { faults } = await outcomesOf(['begin', 'create table fresh ()', 'select * from fresh', 'rollback']);
     expect(faults).toEqual([expect.stringContaining('since an earlier write was held back')]);

@@ -12,11 +12,23 @@ export interface Judged {
 const MOST_REMEMBERED = 1000;
 const LONGEST_REMEMBERED = 4096;
 
+const LITERAL = /("[^"]*")|'[^']*'|(?<![\w.\x80-\uffff])\d+(?![\w.\x80-\uffff])/g;
+/** With these, quotes may not pair up simply, or a literal's value matters. */
+const HAS_NO_SHAPE = /[\\$&]|--|\/\*|set_config/i;
+
+/** A text with its numbers and strings emptied. Texts of one shape use the same names in the same way. */
+function shapeOf(text: string): string | undefined {
+  if (HAS_NO_SHAPE.test(text)) return undefined;
+  return text.replace(LITERAL, (literal, name: string | undefined) => name ?? (literal.startsWith("'") ? "''" : '0'));
+}
+
 /** Decides for one session which statements are reads. Without `ask`, there is no server. */
 export class Judge {
   /** SQL's PREPARE and the protocol's Parse share their names. */
   readonly prepared = new Map<string, Judged>();
   private readonly parsed = new Map<string, Statement[]>();
+  /** By their shape. Parsing takes longer than the server needs for a small query. */
+  private readonly queries = new Map<string, Statement>();
   private readonly temporary = new Set<string>();
 
   constructor(
@@ -25,8 +37,16 @@ export class Judge {
   ) {}
 
   split(text: string): Statement[] {
+    if (text.length > LONGEST_REMEMBERED) return splitStatements(text);
+    const shape = shapeOf(text);
+    const alike = shape === undefined ? undefined : this.queries.get(shape);
+    if (alike) return [{ ...alike, text }];
     const statements = this.parsed.get(text) ?? splitStatements(text);
-    if (this.parsed.size < MOST_REMEMBERED && text.length < LONGEST_REMEMBERED) this.parsed.set(text, statements);
+    if (this.parsed.size >= MOST_REMEMBERED) return statements;
+    this.parsed.set(text, statements);
+    const [only] = statements;
+    const isPlainQuery = statements.length === 1 && only?.type === 'SelectStmt' && only.sendAs === undefined;
+    if (shape !== undefined && isPlainQuery && only.risk.writes === 'no') this.queries.set(shape, only);
     return statements;
   }
 
