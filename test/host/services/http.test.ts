@@ -173,10 +173,9 @@ describe('a service that is not named', () => {
   });
 
   test.for([[[]], [['--read', 'api.test']]])(
-    'is no closed port, and no server of its own, with %j',
+    'is no lost datagram, and no server of its own, with %j',
     async ([flags]) => {
       const script = `import http.server, socket, threading, urllib.request
-assert socket.socket().connect_ex(("127.0.0.1", ${await freePort()}))
 socket.socket(type=socket.SOCK_DGRAM).sendto(b"metric", ("127.0.0.1", ${await freePort()}))
 server = http.server.HTTPServer(("127.0.0.1", 0), http.server.SimpleHTTPRequestHandler)
 threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -308,6 +307,12 @@ describe('a service that fails gives no verdict, even to a script that keeps qui
       env: { ...api.env, CURL_CA_BUNDLE: api.authority },
     });
     expect([run.status, details(run)]).toEqual([3, expect.stringContaining(cause)]);
+  });
+
+  test('down, and not named: no request, and no proof either', async () => {
+    const run = await rehearse(quiet('-d all'), { env: { API: `http://localhost:${await freePort()}` } });
+    expect(run).toMatchObject({ status: 3, reason: 'needs-outside', requests: [] });
+    expect(details(run)).toContain('where nothing listens');
   });
 
   test('down', async () => {

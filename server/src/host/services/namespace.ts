@@ -1,10 +1,11 @@
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { findProgram } from '../process/programs';
 
-/** Counts of packets with no route, and of datagrams that nobody took. */
+/** Counts of packets with no route, of datagrams that nobody took, and of connections that were refused. */
 export interface Undelivered {
   readonly noRoute: number;
   readonly noPort: number;
+  readonly refused: number;
 }
 
 /** The network of one running sandbox. It has no way out. */
@@ -44,6 +45,7 @@ export class NetworkNamespace {
     const inList = (name: string): number => Number(new RegExp(`^${name}\\s+(\\d+)`, 'm').exec(six)?.[1] ?? 0);
     return {
       noRoute: inTable('Ip', 'OutNoRoutes') + inList('Ip6OutNoRoutes'),
+      refused: inTable('Tcp', 'AttemptFails'),
       noPort: inTable('Udp', 'NoPorts') + inList('Udp6NoPorts'),
     };
   }

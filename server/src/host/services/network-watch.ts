@@ -9,7 +9,7 @@ import { kernelText } from '../sandbox/machine';
 import { keyOf, programOf, type Attempt } from './attempts';
 import type { Gateway, Watcher } from './gateway';
 import type { NetworkNamespace, Undelivered } from './namespace';
-import { isOpen, openPorts } from './ports';
+import { isOpen, openPorts, portsInUse } from './ports';
 
 const DNS_PORT = 53;
 /** DNS, DHCP, time and multicast names, which most machines have open and no script sends to. */
@@ -26,6 +26,8 @@ export class NetworkWatch implements Watcher {
   private readonly outward = new Map<string, Attempt>();
   private readonly arrived = new Set<string>();
   private readonly down = new Map<string, Endpoint>();
+  /** Ports of this machine that nobody named, and where nothing really listens. */
+  private readonly closed = new Map<number, Endpoint>();
   private readonly lookedUp = new Set<string>();
   private readonly undeliveredBefore: Undelivered;
   private realPorts: TcpEndpoint[] | undefined;
@@ -78,6 +80,18 @@ export class NetworkWatch implements Watcher {
     return { requests: traffic.requests(), secrets: [...traffic.secrets], faults: traffic.faults() };
   }
 
+  /** The connection would really have failed too. But we did not see what it would send once that service is up. */
+  addClosedPorts(): void {
+    if (this.closed.size === 0 || this.namespace.undelivered().refused === this.undeliveredBefore.refused) return;
+    const served = portsInUse(this.namespace.folder);
+    for (const [port, service] of this.closed)
+      if (!served.has(port))
+        this.fault(
+          'needs-outside',
+          `It tried to connect to ${spell(service)}, where nothing listens, so what it would send there is not known.`,
+        );
+  }
+
   private isRealSocket(to: { readonly socket: string }, { error }: Attempt): boolean {
     if (!error) this.down.delete(to.socket);
     else if (to.socket.startsWith('@')) {
@@ -99,7 +113,10 @@ export class NetworkWatch implements Watcher {
     this.hasUsedOwnPorts = true;
     const service = this.serviceAt(to);
     const isReal = isOpen((this.realPorts ??= openPorts('tcp')), to);
-    if (!isReal && permissionFor(this.named, service) === 'none') return false;
+    if (!isReal && permissionFor(this.named, service) === 'none') {
+      if (error) this.closed.set(to.port, service);
+      return false;
+    }
     const key = spell(service);
     if (!error || isOpen(openPorts('tcp', this.namespace.folder), to)) this.down.delete(key);
     else if (isReal) return true;

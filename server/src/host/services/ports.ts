@@ -19,6 +19,12 @@ export function isOpen(ports: readonly TcpEndpoint[], { host, port }: TcpEndpoin
   return ports.some((open) => open.port === port && reaching.includes(open.host));
 }
 
+/** Also those of connections that have just ended, which show that a server was there. */
+export function portsInUse(folder: string): Set<number> {
+  const table = kernelText(`${folder}/tcp`) + kernelText(`${folder}/tcp6`);
+  return new Set([...table.matchAll(/[\dA-F]{8}:([\dA-F]{4}) /g)].map(([, port = '']) => parseInt(port, 16)));
+}
+
 function addressIn(hex: string): string {
   const bytes = Buffer.from(hex, 'hex');
   const text = (endianness() === 'LE' ? bytes.swap32() : bytes).toString('hex');

@@ -71,6 +71,8 @@ export class SandboxNetwork {
     const env = gateway ? await gateway.begin(served, watch, namespace, own) : command.env;
     const finish = async (): Promise<NetworkResult> => {
       await gateway?.finish();
+      // A test may try a closed port on purpose, and is judged by its own result.
+      if (!command.mergeStreams) watch.addClosedPorts();
       const result = watch.result();
       // A sandbox that was told to stop may not have ended yet.
       return { ...result, isAsNew: !watch.hasUsedOwnPorts && !this.wantsRepeat };
