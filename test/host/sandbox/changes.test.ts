@@ -110,6 +110,19 @@ describe.for(BOTH_USERS)('as $user', (way) => {
     expect(changes.map((change) => change.path)).toEqual([place.at('home/docs/mine')]);
   });
 
+  test.for([
+    'mkdir -p docs/deep/new/er; touch docs/deep/new/er/x docs/y; chmod 0 docs/deep/new',
+    'touch docs/y; chmod 700 docs',
+    'rm -r docs/deep; mkdir docs/deep',
+    'mv docs/deep moved',
+    'ln note docs/again',
+  ])('the run after `%s` finds all as it was, and lists its own changes', async (script, context) => {
+    const look = "find . -printf '%p %m %Ts\\n' | sort";
+    const [before, , after, last] = await machine(context, way, FILES).run([look, script, look, 'rm docs/a']);
+    expect(after).toMatchObject({ stdoutTail: before.stdoutTail, changes: [] });
+    expect(last.summary).toEqual(['removed docs/a']);
+  });
+
   test('a seeded entry is no change, until the command changes it', async (context) => {
     const place = machine(context, way, { ...FILES, 'data/live': 'old', '.venv/cfg': '' });
     const request = {

@@ -110,8 +110,8 @@ export class BubblewrapRunner {
     const { requests, secrets, faults, isAsNew } = await network.finish();
 
     differences.limitTime(command.timeoutMs);
-    const isWritten = await session.layers?.compare(differences);
-    this.sessions.isAsNew = !isWritten && !timedOut && !hitWriteLimit && isAsNew;
+    await session.layers?.compare(differences);
+    this.sessions.isAsNew = !timedOut && !hitWriteLimit && isAsNew;
     const [stdoutTail, stderrTail] = [tails.stdout.text(), tails.stderr.text()];
     return {
       exitCode: timedOut ? TIMED_OUT : exitCode,

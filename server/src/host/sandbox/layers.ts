@@ -2,13 +2,15 @@ import { closeSync, existsSync, fstatSync, lstatSync, mkdirSync, openSync, renam
 import { symlinkSync, writeFileSync, type BigIntStats } from 'node:fs';
 import path from 'node:path';
 import { lstatIfPresent, stampOf } from '../files/links';
+import { errorCode } from '../files/paths';
 import type { Differences } from './changes/differences';
 import { rawPath, seeReal, type RawPath } from './changes/entries';
-import { isAsMade, LayerComparison } from './changes/in-layer';
+import { isAsMade, LayerComparison, type LayeredFolder } from './changes/in-layer';
 import type { LayerStore } from './layer-store';
 import { fileSystemOf, holds, KERNEL_FOLDERS, type RealMount } from './machine';
 import type { MountPlan } from './mounts';
 import type { Seeds } from './seeds';
+import { undoCreations } from './undo';
 import { fillUpper } from './upper';
 
 export interface LayerSetting {
@@ -125,24 +127,26 @@ export class Layers {
     });
   }
 
-  /** Tells whether anything was written at all. */
-  async compare(differences: Differences): Promise<boolean> {
-    if (this.isUntouched()) return false;
+  async compare(differences: Differences): Promise<void> {
+    if (this.isUntouched()) return;
     const mountPoints = new Set([...KERNEL_FOLDERS, ...this.setting.realMounts.map(({ at }) => at)].map(rawPath));
     const { premade, mountedAtMs } = this;
     const unlisted = new Set(this.setting.unlisted.map(rawPath));
     const comparison = new LayerComparison({ premade, mountPoints, unlisted, mountedAtMs }, differences);
-    for (const [source, descriptor] of this.mounted) {
+    for (const [source, top] of this.tops()) {
       if (this.setting.unlisted.some((folder) => holds(folder, source))) continue;
-      const top = {
-        file: rawPath(source),
-        real: rawPath(this.setup?.topOf(source) ?? this.lowerOf(source)),
-        upper: rawPath(`${this.folder.outside}/written/${this.sources.indexOf(source)}`),
-        merged: rawPath(heldPath(descriptor)),
-      };
       await differences.tolerating(() => comparison.compareLayer(top));
     }
-    return true;
+  }
+
+  /** Tells whether the overlays show the state that they started with, or could be brought back to it. */
+  restore(): boolean {
+    try {
+      return this.isUntouched() || undoCreations([...this.tops().values()], this.premade);
+    } catch (error) {
+      if (errorCode(error) === undefined) throw error;
+      return false;
+    }
   }
 
   /**
@@ -165,6 +169,16 @@ export class Layers {
       if (made && isAsMade(seeReal(rawPath(place)), made)) renameSync(place, spare);
     }
     this.spares.clear();
+  }
+
+  private tops(): Map<string, LayeredFolder> {
+    const topOf = (source: string, descriptor: number): LayeredFolder => ({
+      file: rawPath(source),
+      real: rawPath(this.setup?.topOf(source) ?? this.lowerOf(source)),
+      upper: rawPath(`${this.folder.outside}/written/${this.sources.indexOf(source)}`),
+      merged: rawPath(`${heldPath(descriptor)}/`),
+    });
+    return new Map([...this.mounted].map(([source, descriptor]) => [source, topOf(source, descriptor)]));
   }
 
   private lowerOf(source: string): string {

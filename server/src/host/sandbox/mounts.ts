@@ -1,30 +1,11 @@
 import path from 'node:path';
 import { statIfPresent } from '../files/paths';
 import { holds, may, realSockets, type RealMount } from './machine';
+import type { Mount, MountRequest } from './mount-request';
 import { buildRootTree } from './root-tree';
-import type { Seeds } from './seeds';
 
 /** Where the command finds its input and the stand-in programs. */
 export const OWN_FOLDER = '/dev/gateproof';
-
-export interface MountRequest {
-  /** Our temporary folder. */
-  readonly folder: string;
-  readonly realMounts: readonly RealMount[];
-  readonly privileged: boolean;
-  readonly workplaces: readonly string[];
-  readonly seeds: Seeds;
-  readonly shared: readonly string[];
-  readonly replacements: Readonly<Record<string, string>>;
-}
-
-/** A real path as the sandbox shows it: through the overlay of the folder `layer`, or else read-only. */
-export interface Mount {
-  readonly at: string;
-  readonly layer?: string;
-  /** A socket or a pipe, which is covered since a read-only mount would let it work. */
-  readonly isCut?: boolean;
-}
 
 /** What is mounted where. It is the same for all sessions of a sandbox. */
 export class MountPlan {

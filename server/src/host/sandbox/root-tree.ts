@@ -4,7 +4,7 @@ import path from 'node:path';
 import { lstatIfPresent } from '../files/links';
 import { ancestors, errorCode } from '../files/paths';
 import { KERNEL_FOLDERS, may } from './machine';
-import type { Mount, MountRequest } from './mounts';
+import type { Mount, MountRequest } from './mount-request';
 import { imitate } from './upper';
 
 /** For one folder. Each mount slows the start, so a folder that would need more is shown read-only as a whole. */

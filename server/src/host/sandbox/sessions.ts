@@ -13,7 +13,7 @@ const MOST_COPIED = { entries: 20_000, bytes: 128 * 1024 * 1024 };
 /** The sessions of one sandbox. Starting one takes longer than many a command, so it serves until it is spoiled. */
 export class Sessions {
   current: Session | undefined;
-  /** Whether the current one still shows the state that it started with. */
+  /** Whether the current one is as it started, apart from its files. */
   isAsNew = false;
   /** What the commands get as TMPDIR, once a rename out of the usual one has failed. */
   temporaryFolder: string | undefined;
@@ -31,7 +31,8 @@ export class Sessions {
   /** Throws a `StartError`. Only a start with the real mounts tells: versions, kernels and file systems all have a say. */
   async start(isSetup = false): Promise<Session> {
     const { current } = this;
-    if (current && this.isAsNew && !current.conversation.hasEnded && current.hasNetwork === isSetup) return current;
+    const mayServe = current && this.isAsNew && !current.conversation.hasEnded && current.hasNetwork === isSetup;
+    if (mayServe && current.layers?.restore()) return current;
     await (isSetup ? this.close() : this.endCurrent());
     const startWith = (setting: SessionSetting): Promise<Session> =>
       Session.start({ ...setting, setup: this.setup }, isSetup, () => this.aidsSoFar());
