@@ -24,6 +24,12 @@ export const CHECKED_LANGUAGES = [
 /** Collectors in these languages need an entry in the project file, and get evidence but no rules. */
 const OTHER_COLLECTOR_LANGUAGES = ['javascript', 'ruby', 'perl', 'php', 'r', 'powershell'];
 
+/** Code in these gets only the marks on a verified patch's hunks. */
+const PATCHED_LANGUAGES = [
+  ...'typescript typescriptreact javascriptreact vue svelte go rust java kotlin scala csharp c cpp swift'.split(' '),
+  ...'dart elixir lua sql toml ini xml html css makefile'.split(' '),
+];
+
 /** Where a sha256 can be hovered. */
 const DIGEST_LANGUAGES = ['log', 'gateproof-log', 'json', 'jsonc', 'plaintext'];
 
@@ -31,6 +37,7 @@ export const DOCUMENT_SELECTOR = [
   ...[...CHECKED_LANGUAGES, ...OTHER_COLLECTOR_LANGUAGES, ...DIGEST_LANGUAGES].flatMap((language) =>
     ['file', 'untitled'].map((scheme) => ({ language, scheme })),
   ),
+  ...PATCHED_LANGUAGES.map((language) => ({ language, scheme: 'file' })),
   // VS Code has no language of its own for these, so another extension may give them any.
   { scheme: 'file', pattern: '**/{[jJ]ustfile,*.justfile,.justfile,*.just,*.mdx,*.mdc}' },
 ];

@@ -10,5 +10,6 @@ import './styles/subject.css';
 import './styles/changes.css';
 import './styles/rehearsal.css';
 import './styles/verdicts.css';
+import './fix/patch.css';
 
 render(<App host={connectHost()} />, document.getElementById('root') ?? document.body);

@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
 import { COMMANDS } from '../../../server/src/protocol/names';
-import type { VerifyFixParams } from '../../../server/src/protocol/requests';
+import type { FixVerdict, VerifyFixParams } from '../../../server/src/protocol/requests';
 import { notify, withProgress } from '../notices';
-import { ask, askCommand, askProject, choose } from '../prompts';
+import { plainLine } from '../plain-text';
+import { ask, askCommand, askProject, choose, confirm } from '../prompts';
+import { agreesToNoSandbox } from '../runs/no-sandbox';
 import { saveFirst } from '../runs/save-first';
 import type { Services } from '../services';
 import { requireTrust } from '../trust';
@@ -14,7 +16,8 @@ const WORKING_TREE = {
 };
 const REVISIONS = { label: 'Two revisions…', detail: 'A fix that is committed.' };
 
-export async function verifyFix({ server, answers, reports }: Services): Promise<void> {
+export async function verifyFix(services: Services): Promise<void> {
+  const { server, answers } = services;
   const trust = requireTrust();
   const folder = await askProject(server, 'Which repository holds the fix?');
   const where = await choose('Verify Fix', 'Where is the fix?', [WORKING_TREE, REVISIONS]);
@@ -25,12 +28,38 @@ export async function verifyFix({ server, answers, reports }: Services): Promise
   await answers.set('testCommand', line, folder.fsPath);
   if (!revisions) await saveFirst([], true);
 
-  const params = { ...trust, ...revisions, folderUri: folder.toString(), command: words };
+  await judge(services, { ...trust, ...revisions, folderUri: folder.toString(), command: words });
+}
+
+async function judge(services: Services, params: VerifyFixParams): Promise<void> {
+  const { server, reports } = services;
   const result = await withProgress('Verifying the fix', (work) => server.request('gateproof/verifyFix', params, work));
+  const { receipt, actions } = result;
+  if (receipt === undefined) {
+    // This consent is never remembered, since the next patch may be a stranger's.
+    const detail = `${result.text} Without one, the patch's code and tests run with your rights and your network, and can read your signing key.`;
+    if (await agreesToNoSandbox('Verify the fix without a sandbox?', detail))
+      await judge(services, { ...params, isolate: false });
+    return;
+  }
   await reports.show('Verdict on the fix', result.text);
   notify(OUTCOMES[result.verdict], `The fix is ${result.verdict} (${result.why}).`, {
-    'Show Receipt': () => vscode.commands.executeCommand(COMMANDS.showReceipt, vscode.Uri.file(result.receipt)),
+    ...(actions.length > 0 && { 'Allow Services…': async () => judge(services, await withServices(params, actions)) }),
+    'Show Evidence': () => vscode.commands.executeCommand(COMMANDS.showEvidence, vscode.Uri.file(receipt)),
+    'Show Receipt': () => vscode.commands.executeCommand(COMMANDS.showReceipt, vscode.Uri.file(receipt)),
   });
+}
+
+async function withServices(params: VerifyFixParams, actions: FixVerdict['actions']): Promise<VerifyFixParams> {
+  const named = (kind: 'read' | 'connect'): string[] =>
+    actions.flatMap((action) => (action.kind === kind ? action.service : []));
+  const detail = [
+    ...named('read').map((service) => `Reads reach ${plainLine(service)}, and writes are held back.`),
+    ...named('connect').map((service) => `All traffic to ${plainLine(service)} is real, writes too.`),
+  ];
+  await confirm('Verify the fix again, with these services?', detail.join('\n'), 'Allow and Verify');
+  const { read = [], connect = [] } = params;
+  return { ...params, read: [...read, ...named('read')], connect: [...connect, ...named('connect')] };
 }
 
 async function askRevisions(): Promise<Pick<VerifyFixParams, 'parent' | 'patched'>> {

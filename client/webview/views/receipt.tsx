@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { ReceiptRun, ReceiptView, RegradeChange } from '../../../server/src/protocol/panel';
+import { Patch } from '../fix/marked-patch';
 import { moment, visible } from '../model/format';
 import { earlierVerdict, SIGNATURE_MARKS, verdictMark } from '../model/receipts';
 import type { State } from '../model/state';
@@ -81,6 +82,11 @@ function ReceiptFacts({ receipt, receipts }: ReceiptProps): VNode {
       {meaning && (
         <Fact name="Reason">
           <Prose text={meaning} />
+        </Fact>
+      )}
+      {receipt.patch && (
+        <Fact name="Patch">
+          <Patch patch={receipt.patch} />
         </Fact>
       )}
       <Fact name="Signature">

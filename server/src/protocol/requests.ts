@@ -1,3 +1,4 @@
+import type { NextAction } from '../engine/run/effects';
 import type { DecodedReceipt } from '../engine/ledger/contents';
 import type { ChangeTexts, Rehearsal } from '../engine/ledger/rehearsal';
 import type { Classification } from '../engine/test-log/classification';
@@ -165,6 +166,10 @@ export interface VerifyFixParams extends Trusted {
   readonly parent?: string;
   /** Default: the working tree. */
   readonly patched?: string;
+  /** `false` runs the tests without a sandbox. Send it, and `connect`, only as the user's own answer. */
+  readonly isolate?: boolean;
+  readonly read?: readonly string[];
+  readonly connect?: readonly string[];
   readonly command: readonly string[];
 }
 
@@ -173,8 +178,10 @@ export interface FixVerdict {
   readonly gateReason: string;
   /** The reason as people read it. */
   readonly why: string;
-  /** The receipt's path. */
-  readonly receipt: string;
+  /** The receipt's path. Absent for `sandbox-failed`, since nothing ran. */
+  readonly receipt?: string;
+  /** The services that the tests asked for in vain. */
+  readonly actions: readonly NextAction[];
 }
 
 export interface RegradeParams extends Trusted {

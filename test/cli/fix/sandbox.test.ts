@@ -88,6 +88,28 @@ describe.each([[[]], [['--no-isolate']]])('with %j', (flags) => {
   });
 });
 
+test("what --setup writes outside the checkout lasts for that side's runs, and for no other", () => {
+  const env = { HOME: scratch() };
+  const repository = project('', 'grep -q right ~/installed/answer');
+  const flags = ['--repeat', '2', '--setup', 'mkdir ~/installed && cp answer ~/installed'];
+  expect(verifyLastCommit(repository, SUITE, flags, env)).toMatchObject({ outcome: VERIFIED, json: { changes: [] } });
+  expect(existsSync(path.join(env.HOME, 'installed'))).toBe(false);
+});
+
+test('a test may move and copy files into the checkout from elsewhere', () => {
+  const repository = project('cp answer ~/draft; mv ~/draft moved; cp -a moved copy', 'grep -q right copy');
+  expect(verifyLastCommit(repository, SUITE, ONCE, { HOME: scratch() }).outcome).toBe(VERIFIED);
+});
+
+test('the tests cannot read the signing key, wherever it lies', () => {
+  const folder = scratch();
+  const key = path.join(folder, 'mine.pem');
+  gateproof(['receipts', 'keygen', '--key', key], { cwd: folder });
+  const repository = project(`grep -q PRIVATE ${key} && echo KEY READ || echo KEY HIDDEN`);
+  verifyLastCommit(repository, SUITE, [...ONCE, '--key', key]);
+  expect(new Set(storedText(repository).match(/KEY (READ|HIDDEN)/g))).toEqual(new Set(['KEY HIDDEN']));
+});
+
 test('no secret is stored or shown, and the receipt still says what was judged', () => {
   const report = '<testsuite tests="1"><testcase name="total">%s<system-out>%s</system-out></testcase></testsuite>';
   const repository = history({
@@ -180,11 +202,37 @@ describe('with a service', () => {
     return { json, arrived: [...new Set(arrived)], service, repository };
   }
 
-  test('a blocked connection falsifies nothing, in a regrade too', async (context) => {
+  test('a blocked read falsifies nothing, in a regrade too, and --read lets it through', async (context) => {
     need(context, 'curl');
-    const { json, arrived, repository } = await judge('curl -fs "$API/items" >/dev/null');
+    const script = 'mkdir once && curl -fs "$API/items" >/dev/null';
+    const { json, arrived, service, repository } = await judge(script);
     expect([json.verdict, json.gate_reason, arrived]).toEqual(['indeterminate', 'needs-outside', []]);
+    expect([json.detail, json.actions]).toEqual([
+      expect.stringContaining(`--read ${service}`),
+      [{ kind: 'read', service }],
+    ]);
     expect(regraded(repository)).toMatchObject({ kept: [expect.anything()], changed: [] });
+    for (const flags of [(named) => ['--read', named], () => ['--network']]) {
+      expect(await judge(`rm selftest.sh && ${script}`, flags)).toMatchObject({
+        json: { verdict: 'verified' },
+        arrived: ['GET'],
+      });
+    }
+  });
+
+  test('a held write verifies nothing, and --connect makes it real', async (context) => {
+    need(context, 'curl');
+    const script = 'curl -fs -X PUT "$API/items/1" >/dev/null';
+    const { json, arrived, service } = await judge(script, (named) => ['--read', named]);
+    expect([json.gate_reason, json.detail, arrived]).toEqual([
+      'acted-outside',
+      expect.stringContaining(`--connect ${service}`),
+      [],
+    ]);
+    expect(await judge(script, (named) => ['--connect', named])).toMatchObject({
+      json: { verdict: 'verified', requests: [{ unchecked: true }] },
+      arrived: ['PUT'],
+    });
   });
 
   test('--setup has the real network', async (context) => {

@@ -5,6 +5,7 @@ import type { DamagedFile, ReceiptListing, ListedReceipt } from '../../engine/le
 import { SIGNATURE_FAULTS } from '../../engine/ledger/receipt/envelope';
 import { isInside, statIfPresent } from '../../host/files/paths';
 import { partOf, rehearsalsOf, storedFilePath, type Ledger } from '../../host/ledger/layout';
+import { markedPatchOf, MOST_RECENT } from '../fix/signed-hunks';
 import { fileState } from './file-state';
 
 const STORED_FAULTS = { present: 'was altered', absent: 'is missing', unreadable: 'cannot be read', edited: '' };
@@ -13,8 +14,10 @@ const STORED_FAULTS = { present: 'was altered', absent: 'is missing', unreadable
 export async function receiptViews(ledger: Ledger, { receipts, damaged }: ReceiptListing): Promise<ReceiptView[]> {
   const changes = regradeChanges(receipts);
   const views = damaged.filter((each) => isReceipt(ledger, each)).map(damagedView);
+  const recentFixes = new Set(receipts.filter(({ kind }) => kind === 'fix').slice(0, MOST_RECENT));
   for (const summary of receipts) {
     const { id, kind, subject, verdict, gateReason, detail, stage, recordedAt, runs } = summary;
+    const signature = await signatureOf(ledger, summary);
     views.push({
       key: summary.file,
       id,
@@ -27,7 +30,8 @@ export async function receiptViews(ledger: Ledger, { receipts, damaged }: Receip
       recordedAt,
       runs,
       why: reasonWords(gateReason, kind === 'rehearsal' ? kind : undefined),
-      signature: await signatureOf(ledger, summary),
+      signature,
+      patch: recentFixes.has(summary) && signature.state === 'verified' ? markedPatchOf(ledger, summary) : undefined,
       quarantined: summary.quarantine !== undefined,
       regrade: changes.get(id),
     });

@@ -78,6 +78,20 @@ export class Checkouts {
   }
 
   async run(side: Side, choices: RunChoices = { name: side.name }): Promise<TestRun> {
+    // The sandbox starts a run again once it has learnt of a service. The first try may have spoilt the checkout.
+    const restored: boolean[] = [];
+    const run = await this.runOnce(side, choices, (worked) => restored.push(worked));
+    return restored.includes(false) && !run.obstacle ? this.runOnce(side, choices) : run;
+  }
+
+  /** Ends the sandbox, and with it all that a setup wrote outside the checkout. */
+  async close(): Promise<void> {
+    const { held } = this;
+    this.held = undefined;
+    await held?.close();
+  }
+
+  private async runOnce(side: Side, choices: RunChoices, onRestore?: (worked: boolean) => void): Promise<TestRun> {
     const { request, repository, codeChanges } = this.plan;
     const prepared = await this.prepare(side, choices.name);
     if ('failedSetup' in prepared) return prepared.failedSetup;
@@ -86,7 +100,12 @@ export class Checkouts {
     request.onProgress?.(`Running the tests: ${choices.name}`);
     const changed = codeChanges.map((file) => file.path);
     await installPythonGuard({ folder: pythonGuard, workTree: repository.root, checkout, changed });
-    const run = await runTests(await this.runner(), launch, choices, state);
+    const restore = (): boolean => {
+      const worked = state.restore();
+      onRestore?.(worked);
+      return worked;
+    };
+    const run = await runTests(await this.runner(), launch, choices, { ...state, restore });
     const fingerprint = fingerprintText(environment.fingerprint);
     const file = path.join(this.folder, `${choices.name}.json`);
     await writeFile(file, fingerprint);
@@ -97,13 +116,6 @@ export class Checkouts {
       outputs: [...run.outputs, { file, type: 'json' }],
       obstacle: strayImports(pythonGuard, ranPython && environment.pythonSeesWorkTree) ?? run.obstacle,
     };
-  }
-
-  /** Ends the sandbox, and with it all that a setup wrote outside the checkout. */
-  async close(): Promise<void> {
-    const { held } = this;
-    this.held = undefined;
-    await held?.close();
   }
 
   private async prepare(side: Side, runName: string): Promise<Prepared> {

@@ -53,10 +53,11 @@ export async function runTests(
   const { request, folder, mask } = runner;
   const narrow = selection && narrowed(launch, selection);
   const run = { ...planned(request, name, narrow ?? launch), services: request.services };
-  const { record, log, files } = await runLogged(runner, {
-    ...run,
-    timeoutSeconds: timeoutSeconds ?? run.timeoutSeconds,
-  });
+  const { record, log, files } = await runLogged(
+    runner,
+    { ...run, timeoutSeconds: timeoutSeconds ?? run.timeoutSeconds },
+    state.restore,
+  );
   // A report that is committed, or that the setup left, must not pass for this run's.
   const report =
     request.junit === undefined
@@ -117,13 +118,18 @@ function planned(request: VerifyFixRequest, name: string, { command, cwd, env }:
 async function runLogged(
   { request, place, folder, mask }: Runner,
   run: PlannedRun,
+  beforeRepeat?: () => void,
 ): Promise<{ record: RunRecord; log: { file: string }; files: ObservedRun['files'] }> {
   const file = path.join(folder, `${run.name}.log`);
-  const log = new RunLog(file, mask);
+  let log = new RunLog(file, mask);
   const [record] = await runPlan({ runs: [{ ...run, isSuite: true }] }, place, {
     mask,
     signal: request.signal,
     onOutput: (_run, chunk) => log.write(chunk),
+    onRepeat: () => {
+      log = new RunLog(file, mask);
+      beforeRepeat?.();
+    },
   });
   if (!record) throw new Error('A plan of one run gives one record.');
   const { logSha256 } = await log.finish(record.exitCode);

@@ -1,3 +1,4 @@
+import type { MarkedPatch } from '../fix/hunks/marked-patch';
 import type { PassedPair, ReceiptSummary } from '../ledger/contents';
 import type { ListedChange } from '../ledger/rehearsal';
 import type { ArtifactEvidence, GateEvidence, OtherChange, StepOutcome, SubjectEvidence } from '../collector/evidence';
@@ -148,6 +149,8 @@ export interface ReceiptView extends Omit<ReceiptSummary, 'kind'> {
   readonly quarantined: boolean;
   /** Present on the retracted receipt and on the one that supersedes it. */
   readonly regrade?: RegradeChange;
+  /** For a recent fix whose hunks were tried, and whose signature is verified. */
+  readonly patch?: MarkedPatch;
 }
 
 /** `unchecked` is a signature by a key that is not trusted; `failed`, any damage to a receipt or its logs. */

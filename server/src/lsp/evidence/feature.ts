@@ -5,6 +5,7 @@ import { textOnDisk } from '../../app/evidence/editor';
 import type { DigestHover, DigestParams } from '../../protocol/requests';
 import { isProblem } from '../conversions';
 import type { CreateFeature, ServerContext } from '../feature';
+import { HunkSurfaces } from '../fix/hunk-surfaces';
 import { answerCollectorRuns } from '../runs/collectors';
 import { answerDoctor } from '../runs/doctor';
 import { answerSubjects } from '../runs/subjects';
@@ -41,6 +42,7 @@ export const evidenceFeature: CreateFeature = (context) => {
     viewOutdated: () => responder.tell('gateproof/evidenceChanged', {}),
   });
   const surfaces = new SubjectSurfaces(context, store.subjects);
+  const hunks = new HunkSurfaces(context, keys, () => redrawLensesAndHints(context));
   const diagnostics = async (document: TextDocument): Promise<Diagnostic[]> => [
     ...(await surfaces.diagnostics(document)),
     ...causes.diagnostics(document),
@@ -48,7 +50,7 @@ export const evidenceFeature: CreateFeature = (context) => {
   const describe = (params: DigestParams): Promise<DigestHover | null> => describeDigest(params, context, store);
 
   answerCollectorRuns(responder, context, store, keys);
-  answerVerdicts(responder, context, store, keys);
+  answerVerdicts(responder, context, store, keys, hunks);
   answerRehearsals(responder, context, store, keys);
   answerSubjects(responder, context, store);
   answerDoctor(responder);
@@ -62,7 +64,10 @@ export const evidenceFeature: CreateFeature = (context) => {
 
   connection.onCodeLens(async ({ textDocument }) => {
     const document = documents.get(textDocument.uri);
-    return document ? [...(await surfaces.codeLenses(document)), ...(await receiptLenses(document, keys))] : [];
+    if (!document) return [];
+    return (
+      await Promise.all([surfaces.codeLenses(document), receiptLenses(document, keys), hunks.codeLenses(document)])
+    ).flat();
   });
   connection.languages.inlayHint.on(({ textDocument, range }) => {
     const document = documents.get(textDocument.uri);
@@ -88,10 +93,12 @@ export const evidenceFeature: CreateFeature = (context) => {
       const onCause = causes.hover(document, position);
       return [
         ...(onCause.length > 0 ? onCause : await surfaces.hover(document, position)),
+        ...(await hunks.hover(document, position)),
         ...(await digestHoverParts(document, position, describe)),
       ];
     },
     filesChanged(files) {
+      hunks.filesChanged(files);
       store.filesChanged(files).catch((error: unknown) => connection.console.error(describeFailure(error).message));
     },
     settingsChanged() {

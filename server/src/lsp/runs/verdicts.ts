@@ -8,6 +8,7 @@ import { painter } from '../../report/terminal';
 import type { ServerContext } from '../feature';
 import type { Keys } from '../evidence/keys';
 import type { EvidenceStore } from '../evidence/store';
+import type { HunkSurfaces } from '../fix/hunk-surfaces';
 import { pathOf } from './params';
 import type { Responder } from './responder';
 
@@ -19,6 +20,7 @@ export function answerVerdicts(
   { workspace }: ServerContext,
   store: EvidenceStore,
   keys: Keys,
+  hunks: HunkSurfaces,
 ): void {
   responder.answer('gateproof/projects', async () => {
     const survey = await store.survey();
@@ -32,17 +34,26 @@ export function answerVerdicts(
     return { classification, text: classificationText(classification, PLAIN) };
   });
 
-  responder.answer('gateproof/verifyFix', async ({ folderUri, parent, patched, command }, { signal, report }) => {
-    const { verifyFix } = await import('../../app/fix/verify-fix');
+  responder.answer('gateproof/verifyFix', async (params, { signal, report }) => {
+    const { NoSandboxError, verifyFix } = await import('../../app/fix/verify-fix');
+    const { folderUri, parent, patched, command, isolate, read, connect } = params;
     const folder = pathOf(folderUri);
     const [only = folder, ...others] = projectsIn(folder, await store.survey());
     const cwd = others.length === 0 ? only : folder;
-    const request = { cwd, parent, patched, command, key: keys.file, signal, onProgress: report };
-    const { predicate, receipt, log } = await verifyFix(request);
-    const text = fixText({ predicate, receipt: shortPath(receipt.file, [cwd]), log: shortPath(log, [cwd]) }, PLAIN);
-    store.reset();
-    const { verdict, gate_reason: gateReason } = predicate;
-    return { verdict, gateReason, why: reasonText(gateReason), receipt: receipt.file, text };
+    const request = { cwd, parent, patched, command, isolate, services: { read, connect }, key: keys.file };
+    try {
+      const { predicate, receipt, log } = await verifyFix({ ...request, signal, onProgress: report });
+      const text = fixText({ predicate, receipt: shortPath(receipt.file, [cwd]), log: shortPath(log, [cwd]) }, PLAIN);
+      store.reset();
+      hunks.reset();
+      const { verdict, gate_reason: gateReason, basis } = predicate;
+      const actions = basis.isolation?.actions ?? [];
+      return { verdict, gateReason, why: reasonText(gateReason), receipt: receipt.file, text, actions };
+    } catch (error) {
+      if (!(error instanceof NoSandboxError)) throw error;
+      const gateReason = 'sandbox-failed';
+      return { verdict: 'indeterminate', gateReason, why: reasonText(gateReason), text: error.message, actions: [] };
+    }
   });
 
   responder.answer('gateproof/regrade', async ({ folderUri, dryRun }, { signal, report }) => {

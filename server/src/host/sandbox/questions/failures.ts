@@ -29,6 +29,8 @@ export const MACHINE_CALLS = [
   'mount umount2 fsopen move_mount swapon swapoff chroot reboot sethostname setdomainname settimeofday clock_settime',
   'init_module finit_module delete_module',
 ].flatMap((names) => names.split(' '));
+/** A file's times lag the clock by up to this much. */
+const CLOCK_TICK_MS = 10;
 const MOST_FAILURES = 1000;
 
 interface Failure {
@@ -39,6 +41,7 @@ interface Failure {
 
 /** Calls on files that failed, and would not have failed outside. */
 export function watchFailures(reader: CallReader): Comparison {
+  const startedMs = Date.now();
   const failures = new Map<string, Failure>();
   const attempts = new Map<string, string>();
   const denied = new Set<string>();
@@ -52,7 +55,7 @@ export function watchFailures(reader: CallReader): Comparison {
   return ({ changes }) => {
     const changed = new Map(failures.size > 0 ? changes.map((change) => [change.path, change]) : []);
     const failed = [...failures.values()]
-      .filter((failure) => !wasWorkedAround(failure, changed))
+      .filter((failure) => !wasWorkedAround(failure, changed, startedMs))
       .map(({ call, code, paths }) => ({
         code,
         detail: `${call.replace(/at2?$/, '')} of ${paths.join(' to ')} failed with ${code}: ${CAUSES[code]}.`,
@@ -109,11 +112,18 @@ function wouldReallyFail({ call, code, paths }: Failure, { args }: SystemCall): 
 }
 
 /** `mv` and its like copy when they cannot rename or link. */
-function wasWorkedAround({ call, code, paths }: Failure, changed: ReadonlyMap<string, Change>): boolean {
+function wasWorkedAround(
+  { call, code, paths }: Failure,
+  changed: ReadonlyMap<string, Change>,
+  startedMs: number,
+): boolean {
   const [from, to] = paths;
+  // A write to a shared folder is real, and so it is not among the changes.
+  const isWritten = (file = ''): boolean =>
+    changed.has(file) || (statIfPresent(file)?.ctimeMs ?? 0) > startedMs - CLOCK_TICK_MS;
   // `cp -p` sets them on a file that it has rewritten, and that change is listed anyway.
-  if (code === 'EOPNOTSUPP') return changed.has(from ?? '');
+  if (code === 'EOPNOTSUPP') return isWritten(from);
   if (code !== 'EXDEV' || from === undefined || to === undefined) return false;
-  if (changed.has(to) || changed.get(from)?.kind === 'removed') return true;
+  if (isWritten(to) || changed.get(from)?.kind === 'removed') return true;
   return call.startsWith('link') && isInside(temporaryRoot(), to) && !statIfPresent(path.dirname(to));
 }
