@@ -57,12 +57,44 @@ function violations(file, text) {
   return ambient ? [...found, `${file} uses ${ambient[0]}`] : found;
 }
 
+const files = ['client', 'server'].flatMap((top) =>
+  readdirSync(path.join(ROOT, top), { recursive: true, encoding: 'utf8' })
+    .filter((name) => /\.tsx?$/.test(name))
+    .map((name) => `${top}/${name.replaceAll(path.sep, '/')}`),
+);
+
+/** The first way that leads from a file back to it. */
+function cycleIn(imports: Map<string, string[]>) {
+  const done = new Set();
+  const visit = (way) => {
+    const file = way.at(-1);
+    if (way.indexOf(file) < way.length - 1) return way.slice(way.indexOf(file));
+    if (done.has(file)) return undefined;
+    const cycle = (imports.get(file) ?? []).map((next) => visit([...way, next])).find(Boolean);
+    done.add(file);
+    return cycle;
+  };
+  return [...imports.keys()].map((file) => visit([file])).find(Boolean);
+}
+
+test('no file imports itself through others, not even for a type', () => {
+  const importsOf = (file) =>
+    [...readFileSync(path.join(ROOT, file), 'utf8').matchAll(IMPORT)].flatMap(([, , ...specifiers]) => {
+      const module = path.posix.join(path.posix.dirname(file), specifiers.find(Boolean));
+      return ['.ts', '.tsx', '/index.ts'].map((end) => module + end).filter((name) => files.includes(name));
+    });
+  expect(cycleIn(new Map(files.map((file) => [file, importsOf(file)])))).toBeUndefined();
+  expect(cycleIn(new Map(Object.entries({ a: ['b'], b: ['c'], c: ['b'] })))).toEqual(['b', 'c', 'b']);
+});
+
+test('only the runner starts a command in the sandbox', () => {
+  const starting = files.filter((file) => /\bsandbox\??\.run\(/.test(readFileSync(path.join(ROOT, file), 'utf8')));
+  expect(starting.filter((file) => !/host\/sandbox|app\/doctor/.test(file))).toEqual([
+    'server/src/app/run/run-plan.ts',
+  ]);
+});
+
 test('imports point one way', () => {
-  const files = ['client', 'server'].flatMap((top) =>
-    readdirSync(path.join(ROOT, top), { recursive: true, encoding: 'utf8' })
-      .filter((name) => /\.tsx?$/.test(name))
-      .map((name) => `${top}/${name.replaceAll(path.sep, '/')}`),
-  );
   expect(files.length).toBeGreaterThan(20);
   expect(files.flatMap((file) => violations(file, readFileSync(path.join(ROOT, file), 'utf8')))).toEqual([]);
 });
