@@ -26,7 +26,7 @@ function everywhere(context, step: string) {
     'app/stepping.sh': shellCollector('sh step.sh'),
     'app/lib.sh': 'value=1\n',
     'app/test.sh': `sh step.sh; . ./lib.sh; [ $value = 2 ] && ${GREEN} && exit; echo "0 passed, 1 failed"; exit 1\n`,
-    'bin/kubectl': '#!/bin/sh\necho called >> "$HOME/cluster"\n',
+    'bin/kubectl': '#!/bin/sh\n[ "$1" = get ] || echo called >> "$HOME/cluster"\n',
     'bin/gateproof': `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n`,
     'home/data/db.txt': 'live\n',
   });

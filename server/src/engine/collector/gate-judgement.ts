@@ -2,8 +2,6 @@ import { RUN_REASONS } from '../test-log/reasons';
 import { plural } from '../text/printable';
 import { hasChanged } from '../run/delta';
 import type { Delta, GateEvidence, GateRun, StepOutcome } from './evidence';
-import type { NextAction } from '../run/effects';
-import { serviceActions } from '../run/next-actions';
 import { actionPhrase, hindranceOf, outsideActions, reasonFor, uncheckedServices } from '../run/outside';
 
 export type GateJudgement = Pick<GateEvidence, 'outcome' | 'reason' | 'detail'>;
@@ -62,11 +60,4 @@ export function judgeGate(last: GateRun, repeat: number, nameOf: (file: string) 
     reason: hindered === 'timed-out' ? 'timeout' : (hindered ?? reason),
     detail: `The suite's ${run} ${outcome === 'failed' ? 'is red' : 'cannot be judged'}. ${hindrance?.detail ?? RUN_REASONS[reason].meaning}`,
   };
-}
-
-/** A suite's own test service can be named with `--connect`, which lets its writes through. */
-export function gateActions(last: GateRun): NextAction[] {
-  const written = new Set(last.requests.filter(({ outcome }) => outcome === 'held').map(({ service }) => service));
-  const others = serviceActions(last).filter((action) => !('service' in action && written.has(action.service)));
-  return [...[...written].map((service) => ({ kind: 'connect' as const, service })), ...others];
 }

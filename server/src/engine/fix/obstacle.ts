@@ -1,5 +1,4 @@
-import type { NextAction } from '../run/effects';
-import { flagsFor, serviceActions } from '../run/next-actions';
+import { flagsFor, suiteActions } from '../run/next-actions';
 import { actionPhrase, hindranceOf, outsideActions } from '../run/outside';
 import type { RunRecord } from '../run/plan';
 import type { Obstacle } from './judgement';
@@ -13,7 +12,7 @@ type Observed = Pick<RunRecord, 'calls' | 'requests' | 'hindrances'>;
 export function obstacleOf(run: Observed): Omit<Obstacle, 'stage'> | undefined {
   const hindrance = hindranceOf({ ...run, hindrances: run.hindrances.filter(({ kind }) => kind !== 'timed-out') });
   const [held] = outsideActions(run);
-  const flags = flagsFor(actionsFor(run));
+  const flags = flagsFor(suiteActions(run));
   const advice = flags === '' ? '' : ` If the tests may use that service, add \`${flags}\`.`;
   if (held)
     return { reason: 'acted-outside', detail: `The tests ${actionPhrase(held)}, which was held back.${advice}` };
@@ -23,13 +22,4 @@ export function obstacleOf(run: Observed): Omit<Obstacle, 'stage'> | undefined {
     reason: isOutside ? 'needs-outside' : 'could-not-run',
     detail: hindrance.detail + (isOutside ? advice : ''),
   };
-}
-
-/** The flags that let the tests reach what they asked for. A write arrives only with `--connect`. */
-export function actionsFor({ requests }: Pick<Observed, 'requests'>): NextAction[] {
-  const written = new Set(requests.filter(({ outcome }) => outcome === 'held').map(({ service }) => service));
-  return [
-    ...[...written].map((service) => ({ kind: 'connect' as const, service })),
-    ...serviceActions({ requests: requests.filter(({ service }) => !written.has(service)) }),
-  ];
 }

@@ -1,6 +1,6 @@
 import type { Call, Change, NextAction, ServiceRequest } from '../run/effects';
 import type { RunRecord, ServiceAccess } from '../run/plan';
-import { actionsFor } from './obstacle';
+import { suiteActions } from '../run/next-actions';
 
 /** How the tests ran, and what they did beyond their checkout. It is signed. */
 export interface Isolation extends ServiceAccess {
@@ -36,7 +36,7 @@ export function sandboxedEffects(
       records.flatMap(({ calls }) => calls),
       ({ command }) => command,
     ),
-    actions: actionsFor({ requests }),
+    actions: suiteActions({ requests }),
   };
 }
 

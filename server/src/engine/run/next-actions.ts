@@ -24,6 +24,15 @@ export function serviceActions({ requests }: Pick<OutsideEffects, 'requests'>): 
   }));
 }
 
+/** What lets a test suite reach what it asked for. A write arrives only with `--connect`. */
+export function suiteActions({ requests }: Pick<OutsideEffects, 'requests'>): NextAction[] {
+  const written = new Set(requests.filter(({ outcome }) => outcome === 'held').map(({ service }) => service));
+  return [
+    ...[...written].map((service) => ({ kind: 'connect' as const, service })),
+    ...serviceActions({ requests: requests.filter(({ service }) => !written.has(service)) }),
+  ];
+}
+
 /** Globs that allow these changes, and the next run's too. `show` spells a path as the user would. */
 export function allowAction(changes: readonly Change[], show: (path: string) => string): NextAction[] {
   const paths = changes.flatMap(({ path, from }) => (from === undefined ? [path] : [from, path])).map(show);

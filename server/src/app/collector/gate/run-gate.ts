@@ -4,7 +4,7 @@ import { UsageError } from '../../../engine/errors';
 import type { DigestPair, GateEvidence, GateRun, SubjectEvidence } from '../../../engine/collector/evidence';
 import { NoSandboxError } from '../../../host/sandbox/sandbox';
 import { allowance } from '../../run/allowance';
-import { gateActions, judgeGate, type GateJudgement } from '../../../engine/collector/gate-judgement';
+import { judgeGate, type GateJudgement } from '../../../engine/collector/gate-judgement';
 import { causeOf, displayPath, errorCode } from '../../../host/files/paths';
 import { withTemporaryFolder } from '../../../host/files/temporary';
 import { supersededPair } from '../../ledger/read-evidence';
@@ -17,6 +17,7 @@ import { readCollector } from '../collector';
 import { suiteDigest, suiteFiles } from '../../evidence/suite-files';
 import { runSuite, type SuiteRequest } from './run-suite';
 import { suiteFor } from './suite';
+import { suiteActions } from '../../../engine/run/next-actions';
 
 export interface GateRequest extends Omit<ProbeRequest, 'onProgress'> {
   /** Runs in `cwd`. When absent or empty, the project file's suite runs in that file's folder. */
@@ -104,7 +105,7 @@ export async function runGate(request: GateRequest): Promise<Recorded> {
       return { runs: [], last: error, notes: [] };
     });
     const judged = last instanceof NoSandboxError ? withoutSandbox(last) : judgeGate(last, repeat, show);
-    const actions = last instanceof NoSandboxError ? [] : gateActions(last);
+    const actions = last instanceof NoSandboxError ? [] : suiteActions(last);
     const gate: GateEvidence = {
       ...judged,
       suite: command,
