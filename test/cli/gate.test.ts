@@ -108,7 +108,7 @@ test.for([
   ['(sleep 0.2; echo > "$HOME/.fleet/data/snapshot.json") >/dev/null 2>&1 &', 'snapshot.json'],
   ['echo changed > inbox/deep/mail', '`inbox/deep/mail`'],
   ['rm inbox/deep/mail', '`inbox/deep/mail`'],
-  ['touch inbox/deep/new; rm inbox/deep/new', '`inbox/deep/new`'],
+  ['touch inbox/deep/new; rm inbox/deep/new', '`inbox/deep`'],
   ['echo "# edited" >> collect.sh', '`collect.sh`'],
   ['touch later', '`later`'],
   ['touch later; rm later', '`later`'],
