@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { kindOf } from '../../engine/check/kind';
 import { throwIfCancelled } from '../../engine/errors';
 import { actsOfCalls, actsOfChanges, actsOfRequests, type TracedChange } from '../../engine/run/causes/acts';
@@ -25,7 +24,7 @@ export async function findCauses<Changed extends TracedChange & { readonly insid
 ): Promise<Effects<Changed> & { readonly notes: readonly string[] }> {
   const all = changes.flatMap((change) => [change, ...(change.inside ?? [])]);
   const traced = await runTraced(rerun, {
-    changedFolders: [...new Set(all.map((change) => path.dirname(change.path)))],
+    changes: all,
     followsSends: requests.some(({ outcome }) => outcome === 'held'),
   }).catch((error: unknown) => (error instanceof Error ? error.message : String(error)));
   throwIfCancelled(rerun.sandbox.signal);

@@ -34,7 +34,7 @@ const SYSTEM_FOLDER = /^\/(s?bin|lib|usr(?!\/(local|src)\b))?(\/|$)/;
 /** Makes a run once more, with the tracers loaded and all its writes watched. It sends nothing but reads. */
 export function runTraced(
   { run, durationMs, sandbox: original, mask }: Rerun,
-  wanted: Pick<TracingRequest, 'changedFolders' | 'followsSends'>,
+  wanted: Pick<TracingRequest, 'changes' | 'followsSends'>,
 ): Promise<TracedRun> {
   return withTemporaryFolder(async (folder) => {
     const env = { ...process.env, ...run.env };

@@ -45,12 +45,14 @@ const CALL = /^(\w+)\((.*)\) += (-?\d+|\?)(.*)$/s;
 const TEXT = String.raw`"((?:[^"\\]|\\.)*)"(\.\.\.)?`;
 const FILE = String.raw`<(/(?:[^<>\\]|\\.)*)>`;
 const NAMES = new RegExp(`(?:(?:^\\d+)?${FILE}, )?${TEXT}|^\\d+${FILE}`, 'g');
+const WORKING_FOLDER = new RegExp(`^AT_FDCWD${FILE}`);
 const SOCKET = /^(\d+)<(?:TCP|UNIX|socket)[\w-]*:\[(?:.*?:(\d+)->)?/;
 const MOST_WORDS = 16;
 
 /** Reads the lines of `strace -f -ttt -yy`, which has both halves of a call that another one interrupted. */
 export class EventReader {
   private readonly unfinished = new Map<number, { readonly start: string; readonly time: string }>();
+  private readonly folders = new Map<number, string>();
 
   /** `ownFolder` holds our helpers, which stand for the program that started them. */
   constructor(
@@ -73,10 +75,20 @@ export class EventReader {
     const [, name, args = '', result = '', after = ''] = CALL.exec(whole) ?? [];
     if (name === undefined) return undefined;
     const call = { name, args, after, value: parseInt(result), atMs: Number(first?.time ?? time) * 1000 };
+    this.noteFolder(thread, name, args);
     const event = this.eventOf(thread, call);
     if (event) this.onEvent(event);
     const isOnlyOurs = event?.kind === 'mark' || (call.value >= 0 && FREQUENT.has(name));
     return isOnlyOurs ? undefined : `[pid ${thread}] ${whole}`;
+  }
+
+  /** Strace tells the real working folder, even where `chdir` went through a link that the run had made. */
+  private noteFolder(thread: number, name: string, args: string): void {
+    if (name.endsWith('chdir')) this.folders.delete(thread);
+    const [, folder] = WORKING_FOLDER.exec(args) ?? [];
+    if (folder === undefined || folder === this.folders.get(thread)) return;
+    this.folders.set(thread, folder);
+    this.onEvent({ kind: 'chdir', thread, name: unescape(folder) });
   }
 
   private eventOf(thread: number, call: Call): TraceEvent | undefined {

@@ -20,7 +20,8 @@ FOREIGN = re.compile(os.environ["GATEPROOF_TRACE_FOREIGN"])
 
 MOST_LINES = 9
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
-CHANGES = fcntl.DN_CREATE | fcntl.DN_DELETE | fcntl.DN_RENAME | fcntl.DN_MODIFY | fcntl.DN_ATTRIB
+NAMES = fcntl.DN_CREATE | fcntl.DN_DELETE | fcntl.DN_RENAME
+CHANGES = {"names": NAMES, "all": NAMES | fcntl.DN_MODIFY | fcntl.DN_ATTRIB}
 EVENTS = {"open", "sqlite3.connect", "subprocess.Popen"} | {
     "os." + name
     for name in "remove rename rmdir mkdir chmod chown truncate utime link symlink system posix_spawn fork exec".split()
@@ -64,7 +65,7 @@ class Watcher:
 
     def __init__(self):
         with open(FOLDER + "/folders", "rb") as listed:
-            self.folders = os.fsdecode(listed.read()).split("\0")
+            self.folders = [entry.split(":", 1) for entry in os.fsdecode(listed.read()).split("\0")]
         signal.signal(signal.SIGURG, self.on_signal)
         signal.siginterrupt(signal.SIGURG, False)
         self.start()
@@ -75,14 +76,14 @@ class Watcher:
 
     def watch_new_folders(self):
         folders, self.absent, self.may_find_more = self.absent, [], False
-        for folder in folders:
+        for changes, folder in folders:
             try:
                 descriptor = open_descriptor(folder, os.O_RDONLY | os.O_DIRECTORY)
                 fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
-                fcntl.fcntl(descriptor, fcntl.F_NOTIFY, CHANGES | fcntl.DN_MULTISHOT)
+                fcntl.fcntl(descriptor, fcntl.F_NOTIFY, CHANGES[changes] | fcntl.DN_MULTISHOT)
                 mark("watch", None, folder)
             except FileNotFoundError:
-                self.absent.append(folder)
+                self.absent.append((changes, folder))
             except OSError:
                 pass
 

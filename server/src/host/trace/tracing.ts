@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import type { Change } from '../../engine/run/effects';
 import { assetPath } from '../files/assets';
 import { resolveLinks } from '../files/paths';
 import { findProgram } from '../process/programs';
@@ -9,8 +10,8 @@ import { MARK } from './read-events';
 export interface TracingRequest {
   /** An empty folder of ours that the traced run can see. */
   readonly folder: string;
-  /** The folders in which the refused run changed something, the most telling first. */
-  readonly changedFolders: readonly string[];
+  /** What the refused run changed, the most telling first. */
+  readonly changes: readonly Pick<Change, 'path' | 'kind'>[];
   /** Besides the visible folders of HOME, these hold the user's own files. */
   readonly ownFolders: readonly string[];
   /** Following what is sent slows Node down. */
@@ -34,10 +35,10 @@ const FOREIGN =
 /** Each takes one of a Python process's descriptors. */
 const MOST_FOLDERS = 64;
 
-export function prepareTracers({ folder, changedFolders, ownFolders, followsSends, env }: TracingRequest): Tracers {
+export function prepareTracers({ folder, changes, ownFolders, followsSends, env }: TracingRequest): Tracers {
   const at = (name: string): string => path.join(folder, name);
   for (const name of ['asked', 'python']) mkdirSync(at(name));
-  writeFileSync(at('folders'), [at('asked'), ...changedFolders.slice(0, MOST_FOLDERS)].join('\0'));
+  writeFileSync(at('folders'), [`all:${at('asked')}`, ...foldersToWatch(changes)].join('\0'));
   copyFileSync(assetPath('tracer.bash'), at('tracer.bash'));
   copyFileSync(assetPath('tracer.py'), at('python/sitecustomize.py'));
   copyFileSync(assetPath('node-tracer.js'), at('tracer.cjs'));
@@ -60,6 +61,17 @@ export function prepareTracers({ folder, changedFolders, ownFolders, followsSend
     replacements: bashForSh(folder),
     ask: () => writeFileSync(at('asked/now'), '?'),
   };
+}
+
+/** Each write to a watched folder interrupts Python, so where files only came or went, only their names are watched. */
+function foldersToWatch(changes: TracingRequest['changes']): string[] {
+  const folders = new Map<string, 'names' | 'all'>();
+  for (const { path: file, kind } of changes) {
+    const isByName = ['created', 'removed', 'renamed'].includes(kind) && !file.endsWith('-wal');
+    const folder = path.dirname(file);
+    folders.set(folder, isByName ? (folders.get(folder) ?? 'names') : 'all');
+  }
+  return [...folders].slice(0, MOST_FOLDERS).map(([folder, watched]) => `${watched}:${folder}`);
 }
 
 /** Dash has no DEBUG trap, and bash reads no BASH_ENV under the name `sh`. So `sh` starts bash in POSIX mode. */

@@ -48,6 +48,15 @@ export const CASES: Record<string, Case> = {
     'IFS=:; PATH=/none\n[[ ab =~ (b) ]]\n: last\n[[ $_${BASH_REMATCH[1]} = lastb ]] || exit\n! :\n[ $? = 1 ] && echo a > ~/data/live.txt # <<',
   ),
   'bash: the removal, and not the edit before it': bash('echo a >> ~/data/live.txt\nrm ~/data/live.txt # <<\nls'),
+  'bash: a trap that is set last': bash("ls\ntrap 'rm ~/data/live.txt' EXIT # <<"),
+  "bash: a loop's redirect in the first command": bash(
+    'for a in 1; do\n  echo $a\ndone > ~/data/live.txt 2>/dev/null # <<',
+  ),
+  "bash: a redirect before a loop's": bash('echo a > ~/data/live.txt # <<\nfor a in 1; do\n  echo $a\ndone >/dev/null'),
+  'bash: a script that takes our trap away': bash('ls\ntrap - DEBUG\nrm ~/data/live.txt'),
+  'bash: through a link to the folder': bash(
+    'ln -s ~/data ~/.cache-link\ncd ~/.cache-link\nperl -e "unlink q(live.txt)" # <<',
+  ),
   'sh: by its shebang, under make': {
     command: 'make -s',
     files: {
@@ -66,6 +75,13 @@ export const CASES: Record<string, Case> = {
   'python: another program': python(`${PY}subprocess.run(["rm", live]) # <<\nprint()`),
   'python: a child that is waited for later': python(
     `${PY}child = subprocess.Popen(f"sleep 0.3; rm {live}", shell=True) # <<\nprint()\nchild.wait()\nprint()`,
+  ),
+  'python: an extension that writes': python(
+    `${PY}import ctypes\nlibc = ctypes.CDLL(None)\nopen(os.devnull, "w")\nlibc.unlink(bytes(live)) # <<\nprint()`,
+  ),
+  'python: a file that is flushed only at the end': python(`${PY}log = open(live, "a") # <<\nlog.write("a")\nprint()`),
+  'python: a pool of processes': python(
+    `${PY}import multiprocessing\ndef work(_):\n    live.unlink() # <<\nif __name__ == "__main__":\n    multiprocessing.Pool(2).map(work, [1])`,
   ),
   'python: a thread': python(
     `${PY}import threading\ndef work():\n    live.unlink() # <<\nthreading.Thread(target=work).start()\nwhile live.exists():\n    time.sleep(0.001)`,
