@@ -47,6 +47,7 @@ const builds = await Promise.all([
     entryPoints: {
       cli: 'server/src/host/launch.ts',
       yaml: 'yaml',
+      'token-rules': '@secretlint/secretlint-rule-preset-recommend',
       'web-tree-sitter': './node_modules/web-tree-sitter/web-tree-sitter.cjs',
       server: 'server/src/lsp/main.ts',
       gateway: 'server/src/host/services/gateway.ts',

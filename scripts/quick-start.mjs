@@ -7,6 +7,7 @@ const LOADED_ON_USE = /^node:(?:crypto|child_process|os)$/;
 export function onlyCommands(...names) {
   const setup = (build) => {
     build.onResolve({ filter: /^\.\/commands\// }, ({ path }) => ({ external: !names.includes(basename(path)) }));
+    build.onResolve({ filter: /^@secretlint\// }, () => ({ path: './token-rules.js', external: true }));
     build.onResolve({ filter: /^(?:yaml|web-tree-sitter)$/ }, ({ path }) => ({ path: `./${path}.js`, external: true }));
   };
   return { name: 'only-commands', setup };

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import * as z from 'zod/mini';
+import { isRecord, parseJson } from '../../engine/ledger/json';
 import type { Hindrance } from '../../engine/run/effects';
 import { LineScanner, stepNotRun, STOPPED_BY_SURROUNDINGS } from '../../engine/run/error-lines';
 import type { Masker } from '../../engine/run/mask/masker';
@@ -13,7 +13,6 @@ import { statIfPresent } from '../../host/files/paths';
 
 type Ended = Pick<RunRecord, 'command' | 'exitCode' | 'timedOut' | 'stdoutTail' | 'stderrTail' | 'hindrances'>;
 
-const MANIFEST = z.object({ scripts: z.record(z.string(), z.string()) });
 const KEPT_OUTPUT_BYTES = 32 * 1024 * 1024;
 
 /** Hears one run's output, and tells afterwards whether the run reached its work. */
@@ -104,7 +103,9 @@ function scriptsIn(cwd: string): Scripts {
       return /\.(?:ba)?sh$/.test(file) || /^\uFEFF?#!.*\b(?:ba|da|z)?sh\b/.test(text) ? text : undefined;
     }),
     packageScript: orNothing((name) => {
-      return MANIFEST.parse(JSON.parse(textOf('package.json').trim())).scripts[name];
+      const manifest = parseJson(textOf('package.json').trim());
+      const script = isRecord(manifest) && isRecord(manifest['scripts']) ? manifest['scripts'][name] : undefined;
+      return typeof script === 'string' ? script : undefined;
     }),
   };
 }

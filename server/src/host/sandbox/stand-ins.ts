@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Call } from '../../engine/run/effects';
@@ -58,8 +58,10 @@ function realProgramTest({ cwd, env = process.env }: SandboxCommand): (name: str
     !SYSTEM_FOLDER.test(folder) &&
     !isInside(project, resolveLinks(homedir())) &&
     isInside(project, resolveLinks(folder));
+  // This is asked some hundred times for each run, and `existsSync` costs less than a `stat`.
+  const isProgram = (file: string): boolean => existsSync(file) && Boolean((statIfPresent(file)?.mode ?? 0) & 0o111);
   return (name) => {
-    const at = folders.findIndex((folder) => (statIfPresent(path.join(folder, name))?.mode ?? 0) & 0o111);
+    const at = folders.findIndex((folder) => isProgram(`${folder}/${name}`));
     return at >= 0 && added >= 0 && at >= added && !isInProject(folders[at] ?? '');
   };
 }
