@@ -80,7 +80,9 @@ function cycleIn(imports: Map<string, string[]>) {
 test('no file imports itself through others, not even for a type', () => {
   const importsOf = (file) =>
     [...readFileSync(path.join(ROOT, file), 'utf8').matchAll(IMPORT)].flatMap(([, , ...specifiers]) => {
-      const module = path.posix.join(path.posix.dirname(file), specifiers.find(Boolean));
+      const specifier = specifiers.find(Boolean);
+      if (!specifier.startsWith('.')) return [];
+      const module = path.posix.join(path.posix.dirname(file), specifier);
       return ['.ts', '.tsx', '/index.ts'].map((end) => module + end).filter((name) => files.includes(name));
     });
   expect(cycleIn(new Map(files.map((file) => [file, importsOf(file)])))).toBeUndefined();
