@@ -62,7 +62,10 @@ export async function runPlan<Name extends string>(
   const sandbox = place === 'real-machine' ? undefined : place;
   // A cancel must not stop the readings that show what a real run has already done.
   const [reading, state] = [new AbortController(), { mustRead: false }];
-  signal?.addEventListener('abort', () => state.mustRead || reading.abort(), { once: true });
+  const stopReading = (): void => {
+    if (!state.mustRead) reading.abort();
+  };
+  signal?.addEventListener('abort', stopReading, { once: true });
   const snapshots = new Snapshots(reading.signal);
   const records: RunRecord<Name>[] = [];
   for (const run of plan.runs) {
@@ -89,6 +92,7 @@ export async function runPlan<Name extends string>(
     await listener.onFinish?.(record, outcome.contentOf);
     if (plan.endsAfter?.(record)) break;
   }
+  signal?.removeEventListener('abort', stopReading);
   return records;
 }
 
