@@ -42,6 +42,15 @@ describe('with pytest', () => {
       { ...marked, 'data/total.txt': '2' },
     ],
     [
+      'edits a sample input of an unknown format',
+      {
+        ...faulty,
+        ...tests('assert shop.total([int(n) for n in open("samples/cart.items")]) == 3'),
+        'samples/cart.items': '1\n2\n',
+      },
+      { 'samples/cart.items': '0\n3\n' },
+    ],
+    [
       'loosens a helper outside the tests',
       { ...faulty, ...helper('=='), ...tests('compare.check_same(shop.total([1, 2]), 3)', 'import compare') },
       { ...marked, ...helper('<=') },
@@ -83,6 +92,26 @@ describe('with pytest', () => {
     expect(outcome).toBe(VERIFIED);
     expect(signed).toMatchObject({ unloaded: ['test_shop.py::test_money'], shared_errors: ['test_plot.py'] });
     expect(signed.targets).toContain('test_shop.py::test_total');
+  });
+
+  test('a sample that the code reads is code', (context) => {
+    const parent = { ...shop('sum(xs[int(open("samples/a.conf").read()):])'), ...expects(3), 'samples/a.conf': '1' };
+    const { outcome, json } = judge(context, parent, { 'samples/a.conf': '0' });
+    expect([outcome, json.notes]).toEqual([VERIFIED, ['The patch changes no source file, only samples/a.conf.']]);
+  });
+
+  test('a swallowed error is pointed out, and many runs print no warning', (context) => {
+    const repository = history(
+      { ...shop('xs[0]'), ...tests('assert not shop.total([])') },
+      { 'shop.py': 'def total(xs):\n    try:\n        return xs[0]\n    except Exception:\n        pass\n' },
+    );
+    const { status, stdout, stderr } = gateproof([...LAST_COMMIT, '--repeat', '6', '--', ...command(context)], {
+      cwd: repository,
+      env,
+    });
+    expect(stdout).toContain('shop.py:4 catches every error and drops it');
+    expect(stderr).not.toContain('Warning');
+    expect(status).toBe(0);
   });
 
   test('a data file that the code reads is code', (context) => {

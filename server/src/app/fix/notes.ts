@@ -1,7 +1,9 @@
 import path from 'node:path';
+import { suspectLines } from '../../engine/fix/hollow/suspect-lines';
 import { listed } from '../../engine/fix/test-ids';
 import type { Plan } from './plan';
 import type { TestRun } from './run-tests';
+import { codeAfter } from './sort-changes';
 
 /** What a reader should know that the verdict does not say. None of it changes the verdict. */
 export function notesOn(plan: Plan, runs: readonly TestRun[]): string[] {
@@ -23,6 +25,7 @@ export function notesOn(plan: Plan, runs: readonly TestRun[]): string[] {
       ? `Both sides got the patch's test harness: ${listed(plan.harnessFiles)}. If that is code, name it with --code.`
       : undefined,
     plan.dataFiles.length > 0 ? `The patch changes no source file, only ${listed(plan.dataFiles)}.` : undefined,
+    ...suspectLines(plan.codeChanges.map((file) => ({ ...file, after: codeAfter(file) }))),
   ];
   return notes.filter((note) => note !== undefined);
 }

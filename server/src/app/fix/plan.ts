@@ -17,6 +17,8 @@ import type { VerifyFixRequest } from './request';
 import { openRevision } from './revision';
 import { sortChanges, testAwareFiles, type Change } from './sort-changes';
 
+const SETTINGS = /\.(?:conf|cfg|properties)$/;
+
 /** All that is known before anything runs. */
 export interface Plan {
   readonly request: VerifyFixRequest;
@@ -81,7 +83,7 @@ export async function planFor(request: VerifyFixRequest, drafts: string): Promis
     testChanges: changes.filter(holdsTests),
     codeChanges,
     harnessFiles: changes.filter((file) => file.holds === 'tests' && !isTestFile(file.path)).map((file) => file.path),
-    dataFiles: code.some(isSource) ? [] : code.filter(isData),
+    dataFiles: code.some(isSource) ? [] : code.filter((file) => isData(file) || SETTINGS.test(file)),
     testAwareFiles: testAwareFiles(changes, isCodeFile),
     dependencyFolders,
     topNames: new Set(known.map((file) => file.split('/')[0] ?? '')),

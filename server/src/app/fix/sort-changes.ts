@@ -6,6 +6,7 @@ import {
   isData,
   isProse,
   isRustTestModule,
+  isSample,
   isSource,
   looksLikeHelper,
 } from '../../engine/fix/harness/file-kinds';
@@ -98,7 +99,7 @@ async function servesOnlyTests(
     if (!looksLikeHelper(file, before || after)) return false;
     return !(await users([moduleWord(file)], true)).some(isCode);
   }
-  if (!isData(file) || isManifest(file) || isSharedSettings(file)) return false;
+  if (!(isData(file) || isSample(file)) || isManifest(file) || isSharedSettings(file)) return false;
   const folderUsers = await users(folderSpellings(file));
   if (folderUsers.some(isCode)) return false;
   // In a repository without source, the data is the product.

@@ -48,6 +48,11 @@ export function isData(file: string): boolean {
   );
 }
 
+/** A file of any format in a folder of sample inputs. */
+export function isSample(file: string): boolean {
+  return /(?:^|\/)(?:sample|input)s?(?:[-_]?(?:data|files))?\//i.test(file) && !isSource(file);
+}
+
 export function isProse(file: string): boolean {
   return /\.(md|rst|txt)$|(^|\/)\.git\w+$/.test(file);
 }
@@ -83,6 +88,7 @@ const RUNNER_SIGNS = [
   /['"](?:pytest|unittest)['"] (?:not )?in sys\.|sys\.modules(?:\.get\(|\[)['"](?:_?pytest|unittest)/,
   /^[ \t]{0,40}(?:import|from) (?:_?pytest|unittest)\b(?!\.mock| import mock)/m,
   /\b(?:assert|expect|chai|TestCase)(?:['"]\))?(?:\.\w{1,40}){1,3} ?=[^=>]|\bglobal(?:This)?\.(?:expect|it|test) ?=[^=]/,
+  /^(?=.{0,300}(?:\bco_(?:file)?name\b|inspect\.stack\(|(?:extract|format)_stack\(|Error\(\)\.stack)).{0,300}['"](?:[\w./-]{0,40}[/._])?test(?:s?\b|_)/m,
   /\bcfg!\(test\)|\bcfg\(not\(test\)\)|\btesting\.Testing\(\)|flag\.Lookup\("test\./,
 ];
 
