@@ -107,6 +107,10 @@ test.each([
   ['mysql -uroot -phunter2 shop', 'mysql -uroot -p[masked] shop'],
   ['env PGPASSWORD=hunter2 APP=shop psql -p 5432', 'env PGPASSWORD=[$PGPASSWORD] APP=shop psql -p 5432'],
   ['redis-cli -a hunter2 ping', 'redis-cli -a [masked] ping'],
+  ['redis-cli config set requirepass hunter2', 'redis-cli config set requirepass [masked]'],
+  ["redis-cli acl setuser bob on '>hunter2'", "redis-cli acl setuser bob on '>[masked]'"],
+  [`psql -c "alter role ann password 'hunter2'"`, `psql -c "alter role ann password '[masked]'"`],
+  ['redis-cli acl setuser bob off >out.txt', 'redis-cli acl setuser bob off >out.txt'],
   [
     'mkdir -p logs --token-file token.txt --password-stdin registry',
     'mkdir -p logs --token-file token.txt --password-stdin registry',

@@ -17,6 +17,9 @@ const AFTER_A_LEAD = [
   /\b(?:mysql|mariadb)[\w-]{0,20}\b[^\n;|&]{0,400}? -p["']?([^\s"']{1,200})/dg,
   /\b(?:sshpass|mongo\w{0,10}|(?:docker|podman|az|oc) login)\b[^\n;|&]{0,400}? -p ?["']?([^\s"']{1,200})/dg,
   /\bredis-cli\b[^\n;|&]{0,400}? -a ["']?([^\s"']{1,200})/dg,
+  /\b(?:create|alter) (?:role|user)\s[^\n;]{0,200}?\bpassword\s{1,8}\\?'([^'\\\n]{1,200})/dgi,
+  /(?:\bset |--)(?:requirepass|masterauth) ["']?([^\s"']{1,200})/dgi,
+  /\bacl setuser\b[^\n;|&]{0,400}? ["'\\]>([^\s"']{1,200})/dgi,
   /\bcurl\b[^\n;|&]{0,400}? (?:-[a-zA-Z]{0,8}u ?|--user[ =])["']?[^\s:]{0,200}:([^\s"']{1,200})/dg,
 ];
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----([^]*?)(?=-----END|$)/dg;
