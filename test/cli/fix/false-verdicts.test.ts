@@ -76,7 +76,7 @@ describe('a connection that is refused', () => {
     expect(json).toMatchObject({ verdict: 'indeterminate', detail: expect.stringMatching(/--(read|connect) /) });
   });
 
-  test('is the fault where the patch copes with it', (context) => {
+  test.for(['--no-isolate', '--network'])('is the fault where the patch copes with it, with %s', (flag, context) => {
     const isUp = (body) => ({
       'shop.py': `import socket\n\ndef is_up(address):\n    with socket.socket() as client:\n        return ${body}\n`,
     });
@@ -85,7 +85,7 @@ describe('a connection that is refused', () => {
       context,
       { ...isUp('not client.connect(address)'), ...down },
       isUp('not client.connect_ex(address)'),
-      ['--no-isolate'],
+      [flag],
     );
     expect(outcome).toBe(VERIFIED);
   });

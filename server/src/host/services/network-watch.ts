@@ -36,6 +36,7 @@ export class NetworkWatch implements Watcher {
   constructor(
     private readonly namespace: NetworkNamespace,
     private readonly named: NamedServices,
+    private readonly isSuite: boolean,
     private readonly gateway: Gateway | undefined,
     private readonly onMissed: (service: Endpoint | undefined) => void,
   ) {
@@ -113,7 +114,9 @@ export class NetworkWatch implements Watcher {
     this.hasUsedOwnPorts = true;
     const service = this.serviceAt(to);
     const isReal = isOpen((this.realPorts ??= openPorts('tcp')), to);
-    if (!isReal && permissionFor(this.named, service) === 'none') {
+    // `--network` does not promise that every port which a test tries is open.
+    const named = this.isSuite ? { ...this.named, network: false } : this.named;
+    if (!isReal && permissionFor(named, service) === 'none') {
       if (error) this.closed.set(to.port, service);
       return false;
     }

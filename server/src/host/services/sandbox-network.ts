@@ -58,7 +58,9 @@ export class SandboxNetwork {
     if (!namespace) return { env: command.env, finish: () => Promise.resolve(NOTHING) };
     const { gateway } = this;
     const served = this.served(command);
-    const watch: NetworkWatch = new NetworkWatch(namespace, served.named, gateway, (service) => {
+    // A test may try a closed port on purpose, and is judged by its own result.
+    const isSuite = command.mergeStreams === true;
+    const watch: NetworkWatch = new NetworkWatch(namespace, served.named, isSuite, gateway, (service) => {
       const isNew = !gateway || (service !== undefined && !this.learned.has(spell(service)));
       if (service) this.learned.set(spell(service), service);
       this.isWanted = true;
@@ -71,8 +73,7 @@ export class SandboxNetwork {
     const env = gateway ? await gateway.begin(served, watch, namespace, own) : command.env;
     const finish = async (): Promise<NetworkResult> => {
       await gateway?.finish();
-      // A test may try a closed port on purpose, and is judged by its own result.
-      if (!command.mergeStreams) watch.addClosedPorts();
+      if (!isSuite) watch.addClosedPorts();
       const result = watch.result();
       // A sandbox that was told to stop may not have ended yet.
       return { ...result, isAsNew: !watch.hasUsedOwnPorts && !this.wantsRepeat };
