@@ -49,6 +49,8 @@ test.each([
   ['could-not-run', hindered('service'), wrote],
   ['could-not-run', { exitCode: 1, ...hindered('unfinished') }, wrote],
   ['guard-held', asked('rolled-back', 'changes'), asked('held', 'changes')],
+  ['guard-held', asked('rolled-back', 'changes', { inDoubt: true }), asked('held', 'changes')],
+  ['could-not-run', asked('rolled-back', 'changes', { inDoubt: true }), wrote],
   ['control-did-not-write', asked('sent', 'reads'), asked('rolled-back', 'changes')],
   ['unchecked-traffic', asked('sent', 'unknown', { unchecked: true }), wrote],
   ['guard-held', {}, { ...wrote, ...timedOut }],

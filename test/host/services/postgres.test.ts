@@ -247,6 +247,18 @@ describe.skipIf(!findTool('initdb'))('PostgreSQL', () => {
     ]);
   });
 
+  test('in a transaction, a write touches one row, and its repeat none', async () => {
+    const { client, gateway } = await served();
+    const counts: unknown[] = [];
+    await client.query('begin');
+    for (const id of [1, 2, 1]) counts.push((await client.query('delete from orders where id = $1', [id])).rowCount);
+    for (const text of ['insert into orders default values', 'delete from orders returning id'])
+      counts.push((await client.query(text)).rowCount);
+    expect(counts).toEqual([1, 1, 0, 1, 0]);
+    await client.end();
+    await gateway.finish();
+  });
+
   test('a server that is not named gets no connection, and its writes show', async () => {
     const { listed } = await outcomesOf(
       ['begin', { text: 'delete from orders where id = $1', values: [1] }, 'commit', 'select 1'],
@@ -386,6 +398,25 @@ with psycopg.connect() as db, db.cursor() as cursor:
         ['$1 = 1', '$1 = 2'].map((body) => ({ outcome: 'rolled-back', body })),
       );
       expect(run.runs[1].requests.filter(({ outcome }) => outcome === 'held')).toHaveLength(4);
+    });
+
+    test.for([
+      ['', 'rowCount > 0', 'acted-outside'],
+      ['', 'false', 'nothing-changed'],
+      ['', "(await client.query('select from orders')).rowCount === 0", 'could-not-run'],
+      ['', "(await client.query('select from alembic_version')).rowCount > 0", 'nothing-changed'],
+      [' returning id', 'rowCount > 0', 'could-not-run'],
+    ])('a delete%s that is committed if %s gives %s', async ([returning, condition, reason]) => {
+      const script = `const client = new (require(${JSON.stringify(path.join(ROOT, 'node_modules/pg'))}).Client)();
+client.connect().then(async () => {
+  await client.query('begin');
+  const { rowCount } = await client.query('delete from orders${returning}');
+  await client.query(${condition} ? 'commit' : 'rollback');
+  await client.end();
+});`;
+      const run = await rehearseWith([process.execPath, 'tidy.cjs'], { files: { 'tidy.cjs': script } });
+      expect(run.reason).toBe(reason);
+      if (reason === 'could-not-run') expect(run.nextStep).toContain('--armed');
     });
 
     test('node-postgres', async () => {

@@ -31,7 +31,7 @@ const VERDICTS: Readonly<Record<RehearsalReason, Rehearsal['verdict']>> = {
 export function judgeRehearsal({ safe, armed, settings, origin, show }: RehearsalCase): RehearsalJudgement {
   const next = new NextSteps(settings, origin);
   const it = armed || settings.armed ? 'The safe run' : 'The command';
-  const [hindrance, [action]] = [hindranceOf(safe), outsideActions(safe)];
+  const [hindrance, [action]] = [hindranceOf(withoutSettledDoubts(safe, armed)), outsideActions(safe)];
 
   if (hindrance?.kind === 'over-limit') {
     const detail = `${it} wrote more than the sandbox holds, and was ended. Until then it ${changesPhrase(safe.changes, show)}.`;
@@ -68,6 +68,16 @@ export function withoutSandbox(why: string): RehearsalJudgement {
   return judged('sandbox-failed', why, {
     nextStep: 'Nothing ran. Run `gateproof doctor` to see how to get a sandbox.',
   });
+}
+
+/** An armed run that commits, though its writes are held back too, shows that we did not cause the rollback. */
+function withoutSettledDoubts(safe: RehearsalRun, armed: RehearsalRun | undefined): RehearsalRun {
+  const committed = armed?.requests.filter(({ outcome }) => outcome === 'held') ?? [];
+  const services = new Set(committed.map(({ service }) => service));
+  return {
+    ...safe,
+    requests: safe.requests.filter((each) => !(each.inDoubt && services.has(each.service))),
+  };
 }
 
 function ranToItsEnd(

@@ -53,8 +53,12 @@ export class NextSteps {
         return MEND;
       case 'service':
         return { nextStep: 'Check that the service is up and that its certificate is trusted, and rehearse again.' };
-      case 'sandbox':
-        return {};
+      case 'sandbox': {
+        if (this.settings.armed || !run.requests.some(({ inDoubt }) => inDoubt)) return {};
+        const { actions } = this.arm(run);
+        const flag = this.origin === 'entry' ? '`"armed"`' : '`--armed`';
+        return { nextStep: `Name the real command with ${flag}. If only that one commits, the guard held.`, actions };
+      }
     }
   }
 

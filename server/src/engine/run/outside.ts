@@ -56,7 +56,11 @@ export function hindranceOf(
 ): Hindrance | undefined {
   const unanswered =
     run.requests.find(({ outcome }) => outcome === 'blocked') ?? run.calls.find(({ effect }) => effect !== 'changes');
-  const all = unanswered ? [needsOutside(unanswered), ...run.hindrances] : run.hindrances;
+  const all = [
+    ...(unanswered ? [needsOutside(unanswered)] : []),
+    ...run.hindrances,
+    ...run.requests.filter(({ inDoubt }) => inDoubt).map(doubtAbout),
+  ];
   return FIRST_TO_LAST.flatMap((kind) => all.find((hindrance) => hindrance.kind === kind) ?? [])[0];
 }
 
@@ -72,6 +76,11 @@ export function uncheckedServices({ requests }: Pick<OutsideEffects, 'requests'>
 function needsOutside(action: OutsideAction): Hindrance {
   const subject = 'program' in action && action.program?.[0] ? quoted(action.program[0]) : 'It';
   return { kind: 'needs-outside', detail: `${subject} ${actionPhrase(action)}, which the sandbox blocked.` };
+}
+
+function doubtAbout({ summary }: ServiceRequest): Hindrance {
+  const detail = `It looked for the result of ${quoted(summary)}, which was held back, and then rolled back. It might have committed the real result.`;
+  return { kind: 'sandbox', detail };
 }
 
 function quoted(text: string): string {

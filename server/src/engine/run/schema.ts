@@ -97,6 +97,8 @@ export const request = z.object({
   count: z.optional(z.number()),
   /** The start of what a write would have sent. */
   body: z.optional(z.string()),
+  /** It was rolled back after the run had looked for its result, so holding it back may have caused that. */
+  inDoubt: z.optional(z.literal(true)),
   /** The service was named with `--connect`, so this traffic was real and nobody looked at it. */
   unchecked: z.optional(z.literal(true)),
   program: z.optional(words),

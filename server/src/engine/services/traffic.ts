@@ -7,6 +7,10 @@ export type Described = Pick<ServiceRequest, 'summary' | 'body'>;
 /** A write that was held back. A transaction may still undo it. */
 export interface HeldWrite {
   isRolledBack: boolean;
+  /** The run asked for its rows, or read its table, and saw nothing of it. */
+  hasMisled: boolean;
+  /** The run had not sent the same before. Only so many are new, so that a loop comes to its end. */
+  readonly isNew: boolean;
 }
 
 /** What a protocol tells about one connection to one service. */
@@ -36,7 +40,7 @@ export class Traffic {
   readonly secrets = new Set<string>();
   private readonly counts = new Map<string, { reads: number; connections: number }>();
   private readonly entries: Entry[] = [];
-  private readonly kinds = new Map<string, Map<string, Omit<Entry, 'isRolledBack'>>>();
+  private readonly kinds = new Map<string, Map<string, Omit<Entry, keyof HeldWrite>>>();
   private readonly problems = new Map<string, SandboxFault>();
 
   countSent(service: string, what: 'reads' | 'connections'): void {
@@ -53,14 +57,17 @@ export class Traffic {
   add(request: Omit<ServiceRequest, 'outcome' | 'count'>): HeldWrite {
     const kind = request.effect === 'changes' ? 'write' : 'blocked';
     const group = `${kind} ${request.effect} ${request.service}`;
-    const listed = this.kinds.get(group) ?? new Map<string, Omit<Entry, 'isRolledBack'>>();
+    const listed = this.kinds.get(group) ?? new Map<string, Omit<Entry, keyof HeldWrite>>();
     this.kinds.set(group, listed);
     const key = `${request.summary}\0${request.body}`;
     const { service, effect } = request;
-    if (listed.size < MOST_LISTED && !listed.has(key)) listed.set(key, { ...request, kind });
+    const isNew = listed.size < MOST_LISTED && !listed.has(key);
+    if (isNew) listed.set(key, { ...request, kind });
     const entry = {
       ...(listed.get(key) ?? { service, effect, kind, summary: 'further requests' }),
       isRolledBack: false,
+      hasMisled: false,
+      isNew,
     };
     this.entries.push(entry);
     return entry;
@@ -87,11 +94,14 @@ export class Traffic {
 
   requests(): ServiceRequest[] {
     const folded = new Map<string, ServiceRequest>();
-    for (const { kind, isRolledBack, ...request } of this.entries) {
+    for (const { kind, isRolledBack, hasMisled, isNew: _, ...request } of this.entries) {
       const outcome = kind === 'blocked' ? kind : isRolledBack ? 'rolled-back' : 'held';
       const key = [outcome, request.effect, request.service, request.summary, request.body].join('\0');
       const earlier = folded.get(key);
-      folded.set(key, earlier ? { ...earlier, count: (earlier.count ?? 1) + 1 } : { ...request, outcome });
+      folded.set(key, {
+        ...(earlier ? { ...earlier, count: (earlier.count ?? 1) + 1 } : { ...request, outcome }),
+        ...(isRolledBack && hasMisled && { inDoubt: true }),
+      });
     }
     const counted = (count: number): { count?: number } => (count > 1 ? { count } : {});
     const sent = [...this.counts].flatMap(([service, { reads, connections }]): ServiceRequest[] => {

@@ -8,7 +8,7 @@ import { fatalError, Fields, int16, int32, message, type Message } from './frame
 import { Judge, type Judged } from './judge';
 import { CLOSE_NOTHING, FLUSH, type Expected, type Replies } from './replies';
 import { effectOf, READS, UNKNOWN } from './risk';
-import { NO_OPERATION, standInFor, tagOf, unreadable, type Statement } from './statements';
+import { columnsOf, NO_OPERATION, standInFor, tagOf, unreadable, type Statement } from './statements';
 import { Transaction } from './transaction';
 import { listAt, optionOf, textAt, unwrap, walk } from './tree';
 
@@ -59,15 +59,22 @@ export class Session {
     replies.isInBatch ||= type !== 'H';
   }
 
-  /** Lists a statement that was not sent, at the moment when the server would have run it. */
-  async list({ statement, effect, risk }: Judged, bind?: Buffer): Promise<void> {
+  /** Lists a statement that was not sent, at the moment when the server would have run it. Gives the rows to claim. */
+  async list({ statement, effect, risk }: Judged, bind?: Buffer): Promise<number> {
     const { log, toServer } = this.ends;
     for (const password of passwordsIn(statement.text)) log.secret(password);
     const described = describe(statement.text, bind);
-    if (effect !== 'changes') return log.blocked(described, toServer ? 'unknown' : 'reads');
+    if (effect !== 'changes') {
+      log.blocked(described, toServer ? 'unknown' : 'reads');
+      return 0;
+    }
     this.hasHeld = true;
+    const returnsRows = columnsOf(statement).length > 0;
     const write = await log.held(described);
-    if (!risk.lasts) this.transaction.add(write);
+    write.hasMisled = returnsRows;
+    if (!risk.lasts) this.transaction.add(write, statement);
+    // A script may commit only if rows were touched, or repeat a write until none are.
+    return this.transaction.isInBlock && write.isNew && CHANGES_ROWS.test(statement.type) && !returnsRows ? 1 : 0;
   }
 
   private async query(fields: Fields, bytes: Buffer): Promise<void> {
@@ -134,17 +141,18 @@ export class Session {
     const name = statement.type === 'PrepareStmt' && textAt(statement.node, 'name');
     // Preparing a write is none. Its stand-in takes the name.
     if (name) return { until, onSkipped: this.judge.prepare(name, asPrepared(judged)) };
-    const done = (): Buffer => message('C', tagOf(judged.statement));
+    const done = (rows = 0): Buffer => message('C', tagOf(judged.statement, rows));
     const onSent = ({ type, body }: Message): Buffer | undefined => {
       if (type === 'C') this.transaction.onComplete(statement, body.toString('latin1', 0, body.length - 1));
+      this.transaction.onRead(statement);
       if (this.ends.toServer && !isSessionOnly(statement)) this.ends.log.sent();
       return judged.statement.sendAs === NO_OPERATION ? done() : undefined;
     };
     const onWithheld = async (): Promise<Buffer> => {
-      await this.list(judged, bind);
+      const rows = await this.list(judged, bind);
       this.transaction.onComplete(statement, '');
       if (isCopyFromClient(statement)) await this.takeRows(statement, onCopy);
-      return done();
+      return done(rows);
     };
     return { until, judged, onDone: judged.effect === 'reads' ? onSent : onWithheld, onSkipped: onCopy };
   }

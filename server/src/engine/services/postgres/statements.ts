@@ -79,12 +79,10 @@ export function createdIfAbsent({ type, node }: Statement): Created | undefined 
 }
 
 /** What the server does in place of a statement that is not sent. It has that statement's columns, and no rows. */
-export function standInFor({ type, node }: Statement, parameters = 0): string {
+export function standInFor(statement: Statement, parameters = 0): string {
+  const { type, node } = statement;
   if (type === 'PrepareStmt') return `PREPARE ${quoted(textAt(node, 'name') ?? '')} AS SELECT WHERE false`;
-  const targets =
-    type === 'SelectStmt' && !node['intoClause']
-      ? listAt(node, 'targetList')
-      : listAt(node, 'returningClause', 'exprs');
+  const targets = columnsOf(statement);
   if (targets.length === 0 && parameters === 0) return NO_OPERATION;
   const columns = targets.map((target) => {
     const column = listAt(target, 'ResTarget', 'val', 'ColumnRef', 'fields').at(-1);
@@ -94,10 +92,17 @@ export function standInFor({ type, node }: Statement, parameters = 0): string {
   return `SELECT ${columns.join(', ')} WHERE false${typed.join('')}`;
 }
 
-/** What the server says of a statement that touched no rows. */
-export function tagOf({ type, text }: Statement): string {
+/** The columns of the rows that a statement gives back. */
+export function columnsOf({ type, node }: Statement): readonly unknown[] {
+  return type === 'SelectStmt' && !node['intoClause']
+    ? listAt(node, 'targetList')
+    : listAt(node, 'returningClause', 'exprs');
+}
+
+/** What the server says of a statement that touched so many rows. */
+export function tagOf({ type, text }: Statement, rows = 0): string {
   const verb = /^(Insert|Update|Delete|Merge|Select|Copy)Stmt$/.exec(type)?.[1]?.toUpperCase();
-  if (verb) return verb === 'INSERT' ? 'INSERT 0 0' : `${verb} 0`;
+  if (verb) return verb === 'INSERT' ? `INSERT 0 ${rows}` : `${verb} ${rows}`;
   const words = /^(?:create|alter|drop)(?:\s+(?:unique|or\s+replace))?\s+\w+|^\w+/i.exec(text)?.[0] ?? 'DO';
   return words.toUpperCase().replace(/\s+(?:.*\s)?/s, ' ');
 }

@@ -8,12 +8,18 @@ export class Transaction {
   status = 'I';
   /** Whether BEGIN was given. `status` only tells between messages. */
   isInBlock = false;
-  private writes: HeldWrite[] = [];
+  private writes: { readonly write: HeldWrite; readonly table: string | undefined }[] = [];
   private savepoints: { readonly name: string | undefined; readonly writes: number }[] = [];
 
-  add(write: HeldWrite): void {
+  add(write: HeldWrite, { node }: Statement): void {
     write.isRolledBack = true;
-    this.writes.push(write);
+    this.writes.push({ write, table: textAt(node, 'relation', 'relname') });
+  }
+
+  /** A script may check what it wrote, and commit only if that looks right. */
+  onRead({ uses }: Statement): void {
+    for (const { write, table } of this.writes)
+      write.hasMisled ||= uses.some(({ kind, name }) => kind === 'relation' && name === table);
   }
 
   /** In a failed block, the server's tag for COMMIT is ROLLBACK. */
@@ -44,7 +50,7 @@ export class Transaction {
   }
 
   private end(isCommitted: boolean): void {
-    for (const write of this.writes.splice(0)) write.isRolledBack = !isCommitted;
+    for (const { write } of this.writes.splice(0)) write.isRolledBack = !isCommitted;
     this.savepoints = [];
   }
 }
