@@ -27,6 +27,14 @@ test.for([
   expect(real).toEqual(['earlier\n', 'hosts.txt', 'snapshot.json']);
 });
 
+test('a step that writes to such a descriptor goes on, so that what it does next is seen', (context) => {
+  need(context, 'bubblewrap');
+  const step = '(seq 100000 >&200 && cat <&17 && rm audit.log); true';
+  const { printed, real } = runHolding(['rehearse', '--', 'bash', '-c', step]);
+  expect(printed).toContain('refused (changed-files)');
+  expect(real[0]).toBe('earlier\n');
+});
+
 test.runIf(process.platform === 'linux')('`run`, which only wraps a command, passes them on', () => {
   expect(runHolding(['run', '--', 'sh', '-c', USES]).real).toEqual(['earlier\njunk\n', 'snapshot.json']);
 });

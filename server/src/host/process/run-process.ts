@@ -66,7 +66,8 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   const isHeldBack = process.platform !== 'win32' && !request.followsInput;
   const [program = '', ...args] = isHeldBack ? heldBack(request) : request.command;
   const { input } = request;
-  // Node cannot close a descriptor for the child alone, so a pipe that leads nowhere takes its place.
+  // Node cannot close a descriptor for the child alone, so a pipe that leads nowhere takes its place. It takes what is
+  // written, since a broken one would end the writer before its next steps are seen.
   const covered = input === 'inherit' ? [] : inheritedDescriptors();
   const used = [input, true, true, request.sparePipe, isHeldBack];
   for (const descriptor of covered) used[descriptor] = true;
@@ -90,7 +91,9 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
   child.stdout?.on('data', (chunk: Buffer) => receive(chunk, 'stdout'));
   child.stderr?.on('data', (chunk: Buffer) => receive(chunk, 'stderr'));
   for (const pipe of child.stdio.slice(3)) pipe?.on('data', () => undefined).on('error', () => undefined);
-  for (const descriptor of covered) child.stdio.at(descriptor)?.destroy();
+  const covers = covered.map((descriptor) => child.stdio.at(descriptor));
+  for (const cover of covers) if (cover instanceof Writable) cover.end();
+  child.once('exit', () => covers.forEach((cover) => cover?.destroy()));
   let pipesOpen = true;
   const closed = new Promise((resolve) => child.once('close', resolve)).then(() => (pipesOpen = false));
   const tree = { leader: child.pid, privateFolder: request.privateFolder };
