@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { UndecidedError } from '../../engine/errors';
 import { logMasker } from '../../engine/run/log-mask';
 import type { Masker } from '../../engine/run/mask/masker';
+import { lengthBeforeOpenKey } from '../../engine/run/mask/private-keys';
 import type { Classification } from '../../engine/test-log/classification';
 import { LogClassifier } from '../../engine/test-log/classifier';
 import { causeOf } from '../../host/files/paths';
@@ -24,6 +25,7 @@ export class RunLog {
   private readonly maskedHash = createHash('sha256');
   private readonly steady = logMasker([temporaryRoot(), tmpdir(), '/var/tmp', '/tmp'].map(asBytes));
   private unfinished = '';
+  private openKey = '';
   private failure: unknown;
 
   constructor(
@@ -38,12 +40,17 @@ export class RunLog {
   write(chunk: Buffer): void {
     const text = chunk.toString('latin1');
     const end = this.unfinished.length > LONGEST_LINE ? text.length : text.lastIndexOf('\n') + 1;
-    if (end > 0) this.take(this.unfinished + text.slice(0, end));
+    if (end > 0) {
+      const lines = this.openKey + this.unfinished + text.slice(0, end);
+      const ready = lengthBeforeOpenKey(lines);
+      this.take(lines.slice(0, ready));
+      this.openKey = lines.slice(ready);
+    }
     this.unfinished = end > 0 ? text.slice(end) : this.unfinished + text;
   }
 
   async finish(exitCode: number): Promise<FinishedLog> {
-    this.take(this.unfinished);
+    this.take(this.openKey + this.unfinished);
     if (this.failure) throw new UndecidedError(`Cannot keep the suite's log in ${tmpdir()}: ${causeOf(this.failure)}.`);
     const classification = await this.classifier.finish(exitCode);
     return { classification, logSha256: this.hash.digest('hex'), maskedSha256: this.maskedHash.digest('hex') };

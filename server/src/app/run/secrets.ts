@@ -1,32 +1,42 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { parseEnv } from 'node:util';
 import type { Change } from '../../engine/run/effects';
 import { holdsSecrets, isEnvFile, maskFile } from '../../engine/run/mask/file-text';
 import { Masker } from '../../engine/run/mask/masker';
 import { decodeText } from '../../engine/text/encoding';
 import { SMALL_FILE_BYTES } from '../../host/files/file-digest';
+import { filesBelow } from '../../host/files/nearby-files';
 import { ancestors, isInside, resolveLinks, statIfPresent } from '../../host/files/paths';
 import { isTopOfProject } from '../../host/files/project-top';
+import { readingsOf } from './env-file';
 
+const LONE_SECRET = /^[^\s=]{8,4096}={0,2}$/;
+const HAS_VARIABLES = /^(?:export )?[A-Z_][A-Z\d_]*=[^=\s]/m;
 const OTHERS = { read: 0o004, enter: 0o001 };
 
-/** It knows the secrets in our environment, and in the `.env` files from each folder up to the top of its project. */
+/** It knows the secrets in our environment, and in the `.env` and key files above and just below each folder. */
 export function maskerFor(...folders: readonly string[]): Masker {
   const mask = new Masker();
   mask.learnVariables(process.env);
-  for (const folder of new Set(folders.flatMap(upToProject))) {
-    for (const name of namesIn(folder).filter(isEnvFile)) learnEnvFile(mask, path.join(folder, name));
+  const ways = folders.map(upToProject);
+  const above = [...new Set(ways.flat())].flatMap((folder) => namesIn(folder).map((name) => path.join(folder, name)));
+  const starts = new Set(ways.flatMap((way) => [...way.slice(0, 1), ...way.slice(-1)]));
+  for (const file of new Set([...above, ...[...starts].flatMap(filesBelow)])) {
+    if (holdsSecrets(file)) learnEnvFile(mask, file);
   }
   return mask;
 }
 
+/** A file of variables, or one that holds a single secret and nothing else. */
 export function learnEnvFile(mask: Masker, file: string): void {
   const stats = statIfPresent(file);
   if (!stats?.isFile() || stats.size > SMALL_FILE_BYTES) return;
   try {
-    mask.learnVariables(parseEnv(decodeText(readFileSync(file)).text) as Record<string, string>);
+    const { text } = decodeText(readFileSync(file));
+    if (!isEnvFile(file) && LONE_SECRET.test(text.trim())) mask.learn(text.trim());
+    else if (isEnvFile(file) || HAS_VARIABLES.test(text))
+      for (const variables of readingsOf(text)) mask.learnVariables(variables);
   } catch {
     // What we cannot read, the command cannot either.
   }

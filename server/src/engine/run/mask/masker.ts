@@ -10,11 +10,12 @@ export const MASK = '[masked]';
 export const LONGEST_PIECE = 128;
 
 const SHORTEST_SECRET = 4;
+const SHORTEST_ENCODED = 6;
 // A pattern has a size limit.
 const LONGEST_WHOLE = 4096;
-/** As a password, such a word hides nothing, and masking it would make a test log unreadable. */
-const EVERYDAY_WORD = /^(?:true|false|none|null|tests?|pass(?:ed)?|fail(?:ed)?|error|skipped)$/i;
-const PASSWORD_IN_URL = /:\/\/[^\s:/@]*:([^\s/]+)@/g;
+/** As a password, such a word hides nothing, and masking it would make a log or a patch unreadable. */
+const EVERYDAY_WORD = /^(?:true|false|none|null|tests?|pass(?:ed)?|fail(?:ed)?|error|skipped|password|secret|token)$/i;
+const PASSWORD_IN_URL = /(\w{0,30}):\/\/[^\s:/@]*:([^\s/]+)@/g;
 
 const DIGEST_FIELD = /sha256$|^git(?:Commit|Tree)$|Ns$|^inode$/i;
 /** Programs look these up, so a password that is an ordinary word must not change them. */
@@ -32,7 +33,7 @@ export class Masker {
   learn(secret: string, label = MASK): void {
     if (EVERYDAY_WORD.test(secret)) return;
     // A log is masked as Latin-1, so that every other byte survives.
-    const whole = [secret, encodeURIComponent(Buffer.from(secret).toString()), JSON.stringify(secret).slice(1, -1)];
+    const whole = spellingsOf(secret);
     const spellings = [...whole.filter((each) => !each.includes('\n')), ...secret.split(/\r?\n/)];
     const pieces = spellings.flatMap((each) => [...(each.length <= LONGEST_WHOLE ? [each] : []), ...piecesOf(each)]);
     for (const piece of pieces.flatMap((each) => [each, Buffer.from(each).toString('latin1')])) {
@@ -48,12 +49,15 @@ export class Masker {
     for (const [name, value] of Object.entries(variables)) {
       if (!value) continue;
       const label = `[$${name}]`;
-      if (isSecretName(name, true)) this.learn(value, label);
-      for (const [, password = ''] of value.matchAll(PASSWORD_IN_URL)) this.learn(password);
+      // A default such as `POSTGRES_PASSWORD=postgres` is an everyday word, which its label would give away.
+      if (isSecretName(name, true) && !name.toLowerCase().split('_').includes(value)) this.learn(value, label);
+      for (const [, scheme = '', password = ''] of value.matchAll(PASSWORD_IN_URL)) {
+        if (!scheme.startsWith(password)) for (const each of [password, withoutEscapes(password)]) this.learn(each);
+      }
       for (const word of isPublicName(name) ? [] : value.split(/\s+/)) {
         const parts = /^["']?(?:[\w-]+=)?[/~.][^+]*\/|^file:/.test(word)
           ? []
-          : randomParts(word.replace(/:\/\/[^/]*/, ''));
+          : randomParts(word.replace(/:\/\/(?:([^/@:]*)@)?[^/]*/, ' $1'));
         if (parts.length > 0 && !/:\/\/|["{]/.test(word)) this.learn(word, label);
         for (const part of parts) this.learn(part, word.includes('://') ? MASK : label);
       }
@@ -139,6 +143,27 @@ export class Masker {
       ? new RegExp([String.raw`\[(?:masked|\$\w+)\]`, ...pieces.map(sourceOf)].join('|'), 'g')
       : undefined;
   }
+}
+
+/** As it stands, and as an address, a form, JSON, a shell's trace and base64 write it. */
+function spellingsOf(secret: string): string[] {
+  const inUrl = encodeURIComponent(Buffer.from(secret).toString());
+  const strict = inUrl.replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+  const spellings = [
+    secret,
+    inUrl,
+    strict,
+    strict.replaceAll('%20', '+'),
+    JSON.stringify(secret).slice(1, -1),
+    secret.replaceAll("'", `'\\''`),
+    secret.replace(/[ !"$&'()*,;<>?[\\\]^`{|}]/g, '\\$&'),
+    ...(secret.length >= SHORTEST_ENCODED ? [Buffer.from(secret).toString('base64')] : []),
+  ];
+  return [...new Set(spellings)];
+}
+
+function withoutEscapes(inUrl: string): string {
+  return inUrl.replace(/(?:%[\da-f]{2})+/gi, (bytes) => Buffer.from(bytes.replaceAll('%', ''), 'hex').toString());
 }
 
 function piecesOf(text: string): string[] {
