@@ -28,6 +28,14 @@ test.each([
   expect((await checkText('a.sh', text)).incomplete).toBeUndefined();
 });
 
+test.each(['if true; then', 'for a in b; do', 'x=${a', '[[ a == b', 'a=(1 2'])(
+  'the unclosed %j does not hide the mistake below it',
+  async (opening) => {
+    const { findings, incomplete } = await checkText('a.sh', lines('#!/bin/bash', opening, SAY));
+    expect(findings[0]?.rule ?? incomplete?.why).toMatch(/^string\/backtick-runs$|may hide strings|never closed/);
+  },
+);
+
 test('an unclosed quote gives exit 3', () => {
   expect(status('a.sh', lines('echo "starting'))).toBe(3);
 });

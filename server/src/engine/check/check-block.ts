@@ -4,7 +4,10 @@ import { checkCopiedText } from './rules/dockerfile-copy';
 import { checkGateUse } from './rules/gate';
 import type { CheckOutcome } from './rules/rule';
 import { checkShell } from './rules/shell';
-import { openQuoteIn } from './syntax/shell/open-quote';
+import { candidatesIn } from './rules/string/candidates';
+import type { Gap } from './syntax/gap';
+import { openQuoteIn, syntaxErrorIn } from './syntax/shell/open-quote';
+import type { ShellSource } from './syntax/shell/source';
 import { isWellFormed } from './syntax/shell/well-formed';
 
 /** The rules that every piece of shell gets. Offsets are the block's. */
@@ -15,5 +18,9 @@ export function checkBlock({ source, isSketch, isExample, isCounterexample }: Sh
   const found = gate ? [...shell.findings, ...gate.findings] : shell.findings;
   const findings = isCounterexample ? found.map((finding) => ({ ...finding, severity: 'info' as const })) : found;
   if (isSketch) return { findings: findings.length > 0 && isWellFormed(source) ? findings : [] };
-  return { findings, incomplete: shell.incomplete ?? gate?.incomplete ?? (isCopied ? undefined : openQuoteIn(source)) };
+  return { findings, incomplete: shell.incomplete ?? gate?.incomplete ?? (isCopied ? undefined : unreadIn(source)) };
+}
+
+function unreadIn(source: ShellSource): Gap | undefined {
+  return openQuoteIn(source) ?? (candidatesIn(source).length > 0 ? syntaxErrorIn(source) : undefined);
 }

@@ -42,6 +42,8 @@ const DOUBTED = [
   ['a function of a sourced file', '. ./lib.sh', 'echo "See `log_path` for details."'],
   ['a command that may be meant to run', 'heron start || echo "Start failed. `heron logs --tail 5`"'],
   ['a name at the end of a commit message', 'git commit -m "Nightly build `build-name`"'],
+  ['a stray terminator that is never reached', "cat <<'E'", 'cat <<E', 'E', 'echo done; exit', 'E'],
+  ['a status that is read', 'if [ "$STRICT" ]; then set -e; fi', "read -r -d '' a <<E", 'E', 'echo $?'],
 ].map(([title, ...script]) => ({ title, name: 'a.sh', text: lines('#!/bin/bash', ...script) }));
 
 const SCRIPTS = [

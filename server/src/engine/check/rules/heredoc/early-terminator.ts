@@ -45,6 +45,9 @@ function rename(site: Site, intended: Span): Fix {
     { start: intended.start, end: intended.end, text: indent + word },
   ];
   // In an unquoted body, the lines that join it would start to expand.
-  const safety = delimiter.quoted || !/[$`\\]/.test(whole) ? 'safe' : 'unsafe';
+  const staysText = delimiter.quoted || !/[$`\\]/.test(whole);
+  // Only a stray terminator that the shell reaches is a failure.
+  const leavesFirst = /\b(?:exit|exec|return)\b/.test(site.textOf({ start: body.end, end: intended.start }));
+  const safety = staysText && !leavesFirst ? 'safe' : 'unsafe';
   return { title: `Rename the outer delimiter to ${word}`, safety, edits };
 }

@@ -31,7 +31,9 @@ function judge(site: Site): Problem | undefined {
   const readsToNul = args.some((word) => /^-[a-z]*d$/.test(word)) && (delimiter === '' || delimiter === '\0');
   if (!readsToNul || args.some((word) => /^-[a-z]*[nN]\d*$/.test(word))) return undefined;
   if (statusUseAt(site.script.source, command.start) !== 'stops') return undefined;
-  const fix = { title: 'Add || true', safety: 'safe', edits: [insertion(command.end, ' || true')] } as const;
+  // Errexit may be on in some runs only, and in the others the script can read the status.
+  const safety = /\$\{?\?/.test(site.script.code) ? 'unsafe' : 'safe';
+  const fix = { title: 'Add || true', safety, edits: [insertion(command.end, ' || true')] } as const;
   const message = "`read -d ''` returns 1 at the end of the body, so errexit stops the script here with no message.";
   return problemAt(site, opener, message, setting.downstream ? undefined : fix);
 }

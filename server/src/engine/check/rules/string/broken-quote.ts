@@ -12,7 +12,7 @@ export const brokenQuote: Rule<Quotation> = {
   why: 'The command gets part of a message, program or JSON text, and the rest as further arguments.',
   remedy: "Write `'\\''` for an apostrophe between single quotes, and `\\\"` between double quotes.",
   limits:
-    'Inner double quotes are reported in messages, programs and JSON, and not round a variable. Those round one word of an `echo` are reported only in the command of a coding agent.',
+    'Inner quotes are reported in messages, programs and JSON, and not round a variable. Those round one word of an `echo` are reported only in the command of a coding agent.',
   examples: [
     {
       fileName: 'comment.sh',
@@ -23,7 +23,9 @@ export const brokenQuote: Rule<Quotation> = {
   check(quotation) {
     const { end } = quotation.string.body;
     const rest = quotation.textOf({ start: end, end: end + REACH });
-    return (quotation.string.isDoubleQuoted ? innerQuote(quotation, rest) : apostrophe(quotation, rest)) ?? [];
+    return (
+      (quotation.string.isDoubleQuoted ? undefined : apostrophe(quotation, rest)) ?? innerQuote(quotation, rest) ?? []
+    );
   },
 };
 
@@ -33,8 +35,12 @@ const CONTRACTION = /^'(?:s|t|re|ll|ve|d|m)(?![\w'=/-])/i;
 const ELISION = /[\s"](?:\p{L}|qu)$/iu;
 /** Text with nothing to expand, between two quotes that hug it. */
 const INNER_TEXT = /^"([\p{L}\d](?:[^"$`\n]*[\p{L}\d.!?)])?)"/u;
+const INNER_SINGLE_TEXT = /^'([./~_]{0,3}[\p{L}\d](?:[^'"$`\\\n]*[\p{L}\d_.!?)/%])?)'/u;
 /** From the first inner quote to the one that ends the text as its author meant it. */
 const MEANT_REST = /^(?:"[^"\n]*"(?:[^"\\]|\\[^])*)+?(?="(?:[\s;&|)<>]|$))/;
+const MEANT_SINGLE_REST = /^(?:'[^'"$`\n]*'[^']*)+?(?='(?:[\s;&|)<>]|$))/;
+/** After the meant end, the line's next mark of that kind must plainly open another argument. */
+const ENDS_CLEANLY = /^(["'])(?:(?!\1).)*(?:\n|$|\w[ =]\1\S| \1(?:\$|\w+:\/\/))/;
 
 function apostrophe(quotation: Quotation, rest: string): Problem[] | undefined {
   const { body, string } = quotation;
@@ -49,7 +55,7 @@ function apostrophe(quotation: Quotation, rest: string): Problem[] | undefined {
 }
 
 function innerQuote(quotation: Quotation, rest: string): Problem[] | undefined {
-  const inner = INNER_TEXT.exec(rest)?.[1];
+  const inner = (quotation.string.isDoubleQuoted ? INNER_TEXT : INNER_SINGLE_TEXT).exec(rest)?.[1];
   if (inner === undefined || !/[\s({[:=,]$/.test(quotation.body.slice(-1))) return undefined;
   const splits = /\s/.test(inner);
   if (!needsItsQuotes(quotation, splits, rest.slice(inner.length + 2))) return undefined;
@@ -63,17 +69,21 @@ function needsItsQuotes(quotation: Quotation, splits: boolean, after: string): b
   const { body, receiver, format, script } = quotation;
   const isJson = /^\s*(?:\[\s*)?\{\s*(?:$|\\")/.test(body.slice(0, 200));
   if (isJson) return /^\s*:/.test(after) || /:\s?$/.test(body.slice(-2));
-  // `ssh` and `eval` join their arguments again, and a shell or SQL often reads one word the same without quotes.
+  // `ssh` and `eval` join their arguments again, and a shell often reads one word the same without quotes, as SQL does a name.
   if (receiver.kind === 'shell') return splits && receiver.program === 'sh' && receiver.elsewhere !== 'host';
-  if (quotation.isSource) return splits || format !== 'sql';
+  if (quotation.isSource) return splits || format !== 'sql' || !quotation.string.isDoubleQuoted;
   return quotation.isMessage && (splits || receiver.language === 'markdown' || script.source.typedByAgent === true);
 }
 
 function escapeQuotes({ script, string }: Quotation, rest: string): Fix | undefined {
-  const meant = MEANT_REST.exec(rest)?.[0];
+  const meant = (string.isDoubleQuoted ? MEANT_REST : MEANT_SINGLE_REST).exec(rest)?.[0];
+  if (meant === undefined || string.setting.inBackticks || !ENDS_CLEANLY.test(rest.slice(meant.length)))
+    return undefined;
   // The quotes within a substitution are its own.
-  if (meant === undefined || /\$\(|(?<!\\)`/.test(meant) || string.setting.inBackticks) return undefined;
+  if (string.isDoubleQuoted ? /\$\(|(?<!\\)`/.test(meant) : meant.includes("'\\'")) return undefined;
   const span = { start: string.body.end, end: string.body.end + meant.length };
-  const edits = replacements(script.source.text, span, /(?<!\\)"/g, () => '\\"');
+  const edits = string.isDoubleQuoted
+    ? replacements(script.source.text, span, /(?<!\\)"/g, () => '\\"')
+    : replacements(script.source.text, span, /'/g, () => "'\\''");
   return { title: 'Escape the inner quotes', safety: 'unsafe', edits };
 }

@@ -27,12 +27,15 @@ export const literalNewline: Rule<Quotation> = {
     const [first] = edits;
     if (!first) return [];
     const message = `${quotation.receiver.program} keeps \`\\n\` as a backslash and a letter, so the message has no line break here.`;
-    return [problemAt(quotation, first, message, { title: 'Use real line breaks', safety: 'unsafe', edits })];
+    // A fenced block that still runs gets its line breaks with the rest, once it is escaped.
+    const mustWait = quotation.expansions.some((span) => /^`.*\\n/.test(quotation.textOf(span)));
+    const fix = { title: 'Use real line breaks', safety: 'unsafe', edits } as const;
+    return [problemAt(quotation, first, message, mustWait ? undefined : fix)];
   },
 };
 
-/** Code spans and other escapes are matched so that they are passed over. */
-const BREAKS = /\\?`[^`]{0,200}`|((?:\\n)+)|\\[^]/g;
+/** Fence marks, code spans and other escapes are matched so that they are passed over. */
+const BREAKS = /(?:\\?`){3}|\\?`[^`]{0,200}`|((?:\\n)+)|\\[^]/g;
 /** A drive, another folder or a file's extension in the same word. */
 const PATH = /\b[A-Za-z]:\\|\\[^n"$`\\]|\\n[a-z]\w*\.[a-z]{1,4}$/;
 

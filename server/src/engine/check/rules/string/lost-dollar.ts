@@ -37,7 +37,7 @@ export const lostDollar: Rule<Quotation> = {
       const loss = last && contains(last.span, expansion.start) ? undefined : lossIn(quotation, expansion);
       if (!loss) continue;
       const { span = expansion, cause } = loss;
-      const left = quotation.textOf(span).replace(/\$(?:\d|\w+|\{[^]*)/g, '');
+      const left = quotation.textOf(span).replace(/\$(?:\$|\d|\w+|\{[^]*)/g, (lost) => (lost === '$$' ? '<pid>' : ''));
       const message = `${cause}, so ${outcome(quotation, span, left)}.`;
       problems.push(problemAt(quotation, span, message, escapeFix(quotation, span)));
     }

@@ -4,6 +4,7 @@ import { matchesOf } from '../../../text/matches';
 // Each pattern starts at a rare character and looks back, which spares a match attempt at every word.
 const APOSTROPHE = /'(?=[^\s!-@[-`{-~])(?<=[\s=(]'([^']{0,2000}[^\s!-@[-`{-~])')/g;
 const INNER_QUOTE = /"(?=\w)(?<=[ =]"((?:[^"]|\\"){0,400}[\s({[:=,])")/g;
+const INNER_APOSTROPHE = /'(?=[\w./~])(?<=[ =]'([^']{0,2000}[\s({[:=,])')/g;
 const NEWLINE_IN_MESSAGE = /\\n(?<=\b(?:git|gh|glab|hg|svn|jj) (?:[^\n]|\\\n){0,600})/g;
 const SINGLE_QUOTED_NAMES = /'(?<=[ =]')(?=([^'$]{0,1000}\$[^']{0,1000})')/g;
 const TAKES_PLAIN_TEXT =
@@ -12,7 +13,8 @@ const TAKES_PLAIN_TEXT =
 /** Where the raw text shows that a quote, a `\n` or a single-quoted name may not do what was meant. */
 export function quotingCandidates({ text }: ShellSource, isSet: (name: string) => boolean): number[] {
   const offsets = matchesOf(text, NEWLINE_IN_MESSAGE).map(({ index }) => index);
-  for (const { 0: mark, 1: body = '', index } of [...matchesOf(text, APOSTROPHE), ...matchesOf(text, INNER_QUOTE)]) {
+  const marks = [APOSTROPHE, INNER_QUOTE, INNER_APOSTROPHE].flatMap((pattern) => matchesOf(text, pattern));
+  for (const { 0: mark, 1: body = '', index } of marks) {
     if (opensString(text, index - body.length - 1, mark)) offsets.push(index);
   }
   for (const { 1: body = '', index } of matchesOf(text, SINGLE_QUOTED_NAMES)) {

@@ -25,6 +25,22 @@ export function openQuoteIn(source: ShellSource): Gap | undefined {
   return undefined;
 }
 
+/** Any other syntax error. The parser drops what it cannot place, such as the body of an `if` with no `fi`. */
+export function syntaxErrorIn(source: ShellSource): Gap | undefined {
+  const isKnown = ['sh', 'bash', 'dash'].includes(source.dialect) && !source.isTemplate && !source.isFragment;
+  if (!isKnown || outlinedPieces(source)) return undefined;
+  // A later stretch may start inside a block, where errors prove nothing.
+  const [first] = stretchesOf(source);
+  if (!first) return undefined;
+  const tree = first.tree();
+  const [error] = tree.errors ?? [];
+  if (!error) return undefined;
+  const offset = first.frame.toSource(error.pos);
+  const isVoid = offset >= first.end && first.end < source.text.length;
+  if (isVoid || endsBefore(tree, first.frame, offset)) return undefined;
+  return { offset: Math.min(offset, source.text.length - 1), why: `a syntax error may hide strings: ${error.message}` };
+}
+
 /** Spares most scripts the parser. */
 function closesOnEachLine(text: string): boolean {
   for (let from = 0; ; from = CLOSED.lastIndex) {
