@@ -5,11 +5,12 @@ import { locateLedger } from '../../../server/src/app/ledger/locate';
 import { readLatestEvidence } from '../../../server/src/app/ledger/read-evidence';
 import { gateproof } from '../../support/cli';
 import { FIXTURES, scratch } from '../../support/folders';
+import { readLatestRehearsals } from '../../../server/src/app/ledger/rehearsals';
 
-// Version 0.1.0 wrote this ledger, and users have ledgers like it. If a test here fails, mend the code, not the fixture.
-function released() {
+// Released versions wrote these ledgers, and users have ledgers like them. If a test here fails, mend the code, not the fixture.
+function released(name = 'ledger-v1') {
   const cwd = scratch();
-  cpSync(path.join(FIXTURES, 'released/ledger-v1'), cwd, { recursive: true });
+  cpSync(path.join(FIXTURES, 'released', name), cwd, { recursive: true });
   const flags = ['--ledger', 'ledger', '--public-key', 'key.pub', '--format', 'json'];
   return { cwd, receipts: (...args) => gateproof(['receipts', ...args, ...flags], { cwd }) };
 }
@@ -45,4 +46,17 @@ test('its evidence opens, with paths below wherever it now lies', async () => {
     ],
     damaged: [],
   });
+});
+
+test('a ledger with held requests and marked hunks verifies, regrades and opens whole', async () => {
+  const { cwd, receipts } = released('services-v1');
+  expect(receipts('verify').json).toMatchObject({ verified: 3, failed: 0, damaged: [] });
+  expect(receipts('regrade').json).toMatchObject({ changed: [] });
+  const ledger = locateLedger(cwd, 'ledger');
+  const [{ subjects }, { rehearsals }] = [await readLatestEvidence(ledger), await readLatestRehearsals(ledger)];
+  const held = ({ requests }) => requests.filter(({ outcome }) => outcome === 'held');
+  expect(held(subjects[0].gate.runs[0])).toMatchObject([{ summary: 'PUT /previews/7' }]);
+  expect(held(rehearsals[0].runs[0])).toMatchObject([
+    { cause: { path: path.join(cwd, 'api/prune-previews.py'), line: 13 } },
+  ]);
 });
