@@ -23,7 +23,7 @@ export function privateKeysIn(text: string): [start: number, end: number][] {
     const isKey = !/\S[ \t]+\S/.test(body) || pieces.some(([piece]) => isEncoded(piece));
     const isLast = (at: number): boolean => isKey && BEFORE_FOOTER.test(rest.slice(at, at + 100));
     return pieces
-      .filter(({ 0: piece, index: at }) => isEncoded(piece) || isLast(at + piece.length))
+      .filter(({ 0: piece, index: at }) => isEncoded(piece) || (piece.length > 1 && isLast(at + piece.length)))
       .map(({ 0: piece, index: at }): [number, number] => [start + at, start + at + piece.length]);
   });
 }

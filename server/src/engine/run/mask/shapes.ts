@@ -1,4 +1,6 @@
+import { privateKeysIn } from './private-keys';
 import { isSecretName, randomParts } from './recognise';
+import { secretSettingsIn } from './settings';
 import { knownTokensIn } from './token-rules';
 
 /** In source code and in a test log, what follows `token =` is mostly a variable's name or a test's. */
@@ -18,11 +20,13 @@ const AFTER_A_LEAD = [
   /\b(?:sshpass|mongo\w{0,10}|(?:docker|podman|az|oc) login)\b[^\n;|&]{0,400}? -p ?["']?([^\s"']{1,200})/dg,
   /\bredis-cli\b[^\n;|&]{0,400}? -a ["']?([^\s"']{1,200})/dg,
   /\b(?:create|alter) (?:role|user)\s[^\n;]{0,200}?\bpassword\s{1,8}\\?'([^'\\\n]{1,200})/dgi,
-  /(?:\bset |--)(?:requirepass|masterauth) ["']?([^\s"']{1,200})/dgi,
+  /(?:\bset |--|^)(?:requirepass|masterauth) ["']?([^\s"']{1,200})/dgim,
+  /\bidentified (?:with \w{1,40} )?by \\?'([^'\\\n]{1,200})/dgi,
+  / -pass(?:in|out|word)? ["']?pass:([^\s"']{1,200})/dg,
+  /\bhttps?:\/\/([\w-]{20,400})(?=@)/dg,
   /\bacl setuser\b[^\n;|&]{0,400}? ["'\\]>([^\s"']{1,200})/dgi,
   /\bcurl\b[^\n;|&]{0,400}? (?:-[a-zA-Z]{0,8}u ?|--user[ =])["']?[^\s:]{0,200}:([^\s"']{1,200})/dg,
 ];
-const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----([^]*?)(?=-----END|$)/dg;
 const NO_SECRET = /^(?:[$[{<=]|(?:true|false|null|none|yes|no)$)/i;
 const MAY_NAME_SECRET = /token|secret|pass|pw|credential|cookie|key|webhook|pin|auth|salt|private|sig/i;
 const FILE_NAME = /\.(?:txt|json|ya?ml|pem|log|csv|py|[cm]?[jt]s|sh|go|rs)$/;
@@ -33,11 +37,9 @@ export type Found = readonly [start: number, end: number];
 /** Where a text holds a secret that its shape or its neighbours give away. */
 export function secretsIn(text: string, kind: TextKind): Found[] {
   const led = AFTER_A_LEAD.flatMap((pattern) => groupsOf(text, pattern));
-  const keyLines = groupsOf(text, PRIVATE_KEY).flatMap(([start, end]) =>
-    groupsOf(text.slice(start, end), /([^\r\n]+)/dg).map(([from, to]): Found => [start + from, start + to]),
-  );
   const named = MAY_NAME_SECRET.test(text) ? [ASSIGNMENT, OPTION].flatMap((each) => namedValues(text, each, kind)) : [];
-  return [...led, ...keyLines, ...named, ...knownTokensIn(text)].filter(
+  const settings = MAY_NAME_SECRET.test(text) ? secretSettingsIn(text) : [];
+  return [...led, ...privateKeysIn(text), ...named, ...settings, ...knownTokensIn(text)].filter(
     (found) => !NO_SECRET.test(text.slice(...found)),
   );
 }
