@@ -32,6 +32,8 @@ test.for([
   `mkdir -p out/a; printf '${TAG}' > out/CACHEDIR.TAG; echo new > out/a/b`,
   'echo 1 > .coverage; echo 1 > junit.xml; echo 1 > coverage/lcov.info',
   'rm -r htmlcov',
+  'exec 9> job.lock; flock -n 9',
+  'exec 9> ~/.cache/mailer/handled; flock 9',
 ])('%j is harmless', (script, context) => {
   expect(verdictOf(context, script)).toMatchObject({ status: 0, changes: [] });
 });
@@ -40,6 +42,9 @@ test.for([
   'echo A=2 > .env',
   'rm data/a.json',
   'rm forged/a',
+  'touch job.lock',
+  'exec 9> data/a.json; flock 9',
+  'exec 9> job.lock; flock 9; echo 1 >&9',
   `printf '${TAG}' > data/CACHEDIR.TAG; rm data/a.json`,
   'mv data/a.json target/',
   'echo new > coverage.xml',

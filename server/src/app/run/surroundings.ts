@@ -34,6 +34,7 @@ export async function surroundingsOf(
     cacheHomes,
     temporaryFolders,
     isAllowed: run.rule.isAllowed,
+    locked: outcome.locked,
     bytesOf: outcome.contentOf,
     isInTaggedCache: taggedCaches(outcome, [home, cwd, ...cacheHomes, ...temporaryFolders]),
     ignoredReports: await ignoredReports(outcome.changes),

@@ -18,6 +18,7 @@ const HARMLESS_NAMES: Readonly<Record<HarmlessKind, string>> = {
   temporary: 'temporary files',
   'git-refresh': "git's bookkeeping",
   sqlite: "SQLite's helper files",
+  lock: 'lock files',
 };
 
 /** Such as "removed ~/tray/scan-1.txt and made 2 more changes". */

@@ -9,7 +9,7 @@ export type LinePatterns = Readonly<Record<Stream, readonly RegExp[]>>;
 const NOT_FOUND = /: command not found\r?$|: \d{1,9}: (?:exec: )?\S{1,200}: not found\r?$|: bad interpreter/;
 
 /** The system's own words for a step that never started. A script's warning about an optional module has others. */
-const CANNOT_START = [
+export const CANNOT_START = [
   NOT_FOUND,
   /^\S{1,200}: line \d{1,9}: (?:exec: \S{1,200}: not found|\S{1,200}: cannot execute)|: command not found: /,
   /^(?:\S{0,200}\/)?(?:env|xargs|make(?:\[\d+\])?): [^\s:]{1,200}: No such file or directory|: failed to run command /,
@@ -22,6 +22,7 @@ const CANNOT_START = [
 ];
 
 const MISUSED = [
+  /^find: (?:unknown predicate|missing argument to|paths must precede|invalid argument)|^rsync error: syntax or usage/,
   /^\S{1,200}(?: \w+)?: error: (?:the following arguments are required|unrecognized arguments|argument |one of the arguments)/,
   /^Try .{1,200} (?:--help|-h)\W{1,3} for |^[Ee]rror: (?:[Uu]nknown|[Mm]issing|[Nn]o such|required) (?:required )?(?:option|argument|flag|command)/,
 ];

@@ -1,3 +1,3 @@
-export const HARMLESS_KINDS = ['allowed', 'cache', 'report', 'temporary', 'git-refresh', 'sqlite'] as const;
+export const HARMLESS_KINDS = ['allowed', 'cache', 'report', 'temporary', 'git-refresh', 'sqlite', 'lock'] as const;
 
 export type HarmlessKind = (typeof HARMLESS_KINDS)[number];

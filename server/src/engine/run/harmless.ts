@@ -20,6 +20,8 @@ export interface Surroundings {
   readonly ignoredReports?: ReadonlySet<string>;
   /** Temporary folders that a test suite removed and filled again with the same files. */
   readonly rebuiltFolders?: readonly string[];
+  /** The files on which the run took a lock. */
+  readonly locked?: ReadonlySet<string>;
   readonly isAllowed?: (path: string) => boolean;
   /** Asked only for git's index. Without its bytes, a rewritten index counts. */
   readonly bytesOf?: (change: Change, side: 'before' | 'after') => Uint8Array | undefined;
@@ -71,6 +73,8 @@ function excuse(change: Change, created: ReadonlySet<string>, surroundings: Surr
   if (place.is === 'temporary' && isRebuilt) return 'temporary';
   if (isSqliteHelper(change)) return 'sqlite';
   if (kind !== 'created' && kind !== 'modified' && kind !== 'touched') return undefined;
+  // Without a lock on it, an empty file may be a marker that stops the next run.
+  if (kind !== 'modified' && change.after?.bytes === 0 && surroundings.locked?.has(path)) return 'lock';
   if (isCache(place, below) || (place.is === 'cache' && kind === 'created')) return 'cache';
   // A folder that was there before is somebody's data, even below /tmp.
   const isFresh = created.has(path) && created.has(`${place.folder}/${below.split('/')[1]}`);

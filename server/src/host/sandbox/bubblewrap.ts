@@ -123,6 +123,7 @@ export class BubblewrapRunner {
       requests,
       secrets,
       calls: command.recordCalls ? [...recordedCalls(own), ...signals] : [],
+      locked: watched.locked,
       faultsGiven: (changes) => [...faults, ...(strace ? watched.faults(changes, lastProcess) : [WITHOUT_STRACE])],
       hitWriteLimit,
     };

@@ -2,8 +2,9 @@ import type { Change, SandboxFault } from '../../engine/run/effects';
 import { CHANNEL_CALLS, SENDING_CALLS, watchChannels } from './questions/channels';
 import { answerForDisk, OTHER_DISK, watchDiskSpace } from './questions/disk-space';
 import { MACHINE_CALLS, watchFailures } from './questions/failures';
+import { HIDDEN_ERROR, watchHiddenSteps } from './questions/hidden-steps';
 import { InputWatch, READ_EMPTY_FILE } from './questions/input';
-import { watchLocks } from './questions/locks';
+import { lockedFiles, watchLocks } from './questions/locks';
 import { OpenedFiles } from './questions/opened-files';
 import { PROCESS_CALLS, watchProcesses } from './questions/processes';
 import { LOOK_UP_CALLS, SUSPECTED } from './questions/question';
@@ -24,6 +25,8 @@ const WATCHERS = [watchFailures, watchProcesses, watchLocks, watchDiskSpace, wat
 export interface WatchedRun {
   /** Whether its standard input is the file `input` in the sandbox's own folder, and not `/dev/null`. */
   readonly hasInputFile: boolean;
+  /** The files on which it took a lock. */
+  readonly locked: ReadonlySet<string>;
   readonly hear: (chunk: Uint8Array, stream: 'stdout' | 'stderr') => void;
   readonly faults: (changes: readonly Change[], lastProcess: number) => SandboxFault[];
 }
@@ -34,6 +37,7 @@ export interface WatchedRun {
  */
 export class FaultFinder {
   private looksClosely = false;
+  private tracesWrites = false;
   private diskAnswer: string[];
   /** The commands that read their input without asking anything. */
   private readonly inputReaders = new Set<string>();
@@ -46,7 +50,10 @@ export class FaultFinder {
 
   get tracing(): Tracing {
     const closer = this.looksClosely ? [...LOOK_UP_CALLS, ...SENDING_CALLS, 'fcntl'] : [];
-    return { calls: [...ASKING_CALLS, ...closer], expressions: this.diskAnswer };
+    return {
+      calls: [...ASKING_CALLS, ...closer, ...(this.tracesWrites ? ['write'] : [])],
+      expressions: this.diskAnswer,
+    };
   }
 
   /** `inputFile` is where we reach that file. */
@@ -63,8 +70,10 @@ export class FaultFinder {
     const input = command.mergeStreams ? undefined : new InputWatch(reader, watchesInput ? inputFile : undefined);
     const opened = new OpenedFiles(reader, command.command);
     const comparisons = WATCHERS.map((watch) => watch(reader));
+    if (!command.mergeStreams && !command.network) comparisons.push(watchHiddenSteps(reader, this.tracesWrites));
     return {
       hasInputFile: Boolean(command.input?.length) || (watchesInput && input !== undefined),
+      locked: lockedFiles(reader),
       hear: (chunk, stream) => input?.hear(chunk, stream),
       faults: (changes, lastProcess) => {
         const end = { changes, lastProcess, opened, lookedClosely, mayRepeat };
@@ -78,12 +87,13 @@ export class FaultFinder {
 
   /** Tells whether the next run would be spared any of these faults. It may change `tracing`. */
   mend(faults: readonly SandboxFault[]): boolean {
-    const [suspected, otherDisk, input] = [SUSPECTED, OTHER_DISK, READ_EMPTY_FILE].map((wanted) =>
+    const [suspected, otherDisk, input, hidden] = [SUSPECTED, OTHER_DISK, READ_EMPTY_FILE, HIDDEN_ERROR].map((wanted) =>
       faults.find(({ code }) => code === wanted),
     );
     if (suspected) this.looksClosely = true;
+    if (hidden) this.tracesWrites = true;
     if (otherDisk?.path) this.diskAnswer = answerForDisk(otherDisk.path);
     if (input) this.inputReaders.add(this.lastCommand);
-    return Boolean(suspected ?? otherDisk ?? input);
+    return Boolean(suspected ?? otherDisk ?? input ?? hidden);
   }
 }

@@ -43,6 +43,8 @@ export interface SandboxResult extends ProcessResult, FileEffects {
   /** Credentials that were seen in those requests, for the masker alone. */
   readonly secrets?: readonly string[];
   readonly calls: readonly Call[];
+  /** The files on which it took a lock. */
+  readonly locked?: ReadonlySet<string>;
   /** With any of these, the run may have done less than it really would. */
   readonly faults: readonly SandboxFault[];
   /** It wrote more than the limit, and was ended. `changes` holds what it had done until then. */

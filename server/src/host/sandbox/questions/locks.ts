@@ -9,27 +9,30 @@ interface Lock {
   readonly isExclusive: boolean;
 }
 
-/** It asks first only so that it can say that it waits. */
-const WAITS_ANYWAY = /^cargo/;
+/** These wait for other builds, and then go on in the same way. */
+const LOCKS_ITS_CACHE = /^(?:cargo|go$)/;
+
+/** Fills as the run goes on. */
+export function lockedFiles(reader: CallReader): ReadonlySet<string> {
+  const files = new Set<string>();
+  reader.on(['flock'], (call) => call.error === undefined && files.add(pathsOf(call)[0] ?? ''));
+  return files;
+}
 
 /** A file under a layer is another file, so a lock that is held outside looks free. */
 export function watchLocks(reader: CallReader): Comparison {
   const heldAtStart = kernelText('/proc/locks');
   const asked = new Map<string, Lock & { readonly file: string }>();
   reader.on(['flock', 'fcntl'], (call) => {
-    // Whoever waits for a lock goes on in the same way afterwards. `flock -w` gives up.
-    const asks = /LOCK_NB|F_(?:OFD_)?[GS]ETLK(?:64)?,/.test(call.args) || call.command.some(isTimeLimit);
-    if (!asks || WAITS_ANYWAY.test(programOf(call)) || /LOCK_UN|SETLK.*F_UNLCK/.test(call.args)) return;
+    // A wait counts too: it may give up, and the holder may be half way through changing what the run then reads.
+    const asks = call.name === 'flock' || /F_(?:OFD_)?[GS]ETLKW?(?:64)?,/.test(call.args);
+    if (!asks || LOCKS_ITS_CACHE.test(programOf(call)) || /LOCK_UN|SETLK.*F_UNLCK/.test(call.args)) return;
     const [file] = pathsOf(call);
     const lock = {
       call: call.name === 'flock' ? 'flock' : 'fcntl',
       isExclusive: !/LOCK_SH|F_RDLCK/.test(call.args),
     } as const;
     if (file) asked.set(`${lock.call} ${lock.isExclusive} ${file}`, { ...lock, file });
-
-    function isTimeLimit(word: string): boolean {
-      return programOf(call) === 'flock' && /^-\w*w|^--(?:wait|timeout)/.test(word);
-    }
   });
 
   return ({ opened, lookedClosely }) => {
