@@ -53,7 +53,7 @@ export class WorkCheck {
     const unfinished = log && testsUnfinished(log, record.exitCode, isLastStep);
     if (log && isLastStep && !unfinished && log.passed !== null) {
       // Tests print errors and ask questions on purpose.
-      const hindrances = record.hindrances.filter(({ kind }) => kind !== 'prompt');
+      const hindrances = record.hindrances.filter(({ kind }) => kind !== 'prompt' && kind !== 'unfinished');
       return { hindrances, suite: { runner: log.runner, passed: log.passed, reason: log.reason } };
     }
     return hinderedBy(stopped ?? unfinished ?? endedEarly(record));

@@ -9,6 +9,8 @@ const ASKS_ITS_VERSION = /^["']?[\s,["']*(?:--?version|-[vV]|--help|version)(?:[
 /** A statement that starts a program and drops the result. */
 const DROPPED_CALL = /^\s*(?:require\(\S+\)\.|\w+\.)?(system|spawnSync|run|call)\b(?!.*(?:check=True|\bor\b|==))/;
 const COMMAND_WORD = /(?:^|[;|]|&&|\$\(|\b(?:then|do|else)\s)\s*([a-z][\w.-]*)(?=\s)/g;
+const FUNCTION = /^\s*(?:function\s+([\w:-]+)|([\w:-]+)\s*\(\))/;
+const DEEPEST = 2;
 /** Leaving one out costs a second run, and no more. */
 const SHELL_WORDS = new Set(
   [
@@ -24,8 +26,8 @@ const SHELL_WORDS = new Set(
 export type StepFailure = 'shell' | 'path' | 'direct';
 
 /** Whether the scripts run `name`, and go on without a word when that fails. */
-export function isIgnoredStep(scripts: string, name: string, failure: StepFailure): boolean {
-  const word = new RegExp(`(?<![\\w.$-])${name.replace(/\W/g, '\\$&')}(?![\\w.=/-])`);
+export function isIgnoredStep(scripts: string, name: string, failure: StepFailure, depth = 0): boolean {
+  const word = new RegExp(`(?<![\\w.$-])${name.replace(/\W/g, '\\$&')}(?![\\w.=/-]|\\s*\\(\\))`);
   const hidesAll = HIDES_ALL_ERRORS.test(scripts);
   const lines = linesOf(scripts);
   return lines.some((line, at) => {
@@ -40,8 +42,12 @@ export function isIgnoredStep(scripts: string, name: string, failure: StepFailur
     if (call && /^\s*\(/.test(line.slice(line.indexOf(call) + call.length)))
       return failure !== 'direct' || call === 'system' || call === 'spawnSync';
     const statement = before.split(/;|\b(?:then|do)\s/).at(-1) ?? '';
-    if (CONDITION.test(statement) || /\b(?:command -v|which|type|hash)\s/.test(statement)) return false;
-    return failure === 'path' || HIDES_ERRORS.test(after) || (hidesAll && failure === 'shell');
+    if (CONDITION.test(statement) || /\b(?:command -v|which|type|hash|function)\s/.test(statement)) return false;
+    if (failure !== 'path' && !HIDES_ERRORS.test(after) && !(hidesAll && failure === 'shell')) return false;
+    // The last command of a function is its result, which the caller may test.
+    const isResult = !after.includes('||') && (/;\s*\}/.test(after) || /^\s*\}\s*$/.test(lines[at + 1] ?? ''));
+    const owner = isResult ? functionAround(lines.slice(0, at + 1)) : undefined;
+    return owner === undefined || (depth < DEEPEST && isIgnoredStep(scripts, owner, 'path', depth + 1));
   });
 }
 
@@ -54,7 +60,12 @@ export function quietPrograms(scripts: string): string[] {
 
 /** Whether an error could go unseen in these scripts. */
 export function mayHideErrors(scripts: string): boolean {
-  return /2>|&>|shell=True/.test(scripts);
+  return /2>|&>|capture_output|stderr ?=/.test(scripts);
+}
+
+function functionAround(linesSoFar: readonly string[]): string | undefined {
+  const [, named, bare] = linesSoFar.map((line) => FUNCTION.exec(line)).findLast(Boolean) ?? [];
+  return named ?? bare;
 }
 
 function linesOf(scripts: string): string[] {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { SandboxFault } from '../../../engine/run/effects';
-import { CANNOT_START, LineScanner } from '../../../engine/run/error-lines';
+import { CANNOT_START } from '../../../engine/run/error-lines';
 import { isIgnoredStep, mayHideErrors, quietPrograms } from '../../../engine/run/ignored-steps';
 import { statIfPresent } from '../../files/paths';
 import { findProgram } from '../../process/programs';
@@ -12,13 +12,14 @@ export const HIDDEN_ERROR = 'HIDDEN_ERROR';
 
 const NOT_FOUND = /([^\s:]+): (?:command )?not found$/;
 const INTERPRETER = /^(?:python[\d.]*|node|perl|ruby|(?:ba|da)?sh)$/;
+const LONGEST_TEXT = 64 * 1024;
 const MOST_NAMES = 100;
 
 /** Steps that never started, and whose errors nobody saw. Writes are too frequent to trace without a suspicion. */
 export function watchHiddenSteps(reader: CallReader, tracesWrites: boolean): Comparison {
   const started = new Set<string>();
   const unstarted = new Map<string, { isByPath: boolean; error: string; process: TracedProcess }>();
-  const errors = new Map<TracedProcess, LineScanner>();
+  const errors = new Map<TracedProcess, string>();
   const failedScripts = new Set<string>();
   let missedProgram = false;
 
@@ -31,9 +32,8 @@ export function watchHiddenSteps(reader: CallReader, tracesWrites: boolean): Com
   });
   reader.on(['write'], ({ args, process }) => {
     if (!args.startsWith('2<')) return;
-    const scanner = errors.get(process) ?? new LineScanner({ stdout: [], stderr: CANNOT_START });
-    errors.set(process, scanner);
-    scanner.write(Buffer.from(stringsIn(args).at(-1) ?? ''), 'stderr');
+    const text = errors.get(process) ?? '';
+    if (text.length < LONGEST_TEXT) errors.set(process, text + (stringsIn(args).at(-1) ?? ''));
   });
   reader.onExit((process) => {
     missedProgram ||= process.exitCode === 127;
@@ -48,10 +48,17 @@ export function watchHiddenSteps(reader: CallReader, tracesWrites: boolean): Com
       if (!started.has(name) && isIgnoredStep(scripts, name, failure))
         return unfinished(`Its step \`${name}\` ${error === 'EACCES' ? 'is not executable' : 'was not found'}.`);
     }
-    for (const [process, { line }] of errors) {
-      const name = line && (NOT_FOUND.exec(line)?.[1] ?? scriptOf(process));
+    const told = [...errors].flatMap(([process, text]) =>
+      text
+        .split('\n')
+        .filter((line) => CANNOT_START.some((pattern) => pattern.test(line)))
+        .map(
+          (line) => [NOT_FOUND.exec(line)?.[1] ?? (process.exitCode ? scriptOf(process) : undefined), line] as const,
+        ),
+    );
+    for (const [name, line] of [...new Map(told)].slice(0, MOST_NAMES)) {
       if (name && isIgnoredStep(scripts, name, 'shell'))
-        return unfinished(`Its step \`${name}\` did not start: \`${line.replaceAll('`', "'")}\`.`);
+        return unfinished(`Its step \`${name}\` did not start: \`${line.trim().replaceAll('`', "'")}\`.`);
     }
     if (tracesWrites || !mayRepeat || !mayHideErrors(scripts)) return [];
     const absent = quietPrograms(scripts).filter((name) => !started.has(name));
