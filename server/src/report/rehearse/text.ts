@@ -76,7 +76,7 @@ function outputLines({ stdoutTail, stderrTail }: RehearsalRun, paint: Paint): st
 function frames(run: RehearsalRun, sources: ReadonlyMap<string, string>, paint: Paint): string[][] {
   const all = run.name === 'safe' ? harmByCause(run) : [];
   const shown = all.slice(0, MOST_FRAMES).map((harm) => {
-    const subject = harm.cause ? printable(placeText(harm.cause)) : 'No line was found that';
+    const subject = harm.cause ? printable(placeText(harm.cause)) : 'No line was found. It';
     return [`  ${paint('strong', subject)} ${printable(harmPhrase(harm))}`, ...originLines(harm, sources, paint)];
   });
   const more = all.length - shown.length;

@@ -87,7 +87,7 @@ test('each report shows the callers and the program, or that no line was found',
   expect(shown('sarif', 'python3', 'job.py').json.runs[0].results).toMatchObject([
     { relatedLocations: [{ physicalLocation: { region: { startLine: 5 } } }] },
   ]);
-  expect(shown('text', 'make').stdout).toContain('No line was found that removed f\n    the program was perl tidy.pl');
+  expect(shown('text', 'make').stdout).toContain('No line was found. It removed f\n    the program was perl tidy.pl');
   const [unplaced] = shown('sarif', 'make').json.runs[0].results;
   expect(unplaced.message.text).toContain('a line that was not found removed f. The program was perl tidy.pl.');
 });
