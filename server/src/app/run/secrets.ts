@@ -13,6 +13,7 @@ import { readingsOf } from './env-file';
 
 const LONE_SECRET = /^[^\s=]{8,4096}={0,2}$/;
 const HAS_VARIABLES = /^(?:export )?[A-Z_][A-Z\d_]*=[^=\s]/m;
+const MAY_HOLD_SECRETS = /env|token|password|secret|credential|key/i;
 const OTHERS = { read: 0o004, enter: 0o001 };
 
 /** It knows the secrets in our environment, and in the `.env` and key files above and just below each folder. */
@@ -22,7 +23,7 @@ export function maskerFor(...folders: readonly string[]): Masker {
   const ways = folders.map(upToProject);
   const above = [...new Set(ways.flat())].flatMap((folder) => namesIn(folder).map((name) => path.join(folder, name)));
   const starts = new Set(ways.flatMap((way) => [...way.slice(0, 1), ...way.slice(-1)]));
-  for (const file of new Set([...above, ...[...starts].flatMap(filesBelow)])) {
+  for (const file of new Set([...above, ...[...starts].flatMap((start) => filesBelow(start, MAY_HOLD_SECRETS))])) {
     if (holdsSecrets(file)) learnEnvFile(mask, file);
   }
   return mask;

@@ -1,38 +1,31 @@
-import { opendirSync, type Dirent } from 'node:fs';
+import { readdirSync, statSync, type Dirent } from 'node:fs';
 import path from 'node:path';
 
 const NEVER_ENTERED = /^(?:\.|(?:node_modules|__pycache__|venv|vendor|target)$)/;
-const DEEPEST = 3;
-const MOST_ENTRIES = 2000;
+const DEEPEST = 2;
+const MOST_FOLDERS = 60;
+/** The size of a folder's own list, which stands for a few hundred names. */
+const CROWDED_BYTES = 16 * 1024;
 
-/** The files in the folders below one, ignored or not, nearest first. It stops early, so it is quick in any tree. */
-export function filesBelow(top: string): string[] {
+/** The files with a fitting name just below a folder, ignored or not. It stops early, since every run waits for it. */
+export function filesBelow(top: string, names: RegExp): string[] {
   const [folders, files] = [[{ folder: top, depth: 0 }], [] as string[]];
-  let room = MOST_ENTRIES;
   for (const { folder, depth } of folders) {
-    // One crowded folder must leave room for its neighbours.
-    for (const entry of firstEntries(folder, Math.min(room, MOST_ENTRIES / 10))) {
-      room--;
-      const file = path.join(folder, entry.name);
-      if (!entry.isDirectory()) files.push(file);
-      else if (depth < DEEPEST && !NEVER_ENTERED.test(entry.name)) folders.push({ folder: file, depth: depth + 1 });
+    for (const entry of entriesOf(folder)) {
+      if (!entry.isDirectory()) {
+        if (names.test(entry.name)) files.push(path.join(folder, entry.name));
+      } else if (depth < DEEPEST && folders.length < MOST_FOLDERS && !NEVER_ENTERED.test(entry.name)) {
+        folders.push({ folder: folder + path.sep + entry.name, depth: depth + 1 });
+      }
     }
-    if (room === 0) break;
   }
   return files;
 }
 
-function firstEntries(folder: string, most: number): Dirent[] {
-  const entries: Dirent[] = [];
+function entriesOf(folder: string): Dirent[] {
   try {
-    const listing = opendirSync(folder);
-    try {
-      for (let entry; entries.length < most && (entry = listing.readSync());) entries.push(entry);
-    } finally {
-      listing.closeSync();
-    }
+    return statSync(folder).size > CROWDED_BYTES ? [] : readdirSync(folder, { withFileTypes: true });
   } catch {
-    // A folder that cannot be read has nothing to tell.
+    return [];
   }
-  return entries;
 }
