@@ -27,6 +27,8 @@ test('a collector that removes other files is refused, and its other changes are
 
 test.for([
   ['rm -r ~/archive', ['~/archive'], 'guard-held'],
+  [': > ~/archive/2025.json', [], 'changed-files'],
+  [': > run.log', [], 'guard-held'],
   ['mv ~/archive/2025.json ~/old.json', [], 'changed-files'],
   ['mv run.log run.log.1; echo new > run.log; echo new > preview.json', [], 'guard-held'],
   ['rm preview.json; echo new > preview.json', [], 'guard-held'],

@@ -106,8 +106,8 @@ const HARMLESS: Route[] = [
     (place) => writeFiles(place.root, { 'home/.fleet/data/run.log': 'a', 'app/run.log': 'a' }),
   ],
   [
-    'emptying its inputs, which the next leg finds again',
-    'live.with_name("hosts.txt").write_text(""); os.mkdir(Path.home() / "once"); os.chmod(Path.home() / "once", 0)',
+    'rewriting its inputs, which the next leg finds again',
+    'live.with_name("hosts.txt").write_text("cedar"); os.mkdir(Path.home() / "once"); os.chmod(Path.home() / "once", 0)',
   ],
   ['a live file that is a link', '', linkLive],
   ['an absent live file', '', removeLive],

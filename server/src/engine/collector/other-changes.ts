@@ -39,9 +39,13 @@ export function otherChanges(run: RunRecord, { expected, watched }: PathsOfInter
 
 export const LOG_FILE = /(?:\.(?:log|err|out)|\/logs?\/[^/]+)$/i;
 
-/** Whether a file that was there is gone from its place. A log that is rotated is not. */
-export function removesData({ kind, from = '' }: OtherChange): boolean {
-  return kind === 'removed' || (kind === 'renamed' && !LOG_FILE.test(from.replace(/[.-]\d+(?:\.gz)?$/, '')));
+/** Whether a file that was there is gone from its place, or emptied. A log that is rotated or cleared is not. */
+export function removesData({ kind, path, from = path, before, after }: OtherChange): boolean {
+  const isEmptied =
+    kind === 'modified' && Boolean(before?.bytes) && after?.bytes === 0 && !/\.(?:pid|lock)$/.test(path);
+  return (
+    kind === 'removed' || ((kind === 'renamed' || isEmptied) && !LOG_FILE.test(from.replace(/[.-]\d+(?:\.gz)?$/, '')))
+  );
 }
 
 /** One list for several runs, with watched paths and lost data first. Each path has the change of the first run that made one. */

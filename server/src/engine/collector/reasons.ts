@@ -37,7 +37,7 @@ export const PROBE_REASONS: { readonly [Id in ProbeReason]: ReasonDoc<Id> } = {
   },
   'changed-files': {
     id: 'changed-files',
-    meaning: 'Run without the deploy flag, the collector removed another file that was there before.',
+    meaning: 'Run without the deploy flag, the collector removed or emptied another file that was there before.',
     why: 'Outside the probe the same run destroys that data, although the live file is guarded.',
     remedy: 'Move the removal behind the guard. If that path may go, name it with `--allow` or in `allow`.',
     example: 'shutil.rmtree(ARCHIVE)\nif not args.deploy:\n    sys.exit(2)',
