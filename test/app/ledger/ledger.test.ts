@@ -1,6 +1,7 @@
 import { readFileSync, renameSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { forgetRecords } from '../../../server/src/app/evidence/forget';
 import { decodeReceipt, listReceipts } from '../../../server/src/app/ledger/list-receipts';
 import { locateLedger } from '../../../server/src/app/ledger/locate';
 import { readEvidenceHistory, readLatestEvidence, supersededPair } from '../../../server/src/app/ledger/read-evidence';
@@ -155,4 +156,16 @@ test.each([
   expect((await regrade({ cwd, key })).changed).toEqual([]);
   const history = await readEvidenceHistory(ledger, collector);
   expect(history.evidence.map(({ gate }) => gate?.reason)).toEqual([reason, undefined]);
+});
+
+test('a regrade corrects the receipt of a forgotten gate, and does not bring its record back', async () => {
+  const { cwd, key, pair } = await project();
+  const [ledger, collector, log] = [locateLedger(cwd), path.join(cwd, 'collect.py'), LOGS.coverageOnly];
+  const evidence = gateEvidence(collector, { log, exitCode: 1, outcome: 'failed', repeat: 1, ...onDay(2) });
+  const { file } = await recordEvidence(ledger, evidence, { key: pair, logs: [Buffer.from(log)] });
+  await forgetRecords([{ ledger, folder: path.dirname(file) }]);
+  await recordEvidence(ledger, probeEvidence(collector));
+
+  expect((await regrade({ cwd, key })).changed).toMatchObject([{ to: 'passed' }]);
+  expect((await readEvidenceHistory(ledger, collector)).evidence.map(({ gate }) => gate)).toEqual([undefined]);
 });

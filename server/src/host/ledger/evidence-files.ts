@@ -17,6 +17,11 @@ export async function writeEvidence(ledger: Ledger, stored: SubjectEvidence, reg
   return file;
 }
 
+/** False once the record has been forgotten. */
+export function holdsEvidence(ledger: Ledger, { path: collector, recordedAt }: SubjectEvidence): boolean {
+  return namesIn(evidenceFolder(ledger, collector)).some((name) => name.startsWith(recordedAt.replaceAll(':', '')));
+}
+
 /** One collector's records, newest first. A regrade's correction hides the record of the same time that it corrects. */
 export function evidenceFiles(folder: string): string[] {
   const names = namesIn(folder).filter((name) => name.endsWith('.json'));

@@ -1,6 +1,6 @@
 import type { Change, Skipped } from '../../../engine/ledger/findings';
 import type { KeyPair, PublicKey } from '../../../engine/ledger/receipt/keys';
-import { writeEvidence } from '../../../host/ledger/evidence-files';
+import { holdsEvidence, writeEvidence } from '../../../host/ledger/evidence-files';
 import type { Ledger } from '../../../host/ledger/layout';
 import { quarantine, quarantineFolder, type Retracted } from '../../../host/ledger/quarantine';
 import { prepareLedger } from '../../../host/ledger/write';
@@ -57,8 +57,9 @@ export class Session {
     if (this.request.dryRun) return change;
     const receipt = await writeReceipt(this.ledger, statement, await this.openForWriting());
     const times = { recorded_at, regraded_at: new Date().toISOString() };
-    // The editor shows a collector's evidence, which must not go on saying what was retracted.
-    if ('evidence' in statement.predicate)
+    // The editor shows a collector's evidence, which must not go on saying what was retracted, nor come back
+    // once it is forgotten.
+    if ('evidence' in statement.predicate && holdsEvidence(this.ledger, statement.predicate.evidence))
       await writeEvidence(this.ledger, statement.predicate.evidence, times.regraded_at);
     await quarantine(this.ledger, retracted, {
       title,
