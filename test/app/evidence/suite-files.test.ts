@@ -16,6 +16,23 @@ test.each([
   expect(files.map((file) => path.relative(cwd, file.path)).sort()).toEqual(expected.split(' '));
 });
 
+test.each([
+  ['python3 -m pytest tests', 'conftest.py pyproject.toml pytest.ini'],
+  ['.venv/bin/pytest tests', 'conftest.py pyproject.toml pytest.ini'],
+  ['npx vitest run tests', 'vitest.config.ts'],
+  ['prove tests', ''],
+])("`%s` also rests on its runner's settings: %s", async (command, expected) => {
+  const names = ['conftest.py', 'pyproject.toml', 'pytest.ini', 'vitest.config.ts', 'tests/out.log'];
+  const cwd = scratch(Object.fromEntries(names.map((name) => [name, name])));
+  const files = await suiteFiles({ command: command.split(' '), cwd });
+  expect(
+    files
+      .map((file) => path.relative(cwd, file.path))
+      .sort()
+      .join(' '),
+  ).toBe(expected);
+});
+
 test('different tests under one command are different suites, wherever the project lies', async () => {
   const digestWith = async (files: Record<string, string>) => {
     const suite = { command: ['pytest'], cwd: scratch(files) };

@@ -1,3 +1,4 @@
+import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { testFileMatcher } from '../../engine/fix/test-files';
 import { sha256 } from '../../engine/text/digest';
@@ -10,6 +11,14 @@ import { digestOf, filesNamedBy } from '../rehearse/named-files';
 const MOST_FILES = 500;
 // Only code counts, since a suite may write logs and data beside its tests.
 const CODE = /\.(?:(?:ba)?sh|bats|py|[cm]?[jt]sx?|rb|pl|t|go|rs)$/;
+/** What a runner reads in its working folder to decide which tests run, and how. */
+const RUNNER_SETTINGS = [
+  {
+    runner: /^(?:py\.?test|tox)$/,
+    file: /^(?:\.?pytest\.(?:ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg|conftest\.py)$/,
+  },
+  { runner: /^(?:p?npm|yarn|jest|vitest|mocha)$/, file: /^(?:(?:jest|vite|vitest)\.config|\.mocharc)\.\w+$/ },
+];
 
 interface SuiteCommand {
   readonly command: readonly string[];
@@ -18,7 +27,7 @@ interface SuiteCommand {
 
 type SuiteFile = { readonly path: string; readonly sha256: string };
 
-/** The files that hold a suite's tests, as they are now: the scripts that its command names, and its test files. */
+/** The files that hold a suite's tests, as they are now: the scripts that its command names, its test files and its runner's settings. */
 export async function suiteFiles(suite: SuiteCommand, signal?: AbortSignal): Promise<SuiteFile[]> {
   const files = new Set([...namedScripts(suite), ...(await findTests(suite, signal)).files]);
   return [...files].flatMap((file) => digestOf(file, 'script')).map(({ role: _role, ...file }) => file);
@@ -47,7 +56,13 @@ export async function findTests(
       if (kind === 'file' && CODE.test(file) && isTest(displayPath(file, cwd))) files.push(file);
     }
   }
-  return { folders, files };
+  const runners = RUNNER_SETTINGS.filter(({ runner }) => command.some((word) => runner.test(path.basename(word))));
+  if (runners.length === 0) return { folders, files };
+  const settings = (await readdir(cwd).catch(() => []))
+    .filter((name) => runners.some(({ file }) => file.test(name)))
+    .map((name) => path.join(cwd, name))
+    .filter((file) => statIfPresent(file)?.isFile());
+  return { folders: [...new Set([...folders, cwd])], files: [...new Set([...files, ...settings])] };
 }
 
 /** A suite that is one script has that script's digest. Any other has that of its command and all its files. */
