@@ -167,7 +167,6 @@ test('Problems follows a folder that is renamed or deleted, through a restart of
   await editor.command('Gateproof: Restart Language Server');
   await vi.waitUntil(() => editor.languageServers().some((pid) => pid !== before), PATIENCE);
   await editor.problem(/notes\.sh.*scripts/).waitFor();
-  // Removing a workspace's first root does the same.
   const reloaded = editor.page.waitForEvent('load');
   await editor.command('Developer: Reload Window');
   await reloaded;
@@ -188,5 +187,26 @@ test('a typo in the project file is listed once, and its keys still have their h
     .waitFor();
   expect(await editor.problem(/colectors/).count()).toBe(1);
   await editor.command('Gateproof: Rehearse All');
-  await editor.notification(/Its rehearsals were not run.*colectors/).waitFor();
+  await editor.notification(/The saved rehearsals were not run.*colectors/).waitFor();
+});
+
+test('Check Workspace goes on after the first root is removed, with no project file and no editor open', async (context) => {
+  const editor = await editorFor(context);
+  const folders = [{ path: 'first' }, { path: 'second' }];
+  writeFiles(editor.home, {
+    'first/one.sh': PROSE_SCRIPT,
+    'second/two.sh': PROSE_SCRIPT,
+    'both.code-workspace': JSON.stringify({ folders }),
+  });
+  const workspace = encodeURIComponent(path.join(editor.home, 'both.code-workspace'));
+  await editor.page.goto(new URL(`?workspace=${workspace}`, editor.page.url()).href);
+  await editor.row('two.sh').waitFor();
+  await editor.command('Gateproof: Check Workspace');
+  await editor.problem(/one\.sh/).waitFor();
+  await editor.command('Workspaces: Remove Folder from Workspace...');
+  await editor.pick('first');
+  await editor.problem(/one\.sh/).waitFor({ state: 'detached' });
+  writeFiles(editor.home, { 'second/three.sh': PROSE_SCRIPT });
+  await editor.problem(/three\.sh/).waitFor();
+  await editor.problem(/two\.sh/).waitFor();
 });

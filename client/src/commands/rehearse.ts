@@ -66,7 +66,7 @@ export async function rehearseAll(services: Services): Promise<void> {
   const jobs = rehearsals.filter(({ canRun }) => canRun).map((view) => rehearsalJob(server, view));
   const broken = problems.find((problem) => path.basename(problem.path) === 'gateproof.json');
   if (broken) {
-    notify('failed', `Its rehearsals were not run. ${broken.message}`, {
+    notify('failed', `The saved rehearsals were not run. ${broken.message}`, {
       'Open gateproof.json': () => showSource(broken.path),
     });
   } else if (jobs.length === 0) {
