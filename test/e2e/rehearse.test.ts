@@ -91,7 +91,7 @@ test('a typed command: the panel opens the line in another file and the diff, an
   await card.getByText('lib/log.sh:2').first().click();
   await editor.line('echo start').waitFor();
   await editor.squiggles('error').waitFor();
-  await card.getByRole('button', { name: 'Open Diff' }).click();
+  await card.getByRole('button', { name: 'Show Diff' }).click();
   await editor.page.locator('.tab').filter({ hasText: 'run.log (before ↔ after)' }).waitFor();
 
   await card.getByRole('button', { name: 'Allow This Path' }).last().click();

@@ -174,6 +174,25 @@ describe('a next step', () => {
     expect(titles((await rehearsals())[0])).toEqual(['Answer the Prompt']);
     expect(await ask('rehearse', { key, answer: 'y' })).toMatchObject({ verdict: 'admitted' });
     expect(await ask('rehearse', { key })).toMatchObject({ verdict: 'admitted' });
+    const [{ canSave, result }] = await rehearsals();
+    expect(canSave).toBe(false);
+    expect(result.facts).toContainEqual(['Cannot be saved', expect.stringContaining('its input')]);
+  });
+
+  test('works for a typed command with a secret, which is neither shown nor saved', async () => {
+    const secret = 'dummy-Xq7-hunter2-9Zk';
+    const { server, ask, rehearsals } = await opened(
+      script(`[ "\${#API_TOKEN}" = ${secret.length} ] && exit 3`, 'exit 4'),
+    );
+    const safe = `API_TOKEN=${secret} bash tidy.sh --dry-run`;
+    const failed = await ask('rehearse', { folderUri: server.uriOf('.'), safe: safe.replace('bash', 'bassh') });
+    const { replaces } = await ask('proposeRehearsal', { key: failed.key });
+    const { key } = await ask('rehearse', { key: failed.key, safe, replaces });
+    expect((await rehearsals()).map(titles)).toEqual([['Accept Exit Code 3', 'Edit the Command']]);
+    expect(await ask('rehearse', { key, okExit: [3] })).toMatchObject({ verdict: 'admitted' });
+    expect(await rehearsals()).toMatchObject([{ canRun: true, canSave: false }]);
+    await expect(ask('projectText', { key })).rejects.toThrow('holds a secret');
+    expect(JSON.stringify([await rehearsals(), await ask('export')])).not.toContain(secret);
   });
 
   test('edits a command, which replaces its failed attempt and is what the next prompt offers', async () => {

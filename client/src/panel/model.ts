@@ -13,6 +13,7 @@ export class EvidenceModel {
   private latest: EvidenceView | undefined;
   private subjects = new Map<string, SubjectView>();
   private requests = 0;
+  private shown = 0;
   private readonly changed = new vscode.EventEmitter<EvidenceChange>();
   readonly onDidChange = this.changed.event;
 
@@ -63,7 +64,9 @@ export class EvidenceModel {
   async read(fresh: boolean): Promise<EvidenceView> {
     const request = ++this.requests;
     const view = await this.server.request('gateproof/evidence', { fresh });
-    if (request === this.requests) {
+    // A caller goes on to use this view, even while a later request is still open.
+    if (request > this.shown) {
+      this.shown = request;
       this.latest = view;
       this.subjects = new Map([...view.collectors, ...view.rehearsals].map((subject) => [subject.key, subject]));
       this.publishCollectors();

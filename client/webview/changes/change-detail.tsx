@@ -43,7 +43,7 @@ export function ChangeDetail({ change, ...actions }: ChangeActions & { readonly 
         <div class="change-actions">
           {canOpen && (
             <Button icon="diff" onClick={() => openChange(change)}>
-              Open Diff
+              Show Diff
             </Button>
           )}
           {allowPath && (

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { withEntry, withSettings } from '../../engine/config/edit-project';
 import { UsageError } from '../../engine/errors';
 import type { Amendment } from '../../engine/evidence/amendment';
-import { specToRun, type RehearsalRecords } from '../../engine/evidence/rehearsal-view';
+import { specToRun, whyNotSaved, type RehearsalRecords } from '../../engine/evidence/rehearsal-view';
 import { identityOf, rehearsalKey, type RehearsalSpec } from '../../engine/rehearse/entry';
 import { globFor } from '../../engine/run/next-actions';
 import { displayPath } from '../../host/files/paths';
@@ -23,11 +23,9 @@ export async function textWithRehearsal(records: RehearsalRecords, amendment: Am
   const { listed, history } = records;
   const spec = specToRun(records);
   const cwd = listed?.cwd ?? history[0]?.cwd;
-  if (!spec || cwd === undefined)
-    throw new UsageError('This rehearsal cannot be saved: its entry is gone, or its command holds a secret.');
-  if (!listed && history[0]?.settings.stdin !== undefined) {
-    throw new UsageError(`This rehearsal cannot be saved: ${PROJECT_FILE} cannot give a command its input.`);
-  }
+  const obstacle = whyNotSaved(records);
+  if (obstacle || !spec || cwd === undefined)
+    throw new UsageError(`This rehearsal cannot be saved. ${obstacle ?? 'Its entry is gone.'}`);
   const project = await loadProject(cwd);
   if (project && project.root !== cwd) {
     throw new UsageError(

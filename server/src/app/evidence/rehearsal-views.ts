@@ -73,7 +73,7 @@ export async function trackRehearsals(
     const beside = path.join(cwd, PROJECT_FILE);
     const isEntryUnknown =
       !readable.has(beside) && (statIfPresent(beside)?.mtime.toISOString() ?? '') > (newest?.recordedAt ?? '');
-    const records = { ...matched, history, isEntryUnknown };
+    const records = { ...matched, history, isEntryUnknown, typed: sessions.get(key)?.typed };
     const projectFile = listed?.projectFile ?? newest?.projectFile ?? (isEntryUnknown ? beside : undefined);
     const name = nameOf(listed?.spec.name ?? newest?.name ?? '', cwd, folders);
     const masked = listed && maskedSpec(listed);

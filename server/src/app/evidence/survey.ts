@@ -3,6 +3,7 @@ import { messageOf, UndecidedError, UsageError } from '../../engine/errors';
 import type { DamagedFile } from '../../engine/ledger/contents';
 import type { SubjectEvidence } from '../../engine/collector/evidence';
 import type { Rehearsal } from '../../engine/ledger/rehearsal';
+import type { RehearsalSpec } from '../../engine/rehearse/entry';
 import type { LedgerProblem } from '../../engine/evidence/view';
 import { ancestors, displayPath, isInside, statIfPresent } from '../../host/files/paths';
 import { LEDGER_FOLDER, type Ledger } from '../../host/ledger/layout';
@@ -33,6 +34,8 @@ export interface Session {
   readonly read?: readonly string[];
   /** What the user typed for its prompt. */
   readonly answer?: string;
+  /** The commands as they last ran, with the secrets that their record lacks. */
+  readonly typed?: RehearsalSpec;
 }
 
 /** What a walk of the folders finds. It holds until a collector or a project file comes or goes. */

@@ -26,6 +26,8 @@ export interface RehearsalRecords {
   readonly history: readonly Rehearsal[];
   /** The project file cannot be read, and may well list it. */
   readonly isEntryUnknown?: boolean;
+  /** Its commands with their secrets, which only the editor that ran them knows. */
+  readonly typed?: RehearsalSpec;
 }
 
 /**
@@ -95,9 +97,9 @@ export function rehearsalView(
     status,
     canRun,
     projectFile: listed?.projectFile,
-    canSave: listed ? unsavedReads.length > 0 : canRun && evidence?.settings.stdin === undefined,
+    canSave: listed ? unsavedReads.length > 0 : canRun && whyNotSaved(records) === undefined,
     unsavedReads,
-    result: evidence && resultOf(evidence, status.stale.length === 0, canRun, present),
+    result: evidence && resultOf(evidence, records, status.stale.length === 0, present),
     cwd,
     safe: spec ? commandLine(spec.safe, spec.env) : '',
     armed: armed && commandLine(armed, spec.armedEnv),
@@ -105,7 +107,8 @@ export function rehearsalView(
   };
 }
 
-function resultOf(evidence: Rehearsal, isCurrent: boolean, canRun: boolean, present: Present): Result {
+function resultOf(evidence: Rehearsal, records: RehearsalRecords, isCurrent: boolean, present: Present): Result {
+  const [canRun, unsaved] = [specToRun(records) !== undefined, whyNotSaved(records)];
   const { verdict, reason, detail, nextStep, actions, settings, files, notes, recordedAt, gateVersion } = evidence;
   const remedy = nextStep ?? (verdict === 'admitted' ? undefined : REHEARSAL_REASONS[reason].remedy);
   const lists = { Allowed: settings.allow, Reads: settings.read ?? [], 'Also accepts exit': settings.okExit };
@@ -119,6 +122,7 @@ function resultOf(evidence: Rehearsal, isCurrent: boolean, canRun: boolean, pres
       ...Object.entries(lists).flatMap(([fact, items]) =>
         items.length > 0 ? [[fact, items.join(', ')] as const] : [],
       ),
+      ...(unsaved ? [['Cannot be saved', unsaved] as const] : []),
       ...notes.map((note) => ['Note', note] as const),
     ],
     recordedAt,
@@ -146,11 +150,20 @@ function runView(run: RehearsalRun, { verdict, reason, settings, runs }: Rehears
   };
 }
 
-/** Absent for an entry that is gone, and for a command in which a secret was masked. */
-export function specToRun({ listed, history: [newest] }: RehearsalRecords): RehearsalSpec | undefined {
+/** Why the project file cannot take a typed command, as a sentence. */
+export function whyNotSaved({ listed, history: [newest] }: RehearsalRecords): string | undefined {
+  if (listed || !newest || newest.projectFile !== undefined) return undefined;
+  if (newest.settingsMasked) return 'Its command holds a secret. Let it read that from the environment or a file.';
+  if (newest.settings.stdin === undefined) return undefined;
+  return 'gateproof.json cannot give a command its input. Use the flag that skips its questions.';
+}
+
+/** Absent for an entry that is gone, and for a command whose secret is known only in its masked form. */
+export function specToRun({ listed, typed, history: [newest] }: RehearsalRecords): RehearsalSpec | undefined {
   if (listed) return listed.spec;
-  if (!newest || newest.settingsMasked || newest.projectFile !== undefined) return undefined;
-  return specOf(newest);
+  if (!newest || newest.projectFile !== undefined) return undefined;
+  if (!newest.settingsMasked) return specOf(newest);
+  return typed && entryDigest(typed) === newest.entrySha256 ? typed : undefined;
 }
 
 function specOf({ settings, entrySha256 }: Rehearsal): RehearsalSpec {

@@ -97,6 +97,7 @@ export function answerRehearsals(responder: Responder, context: ServerContext, s
     const stdin = answer === undefined ? request.stdin : { path: TYPED_INPUT, bytes: Buffer.from(`${answer}\n`) };
     subjects.remember(key, ({ read = [] }) => ({
       answer,
+      typed: request.spec,
       read: [...read, ...(params.read ?? [])],
       notStarted: undefined,
     }));
