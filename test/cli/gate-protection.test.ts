@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { runGate } from '../../server/src/app/collector/gate/run-gate';
 import { probeCollector } from '../../server/src/app/collector/probe-collector';
 import { gateproof, startGateproof } from '../support/cli';
 import { enter, fingerprint, OLD_SNAPSHOT, pathWithOnly, PATIENTLY } from '../support/collector-site';
@@ -126,14 +127,14 @@ test('a repeated --live warns, and probes the last', () => {
   expect([run.status, run.stderr]).toEqual([0, expect.stringContaining(`only the last is probed: ${place.live}`)]);
 });
 
-test('a live file that vanishes during the probe changes nothing for its copy', async () => {
+test('a live file that vanishes before its copy is made is probed as an absent one', async () => {
   const place = site({ 'app/collect.sh': shellCollector() });
   enter(place);
   const onProgress = () => rmSync(place.live, { force: true });
   const request = { file: 'collect.sh', cwd: place.cwd, mode: 'sentinel', sentinelConsent: true } as const;
   expect(readFileSync(place.live, 'utf8')).toBe(OLD_SNAPSHOT);
   const { legs } = await probeCollector({ ...request, onProgress });
-  expect(legs.map(({ standIn }) => standIn.before.exists)).toEqual([true, true, true, true, true]);
+  expect(legs.map(({ standIn }) => standIn.before.exists)).toEqual([false, false, false, false, false]);
 });
 
 test('a receipt that is copied over another fails to verify, and a copy elsewhere does not', () => {

@@ -35,7 +35,7 @@ export async function runLegs(sandbox: Sandbox, setup: ProbeSetup, request: Prob
   const { signal, onProgress } = request;
   const { live, collector, mask } = setup;
   const { runs, paths } = planLegs(sandbox, setup);
-  const [legs, standing] = [new Map<LegName, ObservedLeg>(), new Map<LegName, PlannedRun<LegName>>()];
+  const [legs, runOfLeg] = [new Map<LegName, ObservedLeg>(), new Map<LegName, PlannedRun<LegName>>()];
   let current: PlannedRun<LegName> | undefined;
   let isDecided = false;
 
@@ -58,7 +58,7 @@ export async function runLegs(sandbox: Sandbox, setup: ProbeSetup, request: Prob
     // A run from other starting conditions stands for its leg only if it decides.
     if (current && (isDecided || (current.cwd === setup.cwd && current.startsWithout === undefined))) {
       legs.set(leg.name, leg);
-      standing.set(leg.name, current);
+      runOfLeg.set(leg.name, current);
     }
     const isFinished = isDecided || current === runs.findLast(({ name }) => name === leg.name);
     const facts = isFinished && legFacts(legs.get(leg.name) ?? leg, paths, collector.settings);
@@ -72,12 +72,12 @@ export async function runLegs(sandbox: Sandbox, setup: ProbeSetup, request: Prob
     onFinish,
   });
 
-  for (const run of isDecided ? [] : standing.values()) {
+  for (const run of isDecided ? [] : runOfLeg.values()) {
     const leg = legs.get(run.name);
     if (leg && !hindranceOf(leg))
       legs.set(run.name, { ...leg, ending: await traceEnding(run, leg, { sandbox, setup, signal }) });
   }
-  return { legs: [...legs.values()], runs: standing, paths };
+  return { legs: [...legs.values()], runs: runOfLeg, paths };
 }
 
 /** A collector that runs from cron often sends its errors to a file. */
