@@ -9,10 +9,12 @@ import { FIXTURES, scratch } from '../../support/folders';
 test('fix receipts verify, and a regrade keeps those whose logs cannot answer the newer questions', () => {
   const cwd = scratch();
   cpSync(path.join(FIXTURES, 'released/fix-receipts-v1'), cwd, { recursive: true });
-  const flags = ['--ledger', 'ledger', '--public-key', 'key.pub', '--format', 'json'];
-  const receipts = (command: string) => gateproof(['receipts', command, ...flags], { cwd }).json;
+  // A regrade signs with our own key.
+  gateproof(['receipts', 'keygen', '--key', 'own.pem'], { cwd });
+  const flags = ['--ledger', 'ledger', '--public-key', 'key.pub', '--public-key', 'own.pem.pub', '--format', 'json'];
+  const receipts = (...args: string[]) => gateproof(['receipts', ...args, ...flags], { cwd }).json;
   expect(receipts('verify')).toMatchObject({ verified: 5, failed: 0, damaged: [] });
-  const { kept, changed } = receipts('regrade');
+  const { kept, changed } = receipts('regrade', '--key', 'own.pem');
   // The logs of one do answer: it changes an expectation, and leaves an old failure red.
   expect([kept.length, changed]).toMatchObject([4, [{ from: 'verified', gate_reason: 'failure-stays' }]]);
   expect(receipts('verify')).toMatchObject({ failed: 0, damaged: [] });

@@ -23,7 +23,8 @@ test('an annotation may have only a line, or no place', () => {
   ]);
   expect(sarifLog(run).runs[0]?.results?.map(({ locations }) => locations)).toEqual([
     [{ physicalLocation: { artifactLocation: { uri: 'prune.sh' }, region: { startLine: 4 } } }],
-    undefined,
+    // GitHub rejects a result without a location.
+    [{ physicalLocation: { artifactLocation: { uri: 'gateproof.json' }, region: { startLine: 1 } } }],
   ]);
 });
 
