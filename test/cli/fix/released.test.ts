@@ -20,7 +20,8 @@ test('fix receipts verify, and a regrade keeps those whose logs cannot answer th
   expect(receipts('verify')).toMatchObject({ failed: 0, damaged: [] });
   expect(
     receipts('list')
-      .receipts.map((entry) => entry.gate_reason)
+      .receipts.filter((entry) => !entry.quarantined)
+      .map((entry) => entry.gate_reason)
       .sort(),
   ).toEqual(['clean', 'failure-stays', 'test-rewritten', 'tests-pass-after-patch', 'tests-pass-after-patch']);
 });
