@@ -4,7 +4,7 @@ import { isRecord, parseJson } from '../../engine/ledger/json';
 import type { Hindrance } from '../../engine/run/effects';
 import { LineScanner, stepNotRun, STOPPED_BY_SURROUNDINGS } from '../../engine/run/error-lines';
 import type { Masker } from '../../engine/run/mask/masker';
-import type { PlannedRun, RunRecord } from '../../engine/run/plan';
+import { isJudgedElsewhere, type PlannedRun, type RunRecord } from '../../engine/run/plan';
 import { endsWithTests, namesTests, type Scripts } from '../../engine/run/test-commands';
 import { endedEarly, printed, ranOutOfAnswers, testsUnfinished } from '../../engine/run/unfinished';
 import type { Classification } from '../../engine/test-log/classification';
@@ -32,7 +32,7 @@ export class WorkCheck {
 
   /** A test runner's verdict stands at the end of its output, so the start is what goes. */
   hear(chunk: Uint8Array, stream: 'stdout' | 'stderr'): void {
-    if (this.isJudgedElsewhere) return;
+    if (isJudgedElsewhere(this.run)) return;
     this.scanner.write(chunk, stream);
     if (this.run.mayRefuse) return;
     this.output.push(chunk);
@@ -44,7 +44,7 @@ export class WorkCheck {
     const hinderedBy = (hindrance: Hindrance | undefined): Pick<RunRecord, 'hindrances'> => ({
       hindrances: hindrance ? [...record.hindrances, hindrance] : record.hindrances,
     });
-    if (this.isJudgedElsewhere || record.timedOut) return hinderedBy(undefined);
+    if (isJudgedElsewhere(this.run) || record.timedOut) return hinderedBy(undefined);
     const stopped = ranOutOfAnswers(record) ?? this.errorLine(record, mask);
     if (this.run.mayRefuse) return hinderedBy(stopped);
 
@@ -57,10 +57,6 @@ export class WorkCheck {
       return { hindrances, suite: { runner: log.runner, passed: log.passed, reason: log.reason } };
     }
     return hinderedBy(stopped ?? unfinished ?? endedEarly(record));
-  }
-
-  private get isJudgedElsewhere(): boolean {
-    return Boolean(this.run.isSuite || this.run.isSetup || this.run.printsTestErrors);
   }
 
   /** The scanner may have met only the start of that line. */

@@ -1,7 +1,13 @@
 import { Readable } from 'node:stream';
 import { CancelledError, throwIfCancelled } from '../../engine/errors';
 import type { Masker } from '../../engine/run/mask/masker';
-import type { Plan, PlannedRun, ReadContents, RunRecord } from '../../engine/run/plan';
+import {
+  isJudgedElsewhere,
+  type Plan,
+  type PlannedRun,
+  type ReadContents,
+  type RunRecord,
+} from '../../engine/run/plan';
 import { nowMs } from '../../host/clock';
 import { runProcess } from '../../host/process/run-process';
 import type { SandboxCommand, SandboxResult } from '../../host/sandbox/runner';
@@ -117,6 +123,7 @@ function commandOf<Name extends string>(
     network: isSetup,
     mergeStreams: isSuite,
     recordCalls: !isSetup,
+    expectsErrors: isJudgedElsewhere(run),
     env,
     timeoutMs: run.timeoutSeconds * 1000,
     graceMs: graceSeconds && graceSeconds * 1000,

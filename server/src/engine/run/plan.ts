@@ -94,3 +94,8 @@ export type ReadContents = (change: Change, side: 'before' | 'after') => Uint8Ar
 export function onlyReading(services: ServiceAccess | undefined): ServiceAccess | undefined {
   return services && { read: [...(services.read ?? []), ...(services.connect ?? [])], network: services.network };
 }
+
+/** Its plan reads what it printed, so an error in there does not mean that it never reached its work. */
+export function isJudgedElsewhere({ isSuite, isSetup, printsTestErrors }: PlannedRun): boolean {
+  return Boolean(isSuite || isSetup || printsTestErrors);
+}

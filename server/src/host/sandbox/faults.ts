@@ -70,7 +70,7 @@ export class FaultFinder {
     const input = command.mergeStreams ? undefined : new InputWatch(reader, watchesInput ? inputFile : undefined);
     const opened = new OpenedFiles(reader, command.command);
     const comparisons = WATCHERS.map((watch) => watch(reader));
-    if (!command.mergeStreams && !command.network) comparisons.push(watchHiddenSteps(reader, this.tracesWrites));
+    if (!command.expectsErrors) comparisons.push(watchHiddenSteps(reader, this.tracesWrites));
     return {
       hasInputFile: Boolean(command.input?.length) || (watchesInput && input !== undefined),
       locked: lockedFiles(reader),

@@ -15,6 +15,8 @@ export interface SandboxCommand extends Pick<ProcessRequest, FromProcess> {
   readonly network?: boolean;
   /** Puts stand-ins for `git push`, `kubectl` and the like on PATH, which fill `calls`. */
   readonly recordCalls?: boolean;
+  /** Its caller judges its errors, so no step that failed unseen is looked for. */
+  readonly expectsErrors?: boolean;
   /**
    * Lets the sandbox mend a fault of its own, such as a folder that could not be renamed, and run the command again
    * from the real state. It is called first, so that the output until then can be forgotten.
