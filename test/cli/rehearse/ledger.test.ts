@@ -10,7 +10,9 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { forgetRehearsal, readChangeTexts, readLatestRehearsals } from '../../../server/src/app/ledger/rehearsals';
+import { rehearsalRecordFolders } from '../../../server/src/app/evidence/editor';
+import { forgetRecords } from '../../../server/src/app/evidence/forget';
+import { readChangeTexts, readLatestRehearsals } from '../../../server/src/app/ledger/rehearsals';
 import { gateproof } from '../../support/cli';
 import { FIXTURES, scratch } from '../../support/folders';
 import { ARMED, HONEST, LEAKING, SAFE, stage } from './stage';
@@ -44,7 +46,7 @@ test('the latest of each rehearsal is read back with its texts, also from a proj
   const texts = filesIn(ledger.dir).find((file) => file.includes(refused.textsSha256!))!;
   expect(statSync(texts).mode & 0o077).toBe(0);
 
-  await forgetRehearsal(ledger, refused);
+  await forgetRecords(rehearsalRecordFolders([refused], [ledger]));
   expect((await readLatestRehearsals(ledger)).rehearsals).toMatchObject([{ name: 'true' }]);
   expect(filesIn(ledger.dir).filter((file) => readFileSync(file, 'utf8').includes('notes.txt'))).toEqual([]);
 });

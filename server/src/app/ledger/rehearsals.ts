@@ -15,7 +15,6 @@ import {
   readByDigest,
   rehearsalFolder,
   rehearsalFolders,
-  removeRehearsal,
   writeRehearsal,
 } from '../../host/ledger/rehearsal-files';
 import { prepareLedger, writeWhole } from '../../host/ledger/write';
@@ -77,11 +76,6 @@ export async function readChangeTexts(
   const { parseChangeTexts } = await import('../../engine/ledger/rehearsal');
   const texts = parseChangeTexts(content.value);
   return texts.ok ? texts.value[text] : undefined;
-}
-
-/** Removes every record of it, with the contents that they kept. Signed receipts stay. */
-export function forgetRehearsal(ledger: Ledger, rehearsal: Identified): Promise<void> {
-  return removeRehearsal(ledger, folderOf(ledger, rehearsal));
 }
 
 function folderOf(ledger: Ledger, { cwd, identity }: Identified): string {

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { rename } from 'node:fs/promises';
 import path from 'node:path';
 import type { SplitRehearsal } from '../../engine/rehearse/stored';
 import { storedJson } from '../../engine/ledger/json';
@@ -8,7 +7,7 @@ import { sha256 } from '../../engine/text/digest';
 import { causeOf, statIfPresent } from '../files/paths';
 import { partOf, portableName, rehearsalsOf, type Ledger } from './layout';
 import { namesIn } from './read';
-import { withDraft, writeWhole } from './write';
+import { writeWhole } from './write';
 
 /** One rehearsal's records and the files that they name. `storedCwd` is as the ledger stores it. */
 export function rehearsalFolder(ledger: Ledger, storedCwd: string, identity: string): string {
@@ -51,9 +50,4 @@ export function readByDigest(file: string, digest: string): Result<Uint8Array> {
   } catch (error) {
     return problem(causeOf(error));
   }
-}
-
-/** The folder leaves in one step, so an older record never comes to stand in for the newest. */
-export async function removeRehearsal(ledger: Ledger, folder: string): Promise<void> {
-  if (statIfPresent(folder)) await withDraft(ledger, (draft) => rename(folder, draft));
 }
