@@ -6,7 +6,7 @@ import type { Hollow } from '../../engine/fix/judgement';
 import { testFileMatcher } from '../../engine/fix/test-files';
 import { ownName } from '../../engine/fix/test-ids';
 import type { Plan } from './plan';
-import { openRevision, type Revision } from './revision';
+import { decoded, openRevision, type Revision } from './revision';
 
 const MOST_NAMES = 50;
 const MOST_FILES = 100;
@@ -45,8 +45,4 @@ async function allCode({ repository, parent, codeChanges }: Plan, patched: Revis
     const [before, after] = [decoded(old.get(file) ?? ''), decoded(current.get(file) ?? '')];
     return { path: file, before: holds === 'both' ? withTestsOf(file, before, after) : before, after };
   });
-}
-
-function decoded(bytes: string): string {
-  return new TextDecoder().decode(Buffer.from(bytes, 'latin1'));
 }

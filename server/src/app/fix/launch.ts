@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { isRecord } from '../../engine/ledger/json';
 import { askForNames, isPython, programName } from '../../engine/fix/ask-for-names';
 import { selectTests, type Selection } from '../../engine/fix/hunks/select-tests';
+import { scriptsOfPackage } from '../../engine/fix/package-scripts';
 import { ownBuildFolders } from '../../host/checkout/build-folders';
 import { readPackageJson } from '../../host/checkout/fingerprint';
 import { withoutRepository } from '../../host/checkout/git';
@@ -54,24 +54,19 @@ export function launchIn(plan: Plan, { checkout, temporary, builds, goCache }: F
 
   const [program = '', ...args] = request.command;
   const own = [locatedProgram(program, plan, cwd), ...args].map(move);
-  const { command, pytestOptions } = askForNames(own, scriptsIn(cwd));
+  const { command, pytestOptions } = askForNames(own, scriptsOfPackage(readPackageJson(cwd)));
   return { command, cwd, env: withPytestOptions(env, pytestOptions) };
 }
 
 /** The same launch for these tests alone, where the runner has a filter. */
 export function narrowed({ command, cwd, env }: Launch, selection: Selection): Launch | undefined {
-  const selecting = selectTests(command, selection, scriptsIn(cwd));
+  const selecting = selectTests(command, selection, scriptsOfPackage(readPackageJson(cwd)));
   return selecting && { command: selecting.command, cwd, env: withPytestOptions(env, selecting.pytestOptions) };
 }
 
 function withPytestOptions(env: NodeJS.ProcessEnv, options: string | undefined): NodeJS.ProcessEnv {
   const earlier = env['PYTEST_ADDOPTS'] ?? process.env['PYTEST_ADDOPTS'] ?? '';
   return options === undefined ? env : { ...env, PYTEST_ADDOPTS: `${earlier} ${options}`.trim() };
-}
-
-function scriptsIn(folder: string): Readonly<Record<string, unknown>> {
-  const { scripts } = readPackageJson(folder);
-  return isRecord(scripts) ? scripts : {};
 }
 
 /** A relative program that no checkout can hold, and that is no code under test, is the user's own. */

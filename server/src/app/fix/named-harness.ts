@@ -8,6 +8,7 @@ import {
   startsRunner,
 } from '../../engine/fix/harness/references';
 import { isSharedSettings, withTestsOf } from '../../engine/fix/harness/test-parts';
+import { scriptsOfPackage } from '../../engine/fix/package-scripts';
 import { isRecord, parseJson } from '../../engine/ledger/json';
 import type { Revision } from './revision';
 
@@ -23,7 +24,7 @@ export async function namedHarness(revision: Revision, folder: string, command: 
   const resolve = (names: readonly string[], from: string): string[] =>
     names.flatMap((name) => possiblePaths(name, [from, folder]).find(revision.has) ?? []);
   const manifest = parseJson(await revision.read(path.join(folder, 'package.json')));
-  const scripts = isRecord(manifest) && isRecord(manifest['scripts']) ? manifest['scripts'] : {};
+  const scripts = scriptsOfPackage(manifest);
 
   const followPlugins = async (text: string, from: string): Promise<void> => {
     for (const file of resolve(pluginsNamed(text), from)) {

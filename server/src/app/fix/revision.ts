@@ -32,3 +32,8 @@ export async function openRevision(repository: Repository, commit: string): Prom
     },
   };
 }
+
+/** The text of a file that was read as Latin-1. */
+export function decoded(bytes = ''): string {
+  return new TextDecoder().decode(Buffer.from(bytes, 'latin1'));
+}

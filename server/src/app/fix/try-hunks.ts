@@ -12,6 +12,7 @@ import type { Checkouts } from './checkouts';
 import type { Plan } from './plan';
 import type { Repeats } from './repeats';
 import { DEFAULT_TIMEOUT_SECONDS } from './request';
+import { decoded } from './revision';
 import type { Side } from './sides';
 
 export interface HunkTrials extends Claim {
@@ -121,8 +122,4 @@ async function commitWithout(
     } else if (edits.length > 0) entries.set(file.path, file.parent);
   }
   return commitEntries(repository.call, patched.commit, entries);
-}
-
-function decoded(bytes = ''): string {
-  return new TextDecoder().decode(Buffer.from(bytes, 'latin1'));
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { isRecord, parseJson } from '../../engine/ledger/json';
+import { scriptsOfPackage } from '../../engine/fix/package-scripts';
+import { parseJson } from '../../engine/ledger/json';
 import type { Hindrance } from '../../engine/run/effects';
 import { LineScanner, stepNotRun, STOPPED_BY_SURROUNDINGS } from '../../engine/run/error-lines';
 import type { Masker } from '../../engine/run/mask/masker';
@@ -99,8 +100,7 @@ function scriptsIn(cwd: string): Scripts {
       return /\.(?:ba)?sh$/.test(file) || /^\uFEFF?#!.*\b(?:ba|da|z)?sh\b/.test(text) ? text : undefined;
     }),
     packageScript: orNothing((name) => {
-      const manifest = parseJson(textOf('package.json').trim());
-      const script = isRecord(manifest) && isRecord(manifest['scripts']) ? manifest['scripts'][name] : undefined;
+      const script = scriptsOfPackage(parseJson(textOf('package.json').trim()))[name];
       return typeof script === 'string' ? script : undefined;
     }),
   };

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Change } from '../../engine/run/effects';
@@ -7,7 +7,7 @@ import { Masker } from '../../engine/run/mask/masker';
 import { decodeText } from '../../engine/text/encoding';
 import { SMALL_FILE_BYTES } from '../../host/files/file-digest';
 import { filesBelow } from '../../host/files/nearby-files';
-import { ancestors, isInside, resolveLinks, statIfPresent } from '../../host/files/paths';
+import { ancestors, isInside, namesIfReadable, resolveLinks, statIfPresent } from '../../host/files/paths';
 import { isTopOfProject } from '../../host/files/project-top';
 import { readingsOf } from './env-file';
 
@@ -21,7 +21,9 @@ export function maskerFor(...folders: readonly string[]): Masker {
   const mask = new Masker();
   mask.learnVariables(process.env);
   const ways = folders.map(upToProject);
-  const above = [...new Set(ways.flat())].flatMap((folder) => namesIn(folder).map((name) => path.join(folder, name)));
+  const above = [...new Set(ways.flat())].flatMap((folder) =>
+    namesIfReadable(folder).map((name) => path.join(folder, name)),
+  );
   const starts = new Set(ways.flatMap((way) => [...way.slice(0, 1), ...way.slice(-1)]));
   for (const file of new Set([...above, ...[...starts].flatMap((start) => filesBelow(start, MAY_HOLD_SECRETS))])) {
     if (holdsSecrets(file)) learnEnvFile(mask, file);
@@ -76,12 +78,4 @@ export async function maskedSources(files: Iterable<string>, cwd: string): Promi
 function upToProject(folder: string): string[] {
   const way = [...ancestors(folder)];
   return way.slice(0, Math.max(way.findIndex(isTopOfProject), 0) + 1);
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }

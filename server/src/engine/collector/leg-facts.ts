@@ -1,5 +1,5 @@
 import type { CollectorSettings } from '../config/collector-settings';
-import { shorten } from '../text/printable';
+import { inBackticks, shorten } from '../text/printable';
 import { hasChanged } from '../run/delta';
 import type { LegFacts } from './judgement';
 import { LEGS } from './plan';
@@ -87,5 +87,5 @@ function withoutNumbers(line: string): string {
 }
 
 function quoted(text: string): string {
-  return `\`${shorten(text, LONGEST_QUOTE - 40).replaceAll('`', "'")}\``;
+  return inBackticks(text, LONGEST_QUOTE - 40);
 }

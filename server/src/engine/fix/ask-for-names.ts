@@ -1,4 +1,5 @@
 import { showingSkips } from '../test-log/commands';
+import { lastCommandOf, PACKAGE_MANAGERS, type PackageScripts } from './package-scripts';
 
 export interface NamingCommand {
   readonly command: readonly string[];
@@ -9,7 +10,6 @@ export interface NamingCommand {
 // A line for each test, and a closing list for when output garbles those. The option outlasts a later -q.
 const PYTEST_NAMES = ['--verbosity=1', '-rpfER', '-o', 'verbosity_test_cases=1'];
 const PYTEST_FLAGS = [...PYTEST_NAMES, '--continue-on-collection-errors', '--maxfail=0'];
-const PACKAGE_MANAGERS = ['npm', 'pnpm', 'yarn'];
 const LAUNCHERS = new Set([
   ...PACKAGE_MANAGERS,
   ...'npx node env exec run uv poetry pdm pipenv coverage cross-env c8 nyc'.split(' '),
@@ -19,7 +19,7 @@ const LAUNCHERS = new Set([
  * Makes a runner name every test, by flags that change only what it prints or that keep it from stopping early.
  * A command that is not understood stays as it is. `scripts` are those of the working folder's package.json.
  */
-export function askForNames(command: readonly string[], scripts: Readonly<Record<string, unknown>>): NamingCommand {
+export function askForNames(command: readonly string[], scripts: PackageScripts): NamingCommand {
   const at = runnerIndex(command);
   const runner = programName(command[at] ?? '');
   const rest = command.slice(at + 1);
@@ -64,12 +64,11 @@ function javaScriptFlags(runner: string, args: readonly string[]): string[] {
 }
 
 /** Arguments reach the end of a package script, so only its last command counts. */
-function throughScript(command: readonly string[], scripts: Readonly<Record<string, unknown>>): readonly string[] {
-  const [program = '', verb = '', named = ''] = command.filter((word) => !word.startsWith('-'));
+function throughScript(command: readonly string[], scripts: PackageScripts): readonly string[] {
+  const [program = '', ...operands] = command.filter((word) => !word.startsWith('-'));
   if (!PACKAGE_MANAGERS.includes(programName(program))) return command;
-  const script = scripts[['run', 'run-script'].includes(verb) ? named : verb === 't' ? 'test' : verb];
-  const last = typeof script === 'string' ? (script.split('&&').at(-1) ?? '') : '';
-  if (/[|;<>&#`]/.test(last)) return command;
+  const last = lastCommandOf(operands, scripts);
+  if (last === undefined) return command;
   const words = [...last.trim().split(/\s+/), ...command.slice(1).filter((word) => word !== '--')];
   const at = runnerIndex(words);
   const flags = javaScriptFlags(programName(words[at] ?? ''), words.slice(at + 1));

@@ -1,7 +1,8 @@
 import { simpleCommands } from '../check/syntax/shell/simple-commands';
 import { withoutWrappers } from '../check/syntax/shell/wrappers';
-import { isRecord, parseJson } from '../ledger/json';
+import { parseJson } from '../ledger/json';
 import { askForNames, programName } from './ask-for-names';
+import { PACKAGE_MANAGERS, scriptName, scriptsOfPackage, type PackageScripts } from './package-scripts';
 
 /** Gives a file's text by its path from the working folder, and nothing where there is no such file. */
 export type ReadFile = (path: string) => Promise<string>;
@@ -67,10 +68,7 @@ async function scriptsOf([first = '', ...args]: readonly string[], read: ReadFil
     const inline = args[args.findIndex((word) => /^-\w{0,8}c$/.test(word)) + 1];
     return [args.some((word) => /^-\w{0,8}c$/.test(word)) ? (inline ?? '') : await read(operand)].filter(Boolean);
   }
-  if (['npm', 'pnpm', 'yarn'].includes(program)) {
-    const [verb = '', named = ''] = operands;
-    return packageScripts([['run', 'run-script'].includes(verb) ? named : verb === 't' ? 'test' : verb], read);
-  }
+  if (PACKAGE_MANAGERS.includes(program)) return packageScripts([scriptName(operands)], read);
   if (['run-s', 'npm-run-all'].includes(program)) return packageScripts(operands, read);
   if (program === 'make') return recipes(await firstOf(['GNUmakefile', 'makefile', 'Makefile'], read), operands);
   if (program === 'just') return recipes(await firstOf(['justfile', 'Justfile'], read), operands);
@@ -84,9 +82,8 @@ async function firstOf(paths: readonly string[], read: ReadFile): Promise<string
   return (await Promise.all(paths.map(read))).find(Boolean) ?? '';
 }
 
-async function scriptsIn(read: ReadFile): Promise<Readonly<Record<string, unknown>>> {
-  const manifest = parseJson(await read('package.json'));
-  return isRecord(manifest) && isRecord(manifest['scripts']) ? manifest['scripts'] : {};
+async function scriptsIn(read: ReadFile): Promise<PackageScripts> {
+  return scriptsOfPackage(parseJson(await read('package.json')));
 }
 
 async function packageScripts(names: readonly string[], read: ReadFile): Promise<string[]> {

@@ -1,5 +1,6 @@
 import { Buffer } from 'node:buffer';
 import { basename } from 'node:path/posix';
+import { anyOf } from '../text/matches';
 
 type Stream = 'stdout' | 'stderr';
 
@@ -62,7 +63,7 @@ export class LineScanner {
   private readonly patterns: Readonly<Record<Stream, RegExp>>;
 
   constructor({ stdout, stderr }: LinePatterns) {
-    this.patterns = { stdout: anyOf(stdout), stderr: anyOf(stderr) };
+    this.patterns = { stdout: anyOf(stdout, 'm'), stderr: anyOf(stderr, 'm') };
   }
 
   write(chunk: Uint8Array, stream: Stream): void {
@@ -74,8 +75,4 @@ export class LineScanner {
     const line = text.slice(text.lastIndexOf('\n', match.index) + 1).split('\n', 1)[0] ?? '';
     this.line = Buffer.from(line, 'latin1').toString('utf8').trim();
   }
-}
-
-function anyOf(patterns: readonly RegExp[]): RegExp {
-  return new RegExp(patterns.map((pattern) => pattern.source).join('|'), 'm');
 }

@@ -1,4 +1,4 @@
-import { shorten } from '../text/printable';
+import { inBackticks } from '../text/printable';
 import { commandLine } from './command-line';
 import type { Call, Hindrance, ServiceRequest } from './effects';
 
@@ -84,5 +84,5 @@ function doubtAbout({ summary }: ServiceRequest): Hindrance {
 }
 
 function quoted(text: string): string {
-  return `\`${shorten(text, LONGEST_QUOTE).replaceAll('`', "'")}\``;
+  return inBackticks(text, LONGEST_QUOTE);
 }

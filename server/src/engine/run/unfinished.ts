@@ -1,6 +1,6 @@
 import { basename } from 'node:path/posix';
 import type { Classification, RunReason } from '../test-log/classification';
-import { shorten } from '../text/printable';
+import { inBackticks } from '../text/printable';
 import type { Hindrance } from './effects';
 
 /** How a run ended. Its secrets are masked. */
@@ -31,7 +31,7 @@ const UNRUN_TESTS: Partial<Readonly<Record<RunReason, string>>> = {
 };
 
 export function printed(line: string): Hindrance {
-  return unfinished(`It printed \`${shorten(line.trim(), LONGEST_QUOTE).replaceAll('`', "'")}\`.`);
+  return unfinished(`It printed ${inBackticks(line.trim(), LONGEST_QUOTE)}.`);
 }
 
 /** The sandbox sees most prompts itself. This one is left: it came after the last answer that the user gave. */

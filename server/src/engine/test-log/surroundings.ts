@@ -1,3 +1,4 @@
+import { anyOf } from '../text/matches';
 import type { LogLine } from './classification';
 import { quote, type ReportedRun } from './reported-run';
 import { StatedExits, type StatedExit } from './stated-exits';
@@ -77,8 +78,4 @@ function kindOf(text: string): Complaint['kind'] | undefined {
   if (FAILED_TESTS.test(text)) return 'failed-tests';
   if (SECOND_HAND.test(text)) return undefined;
   return FAILURE.test(text) ? 'failure' : MENTION.test(text) ? 'mention' : undefined;
-}
-
-function anyOf(patterns: readonly RegExp[]): RegExp {
-  return new RegExp(patterns.map(({ source }) => source).join('|'), patterns[0]?.flags);
 }

@@ -1,3 +1,5 @@
+import { anyOf } from '../text/matches';
+
 /** A connection that was not made, or a port that could not be opened. */
 export interface Unreachable {
   readonly kind: 'no-connection' | 'port-in-use';
@@ -49,8 +51,4 @@ export function unreachableAdvice({ kind, service }: Unreachable): string {
     `${service ?? 'A service'} could not be reached. Start it; in the sandbox, also give --read ${name}, ` +
     `or --connect ${name} if the tests write to it.`
   );
-}
-
-function anyOf(patterns: readonly RegExp[]): RegExp {
-  return new RegExp(patterns.map(({ source }) => source).join('|'));
 }

@@ -42,3 +42,8 @@ export function forEachMatch(text: string, pattern: RegExp, visit: (match: RegEx
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
+
+/** Unless `flags` are given, it has the first pattern's. */
+export function anyOf(patterns: readonly RegExp[], flags = patterns[0]?.flags): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join('|'), flags);
+}

@@ -28,3 +28,8 @@ function escapeCharacter(character: string): string {
   const code = character.charCodeAt(0);
   return code < 0x100 ? `\\x${code.toString(16).padStart(2, '0')}` : `\\u${code.toString(16)}`;
 }
+
+/** For a sentence in which backticks mark code. */
+export function inBackticks(text: string, most = Infinity): string {
+  return `\`${shorten(text, most).replaceAll('`', "'")}\``;
+}

@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
+import { readdirSync, readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { messageOf, UsageError } from '../../engine/errors';
 
@@ -69,5 +69,14 @@ export function* ancestors(folder: string): Generator<string> {
   for (let current = folder; ; current = path.dirname(current)) {
     yield current;
     if (path.dirname(current) === current) return;
+  }
+}
+
+/** None where the folder cannot be read. */
+export function namesIfReadable(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
   }
 }

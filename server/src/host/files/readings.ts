@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, readlinkSync, statSync, watch } from 'node:fs';
+import { readFileSync, readlinkSync, statSync, watch } from 'node:fs';
 import type { BigIntStats, FSWatcher } from 'node:fs';
 import path from 'node:path';
 import { throwIfCancelled } from '../../engine/errors';
 import type { Reading } from '../../engine/collector/evidence';
 import { sha256 } from '../../engine/text/digest';
 import { sha256OfFile, SMALL_FILE_BYTES } from './file-digest';
-import { errorCode } from './paths';
+import { errorCode, namesIfReadable } from './paths';
 import { lstatIfPresent, stampOf } from './links';
 import { readWhatIsQueued } from '../process/run-process';
 import { takingTurns } from '../turns';
@@ -47,7 +47,7 @@ export class FileReader {
     if (!topStats?.isDirectory()) return { reading: await this.file(top), entries };
     const contents = createHash('sha256');
     let bytes = 0;
-    const queue = namesIn(top);
+    const queue = namesIfReadable(top).sort();
     for (const name of queue) {
       const file = path.join(top, name);
       const stats = lstatIfPresent(file);
@@ -55,7 +55,7 @@ export class FileReader {
       const digest = await this.digest(file, stats);
       contents.update(`${name}\0${digest}\0`);
       entries.set(name, `${stampOf(stats)} ${digest}`);
-      if (stats.isDirectory()) for (const child of namesIn(file)) queue.push(`${name}/${child}`);
+      if (stats.isDirectory()) for (const child of namesIfReadable(file).sort()) queue.push(`${name}/${child}`);
       else bytes += Number(stats.size);
       await this.takeTurn();
     }
@@ -123,13 +123,5 @@ function statFollowing(file: string): BigIntStats | undefined {
     return statSync(file, { bigint: true, throwIfNoEntry: false });
   } catch {
     return undefined;
-  }
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch {
-    return [];
   }
 }

@@ -9,6 +9,7 @@ import {
 } from '../../engine/services/http';
 import { excerpt } from '../../engine/services/excerpt';
 import type { ConnectionLog } from '../../engine/services/traffic';
+import { inBackticks } from '../../engine/text/printable';
 import { nowMs } from '../clock';
 import type { Target } from './link';
 
@@ -69,7 +70,7 @@ export class Exchange {
     { method, target }: Head,
     private readonly log: ConnectionLog,
   ) {
-    this.shown = `\`${excerpt(`${method} ${target}`).replaceAll('`', "'")}\``;
+    this.shown = inBackticks(excerpt(`${method} ${target}`));
     log.failed(`did not answer ${this.shown} in time`, this.shown);
   }
 

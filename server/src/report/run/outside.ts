@@ -4,6 +4,7 @@ import type { OutsideEffects } from '../../engine/run/outside';
 import { markdownCode, markdownMessage } from '../../engine/text/markdown';
 import { shorten } from '../../engine/text/printable';
 import { plural, printable, type Paint } from '../terminal';
+import { placeText } from './origin';
 
 type Shown = OutsideEffects & { readonly hindrances?: readonly Hindrance[] };
 
@@ -107,5 +108,5 @@ function hindrancesOf({ hindrances = [] }: Shown): string[] {
 }
 
 function origin(cause: Cause | undefined): string | undefined {
-  return cause && `by ${cause.path}:${cause.line}`;
+  return cause && `by ${placeText(cause)}`;
 }

@@ -3,6 +3,7 @@ import type { Classification } from '../../test-log/classification';
 import { escapeRegExp } from '../../text/matches';
 import { programName, type NamingCommand } from '../ask-for-names';
 import { NamedTests } from '../named-tests';
+import { lastCommandOf, PACKAGE_MANAGERS, type PackageScripts } from '../package-scripts';
 import { ownName } from '../test-ids';
 
 /** Tests of an earlier run, and the runner that reported them. */
@@ -29,7 +30,7 @@ export function selectionOf({ runner, tests }: Classification, wanted: readonly 
 export function selectTests(
   command: readonly string[],
   { runner, ids }: Selection,
-  scripts: Readonly<Record<string, unknown>>,
+  scripts: PackageScripts,
 ): NamingCommand | undefined {
   const names = [...new Set(ids.map(ownName))];
   const arePlain = names.every((name) => /^\w+$/.test(name));
@@ -90,13 +91,13 @@ function throughScript(
   command: readonly string[],
   runner: string,
   flag: string,
-  scripts: Readonly<Record<string, unknown>>,
+  scripts: PackageScripts,
 ): NamingCommand | undefined {
-  const [program = '', verb = '', named = ''] = command.filter((word) => !word.startsWith('-'));
+  const [program = '', ...operands] = command.filter((word) => !word.startsWith('-'));
   const manager = programName(program);
-  const script = scripts[['run', 'run-script'].includes(verb) ? named : verb === 't' ? 'test' : verb];
-  const last = typeof script === 'string' ? (script.split('&&').at(-1) ?? '') : '';
-  const endsInRunner = !/[|;<>&#`]/.test(last) && last.split(/\s+/).some((word) => programName(word) === runner);
-  if (!['npm', 'pnpm', 'yarn'].includes(manager) || !endsInRunner) return undefined;
+  const endsInRunner = lastCommandOf(operands, scripts)
+    ?.split(/\s+/)
+    .some((word) => programName(word) === runner);
+  if (!PACKAGE_MANAGERS.includes(manager) || !endsInRunner) return undefined;
   return { command: [...command, ...(manager === 'npm' && !command.includes('--') ? ['--'] : []), flag] };
 }

@@ -37,9 +37,10 @@ export type Found = readonly [start: number, end: number];
 /** Where a text holds a secret that its shape or its neighbours give away. */
 export function secretsIn(text: string, kind: TextKind): Found[] {
   const led = AFTER_A_LEAD.flatMap((pattern) => groupsOf(text, pattern));
-  const named = MAY_NAME_SECRET.test(text) ? [ASSIGNMENT, OPTION].flatMap((each) => namedValues(text, each, kind)) : [];
-  const settings = MAY_NAME_SECRET.test(text) ? secretSettingsIn(text) : [];
-  return [...led, ...privateKeysIn(text), ...named, ...settings, ...knownTokensIn(text)].filter(
+  const named = MAY_NAME_SECRET.test(text)
+    ? [...[ASSIGNMENT, OPTION].flatMap((each) => namedValues(text, each, kind)), ...secretSettingsIn(text)]
+    : [];
+  return [...led, ...privateKeysIn(text), ...named, ...knownTokensIn(text)].filter(
     (found) => !NO_SECRET.test(text.slice(...found)),
   );
 }

@@ -1,4 +1,5 @@
 import { loadModule } from 'libpg-query';
+import { inBackticks } from '../../text/printable';
 import { connectionSummary } from '../greeting';
 import type { Ends, Relay } from '../relay';
 import { AbsentServer } from './absent-server';
@@ -139,7 +140,7 @@ export class PostgresRelay implements Relay<Message, Message> {
     const { replies, ends } = this;
     const { code, text } = errorIn(reply);
     const judged = replies.first?.judged;
-    const shown = judged ? `\`${describe(judged.statement.text).summary.replaceAll('`', "'")}\`` : 'A statement';
+    const shown = judged ? inBackticks(describe(judged.statement.text).summary) : 'A statement';
     let answer = reply.bytes;
     if (code === WRITE_IN_READ_ONLY && judged?.risk.writes === 'maybe' && !session.transaction.isInBlock) {
       await session.list({ ...judged, effect: 'changes', risk: { ...STOPPED_WRITE, lasts: true } });

@@ -1,9 +1,9 @@
-import { readdirSync, type BigIntStats } from 'node:fs';
+import type { BigIntStats } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Change, SandboxFault } from '../../../engine/run/effects';
 import { lstatIfPresent } from '../../files/links';
-import { ancestors, resolveLinks } from '../../files/paths';
+import { ancestors, namesIfReadable, resolveLinks } from '../../files/paths';
 import { holds, KERNEL_FOLDERS } from '../machine';
 import { openedPath, OPENING_CALLS, pathsOf, type CallReader, type SystemCall } from '../strace';
 
@@ -104,7 +104,8 @@ function namesOf(files: readonly BigIntStats[], places: readonly string[]): Map<
       if (missing === 0 || entries > Math.min(limit, MOST_SEARCHED_ENTRIES)) break;
       if (seen.has(folder)) continue;
       seen.add(folder);
-      for (const file of listing(folder)) {
+      for (const name of namesIfReadable(folder)) {
+        const file = path.join(folder, name);
         const stats = lstatIfPresent(file);
         entries++;
         if (stats?.isDirectory() && files.some(({ dev }) => dev === stats.dev)) queue.push(file);
@@ -117,12 +118,4 @@ function namesOf(files: readonly BigIntStats[], places: readonly string[]): Map<
 
 function identityOf({ dev, ino }: BigIntStats): string {
   return `${dev}:${ino}`;
-}
-
-function listing(folder: string): string[] {
-  try {
-    return readdirSync(folder).map((name) => path.join(folder, name));
-  } catch {
-    return [];
-  }
 }

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { SandboxFault } from '../../../engine/run/effects';
 import { CANNOT_START } from '../../../engine/run/error-lines';
 import { isIgnoredStep, mayHideErrors, quietPrograms } from '../../../engine/run/ignored-steps';
+import { inBackticks } from '../../../engine/text/printable';
 import { statIfPresent } from '../../files/paths';
 import { findProgram } from '../../process/programs';
 import { programOf, stringsIn, type CallReader, type TracedProcess } from '../strace';
@@ -58,7 +59,7 @@ export function watchHiddenSteps(reader: CallReader, tracesWrites: boolean): Com
     );
     for (const [name, line] of [...new Map(told)].slice(0, MOST_NAMES)) {
       if (name && isIgnoredStep(scripts, name, 'shell'))
-        return unfinished(`Its step \`${name}\` did not start: \`${line.trim().replaceAll('`', "'")}\`.`);
+        return unfinished(`Its step \`${name}\` did not start: ${inBackticks(line.trim())}.`);
     }
     if (tracesWrites || !mayRepeat || !mayHideErrors(scripts)) return [];
     const absent = quietPrograms(scripts).filter((name) => !started.has(name));
