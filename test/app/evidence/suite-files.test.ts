@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { suiteDigest, suiteFiles } from '../../../server/src/app/evidence/suite-files';
@@ -6,9 +7,12 @@ import { scratch } from '../../support/folders';
 const FILES = ['app.py', 'package.json', 'test_top.py', 'tests/conftest.py', 'tests/out.log', 'tests/unit/test_a.py'];
 
 test.each([
-  ['pytest', 'test_top.py tests/conftest.py tests/unit/test_a.py'],
-  ['pytest tests/unit', 'tests/unit/test_a.py'],
-  ['pytest test_top.py tests/unit/test_a.py::test_one', 'test_top.py tests/unit/test_a.py'],
+  ['pytest', 'package.json test_top.py tests/conftest.py tests/unit/test_a.py'],
+  ['pytest tests/unit', 'package.json tests/conftest.py tests/unit/test_a.py'],
+  [
+    'pytest test_top.py tests/unit/test_a.py::test_one',
+    'package.json test_top.py tests/conftest.py tests/unit/test_a.py',
+  ],
   ['npm test', 'package.json test_top.py tests/conftest.py tests/unit/test_a.py'],
 ])('`%s` rests on %s', async (command, expected) => {
   const cwd = scratch(Object.fromEntries(FILES.map((name) => [name, name])));
@@ -16,21 +20,33 @@ test.each([
   expect(files.map((file) => path.relative(cwd, file.path)).sort()).toEqual(expected.split(' '));
 });
 
+const PROJECT = {
+  Makefile: 'test:\n\tcd api && $(PYTHON) -m pytest\n',
+  'run_tests.sh': '#!/bin/sh\nexec .venv/bin/pytest "$@"\n',
+  'selftest.sh': '# We make no use of pytest.\necho "1 passed, 0 failed"\n',
+  'ci.ini': '',
+  'pytest.ini': '',
+  'api/pyproject.toml': '',
+  'api/test_api.py': '',
+  'test/test_a.py': 'import pytest\n',
+  'test/out.log': '',
+};
+const ALL = 'Makefile api/pyproject.toml api/test_api.py pytest.ini run_tests.sh selftest.sh test/test_a.py';
+
 test.each([
-  ['python3 -m pytest tests', 'conftest.py pyproject.toml pytest.ini'],
-  ['.venv/bin/pytest tests', 'conftest.py pyproject.toml pytest.ini'],
-  ['npx vitest run tests', 'vitest.config.ts'],
-  ['prove tests', ''],
-])("`%s` also rests on its runner's settings: %s", async (command, expected) => {
-  const names = ['conftest.py', 'pyproject.toml', 'pytest.ini', 'vitest.config.ts', 'tests/out.log'];
-  const cwd = scratch(Object.fromEntries(names.map((name) => [name, name])));
+  ['make test', ALL],
+  ['bash run_tests.sh', ALL],
+  ['./run_tests.sh', ALL],
+  ['hatch run all', ALL],
+  ['python3 -m pytest test', 'Makefile pytest.ini test/test_a.py'],
+  ['.venv/bin/pytest -c ci.ini api/test_api.py', 'Makefile api/pyproject.toml api/test_api.py ci.ini pytest.ini'],
+  ['bash selftest.sh', 'selftest.sh'],
+  ['python3 test/test_a.py', 'test/test_a.py'],
+])("`%s` rests on its runner's settings, however that is started", async (command, expected) => {
+  const cwd = scratch(PROJECT);
+  chmodSync(path.join(cwd, 'run_tests.sh'), 0o755);
   const files = await suiteFiles({ command: command.split(' '), cwd });
-  expect(
-    files
-      .map((file) => path.relative(cwd, file.path))
-      .sort()
-      .join(' '),
-  ).toBe(expected);
+  expect(files.map((file) => path.relative(cwd, file.path)).sort()).toEqual(expected.split(' '));
 });
 
 test('different tests under one command are different suites, wherever the project lies', async () => {
