@@ -185,17 +185,24 @@ describe('a suite that writes the live file', () => {
     const { folder, server, lenses, gate } = await gated('echo "1 passed, 0 failed"\n');
     const isShown = async () => (await lenses())[0].includes('live data CHANGED');
     await gate(false);
+    const harmful = readFileSync(path.join(folder, 'suite.sh'), 'utf8');
     writeFiles(folder, { 'suite.sh': 'echo "1 passed, 0 failed"\n' });
     await gate(undefined);
     expect((await lenses())[0]).toMatch(/^✓ gate passed.*live data CHANGED/);
     writeFiles(folder, { 'data/snapshot.json': SNAPSHOT });
     await expect.poll(isShown, PATIENCE).toBe(false);
-    writeFiles(folder, { 'data/snapshot.json': '{}\n' });
-    await expect.poll(isShown, PATIENCE).toBe(true);
+
+    // An honest deploy after that is not the old gate's doing, for this server or the next.
+    writeFiles(folder, { 'data/snapshot.json': '{"deployed": true}\n' });
+    const changesIn = async (each) => (await each.request('gateproof/evidence', {})).collectors[0].realChanges;
+    expect([await changesIn(server), await changesIn(await startLanguageServer(folder))]).toEqual([[], []]);
+
+    writeFiles(folder, { 'suite.sh': harmful });
+    await gate(false);
+    expect(await isShown()).toBe(true);
     await server.request('gateproof/dismiss', { trusted: true, key: path.join(folder, NAME) });
     expect(await isShown()).toBe(false);
-    const later = await startLanguageServer(folder);
-    expect((await later.request('gateproof/evidence', {})).collectors[0].realChanges).toEqual([]);
+    expect(await changesIn(await startLanguageServer(folder))).toEqual([]);
   });
 
   test('and is then edited so that it cannot be judged, stays red, shows that run and blames no line', async () => {

@@ -28,7 +28,7 @@ class Project {
   live = 0;
   /** A run changed the live file, and the user has neither restored it nor dismissed that. */
   isHarmed = false;
-  private dismissedAt?: string;
+  private readonly settled = new Map();
   private clock = 0;
   private edits = 0;
 
@@ -44,7 +44,7 @@ class Project {
     if (verb === 'add') this.tests++;
     if (verb === 'break' || verb === 'mend') this.isBroken = verb === 'break';
     if (verb === 'restore') [this.live, this.isHarmed] = [0, false];
-    if (verb === 'dismiss') [this.dismissedAt, this.isHarmed] = [this.history[0]?.recordedAt, false];
+    if (verb === 'dismiss') [, this.isHarmed] = [this.settled.set(LIVE, this.history[0]?.recordedAt), false];
     if (verb === 'forget') [this.history.length, this.runs.length, this.isHarmed] = [0, 0, false];
     // Nothing starts while the project file cannot be read.
     if (this.isBroken) return this;
@@ -65,7 +65,7 @@ class Project {
       hasSuite: true,
       unsavedReads: [],
       tests: this.testFiles,
-      dismissedAt: this.dismissedAt,
+      settled: this.settled,
     };
     const partOf = (file) => Object.keys(PATHS).find((part) => PATHS[part] === file) ?? file;
     return collectorView(records, {

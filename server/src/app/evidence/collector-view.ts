@@ -10,8 +10,8 @@ import { findProjectFile } from '../../host/files/project';
 import { Projects } from '../../host/files/projects';
 import { settingsIn, type SettingsForFile } from '../collector/collector-settings';
 import { readEvidenceHistory } from '../ledger/read-evidence';
-import { dismissedAt } from './forget';
 import { evidenceWithoutPrivateText } from './private-text';
+import { settleRestored } from './settled';
 import { findTests } from './suite-files';
 import { ledgersNear, nameIn, Problems, projectFolder, type EvidenceScope } from './survey';
 import { track, type Tracked } from './tracked';
@@ -61,7 +61,7 @@ export class LedgerReader {
       name: nameIn(folders, file),
       history,
       tests: tests.files,
-      dismissedAt: history[0] && dismissedAt(file, ledgers),
+      settled: await settleRestored({ collector: file, ledgers }, history),
       pairs: withoutRepeats(newestFirst(histories.flatMap(({ pairs }) => pairs))),
       hasSuite: settings?.settings.suite !== undefined,
       projectFile: settings?.listed ? settings.project?.file : undefined,

@@ -3,18 +3,14 @@ import path from 'node:path';
 import { UndecidedError } from '../../engine/errors';
 import { causeOf, displayPath } from '../../host/files/paths';
 import { requireKnownFormat } from '../../host/ledger/format';
-import { evidenceFolder, type Ledger } from '../../host/ledger/layout';
-import { namesIn, readBounded } from '../../host/ledger/read';
-import { prepareLedger, writeWhole } from '../../host/ledger/write';
-import { toStoredPath } from '../ledger/stored-paths';
+import type { Ledger } from '../../host/ledger/layout';
+import { namesIn } from '../../host/ledger/read';
 
 export interface RecordFolder {
   readonly ledger: Ledger;
   /** It holds the records of one collector or rehearsal. */
   readonly folder: string;
 }
-
-const DISMISSAL = 'dismissed';
 
 /**
  * Removes every record, and counts them. One that stayed would become the newest, and bring back a verdict that was
@@ -36,23 +32,4 @@ export async function forgetRecords(places: readonly RecordFolder[]): Promise<nu
     forgotten += records.length;
   }
   return forgotten;
-}
-
-/** Notes that the user has seen what a collector's runs really changed, up to the record of this time. */
-export async function dismissChanges(collector: string, ledger: Ledger, recordedAt: string): Promise<void> {
-  await prepareLedger(ledger);
-  await writeWhole(ledger, dismissalFile(collector, ledger), recordedAt);
-}
-
-export function dismissedAt(collector: string, ledgers: readonly Ledger[]): string | undefined {
-  const notes = ledgers.map((ledger) => readBounded(dismissalFile(collector, ledger)));
-  const times = notes.flatMap((note) => (note.ok ? Buffer.from(note.value).toString().trim() : []));
-  return times
-    .filter((time) => Date.parse(time) > 0)
-    .sort()
-    .at(-1);
-}
-
-function dismissalFile(collector: string, ledger: Ledger): string {
-  return path.join(evidenceFolder(ledger, toStoredPath(ledger, collector)), DISMISSAL);
 }

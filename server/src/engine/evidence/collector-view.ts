@@ -1,7 +1,7 @@
 import type { ArtifactEvidence, SubjectEvidence } from '../collector/evidence';
 import type { FileNow, Present } from './staleness';
 import { collectorResult } from './collector-result';
-import { isRestored, unrestored } from './real-changes';
+import { isRestored, unrestored, type Settled } from './real-changes';
 import { collectorStatus, shownGate } from './status';
 import type { ArtifactView, CollectorView, DeployedNow } from './view';
 
@@ -14,12 +14,11 @@ export interface CollectorRecords extends Pick<
   readonly history: readonly SubjectEvidence[];
   /** The test files that the suite's command would find now. */
   readonly tests?: readonly string[];
-  /** ISO 8601. The user has seen the real changes up to then. */
-  readonly dismissedAt?: string;
+  readonly settled?: Settled;
 }
 
 export function collectorView(records: CollectorRecords, present: Present): CollectorView {
-  const { history, tests: _tests, dismissedAt, ...known } = records;
+  const { history, tests: _tests, settled, ...known } = records;
   const status = collectorStatus(history, present, newTests(records));
   return {
     kind: 'collector',
@@ -31,7 +30,7 @@ export function collectorView(records: CollectorRecords, present: Present): Coll
     evidence: history[0],
     gate: shownGate(history)?.gate,
     artifacts: artifactsBehind(history).map((artifact) => artifactView(artifact, present)),
-    realChanges: unrestored(history, dismissedAt)
+    realChanges: unrestored(history, settled)
       .filter((change) => !isRestored(change, present.file(change.path)))
       .map(({ path, recordedAt }) => ({ path, recordedAt })),
   };
@@ -39,9 +38,9 @@ export function collectorView(records: CollectorRecords, present: Present): Coll
 
 /** The files that the view depends on, besides the ledger and the project file. */
 export function filesBehind(records: CollectorRecords): string[] {
-  const { key, history, dismissedAt } = records;
+  const { key, history, settled } = records;
   const files = artifactsBehind(history).flatMap(({ path, deployed }) => (deployed ? [path, deployed.path] : path));
-  const others = [...(shownGate(history)?.gate.files ?? []), ...unrestored(history, dismissedAt)];
+  const others = [...(shownGate(history)?.gate.files ?? []), ...unrestored(history, settled)];
   return [...new Set([key, ...files, ...others.map(({ path }) => path), ...newTests(records)])];
 }
 

@@ -7,11 +7,14 @@ interface Seen extends RealChange {
   readonly delta: Delta;
 }
 
+/** By path, the time (ISO 8601) of the last record whose change there was seen restored, or was dismissed. */
+export type Settled = ReadonlyMap<string, string>;
+
 /**
- * The real files that a run after `dismissedAt` changed, and that no later reading found restored. A later run in the
+ * The real files that a run changed, unless that is settled or a later run found them restored. A later run in the
  * sandbox mends nothing, so it hides nothing. `history` is newest first.
  */
-export function unrestored(history: readonly SubjectEvidence[], dismissedAt = ''): Seen[] {
+export function unrestored(history: readonly SubjectEvidence[], settled?: Settled): Seen[] {
   const open = new Map<string, Seen>();
   for (const { legs, gate, recordedAt } of history.toReversed()) {
     const readings = [
@@ -24,7 +27,7 @@ export function unrestored(history: readonly SubjectEvidence[], dismissedAt = ''
       const { path } = delta;
       const known = open.get(path);
       if (known && isRestored(known, asFile(delta.before))) open.delete(path);
-      if (isReal && hasChanged(delta) && recordedAt > dismissedAt && !open.has(path))
+      if (isReal && hasChanged(delta) && recordedAt > (settled?.get(path) ?? '') && !open.has(path))
         open.set(path, { path, recordedAt, delta });
     }
   }

@@ -1,4 +1,5 @@
-import { editorLedger, ledgersOf, projectFolder } from '../../app/evidence/survey';
+import { settle } from '../../app/evidence/settled';
+import { ledgersOf, projectFolder } from '../../app/evidence/survey';
 import { recordFolders, rehearsalRecordFolders } from '../../app/evidence/editor';
 import type { TrackedRehearsal } from '../../app/evidence/rehearsal-views';
 import { UsageError } from '../../engine/errors';
@@ -77,9 +78,10 @@ export function answerSubjects(responder: Responder, { workspace }: ServerContex
   });
 
   responder.answer('gateproof/dismiss', async ({ key }) => {
-    const { dismissChanges } = await import('../../app/evidence/forget');
-    const { result } = (await find(key)).subject;
-    if (result) await dismissChanges(key, editorLedger(key, workspace.folders), result.recordedAt);
+    const { subject } = await find(key);
+    const place = { collector: key, ledgers: await ledgers() };
+    if (subject.kind === 'collector' && subject.result)
+      for (const { path } of subject.realChanges) await settle(place, path, subject.result.recordedAt);
     await subjects.reread([key]);
     return null;
   });

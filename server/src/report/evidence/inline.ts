@@ -78,7 +78,8 @@ export function subjectHover(subject: SubjectView, name: NamePath, links: readon
         ...(subject.kind === 'collector' ? collectorReadings(subject, name) : []),
       ];
   const changed = subject.kind === 'collector' ? subject.realChanges.map(({ path }) => markdownCode(name(path))) : [];
-  const alarm = changed.length > 0 && `**A run really changed ${changed.join(', ')}**, which is not restored.`;
+  const alarm =
+    changed.length > 0 && `**A run really changed ${changed.join(', ')}**, which has not been seen restored.`;
   return [[heading, ...links].join(' · '), alarm, ...paragraphs].filter(Boolean).join('\n\n');
 }
 
