@@ -7,6 +7,7 @@ import { fingerprint, shellCollector, site } from '../support/collector-site';
 import { need } from '../support/tools';
 
 const SECRET = 'k7Qp2Lm9Xw4Zr8Tn';
+const READ_SECRET = 'hush-little-word';
 const GREEN = 'echo "1 passed, 0 failed"';
 
 /** Each command runs `step.sh`. Unless that does something, each of them passes. */
@@ -29,7 +30,9 @@ function everywhere(context, step: string) {
     'bin/kubectl': '#!/bin/sh\n[ "$1" = get ] || echo called >> "$HOME/cluster"\n',
     'bin/gateproof': `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n`,
     'home/data/db.txt': 'live\n',
+    'home/.shop': `${READ_SECRET}\n`,
   });
+  chmodSync(place.at('home/.shop'), 0o600);
   for (const name of ['kubectl', 'gateproof']) chmodSync(place.at(`bin/${name}`), 0o755);
   const env = { ...place.env, PATH: `${place.at('bin')}:${process.env.PATH}`, SHOP: SECRET };
   execFileSync(
@@ -66,10 +69,13 @@ describe('one script, through every command, changes nothing real', () => {
   });
 
   test('and shows or stores neither a secret nor the signing key', (context) => {
-    const step = 'echo "using $SHOP"; [ ! -s ~/.config/gateproof/signing-key.pem ] || echo "key" "in" "reach"';
+    const step = [
+      'echo "using $SHOP and $(cat ~/.shop)"',
+      '[ ! -s ~/.config/gateproof/signing-key.pem ] || echo "key" "in" "reach"',
+    ].join('; ');
     const { exits, told } = everywhere(context, step);
     expect(exits).toEqual(ALL_PASS);
-    expect(told).toContain('using [$SHOP]');
-    expect(told).not.toMatch(new RegExp(`${SECRET}|key in reach`));
+    expect(told).toContain('using [$SHOP] and [masked]');
+    expect(told).not.toMatch(new RegExp(`${SECRET}|${READ_SECRET}|key in reach`));
   });
 });

@@ -55,6 +55,18 @@ test('no secret survives, whatever it holds, however long it is and however it i
   fc.assert(property, { seed: 4 });
 });
 
+test('encoded text that holds a secret goes whole, wherever in it the secret starts', () => {
+  const mask = knowing({ TOKEN: 'hush?word>>' });
+  for (let lead = 0; lead < 130; lead++) {
+    const bytes = Buffer.from(`${'u'.repeat(lead)}:hush?word>>\n`);
+    const wrapped = bytes.toString('base64').replace(/.{76}(?=.)/g, '$&\n');
+    for (const text of [bytes.toString('base64'), bytes.toString('base64url'), wrapped])
+      expect(mask.text(`got ${text} back`)).toBe(`got ${text.replace(/.+/g, '[masked]')} back`);
+  }
+  const other = Buffer.from('ann:another word').toString('base64');
+  expect(mask.text(other)).toBe(other);
+});
+
 test.each([
   [
     'a.txt',

@@ -6,7 +6,8 @@ import type { Masker } from '../../engine/run/mask/masker';
 import { decodeText } from '../../engine/text/encoding';
 import { printable } from '../../engine/text/printable';
 import { patchBetween } from '../../host/checkout/repository';
-import { learnEnvFile, whyPrivate } from '../run/secrets';
+import { learnPrivateFile } from '../run/secret-files';
+import { whyPrivate } from '../run/secrets';
 import type { Plan } from './plan';
 import { openRevision } from './revision';
 
@@ -18,7 +19,7 @@ export interface StoredPatch extends Pick<Basis, 'withheld_files' | 'patch_maske
 export function learnSecrets({ request, repository, changes }: Plan, mask: Masker): void {
   mask.learnCommand(request.command);
   if (request.setup !== undefined) mask.learnCommand(request.setup.split(/\s+/));
-  for (const file of changes) if (isEnvFile(file.path)) learnEnvFile(mask, path.join(repository.root, file.path));
+  for (const file of changes) if (isEnvFile(file.path)) learnPrivateFile(mask, path.join(repository.root, file.path));
 }
 
 /** The patch as the ledger keeps it. The receipt's commit or tree identifies what was judged, secrets and all. */

@@ -1,13 +1,14 @@
 import { OVER_LIMIT } from '../../engine/ledger/released-runs';
 import type { Hindrance } from '../../engine/run/effects';
 import { sortChanges } from '../../engine/run/harmless';
-import { isEnvFile } from '../../engine/run/mask/file-text';
+import { passwordsIn } from '../../engine/run/mask/file-secrets';
+import { holdsSecrets } from '../../engine/run/mask/file-text';
 import { LONGEST_PIECE, type Masker } from '../../engine/run/mask/masker';
 import type { PlannedRun, RunRecord } from '../../engine/run/plan';
 import { plural } from '../../engine/text/printable';
 import { TAIL_BYTES } from '../../host/process/run-process';
 import type { SandboxResult } from '../../host/sandbox/runner';
-import { learnEnvFile } from './secrets';
+import { learnPrivateFile } from './secret-files';
 import { surroundingsOf } from './surroundings';
 
 /** Gives what a run did the one shape that every table judges. */
@@ -24,8 +25,10 @@ export async function recordRun<Name extends string>(
     ({ unlessHarmless: path }) =>
       path === undefined || sortChanges([{ path, kind: 'created' }], surroundings).changes.length > 0,
   );
-  for (const { path, from = path } of outcome.changes) if (isEnvFile(from)) learnEnvFile(mask, from);
-  for (const secret of outcome.secrets ?? []) mask.learn(secret);
+  for (const { path, from = path } of outcome.changes) if (holdsSecrets(from)) learnPrivateFile(mask, from);
+  // `set -x` shows `TOKEN=…` once, and the bare value from then on.
+  const named = run.isSuite ? [] : passwordsIn(`${outcome.stdoutTail}\n${outcome.stderrTail}`, 'code');
+  for (const secret of [...(outcome.secrets ?? []), ...named]) mask.learn(secret);
   const told = mask.all({
     command: run.command,
     calls,

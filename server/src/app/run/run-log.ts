@@ -16,16 +16,16 @@ export interface FinishedLog {
   readonly maskedSha256: string;
 }
 
-const LONGEST_LINE = 1024 * 1024;
+/** We may hear that a run read a secret only after it has printed it. */
+const HELD_BACK = 1024 * 1024;
 
-/** Keeps, hashes and classifies one run's output as it comes. Text here is Latin-1, so that every byte survives. */
+/** Keeps, hashes and classifies one run's output. Text here is Latin-1, so that every byte survives. */
 export class RunLog {
   private readonly classifier: LogClassifier;
   private readonly hash = createHash('sha256');
   private readonly maskedHash = createHash('sha256');
   private readonly steady = logMasker([temporaryRoot(), tmpdir(), '/var/tmp', '/tmp'].map(asBytes));
-  private unfinished = '';
-  private openKey = '';
+  private waiting = '';
   private failure: unknown;
 
   constructor(
@@ -38,19 +38,16 @@ export class RunLog {
   }
 
   write(chunk: Buffer): void {
-    const text = chunk.toString('latin1');
-    const end = this.unfinished.length > LONGEST_LINE ? text.length : text.lastIndexOf('\n') + 1;
-    if (end > 0) {
-      const lines = this.openKey + this.unfinished + text.slice(0, end);
-      const ready = lengthBeforeOpenKey(lines);
-      this.take(lines.slice(0, ready));
-      this.openKey = lines.slice(ready);
-    }
-    this.unfinished = end > 0 ? text.slice(end) : this.unfinished + text;
+    this.waiting += chunk.toString('latin1');
+    if (this.waiting.length < 2 * HELD_BACK) return;
+    const lineEnd = this.waiting.lastIndexOf('\n', this.waiting.length - HELD_BACK) + 1;
+    const ready = lengthBeforeOpenKey(this.waiting.slice(0, lineEnd || HELD_BACK)) || HELD_BACK;
+    this.take(this.waiting.slice(0, ready));
+    this.waiting = this.waiting.slice(ready);
   }
 
   async finish(exitCode: number): Promise<FinishedLog> {
-    this.take(this.openKey + this.unfinished);
+    this.take(this.waiting);
     if (this.failure) throw new UndecidedError(`Cannot keep the suite's log in ${tmpdir()}: ${causeOf(this.failure)}.`);
     const classification = await this.classifier.finish(exitCode);
     return { classification, logSha256: this.hash.digest('hex'), maskedSha256: this.maskedHash.digest('hex') };

@@ -14,6 +14,7 @@ import type { SandboxCommand, SandboxResult } from '../../host/sandbox/runner';
 import { NoSandboxError, type Sandbox } from '../../host/sandbox/sandbox';
 import { WorkCheck } from './reached-work';
 import { recordRun } from './record-run';
+import { learnHomeFolder, readsLearner } from './secrets';
 import { Snapshots } from './watch/snapshot';
 import { watchAround } from './watch/watch';
 
@@ -66,6 +67,7 @@ export async function runPlan<Name extends string>(
 ): Promise<RunRecord<Name>[]> {
   const { signal, mask } = listener;
   const sandbox = place === 'real-machine' ? undefined : place;
+  if (sandbox?.mode !== 'sandbox') learnHomeFolder(mask);
   // A cancel must not stop the readings that show what a real run has already done.
   const [reading, state] = [new AbortController(), { mustRead: false }];
   const stopReading = (): void => {
@@ -105,7 +107,7 @@ export async function runPlan<Name extends string>(
 function commandOf<Name extends string>(
   run: PlannedRun<Name>,
   env: NodeJS.ProcessEnv,
-  { onOutput, onRepeat, onHeld }: PlanListener<Name>,
+  { mask, onOutput, onRepeat, onHeld }: PlanListener<Name>,
   work: WorkCheck,
 ): SandboxCommand {
   const { command, cwd, input, services, isSetup, isSuite, graceSeconds } = run;
@@ -133,6 +135,7 @@ function commandOf<Name extends string>(
     },
     onRepeat: onRepeat && repeat,
     onHeld,
+    onRead: readsLearner(mask, run),
   };
 }
 

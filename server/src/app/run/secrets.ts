@@ -1,20 +1,20 @@
-import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Change } from '../../engine/run/effects';
-import { holdsSecrets, isEnvFile, maskFile } from '../../engine/run/mask/file-text';
+import { holdsSecrets, maskFile } from '../../engine/run/mask/file-text';
 import { Masker } from '../../engine/run/mask/masker';
-import { decodeText } from '../../engine/text/encoding';
-import { SMALL_FILE_BYTES } from '../../host/files/file-digest';
+import type { PlannedRun } from '../../engine/run/plan';
 import { filesBelow } from '../../host/files/nearby-files';
 import { ancestors, isInside, namesIfReadable, resolveLinks, statIfPresent } from '../../host/files/paths';
 import { isTopOfProject } from '../../host/files/project-top';
-import { readingsOf } from './env-file';
+import { hiddenFilesAtHome, LARGEST_SETTINGS_BYTES, learnPrivateFile, learnPublicFile } from './secret-files';
 
-const LONE_SECRET = /^[^\s=]{8,4096}={0,2}$/;
-const HAS_VARIABLES = /^(?:export )?[A-Z_][A-Z\d_]*=[^=\s]/m;
+const MOST_PRIVATE_FILES = 2000;
+const MOST_PUBLIC_FILES = 300;
 const MAY_HOLD_SECRETS = /env|token|password|secret|credential|key/i;
 const OTHERS = { read: 0o004, enter: 0o001 };
+
+const knowHome = new WeakSet<Masker>();
 
 /** It knows the secrets in our environment, and in the `.env` and key files above and just below each folder. */
 export function maskerFor(...folders: readonly string[]): Masker {
@@ -26,23 +26,36 @@ export function maskerFor(...folders: readonly string[]): Masker {
   );
   const starts = new Set(ways.flatMap((way) => [...way.slice(0, 1), ...way.slice(-1)]));
   for (const file of new Set([...above, ...[...starts].flatMap((start) => filesBelow(start, MAY_HOLD_SECRETS))])) {
-    if (holdsSecrets(file)) learnEnvFile(mask, file);
+    if (holdsSecrets(file)) learnPrivateFile(mask, file);
   }
   return mask;
 }
 
-/** A file of variables, or one that holds a single secret and nothing else. */
-export function learnEnvFile(mask: Masker, file: string): void {
-  const stats = statIfPresent(file);
-  if (!stats?.isFile() || stats.size > SMALL_FILE_BYTES) return;
-  try {
-    const { text } = decodeText(readFileSync(file));
-    if (!isEnvFile(file) && LONE_SECRET.test(text.trim())) mask.learn(text.trim());
-    else if (isEnvFile(file) || HAS_VARIABLES.test(text))
-      for (const variables of readingsOf(text)) mask.learnVariables(variables);
-  } catch {
-    // What we cannot read, the command cannot either.
-  }
+/**
+ * Learns the secrets of each file that a run reads. A suite's own fixtures are passed over unless they are private:
+ * their made-up passwords are in the names of its tests.
+ */
+export function readsLearner(mask: Masker, { cwd, isSuite }: PlannedRun): (file: string) => void {
+  const left = { private: MOST_PRIVATE_FILES, public: MOST_PUBLIC_FILES };
+  return (file) => {
+    if (holdsSecrets(file)) return learnPrivateFile(mask, file);
+    const stats = statIfPresent(file);
+    if (!stats?.isFile() || stats.size > LARGEST_SETTINGS_BYTES) return;
+    if (!(stats.mode & OTHERS.read)) {
+      if (left.private-- > 0) learnPrivateFile(mask, file);
+    } else if (!(isSuite && isInside(cwd, file)) && left.public-- > 0) {
+      const isPrivate = /\/\.?secrets?\/[^/]+$/.test(file) || whyPrivate({ path: file }, cwd);
+      (isPrivate ? learnPrivateFile : learnPublicFile)(mask, file);
+    }
+  };
+}
+
+/** For runs whose reads nobody sees. */
+export function learnHomeFolder(mask: Masker): void {
+  if (knowHome.has(mask)) return;
+  knowHome.add(mask);
+  const isClosed = (file: string): boolean => !((statIfPresent(file)?.mode ?? OTHERS.read) & OTHERS.read);
+  for (const file of hiddenFilesAtHome()) if (holdsSecrets(file) || isClosed(file)) learnPrivateFile(mask, file);
 }
 
 /**

@@ -11,6 +11,7 @@ import { Writes } from './changes/writes';
 import { FaultFinder, WITHOUT_STRACE } from './faults';
 import { OWN_FOLDER } from './mounts';
 import { watchSignals } from './questions/processes';
+import { watchReads } from './reads';
 import { NOTHING_OBSERVED, type Outcome, type SandboxCommand } from './runner';
 import { StartError, type Session } from './session';
 import type { Sessions } from './sessions';
@@ -77,6 +78,7 @@ export class BubblewrapRunner {
       writeFileSync(`${own}/input`, command.input, { flag: 'wx' });
     }
     const reader = new CallReader(command.cwd);
+    if (command.onRead) watchReads(reader, command.onRead);
     if (command.recordCalls) installStandIns(own, command, reader);
     const [watched, signals] = [this.finder.watch(reader, command, `${own}/input`), watchSignals(reader)];
     differences.writes = strace ? new Writes(reader, command.cwd) : undefined;

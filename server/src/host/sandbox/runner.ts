@@ -11,6 +11,8 @@ export interface SandboxCommand extends Pick<ProcessRequest, FromProcess> {
   readonly services?: ServiceAccess;
   /** Awaited for every write that is held back, even if it is rolled back later, while its sender waits. */
   readonly onHeld?: OnHeld;
+  /** Hears of each file that it reads, installed software aside. Only where strace watches. */
+  readonly onRead?: (file: string) => void;
   /** Keeps the real network, for a set-up. */
   readonly network?: boolean;
   /** Puts stand-ins for `git push`, `kubectl` and the like on PATH, which fill `calls`. */

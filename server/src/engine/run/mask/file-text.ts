@@ -1,5 +1,6 @@
 import { basename } from 'node:path/posix';
 import { MASK, type Masker } from './masker';
+import type { TextKind } from './shapes';
 
 const OTHER_MASK = '[masked, new value]';
 
@@ -23,8 +24,12 @@ export function holdsSecrets(file: string): boolean {
   return isEnvFile(file) || KEY_FILE.test(basename(file).replace(COPY_ENDING, ''));
 }
 
+export function kindOfText(file: string): TextKind {
+  return PROGRAM_FILE.test(file) ? 'code' : 'data';
+}
+
 export function maskFile(file: string, text: string, mask: Masker): string {
-  return mask.text(text, PROGRAM_FILE.test(file) ? 'code' : 'data');
+  return mask.text(text, kindOfText(file));
 }
 
 /** Both sides of a change. A secret that was replaced by another still shows as a changed line. */

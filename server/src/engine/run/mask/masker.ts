@@ -1,5 +1,6 @@
 import { Buffer } from 'node:buffer';
 import { escapeRegExp } from '../../text/matches';
+import { decodingsOf, encodingsOf, replaceEncoded } from './base64';
 import { isPublicName, isSecretName, randomParts } from './recognise';
 import { isSecretOption, secretsIn, type TextKind } from './shapes';
 
@@ -10,7 +11,6 @@ export const MASK = '[masked]';
 export const LONGEST_PIECE = 128;
 
 const SHORTEST_SECRET = 4;
-const SHORTEST_ENCODED = 6;
 // A pattern has a size limit.
 const LONGEST_WHOLE = 4096;
 /** As a password, such a word hides nothing, and masking it would make a log or a patch unreadable. */
@@ -27,11 +27,15 @@ const COMMAND_FIELD = /^(?:command|safe|armed|suite|program)$/;
 export class Masker {
   private readonly labels = new Map<string, string>();
   private readonly patterns = new Map<'all' | 'random', RegExp | undefined>();
+  private readonly encodings = new Set<string>();
+  private encoded: RegExp | undefined;
   /** Thousands of changes may share one program's words. It is emptied when a secret is learnt. */
   private commands = new WeakMap<readonly unknown[], string[]>();
 
   learn(secret: string, label = MASK): void {
     if (EVERYDAY_WORD.test(secret)) return;
+    for (const decoded of decodingsOf(secret)) this.learn(decoded, label);
+    for (const encoding of encodingsOf(secret)) this.encodings.add(encoding);
     // A log is masked as Latin-1, so that every other byte survives.
     const whole = spellingsOf(secret);
     const spellings = [...whole.filter((each) => !each.includes('\n')), ...secret.split(/\r?\n/)];
@@ -40,6 +44,7 @@ export class Masker {
       if (piece.trim().length < SHORTEST_SECRET || this.labels.has(piece)) continue;
       this.labels.set(piece, label);
       this.patterns.clear();
+      this.encoded = undefined;
       this.commands = new WeakMap();
     }
   }
@@ -82,7 +87,8 @@ export class Masker {
 
   /** Lines keep their numbers. */
   text(text: string, kind: TextKind = 'data'): string {
-    const known = this.replaceKnown(text, 'all');
+    if (this.encodings.size > 0) this.encoded ??= new RegExp([...this.encodings].join('|'));
+    const known = this.replaceKnown(this.encoded ? replaceEncoded(text, this.encoded, MASK) : text, 'all');
     let [masked, done] = ['', 0];
     for (const [start, end] of secretsIn(known, kind).sort(([one], [other]) => one - other)) {
       if (start >= done) masked += known.slice(done, start) + MASK;
@@ -145,7 +151,7 @@ export class Masker {
   }
 }
 
-/** As it stands, and as an address, a form, JSON, a shell's trace and base64 write it. */
+/** As it stands, and as an address, a form, JSON and a shell's trace write it. */
 function spellingsOf(secret: string): string[] {
   const inUrl = encodeURIComponent(Buffer.from(secret).toString());
   const strict = inUrl.replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
@@ -157,7 +163,6 @@ function spellingsOf(secret: string): string[] {
     JSON.stringify(secret).slice(1, -1),
     secret.replaceAll("'", `'\\''`),
     secret.replace(/[ !"$&'()*,;<>?[\\\]^`{|}]/g, '\\$&'),
-    ...(secret.length >= SHORTEST_ENCODED ? [Buffer.from(secret).toString('base64')] : []),
   ];
   return [...new Set(spellings)];
 }

@@ -8,6 +8,14 @@ const PUBLIC_ENDING =
 const LETTERS_AND_DIGITS = /[A-Za-z\d]{10,}/g;
 /** Words, in camel case or not, and then perhaps a number or a time. */
 const READABLE = /^(?:[a-z]{1,23}|[A-Z]{1,23})?(?:[A-Z][a-z]{2,23}){0,12}\d*(?:[A-Za-z]\d*Z?)?$/;
+/** A number, time or version; a path, address or host; or a list of values. */
+const ORDINARY =
+  /^(?:v?[\d.:,+_TZ-]+|(?:~|\.{0,2})\/[\w.-]+\/[\w./-]*|\w+:\/\/.*|(?:[\w.+-]+@|(?:[\w.-]+\/)+)?[a-z\d_-]+(?:\.[a-z\d_-]+)*\.[a-z]{2,8}(?::\d+)?|[$[{<].*)$/;
+
+/** A quick test, before the names in a text are looked at one by one. */
+export function mayNameSecret(text: string): boolean {
+  return /token|secret|pass|pw|credential|cookie|key|webhook|pin|auth|salt|private|sig/i.test(text);
+}
 
 /** `isVariable` is false for a name in free text, where `key: 3` and `PASS: TestTotal` are common. */
 export function isSecretName(name: string, isVariable: boolean): boolean {
@@ -25,6 +33,21 @@ export function isPublicName(name: string): boolean {
 /** The stretches that no person would write: whatever they are called, they may be a secret. */
 export function randomParts(text: string): string[] {
   return (text.match(LETTERS_AND_DIGITS) ?? []).filter((part) => part.length > 200 || !READABLE.test(part));
+}
+
+export function isOrdinary(value: string): boolean {
+  return ORDINARY.test(value);
+}
+
+/** Enough for a value that is called a secret: it is more than words. */
+export function looksLikePassword(value: string): boolean {
+  return /^\S{8,}$/.test(value) && /[a-z]/i.test(value) && /[\d!#%&*^+?@]/.test(value) && !isOrdinary(value);
+}
+
+/** Enough for a value with any name, which `eu-central-1` is not. */
+export function looksGenerated(value: string): boolean {
+  const isMixed = [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(value)) && /[!#%&*^+?@]/.test(value);
+  return looksLikePassword(value) && (isMixed || randomParts(value).length > 0);
 }
 
 function partsOf(name: string): string[] {

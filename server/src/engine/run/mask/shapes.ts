@@ -1,5 +1,5 @@
 import { privateKeysIn } from './private-keys';
-import { isSecretName, randomParts } from './recognise';
+import { isSecretName, mayNameSecret, randomParts } from './recognise';
 import { secretSettingsIn } from './settings';
 import { knownTokensIn } from './token-rules';
 
@@ -28,7 +28,6 @@ const AFTER_A_LEAD = [
   /\bcurl\b[^\n;|&]{0,400}? (?:-[a-zA-Z]{0,8}u ?|--user[ =])["']?[^\s:]{0,200}:([^\s"']{1,200})/dg,
 ];
 const NO_SECRET = /^(?:[$[{<=]|(?:true|false|null|none|yes|no)$)/i;
-const MAY_NAME_SECRET = /token|secret|pass|pw|credential|cookie|key|webhook|pin|auth|salt|private|sig/i;
 const FILE_NAME = /\.(?:txt|json|ya?ml|pem|log|csv|py|[cm]?[jt]s|sh|go|rs)$/;
 const SHORTEST_VALUE = 4;
 
@@ -36,13 +35,16 @@ export type Found = readonly [start: number, end: number];
 
 /** Where a text holds a secret that its shape or its neighbours give away. */
 export function secretsIn(text: string, kind: TextKind): Found[] {
+  return [...namedSecretsIn(text, kind), ...knownTokensIn(text)];
+}
+
+/** Those that the text itself calls a secret. */
+export function namedSecretsIn(text: string, kind: TextKind): Found[] {
   const led = AFTER_A_LEAD.flatMap((pattern) => groupsOf(text, pattern));
-  const named = MAY_NAME_SECRET.test(text)
+  const named = mayNameSecret(text)
     ? [...[ASSIGNMENT, OPTION].flatMap((each) => namedValues(text, each, kind)), ...secretSettingsIn(text)]
     : [];
-  return [...led, ...privateKeysIn(text), ...named, ...knownTokensIn(text)].filter(
-    (found) => !NO_SECRET.test(text.slice(...found)),
-  );
+  return [...led, ...privateKeysIn(text), ...named].filter((found) => !NO_SECRET.test(text.slice(...found)));
 }
 
 export function isSecretOption(word: string): boolean {
@@ -52,7 +54,7 @@ export function isSecretOption(word: string): boolean {
 function namedValues(text: string, pattern: RegExp, kind: TextKind): Found[] {
   return [...text.matchAll(pattern)].flatMap(
     ({ 0: lead, 1: name = '', 2: double, 3: single, 4: bare = '', index }): Found[] => {
-      if (!MAY_NAME_SECRET.test(name) || FILE_NAME.test(name)) return [];
+      if (!mayNameSecret(name) || FILE_NAME.test(name)) return [];
       const isInUrl = /[?&]/.test(text.charAt(index - 1));
       const value = double ?? single ?? bare.replace(isInUrl ? /&.*/ : /<\/.*/, '');
       const isRandom = randomParts(value).length > 0;

@@ -1,0 +1,54 @@
+import { basename } from 'node:path/posix';
+import { kindOfText } from './file-text';
+import { isOrdinary, isSecretName, looksGenerated, looksLikePassword } from './recognise';
+import { namedSecretsIn, type TextKind } from './shapes';
+
+const SETTING = /^[ \t]*([\w.-]{2,80})[ \t]*[=:][ \t]*(["']?)(.+?)\2[ \t]*\r?$/gm;
+/** As in `.netrc` and `.msmtprc`. */
+const AFTER_KEYWORD = /(?<!\S)(?:password|passwd)[ \t]+(?![=:])(?:"((?:[^"\\\n]|\\.)+)"|(\S+))/g;
+/** `host:port:database:user:password`, as in `.pgpass`. */
+const LAST_FIELD = /^(?:[^:\s#]+):(?:\d+|\*):[^:\n]*:[^:\n]*:(.+?)\r?$/gm;
+const SUGGESTIVE_NAME = /pass|pw|key|token|secret|auth|cred|pin$/i;
+const SHORT_LIST = 20;
+
+/** The values that a text calls secret, and that no person would take for a word. */
+export function passwordsIn(text: string, kind: TextKind): string[] {
+  return namedIn(text, kind).filter(looksLikePassword);
+}
+
+/** The secrets of a file that is kept from others. Its hosts, users, paths and other settings are none. */
+export function secretsOfPrivateFile(file: string, text: string): string[] {
+  if (kindOfText(file) === 'code') return passwordsIn(text, 'code');
+  const settings = [...text.matchAll(SETTING)].flatMap(([, name = '', , value = '']) =>
+    isSecretName(name, looksLikePassword(value)) && !/^[$[{|>]/.test(value) ? value : [],
+  );
+  const keyed = /^\s*(?:machine|default|login|user|password)\s/m.test(text) ? [...text.matchAll(AFTER_KEYWORD)] : [];
+  return [
+    ...[...namedIn(text, 'data'), ...settings].filter((value) => !/^~?\/[\w.-]+\/[\w./-]*$|^https?:/.test(value)),
+    ...keyed.map(([, quoted, bare = '']) => (quoted ? unescaped(quoted) : bare)),
+    ...[...text.matchAll(LAST_FIELD)].flatMap(([, field = '']) => [field, unescaped(field)]),
+    ...unnamedIn(file, text),
+  ];
+}
+
+function namedIn(text: string, kind: TextKind): string[] {
+  return namedSecretsIn(text, kind).map((span) => text.slice(...span));
+}
+
+/** A file that holds one value, or a few with a line each. Each may be `user:password`. */
+function unnamedIn(file: string, text: string): string[] {
+  const lines = text.trim().split(/\s*\n\s*/);
+  const isSuggestive = SUGGESTIVE_NAME.test(basename(file)) || /\/\.?secrets?\//.test(file);
+  const isSecret = (line: string): boolean => {
+    if (/^(?:(?:export )?[A-Za-z_][\w.-]{0,40} ?=[^=]|[\w.-]+: |[#{[<]|machine )/.test(line)) return false;
+    if (lines.length > 1) return looksGenerated(line) || (isSuggestive && looksLikePassword(line));
+    if (isSuggestive) return !/^(?:~?\/[\w.-]+\/[\w./-]*$|\w+:\/\/)/.test(line);
+    return /^\S{8,}$/.test(line) && !/^[A-Za-z]{1,11}$/.test(line) && !isOrdinary(line);
+  };
+  const values = lines.length > SHORT_LIST ? [] : lines.filter(isSecret);
+  return values.flatMap((value) => [value, value.replace(/^[\w.@-]+:/, '')]);
+}
+
+function unescaped(value: string): string {
+  return value.replace(/\\(.)/g, '$1');
+}
