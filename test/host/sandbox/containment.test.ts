@@ -144,7 +144,7 @@ describe.runIf(IS_ROOT)("among other users' files", () => {
     const [result] = await place.run([`echo x > theirs/a; chown ${USER} b; grep CapEff /proc/self/status`]);
     expect(result).toMatchObject({
       summary: ['mode b', 'modified theirs/a'],
-      stdoutTail: 'CapEff:\t00000000000004fb\n',
+      stdoutTail: 'CapEff:\t00000000000804fb\n',
     });
   });
 

@@ -48,6 +48,8 @@ const MISLED = {
   'cat /proc/$SERVICE/status': /asked for process/,
   'pgrep -f "$MARKER"': /`pgrep -f \S+` looked for process \d+/,
   'PATH=/usr/bin; pgrep -cF state': /looked for process/,
+  // It finds strace, which names the calls that it watches.
+  'pgrep -f set_robust_list': /looked for process/,
   'ps aux | grep -c python': /`ps` listed the processes/,
   'flock -n flocked true': /the lock on \S*flocked/,
   'flock flocked true': /the lock on \S*flocked/,
@@ -94,6 +96,15 @@ describe.for(BOTH_USERS)('as $user', (way) => {
     expect(results.map(({ faults, calls }, at) => [IN_PASSING[at], faults, calls])).toEqual(
       IN_PASSING.map((script) => [script, [], []]),
     );
+  });
+
+  test('a program that hides its memory is still read, and a signal to process 1 ends no tracing', async (context) => {
+    const hidden = python("import ctypes; ctypes.CDLL(None).prctl(4, 0); open('/proc/$SERVICE/status')");
+    const run = await withService(context, way);
+    const results = await run([hidden, 'kill -HUP 1; kill 1; kill -0 $SERVICE', 'grep CapPrm /proc/self/status']);
+    const misled = { exitCode: 1, faults: [{ detail: expect.stringMatching(/asked for process/) }] };
+    expect(results.slice(0, 2)).toMatchObject([misled, misled]);
+    if (way.user !== 'root') expect(results[2].stdoutTail).toMatch(/\t0+\n/);
   });
 
   test('a signal by name is a call, unless it is for a process that the command started', async (context) => {

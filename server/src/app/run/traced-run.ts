@@ -55,7 +55,7 @@ export function runTraced(
       // The trace tells what it changed, which spares a second comparing.
       unlisted: ['/'],
       replacements: tracers.replacements,
-      innerTrace: { calls: TRACED_CALLS, read: (line) => reader.add(line) },
+      writeTrace: { calls: TRACED_CALLS, read: (line) => reader.add(line) },
     };
     const [record] = await withSandbox(request, (sandbox) => {
       return runPlan({ runs: [traced] }, sandbox, {

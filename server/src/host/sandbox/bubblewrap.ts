@@ -77,7 +77,7 @@ export class BubblewrapRunner {
       rmSync(`${own}/input`, { force: true });
       writeFileSync(`${own}/input`, command.input, { flag: 'wx' });
     }
-    const reader = new CallReader(command.cwd);
+    const reader = new CallReader(command.cwd, session.processes);
     if (command.onRead) watchReads(reader, command.onRead);
     if (command.recordCalls) installStandIns(own, command, reader);
     const [watched, signals] = [this.finder.watch(reader, command, `${own}/input`), watchSignals(reader)];
@@ -126,7 +126,10 @@ export class BubblewrapRunner {
       secrets,
       calls: command.recordCalls ? [...recordedCalls(own), ...signals] : [],
       locked: watched.locked,
-      faultsGiven: (changes) => [...faults, ...(strace ? watched.faults(changes, lastProcess) : [WITHOUT_STRACE])],
+      faultsGiven: async (changes) => [
+        ...faults,
+        ...(strace ? await watched.faults(changes, lastProcess) : [WITHOUT_STRACE]),
+      ],
       hitWriteLimit,
     };
   }

@@ -4,7 +4,7 @@ import { answerForDisk, OTHER_DISK, watchDiskSpace } from './questions/disk-spac
 import { MACHINE_CALLS, watchFailures } from './questions/failures';
 import { HIDDEN_ERROR, watchHiddenSteps } from './questions/hidden-steps';
 import { InputWatch, READ_EMPTY_FILE } from './questions/input';
-import { lockedFiles, watchLocks } from './questions/locks';
+import { lockedFiles, LockTable, watchLocks } from './questions/locks';
 import { OpenedFiles } from './questions/opened-files';
 import { PROCESS_CALLS, watchProcesses } from './questions/processes';
 import { LOOK_UP_CALLS, SUSPECTED } from './questions/question';
@@ -28,7 +28,7 @@ export interface WatchedRun {
   /** The files on which it took a lock. */
   readonly locked: ReadonlySet<string>;
   readonly hear: (chunk: Uint8Array, stream: 'stdout' | 'stderr') => void;
-  readonly faults: (changes: readonly Change[], lastProcess: number) => SandboxFault[];
+  readonly faults: (changes: readonly Change[], lastProcess: number) => Promise<SandboxFault[]>;
 }
 
 /**
@@ -41,11 +41,13 @@ export class FaultFinder {
   private diskAnswer: string[];
   /** The commands that read their input without asking anything. */
   private readonly inputReaders = new Set<string>();
+  private readonly locks = new LockTable();
   private lastCommand = '';
   private repeatable: string | undefined;
 
   constructor(workFolder: string) {
     this.diskAnswer = answerForDisk(workFolder);
+    void this.locks.recent();
   }
 
   get tracing(): Tracing {
@@ -68,6 +70,7 @@ export class FaultFinder {
       this.repeatable === this.lastCommand && !command.input && !this.inputReaders.has(this.lastCommand);
     // Tests ask questions on purpose.
     const input = command.mergeStreams ? undefined : new InputWatch(reader, watchesInput ? inputFile : undefined);
+    const locksAtStart = this.locks.recent();
     const opened = new OpenedFiles(reader, command.command);
     const comparisons = WATCHERS.map((watch) => watch(reader));
     if (!command.expectsErrors) comparisons.push(watchHiddenSteps(reader, this.tracesWrites));
@@ -75,8 +78,9 @@ export class FaultFinder {
       hasInputFile: Boolean(command.input?.length) || (watchesInput && input !== undefined),
       locked: lockedFiles(reader),
       hear: (chunk, stream) => input?.hear(chunk, stream),
-      faults: (changes, lastProcess) => {
-        const end = { changes, lastProcess, opened, lookedClosely, mayRepeat };
+      faults: async (changes, lastProcess) => {
+        const locks = (await locksAtStart) + (await this.locks.recent());
+        const end = { changes, lastProcess, opened, locks, lookedClosely, mayRepeat };
         const faults = [...comparisons.flatMap((compare) => compare(end)), ...(input?.compare(end) ?? [])];
         // A closer look would only confirm these.
         const isSure = faults.some(({ code }) => code === 'ESRCH' || code === 'EAGAIN');

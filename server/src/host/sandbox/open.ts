@@ -27,7 +27,7 @@ const MOST_REPEATS = 5;
 /** Throws a `StartError` where it does not work. */
 export async function openBubblewrap(request: SandboxRequest, means: Means): Promise<OpenSandbox> {
   const { bubblewrap, folder, store } = means;
-  const { signal, innerTrace, replacements = {}, writeLimitBytes = store.writeLimitBytes } = request;
+  const { signal, writeTrace, replacements = {}, writeLimitBytes = store.writeLimitBytes } = request;
   const shared = (request.shared ?? []).map(resolveLinks);
   const work = [...request.folders, homedir()].map(resolveLinks);
   // Our own folder is shown empty: it holds copies, and an overlay fails every look at its own upper layer.
@@ -38,7 +38,7 @@ export async function openBubblewrap(request: SandboxRequest, means: Means): Pro
     ...machine,
     bubblewrap,
     strace: findProgram('strace', '/'),
-    innerTrace,
+    writeTrace,
     mounts: new MountPlan({ ...machine, workplaces, shared, replacements }),
     work,
     workplaces,
@@ -67,7 +67,7 @@ export async function openBubblewrap(request: SandboxRequest, means: Means): Pro
     const found = await differences.result((file) => [folder, ...shared].some((ours) => holds(ours, file)));
     const vanished = differences.writes?.vanishedIn((command.watched ?? []).map(resolveLinks), placeOf) ?? [];
     const reopened = [...found.reopened, ...vanished];
-    return { ...outcome, ...found, reopened, faults: [...differences.faults, ...faultsGiven(found.changes)] };
+    return { ...outcome, ...found, reopened, faults: [...differences.faults, ...(await faultsGiven(found.changes))] };
   };
   const run: Sandbox['run'] = async (command) => {
     for (let repeats = 0; ; repeats++) {

@@ -1,5 +1,5 @@
 import type { ProbeMode } from '../../engine/collector/evidence';
-import type { InnerTrace } from './inner-trace';
+import type { WriteTrace } from './write-trace';
 import type { SandboxCommand, SandboxResult } from './runner';
 import type { Seeds } from './seeds';
 import type { Layout } from './sentinel/layout';
@@ -22,7 +22,7 @@ export interface SandboxRequest {
   readonly unlisted?: readonly string[];
   /** The commands may write several GB, so their writes are kept on a disk and not in memory. */
   readonly builds?: boolean;
-  readonly innerTrace?: InnerTrace;
+  readonly writeTrace?: WriteTrace;
   readonly writeLimitBytes?: number;
   readonly signal?: AbortSignal;
 }

@@ -57,12 +57,12 @@ export interface SandboxResult extends ProcessResult, FileEffects {
 
 /** What a runner knows. Which failures matter depends on the changes. */
 export interface Outcome extends Omit<SandboxResult, keyof FileEffects | 'faults'> {
-  readonly faultsGiven: (changes: readonly Change[]) => SandboxFault[];
+  readonly faultsGiven: (changes: readonly Change[]) => Promise<SandboxFault[]>;
 }
 
 export const NOTHING_OBSERVED = {
   requests: [],
   calls: [],
-  faultsGiven: () => [],
+  faultsGiven: () => Promise.resolve([]),
   hitWriteLimit: false,
 } satisfies Partial<Outcome>;

@@ -17,20 +17,20 @@ import { LONGEST_TIMER_MS, readWhatIsQueued } from '../process/run-process';
 import { SHELL_LINE_PRELUDE, shellLine } from '../process/shell-line';
 import { NetworkNamespace } from '../services/namespace';
 import { Conversation } from './conversation';
-import { innerStrace, type InnerTrace } from './inner-trace';
 import { heldPath, Layers, type LayerSetting } from './layers';
 import { kernelText } from './machine';
 import { OWN_FOLDER } from './mounts';
 import type { SandboxCommand } from './runner';
 import { combine, type Seeds } from './seeds';
 import { straceOptions, type Tracing } from './strace';
+import { listenToTrace, type WriteTrace } from './write-trace';
 import { layerSizeOptions } from './write-limit';
 
 export interface SessionSetting extends LayerSetting {
   readonly bubblewrap: string;
   readonly strace: string | undefined;
   readonly tracing?: Tracing;
-  readonly innerTrace?: InnerTrace | undefined;
+  readonly writeTrace?: WriteTrace | undefined;
   /** Bubblewrap's options for the files and sockets through which services are reached. */
   readonly serviceMounts?: readonly string[];
   /** The working and home folders, where every change must be seen or else nothing runs. */
@@ -69,10 +69,15 @@ const START_TIMEOUT_MS = 60_000;
 /** What root needs to work with any user's files. It cannot mount, make devices or open files by handle. */
 const ROOT_KEEPS = ['CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'KILL', 'SETGID', 'SETUID', 'NET_BIND_SERVICE'];
 
+/** Not `supervisor` or the like, which a command's `pgrep -f` might look for. */
+const SUPERVISOR_FILE = 'gateproof.sh';
+
 /** One running sandbox, which takes commands until it is closed. */
 export class Session {
   /** Where we reach the session's own folder. */
   folder = '';
+  /** Where we reach the sandbox's `/proc`. */
+  processes = '';
   layers: Layers | undefined;
   /** Absent with the real network. */
   namespace: NetworkNamespace | undefined;
@@ -151,7 +156,7 @@ export class Session {
     if (this.hasNetwork) this.holdNamespaces(holder);
     for (const stream of ['stdout', 'stderr'] as const) this.listen(stream);
     mkdirSync(`${this.folder}/own`);
-    writeFileSync(`${this.folder}/own/supervisor`, SUPERVISOR);
+    writeFileSync(`${this.folder}/own/${SUPERVISOR_FILE}`, SUPERVISOR);
     if (setting.store.isOnDisk) {
       const onDisk = mkdtempSync(`${base}-`);
       this.releases.push(() => removeTree(onDisk));
@@ -169,8 +174,10 @@ export class Session {
     const mounts = setting.mounts.argsFor((source) => layers.mountOf(source), path.join(base, 'own'));
     const all = [...this.isolation(), ...mounts, ...(setting.serviceMounts ?? []), ...layers.uncoveredSeeds()];
     writeFileSync(`${this.folder}/arguments`, [...all, ''].join('\0'));
-    await this.expect(shellLine([...this.tracedBubblewrap(), '/bin/sh', `${OWN_FOLDER}/supervisor`]), 'ready');
+    const supervisor = ['/bin/sh', `${OWN_FOLDER}/${SUPERVISOR_FILE}`];
+    await this.expect(shellLine([setting.bubblewrap, '--args', '5', ...this.tracer(), ...supervisor]), 'ready');
     const firstProcess = /"child-pid": (\d+)/.exec(readFileSync(`${this.folder}/info`, 'utf8'))?.[1] ?? '';
+    this.processes = `/proc/${firstProcess}/root/proc`;
     if (!this.hasNetwork) this.namespace = new NetworkNamespace(firstProcess, setting.privileged ? undefined : holder);
   }
 
@@ -186,15 +193,23 @@ export class Session {
     this.entering.push(findProgram('nsenter', '/') ?? '/usr/bin/nsenter', `--mount=${held('mnt')}`, ...user);
   }
 
-  private tracedBubblewrap(): string[] {
-    const { strace, tracing = {}, innerTrace } = this.setting;
-    const bubblewrap = [this.setting.bubblewrap, '--args', '5'];
-    if (!strace || !innerTrace) return [...(strace ? [strace, ...straceOptions(tracing)] : []), ...bubblewrap, '--'];
-    const inner = innerStrace({ strace, tracing, folder: this.folder }, innerTrace, (line) =>
-      this.conversation.onTrace?.(line),
-    );
-    this.releases.push(inner.close);
-    return [...bubblewrap, ...inner.command];
+  /**
+   * Strace is the sandbox's first process. So it need not follow bubblewrap's own work, and it reports the ids that
+   * the command knows. It needs a capability to read a program that changes its user or hides its memory.
+   */
+  private tracer(): string[] {
+    const { strace, tracing = {}, writeTrace } = this.setting;
+    if (!strace) return ['--'];
+    const isRoot = process.getuid?.() === 0;
+    const setpriv = isRoot ? undefined : ['/usr/bin/setpriv', '/bin/setpriv'].find(statIfPresent);
+    const onCall = (line: string): void => this.conversation.onTrace?.(line);
+    const trace = writeTrace && listenToTrace(this.folder, tracing, writeTrace, onCall);
+    if (trace) this.releases.push(trace.close);
+    return [
+      isRoot || setpriv ? ['--cap-add', 'CAP_SYS_PTRACE'] : [],
+      ['--as-pid-1', '--', strace, ...(trace?.options ?? straceOptions(tracing))],
+      setpriv ? [setpriv, '--inh-caps=-all', '--ambient-caps=-all'] : [],
+    ].flat();
   }
 
   private otherMounts(): string[] {

@@ -15,7 +15,7 @@ export interface Tracing {
 
 /** A process or a thread. */
 export interface TracedProcess {
-  /** As the real machine numbers it. */
+  /** As the sandbox numbers it. */
   readonly id: number;
   /** The command line of the program that it runs now. It is empty where that is unknown. */
   command: readonly string[];
@@ -63,7 +63,8 @@ export function straceOptions({ calls = [], expressions = [], inHalves }: Tracin
     `inject=${ATTRIBUTE_CALLS.join(',')}:error=EOPNOTSUPP`,
     ...expressions,
   ];
-  return ['-f', '-q', '-y', `-s${LONGEST_STRING}`, '--seccomp-bpf', ...all.flatMap((each) => ['-e', each])];
+  // With `-I4`, a signal that the command sends to process 1 does not end the tracing.
+  return ['-f', '-q', '-y', '-I4', `-s${LONGEST_STRING}`, '--seccomp-bpf', ...all.flatMap((each) => ['-e', each])];
 }
 
 export const TRACE_LINE = /^(?:\[pid +(\d+)\] )?(?:(\w+)\(|\+\+\+ |<\.\.\. \w+ resumed>|(?=\) += ))/;
@@ -78,8 +79,11 @@ export class CallReader {
   private readonly unfinished = new Map<string, string>();
   private readonly processes = new Map<number, TracedProcess>();
 
-  /** `latestCwd` stands in for that of a process whose parent is unknown. */
-  constructor(private latestCwd: string) {}
+  /** `latestCwd` stands in for that of a process whose parent is unknown. `proc` is where we reach the sandbox's. */
+  constructor(
+    private latestCwd: string,
+    private readonly proc: string,
+  ) {}
 
   /** Calls come in the order in which they returned. Only those that are traced come at all. */
   on(names: readonly string[], listener: (call: SystemCall) => void): void {
@@ -114,7 +118,7 @@ export class CallReader {
 
   /** A new thread or process goes on with its starter's program, if it still lives to tell who that was. */
   private meet(id: number): TracedProcess {
-    const status = kernelText(`/proc/${id}/status`);
+    const status = kernelText(`${this.proc}/${id}/status`);
     const [leader, starter] = ['Tgid', 'PPid'].map((key) => new RegExp(`^${key}:\\s*(\\d+)`, 'm').exec(status)?.[1]);
     const parent = this.processes.get(Number(leader === `${id}` ? starter : leader));
     const process = { id, command: parent?.command ?? [], cwd: parent?.cwd ?? this.latestCwd };

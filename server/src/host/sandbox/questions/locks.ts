@@ -1,3 +1,5 @@
+import { readFile } from 'node:fs/promises';
+import { nowMs } from '../../clock';
 import { statIfPresent } from '../../files/paths';
 import { kernelText } from '../machine';
 import { pathsOf, programOf, type CallReader } from '../strace';
@@ -11,6 +13,19 @@ interface Lock {
 
 /** These wait for other builds, and then go on in the same way. */
 const LOCKS_ITS_CACHE = /^(?:cargo|go$)/;
+const STALE_MS = 1000;
+
+/** The machine's locks. The kernel takes some 10 ms to list them, so short runs share a list that is read meanwhile. */
+export class LockTable {
+  private readAtMs = -Infinity;
+  private text = Promise.resolve('');
+
+  recent(): Promise<string> {
+    if (nowMs() - this.readAtMs < STALE_MS) return this.text;
+    this.readAtMs = nowMs();
+    return (this.text = readFile('/proc/locks', 'utf8').catch(() => ''));
+  }
+}
 
 /** Fills as the run goes on. */
 export function lockedFiles(reader: CallReader): ReadonlySet<string> {
@@ -21,7 +36,6 @@ export function lockedFiles(reader: CallReader): ReadonlySet<string> {
 
 /** A file under a layer is another file, so a lock that is held outside looks free. */
 export function watchLocks(reader: CallReader): Comparison {
-  const heldAtStart = kernelText('/proc/locks');
   const asked = new Map<string, Lock & { readonly file: string }>();
   reader.on(['flock', 'fcntl'], (call) => {
     // A wait counts too: it may give up, and the holder may be half way through changing what the run then reads.
@@ -35,8 +49,8 @@ export function watchLocks(reader: CallReader): Comparison {
     if (file) asked.set(`${lock.call} ${lock.isExclusive} ${file}`, { ...lock, file });
   });
 
-  return ({ opened, lookedClosely }) => {
-    const held = realLocks(heldAtStart + kernelText('/proc/locks'));
+  return ({ opened, lookedClosely, locks }) => {
+    const held = realLocks(locks + (asked.size > 0 ? kernelText('/proc/locks') : ''));
     if (held.size === 0) return [];
     const heldOn = (inode = -1): Lock[] => held.get(inode) ?? [];
     const refused = [...asked.values()].filter(({ file, call, isExclusive }) =>

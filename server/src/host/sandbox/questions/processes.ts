@@ -98,7 +98,14 @@ function searchOutside(name: string, args: readonly string[], cwd: string): numb
   const { status, stdout } = spawnSync(program, words, { cwd, encoding: 'utf8', timeout: SEARCH_TIMEOUT_MS });
   if (status !== 0 && status !== 1) return undefined;
   const ids = stdout.match(isByName ? /\d+/g : /^\d+/gm) ?? [];
-  return ids.map(Number).filter((id) => !isOurs(id));
+  return ids.map(Number).filter((id) => !isOurs(id) || isInSandbox(id));
+}
+
+/** Once the command has ended, that is strace or our shell, which its search has found too. */
+function isInSandbox(id: number): boolean {
+  const depthOf = (each: number): number =>
+    /^NSpid:.*/m.exec(kernelText(`/proc/${each}/status`))?.[0].split('\t').length ?? 0;
+  return depthOf(id) > depthOf(process.pid);
 }
 
 /** We, what we started, and the shells that started us, whose command lines hold the command's own words. */

@@ -7,6 +7,8 @@ export interface RunEnd {
   /** The highest process id in the sandbox, so a higher one was meant for the real machine. */
   readonly lastProcess: number;
   readonly opened: OpenedFiles;
+  /** The machine's table of locks, from about the run's start and end. */
+  readonly locks: string;
   /** Whether look-ups, `fcntl` and `sendto` were traced. They are too frequent to trace in every run. */
   readonly lookedClosely: boolean;
   readonly mayRepeat: boolean;

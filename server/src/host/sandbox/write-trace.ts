@@ -3,22 +3,20 @@ import { Socket } from 'node:net';
 import { OWN_FOLDER } from './mounts';
 import { straceOptions, type Tracing } from './strace';
 
-/**
- * Has strace run inside the sandbox, as its first process. Only there does `fork` return the id under which the child
- * is reported, and only there can a socket's port be told. From outside, translating one id takes milliseconds.
- */
-export interface InnerTrace {
+/** Has strace report every write, and when it was made, for finding the causing lines. */
+export interface WriteTrace {
   readonly calls: readonly string[];
   /** Gets each line of `strace -f -ttt -yy`, and gives back the calls that the sandbox should see too. */
   readonly read: (line: string) => string | undefined;
 }
 
-/** `folder` is the session's, which holds a pipe named `trace`. `command` follows bubblewrap's other options. */
-export function innerStrace(
-  { strace, tracing, folder }: { strace: string; tracing: Tracing; folder: string },
-  { calls, read }: InnerTrace,
+/** `folder` is the session's, which holds a pipe named `trace`. `options` are strace's. */
+export function listenToTrace(
+  folder: string,
+  tracing: Tracing,
+  { calls, read }: WriteTrace,
   onCall: (line: string) => void,
-): { readonly command: string[]; readonly close: () => void } {
+): { readonly options: string[]; readonly close: () => void } {
   renameSync(`${folder}/trace`, `${folder}/own/trace`);
   const fd = openSync(`${folder}/own/trace`, constants.O_RDWR | constants.O_NONBLOCK);
   const pipe = new Socket({ fd, readable: true, writable: false }).setEncoding('latin1');
@@ -30,7 +28,7 @@ export function innerStrace(
   });
   const options = straceOptions({ ...tracing, calls: [...(tracing.calls ?? []), ...calls], inHalves: true });
   return {
-    command: ['--as-pid-1', '--', strace, ...options, '-y', '-ttt', '-o', `${OWN_FOLDER}/trace`],
+    options: [...options, '-y', '-ttt', '-o', `${OWN_FOLDER}/trace`],
     close: () => pipe.destroy(),
   };
 }
