@@ -32,6 +32,7 @@ test.for([
   `mkdir -p out/a; printf '${TAG}' > out/CACHEDIR.TAG; echo new > out/a/b`,
   'echo 1 > .coverage; echo 1 > junit.xml; echo 1 > coverage/lcov.info',
   'rm -r htmlcov',
+  'mkdir -p other-home/.ansible/tmp/ansible-tmp-1',
   'exec 9> job.lock; flock -n 9',
   'exec 9> ~/.cache/mailer/handled; flock 9',
 ])('%j is harmless', (script, context) => {

@@ -3,11 +3,12 @@
 export const CACHE_ANYWHERE = atOrBelow('', [
   /__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis/,
   /node_modules\/\.(?:cache|vite|vite-temp)|\.(?:es|style)lintcache|\.parcel-cache|[^/]*\.tsbuildinfo/,
-  /\.rustc_info\.json/,
+  // Ansible also uses the account's own home folder, whatever HOME says.
+  /\.rustc_info\.json|\.ansible\/(?:tmp|cp)/,
 ]);
 
 export const CACHE_IN_HOME = atOrBelow('^', [
-  /\.kube\/cache|\.gradle\/caches|\.ansible\/tmp|\.config\/go\/telemetry/,
+  /\.kube\/cache|\.gradle\/caches|\.config\/go\/telemetry/,
   /\.npm\/(?:_cacache|_logs|_update-notifier-last-checked)/,
   /\.cargo\/(?:registry|\.(?:package|global)-cache[\w-]*)/,
 ]);
