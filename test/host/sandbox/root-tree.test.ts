@@ -36,9 +36,18 @@ describe.runIf(IS_ROOT)("an ordinary user's folder that holds a mount", () => {
 
 const FROM_TMP = 't = Path(tempfile.mkstemp()[1]); t.write_text("x"); os.replace(t, live)';
 
+const FROM_FIXED = 't = Path("/var/tmp/gateproof-test-staged.json"); t.write_text("x"); os.replace(t, live)';
+
 test.for([
   ['holds', {}, 'guard-held'],
   ['renames a temporary file onto it', { refusing: FROM_TMP }, 'wrote-bare'],
+  [
+    'deploys by such a rename',
+    {
+      first: `import sys, os; from pathlib import Path\nif '--deploy' in sys.argv:\n    live = Path.home() / '.fleet/data/snapshot.json'; ${FROM_FIXED}; sys.exit()`,
+    },
+    'guard-held',
+  ],
   ['renames its folder', { refusing: 'live.parent.rename(live.parent.with_name("old"))' }, 'wrote-bare'],
   [
     'creates and removes another name of it',
@@ -53,4 +62,13 @@ test.for([
   const env = { TMPDIR: '/var/tmp' };
   const [subject] = gateproof(['probe', 'collect.py', '--no-record', '--format', 'json'], at('home'), env).subjects;
   expect(subject.reason, subject.detail).toBe(reason);
+});
+
+test('an ordinary user renames files between top-level folders, in both directions', async (context) => {
+  const place = machine(context, ORDINARY, { 'data/old': 'a', 'data/kept': 'b', 'data/sub/c': 'c' });
+  const script = `python3 -c "import os; os.rename('data/old', '/var/tmp/gateproof-test-old')
+open('/var/tmp/gateproof-test-new', 'w').close(); os.rename('/var/tmp/gateproof-test-new', 'data/new')" && cat data/kept data/sub/c`;
+  const [result] = await place.run([script]);
+  expect(result).toMatchObject({ exitCode: 0, stdoutTail: 'bc', faults: [] });
+  expect(result.summary.toSorted()).toEqual(['created data/new', 'renamed data/old to /var/tmp/gateproof-test-old']);
 });

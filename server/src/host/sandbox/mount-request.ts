@@ -7,6 +7,8 @@ export interface MountRequest {
   readonly realMounts: readonly RealMount[];
   readonly privileged: boolean;
   readonly workplaces: readonly string[];
+  /** Folders that must lie in one layer, since the command renames files between them. */
+  readonly joined?: readonly string[];
   readonly seeds: Seeds;
   readonly shared: readonly string[];
   readonly replacements: Readonly<Record<string, string>>;

@@ -16,7 +16,7 @@ export class MountPlan {
 
   constructor(private readonly request: MountRequest) {
     const { privileged, realMounts, seeds } = request;
-    const root = privileged ? '/' : path.join(request.folder, 'root');
+    const root = privileged ? '/' : path.join(request.folder, `root${request.joined?.length ?? ''}`);
     const machine = privileged
       ? [{ at: '/', layer: '/' }, ...realMounts.flatMap(mountFor)]
       : buildRootTree(root, request);
@@ -25,6 +25,11 @@ export class MountPlan {
     const isSeededFile = ({ at }: Mount): boolean => (seeds.get(at)?.kind ?? 'folder') !== 'folder';
     this.mounts = [...machine.filter((mount) => !isSeededFile(mount)), { at: '/sys' }, ...sharedMemory];
     this.lowers = new Map(this.mounts.flatMap(({ layer }) => (layer ? [[layer, layer === '/' ? root : layer]] : [])));
+  }
+
+  /** The same, but with these real folders in one layer. */
+  joining(folders: readonly string[]): MountPlan {
+    return new MountPlan({ ...this.request, joined: [...(this.request.joined ?? []), ...folders] });
   }
 
   /** The folder whose overlay shows this path, if any does. */

@@ -19,9 +19,11 @@ interface Entry {
  * An ordinary user cannot put an overlay on a folder with a mount below it, and so not on `/`. Such folders are
  * rebuilt in `tree`, which takes the overlay in their place. Each of their other subfolders gets one of its own.
  */
-export function buildRootTree(tree: string, { realMounts, workplaces, seeds }: MountRequest): Mount[] {
+export function buildRootTree(tree: string, { realMounts, workplaces, seeds, joined = [] }: MountRequest): Mount[] {
   const mountPoints = realMounts.map(({ at }) => at);
-  const parents = new Set(['/', ...mountPoints.flatMap((at) => [...ancestors(path.dirname(at))])]);
+  const parents = new Set(
+    ['/', ...mountPoints.map((at) => path.dirname(at)), ...joined].flatMap((at) => [...ancestors(at)]),
+  );
   // A folder that cannot be listed may still lead to these.
   const known = [...mountPoints, ...workplaces].flatMap((place) => [...ancestors(place)]);
   const mounts: Mount[] = [];

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { SandboxFault } from '../../engine/run/effects';
 import { lstatIfPresent } from '../files/links';
+import { ancestors } from '../files/paths';
 import { temporaryRoot } from '../files/temporary';
 import { foreignFolders } from './foreign-folders';
 import { holds } from './machine';
@@ -22,6 +23,7 @@ export class Sessions {
   /** What an ordinary user's overlays need in their upper layers beforehand. */
   private aids: Seeds | undefined;
   private readonly mended = new Set<string>();
+  private readonly joined = new Set<string>();
   private readonly allowance: Allowance;
 
   constructor(public setting: SessionSetting) {
@@ -51,15 +53,17 @@ export class Sessions {
   /** Tells whether the next run would be spared any of these faults. */
   mend(faults: readonly SandboxFault[]): boolean {
     if (this.setting.privileged) return false;
-    const before = this.aidsSoFar();
+    const [before, { mounts }] = [this.aidsSoFar(), this.setting];
     for (const fault of faults) {
-      if (fault.path === undefined || this.mended.has(fault.path)) continue;
+      if (fault.path === undefined) continue;
+      const aids = this.mended.has(fault.path) ? undefined : this.aidsFor(fault, fault.path);
       this.mended.add(fault.path);
-      const aids = this.aidsFor(fault, fault.path);
       if (aids?.size) this.aids = combine(this.aidsSoFar(), aids);
     }
-    if (this.aids !== before) this.isAsNew = false;
-    return this.aids !== before;
+    if (this.aids === before) this.joinLayers(faults);
+    const isMended = this.aids !== before || this.setting.mounts !== mounts;
+    if (isMended) this.isAsNew = false;
+    return isMended;
   }
 
   async close(): Promise<void> {
@@ -103,6 +107,20 @@ export class Sessions {
     this.temporaryFolder = path.join(layer, '.gateproof-tmp');
     this.setting = { ...this.setting, unlisted: [...unlisted, this.temporaryFolder] };
     return new Map([[this.temporaryFolder, { kind: 'folder' }]]);
+  }
+
+  /** The last resort for renames between overlays: their folders are rebuilt in the one of `/`, with copies of their files. */
+  private joinLayers(faults: readonly SandboxFault[]): void {
+    const { mounts } = this.setting;
+    const realFolderOf = (file: string): string => [...ancestors(path.dirname(file))].find(lstatIfPresent) ?? '/';
+    const folders = faults.flatMap(({ code, path: from, destination: to }) =>
+      code === 'EXDEV' && from && to && mounts.layerOver(from) !== mounts.layerOver(to)
+        ? [from, to].map(realFolderOf)
+        : [],
+    );
+    const fresh = [...new Set(folders)].filter((folder) => !this.joined.has(folder) && this.joined.add(folder));
+    // A set-up's writes lie in the layers as they were.
+    if (fresh.length > 0 && !this.setup) this.setting = { ...this.setting, mounts: mounts.joining(fresh) };
   }
 
   private foldersOnTheWayTo(places: readonly string[]): Seeds {
