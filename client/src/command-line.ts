@@ -1,4 +1,5 @@
-export type CommandLine = { readonly words: string[] } | { readonly problem: string };
+export type CommandLine =
+  { readonly words: string[]; readonly problem?: undefined } | { readonly words?: undefined; readonly problem: string };
 
 const NEEDS_A_SHELL = '|&;<>()$`';
 
@@ -28,6 +29,11 @@ export function parseCommandLine(line: string, takesVariables = false): CommandL
   if (!takesVariables && /^\w+=/.test(words[0] ?? ''))
     return { problem: 'To set a variable, start the command with env.' };
   return words[0] ? { words } : { problem: 'Type a command.' };
+}
+
+/** The line that `parseCommandLine` splits into these words. */
+export function lineOf(words: readonly string[]): string {
+  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
 }
 
 /** Before a letter a backslash stays, so that Windows paths need no doubling. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { parseCommandLine } from './command-line';
+import { parseCommandLine, type CommandLine } from './command-line';
 import { currentEditor, currentFolder, uriFrom } from './documents';
 import { plainLine } from './plain-text';
 import type { Server } from './server';
@@ -9,6 +9,7 @@ export interface Question {
   readonly title: string;
   readonly prompt: string;
   readonly value?: string;
+  readonly valueSelection?: [start: number, end: number];
   readonly placeHolder?: string;
   readonly validateInput?: (text: string) => string | undefined;
 }
@@ -31,21 +32,23 @@ export async function ask(question: Question, token?: vscode.CancellationToken):
 }
 
 export async function askCommand(question: Question): Promise<{ line: string; words: string[] }> {
-  const validateInput = (text: string): string | undefined => {
-    const parsed = parseCommandLine(text);
-    return 'problem' in parsed ? parsed.problem : undefined;
-  };
+  const validateInput = (text: string): string | undefined => parseCommandLine(text).problem;
   const line = await ask({ placeHolder: 'python3 -m pytest', ...question, validateInput });
-  const parsed = parseCommandLine(line);
-  return { line, words: answered('words' in parsed ? parsed.words : undefined) };
+  return { line, words: answered(parseCommandLine(line).words) };
+}
+
+/** Several values on one line, split and quoted as in a shell. */
+export async function askWords(question: Question): Promise<string[]> {
+  const parse = (text: string): CommandLine =>
+    text.trim() ? parseCommandLine(text, true) : { problem: 'This cannot be empty.' };
+  const validateInput = (text: string): string | undefined => parse(text).problem;
+  return answered(parse(await ask({ ...question, validateInput })).words);
 }
 
 /** A rehearsal's command, which may start with variables. The server splits it. */
 export function askCommandLine(question: Question, need: 'optional' | 'required' = 'required'): Promise<string> {
-  const validateInput = (text: string): string | undefined => {
-    const parsed = parseCommandLine(text, true);
-    return 'problem' in parsed && (text.trim() || need === 'required') ? parsed.problem : undefined;
-  };
+  const validateInput = (text: string): string | undefined =>
+    text.trim() || need === 'required' ? parseCommandLine(text, true).problem : undefined;
   return ask({ ...question, validateInput });
 }
 

@@ -33,7 +33,7 @@ export function createServices(context: vscode.ExtensionContext): Services {
     const files = subjects.flatMap(({ kind, key }) => (kind === 'collector' ? key : []));
     return [
       ...collectorJobs({ server, answers }, 'probe', files),
-      ...subjects.flatMap((subject) => (subject.kind === 'rehearsal' ? rehearsalJob(server, subject) : [])),
+      ...subjects.flatMap((subject) => (subject.kind === 'rehearsal' ? rehearsalJob({ server, model }, subject) : [])),
     ];
   };
   return {

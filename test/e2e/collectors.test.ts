@@ -159,9 +159,7 @@ test('a run on the command line appears, its digest is known, and both survive a
   await editor.open('terminal.sh');
   await editor.clickLens('Show Evidence', editor.panelTab);
   await editor.matrixRow('terminal.sh').waitFor();
-  const reloaded = editor.page.waitForEvent('load');
-  await editor.command('Developer: Reload Window');
-  await reloaded;
+  await editor.reload();
   await editor.matrixRow('terminal.sh').getByText('admitted').waitFor();
   await editor.lens('✓ admitted').waitFor();
 });

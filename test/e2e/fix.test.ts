@@ -44,3 +44,19 @@ test('Verify Fix asks before it goes without a sandbox, and marks each hunk in t
   await editor.append('# More.\n');
   await editor.lens('stale: needed by test_total').waitFor();
 });
+
+test('a log that cannot be judged offers to use a JUnit report, which then decides', async (context) => {
+  const python = need(context, 'pytest');
+  const editor = await editorFor(context);
+  const quiet = (flags: string) => `sh -c "'${python}' -m pytest ${flags} >/dev/null"`;
+  const agree = () => editor.dialog.getByRole('button', { name: 'Run Without a Sandbox' }).click();
+  await editor.command('Gateproof: Verify Fix');
+  await editor.pick('The working tree');
+  await editor.answer('runs the tests', quiet(''));
+  await agree();
+  await editor.notification('The fix is indeterminate').getByRole('button', { name: 'Use a JUnit Report' }).click();
+  await editor.answer('write a report', quiet('--junitxml=report.xml'));
+  await editor.answer('The JUnit XML', 'report.xml');
+  await agree();
+  await editor.notification('The fix is verified').waitFor();
+});

@@ -72,9 +72,7 @@ test('with no project file: rehearse from the lens, see the line and the diff, m
   await editor.dialog.getByRole('button', { name: 'Save and Continue' }).click();
   await editor.lens('✓ admitted: dry run holds').waitFor();
 
-  const reloaded = editor.page.waitForEvent('load');
-  await editor.command('Developer: Reload Window');
-  await reloaded;
+  await editor.reload();
   await editor.lens('✓ admitted: dry run holds').waitFor();
   await editor.panel.locator('.card.rehearsal').getByText('admitted').first().waitFor();
   await editor.command('Testing: Focus on Test Explorer View');

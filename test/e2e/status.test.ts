@@ -167,9 +167,7 @@ test('Problems follows a folder that is renamed or deleted, through a restart of
   await editor.command('Gateproof: Restart Language Server');
   await vi.waitUntil(() => editor.languageServers().some((pid) => pid !== before), PATIENCE);
   await editor.problem(/notes\.sh.*scripts/).waitFor();
-  const reloaded = editor.page.waitForEvent('load');
-  await editor.command('Developer: Reload Window');
-  await reloaded;
+  await editor.reload();
   await editor.problem(/notes\.sh.*scripts/).waitFor();
   rmSync(at('scripts'), { recursive: true });
   await editor.problem(/notes\.sh/).waitFor({ state: 'detached' });

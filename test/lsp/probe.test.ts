@@ -133,6 +133,19 @@ describe('a verdict', () => {
     expect((await probe()).evidence.verdict).toBe('admitted');
   });
 
+  test('whose remedy is a setting offers that, and the project file then holds it', async () => {
+    const text = collector().replaceAll('SNAPSHOT_PATH', 'TARGET');
+    const { folder, server, probe } = await opened(text);
+    await probe({ live: path.join(folder, 'data/snapshot.json') });
+    const [{ key, result }] = (await server.request('gateproof/evidence', {})).collectors;
+    expect(result.offers.map(({ title }) => title)).toContain('Name the Constant');
+    expect([result.advice, ...result.paragraphs].join(' ')).not.toContain('`gateproof ');
+    const save = (constant: string) => server.request('gateproof/projectText', { key, settings: { constant } });
+    await expect(save('no name')).rejects.toThrow('must be the name of a variable');
+    writeFiles(folder, { 'gateproof.json': (await save('TARGET')).text });
+    expect((await probe()).evidence.verdict).toBe('admitted');
+  });
+
   test('that the ledger cannot take is still shown', async () => {
     const { probe, lenses } = await opened(collector({ guarded: false }), { '.gateproof': 'a file' });
     expect((await probe()).recordingFailure).toContain('.gateproof');

@@ -181,7 +181,7 @@ describe('a next step', () => {
 
   test('works for a typed command with a secret, which is neither shown nor saved', async () => {
     const secret = 'dummy-Xq7-hunter2-9Zk';
-    const { server, ask, rehearsals } = await opened(
+    const { folder, server, ask, rehearsals } = await opened(
       script(`[ "\${#API_TOKEN}" = ${secret.length} ] && exit 3`, 'exit 4'),
     );
     const safe = `API_TOKEN=${secret} bash tidy.sh --dry-run`;
@@ -193,6 +193,22 @@ describe('a next step', () => {
     expect(await rehearsals()).toMatchObject([{ canRun: true, canSave: false }]);
     await expect(ask('projectText', { key })).rejects.toThrow('holds a secret');
     expect(JSON.stringify([await rehearsals(), await ask('export')])).not.toContain(secret);
+
+    // The next server knows the command only from its record.
+    const later = await startLanguageServer(folder);
+    const again = (params: object) => later.request('gateproof/rehearse', { trusted: true, ...params });
+    const views = async () => (await later.request('gateproof/evidence', { fresh: true })).rehearsals;
+    const [masked] = await views();
+    expect([masked.canRun, masked.lacksSecret, titles(masked)]).toEqual([true, true, ['Name the Armed Run']]);
+    for (const choice of [
+      { key },
+      { key, safe, armed: masked.safe },
+      { folderUri: later.uriOf('.'), safe: masked.safe },
+    ])
+      await expect(again(choice)).rejects.toThrow('Put the secret in place of [$API_TOKEN]');
+    const renewed = { key, safe: safe.replace('Xq7', 'Yr8'), replaces: masked.result.recordedAt };
+    expect(await again(renewed)).toMatchObject({ verdict: 'admitted' });
+    expect(await views()).toMatchObject([{ lacksSecret: false }]);
   });
 
   test('edits a command, which replaces its failed attempt and is what the next prompt offers', async () => {

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { COMMANDS } from '../../../server/src/protocol/names';
 import type { Offer, SubjectView } from '../../../server/src/protocol/panel';
-import type { Amendment, RehearsalChoice } from '../../../server/src/protocol/requests';
+import type { Amendment, CollectorChanges, RehearsalChoice } from '../../../server/src/protocol/requests';
 import { parseChangeAddress, parseOfferAddress } from '../panel/panel-messages';
-import { ask, confirm } from '../prompts';
+import { ask, askCommand, askWords, confirm, type Question } from '../prompts';
 import { agreesToRealSuite, collectorJobs, type Grants } from '../runs/collector-jobs';
 import { chosenJob } from '../runs/rehearsal-jobs';
 import { startAndShow } from '../runs/start';
@@ -43,6 +43,11 @@ export async function takeOffer(services: Services, argument: unknown): Promise<
       return amend(services, subject, { timeoutSeconds: action.seconds });
     case 'allow':
       return amend(services, subject, { allow: await askGlobs(subject, action.globs) });
+    case 'setting':
+      // A suite that the project file does not name is asked for at each run.
+      if (action.name === 'suite' && subject.kind === 'collector' && !subject.hasSuite)
+        return rerun(services, subject, {});
+      return amend(services, subject, { settings: await askSetting(action.name, offer) });
     case 'arm':
     case 'edit':
       return editCommands(services, subject, offer);
@@ -81,7 +86,7 @@ async function amend(services: Services, subject: SubjectView, amendment: Amendm
 async function rerun(services: Services, subject: SubjectView, extras: Extras): Promise<void> {
   const { key, name } = subject;
   if (subject.kind === 'rehearsal')
-    return startAndShow(services, [await chosenJob(services.server, { key, ...extras }, name, subject.cwd)]);
+    return startAndShow(services, [await chosenJob(services, { key, ...extras }, name, subject.cwd)]);
   const kind = subject.gate || subject.evidence?.suiteSkipped ? 'gate' : 'probe';
   await startAndShow(services, collectorJobs(services, kind, [key], extras));
 }
@@ -97,6 +102,26 @@ async function editCommands(services: Services, subject: SubjectView, { title, a
   const amendment = { safe: typed.safe, armed: typed.armed ?? '' };
   if (!keepsItsOwnSettings(subject)) return amend(services, subject, amendment);
   await runTyped(services, { key, ...amendment, replaces }, typed, cwd);
+}
+
+async function askSetting(name: keyof CollectorChanges, { title, line }: Offer): Promise<CollectorChanges> {
+  const question = (prompt: string, placeHolder: string): Question => ({
+    title,
+    prompt: `${prompt} It is saved in the collector's entry in gateproof.json.`,
+    placeHolder,
+  });
+  switch (name) {
+    case 'constant':
+      return { constant: await ask(question('The variable that holds the live path.', 'SNAPSHOT_PATH')) };
+    case 'interpreter':
+      return { interpreter: await ask(question('The program that runs the collector.', '.venv/bin/python')) };
+    case 'markers':
+      return { markers: await askWords(question('Text that its guard holds, each piece in quotes.', "'--deploy'")) };
+    case 'args':
+      return { args: await askWords(question('The arguments that every run of the probe gets.', '--site test')) };
+    case 'suite':
+      return { suite: (await askCommand({ ...question('The command that runs its tests.', ''), value: line })).words };
+  }
 }
 
 async function askGlobs(subject: SubjectView, globs: readonly string[]): Promise<string[]> {

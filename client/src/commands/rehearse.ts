@@ -16,7 +16,7 @@ export async function rehearse(services: Services, argument: unknown): Promise<v
   requireTrust();
   const { server, model } = services;
   const known = typeof argument === 'string' ? model.subject(argument) : undefined;
-  if (known?.kind === 'rehearsal') return startAndShow(services, [rehearsalJob(server, known)]);
+  if (known?.kind === 'rehearsal') return startAndShow(services, [rehearsalJob(services, known)]);
 
   const script = await savedFile(argument, 'script');
   const { listed, folder, ...proposed } = await server.request('gateproof/proposeRehearsal', {
@@ -24,10 +24,10 @@ export async function rehearse(services: Services, argument: unknown): Promise<v
   });
   const name = path.basename(script.fsPath);
   const cwd = vscode.Uri.parse(proposed.folderUri).fsPath;
-  const jobs = listed.map((key) => rehearsalJob(server, { key, name: model.subject(key)?.name ?? name, cwd }));
+  const jobs = listed.map((key) => rehearsalJob(services, { key, name: model.subject(key)?.name ?? name, cwd }));
   if (jobs.length === 0) {
     const typed = await askCommands(`Rehearse ${name}`, folder, proposed);
-    jobs.push(await chosenJob(server, { ...proposed, ...typed }, typed.safe, cwd));
+    jobs.push(await chosenJob(services, { ...proposed, ...typed }, typed.safe, cwd));
   }
   await startAndShow(services, jobs, [script.fsPath]);
 }
@@ -50,10 +50,10 @@ export async function runTyped(
   typed: Commands,
   cwd: string,
 ): Promise<void> {
-  const { server, answers, model } = services;
+  const { answers, model } = services;
   await answers.set('safeCommand', typed.safe, cwd);
   await answers.set('armedCommand', typed.armed, cwd);
-  const job = await chosenJob(server, choice, typed.safe, cwd);
+  const job = await chosenJob(services, choice, typed.safe, cwd);
   await startAndShow(services, [job]);
   await answers.set('lastAttempt', model.subject(job.key)?.result?.recordedAt, cwd);
 }
@@ -61,9 +61,9 @@ export async function runTyped(
 /** Every row of the panel that can run, saved or not, as in the Testing view. */
 export async function rehearseAll(services: Services): Promise<void> {
   requireTrust();
-  const { server, model, panel } = services;
+  const { model, panel } = services;
   const { rehearsals, problems } = await model.read(true);
-  const jobs = rehearsals.filter(({ canRun }) => canRun).map((view) => rehearsalJob(server, view));
+  const jobs = rehearsals.filter(({ canRun }) => canRun).map((view) => rehearsalJob(services, view));
   const broken = problems.find((problem) => path.basename(problem.path) === 'gateproof.json');
   if (broken) {
     notify('failed', `The saved rehearsals were not run. ${broken.message}`, {

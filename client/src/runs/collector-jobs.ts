@@ -38,7 +38,7 @@ export function collectorJobs(
   return files.map((key) => ({ kind, key, name: path.basename(key), run: (work) => judge(batch, key, work) }));
 }
 
-async function judge(batch: Batch, file: string, work: Work): Promise<void> {
+async function judge(batch: Batch, file: string, work: Work): Promise<string> {
   const { server, answers, kind } = batch;
   const uri = vscode.Uri.file(file);
   let params: GateParams = {
@@ -68,6 +68,7 @@ async function judge(batch: Batch, file: string, work: Work): Promise<void> {
     const { suite } = params;
     await judge({ ...batch, grants: { ...batch.grants, isolate: false, ...(suite && { suite }) } }, file, work);
   }
+  return file;
 }
 
 export function agreesToRealSuite(name: string): Promise<boolean> {

@@ -8,12 +8,17 @@ export interface Job {
   readonly kind: 'probe' | 'gate' | 'rehearsal';
   readonly key: string;
   readonly name: string;
-  /** Throws `vscode.CancellationError` when the user cancels it, or dismisses one of its questions. */
-  run(work: Work): Promise<void>;
+  /**
+   * Throws `vscode.CancellationError` when the user cancels it, or dismisses one of its questions. Gives the
+   * key of the result, which is another after a new secret.
+   */
+  run(work: Work): Promise<string>;
 }
 
 export type JobOutcome = { readonly job: Job } & (
-  { readonly type: 'judged' | 'skipped' | 'cancelled' } | { readonly type: 'failed'; readonly message: string }
+  | { readonly type: 'judged'; readonly key: string }
+  | { readonly type: 'skipped' | 'cancelled' }
+  | { readonly type: 'failed'; readonly message: string }
 );
 
 /** Follows one batch of jobs. */
@@ -92,8 +97,7 @@ export class Runs {
 
 async function outcomeOf(job: Job, work: Work): Promise<JobOutcome> {
   try {
-    await job.run(work);
-    return { job, type: 'judged' };
+    return { job, type: 'judged', key: await job.run(work) };
   } catch (error) {
     if (!(error instanceof vscode.CancellationError)) return { job, type: 'failed', message: messageOf(error) };
     return { job, type: work.token.isCancellationRequested ? 'cancelled' : 'skipped' };

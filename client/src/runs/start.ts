@@ -55,6 +55,6 @@ export async function startAndShow(
   jobs: readonly Job[],
   inputs: readonly string[] = [],
 ): Promise<void> {
-  const key = (await start(services, jobs, inputs)).find(({ type }) => type === 'judged')?.job.key;
+  const key = (await start(services, jobs, inputs)).find((outcome) => outcome.type === 'judged')?.key;
   if (key !== undefined) services.panel.show({ selection: { type: 'select', key }, preserveFocus: true });
 }

@@ -28,7 +28,14 @@ export function withNewcomers(view: EvidenceView, running: readonly Running[]): 
     ],
     rehearsals: [
       ...view.rehearsals,
-      ...ofKind('rehearsal').map((one) => ({ ...one, kind: 'rehearsal' as const, cwd: '', safe: '' })),
+      ...ofKind('rehearsal').map((one) => ({
+        ...one,
+        kind: 'rehearsal' as const,
+        cwd: '',
+        placeholders: [],
+        lacksSecret: false,
+        safe: '',
+      })),
     ],
   };
 }

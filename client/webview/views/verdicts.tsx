@@ -11,6 +11,8 @@ import { Prose } from '../parts/text';
 import { ReceiptRows } from './receipt';
 
 const PAGE_SIZE = 25;
+const IN_THE_EDITOR = 'Verify Fix signs one, and so does every run with the setting `gateproof.signEvidence`.';
+const IN_A_TERMINAL = '`gateproof verify-fix` signs one, and so do `rehearse`, `probe` and `gate` with `--receipt`.';
 
 interface VerdictsProps {
   readonly receipts: readonly ReceiptView[];
@@ -19,6 +21,7 @@ interface VerdictsProps {
 }
 
 export function Verdicts(props: VerdictsProps): VNode {
+  const { send } = usePage();
   return (
     <section aria-labelledby="verdicts">
       {props.receipts.length > 0 ? (
@@ -29,7 +32,7 @@ export function Verdicts(props: VerdictsProps): VNode {
             <h2 id="verdicts">Verdicts</h2>
           </div>
           <p class="muted">
-            <Prose text="No signed receipts yet. `gateproof verify-fix` signs one, and so do `probe` and `gate` with `--receipt`." />
+            <Prose text={`No signed receipts yet. ${send ? IN_THE_EDITOR : IN_A_TERMINAL}`} />
           </p>
         </>
       )}

@@ -2,10 +2,10 @@ import type { NextAction } from '../engine/run/effects';
 import type { DecodedReceipt } from '../engine/ledger/contents';
 import type { ChangeTexts, Rehearsal } from '../engine/ledger/rehearsal';
 import type { Classification } from '../engine/test-log/classification';
-import type { Amendment } from '../engine/evidence/amendment';
+import type { Amendment, CollectorChanges } from '../engine/evidence/amendment';
 import type { ChangeAddress, EvidenceView, Running, SubjectEvidence, SubjectView } from './panel';
 
-export type { Amendment };
+export type { Amendment, CollectorChanges };
 
 /**
  * What the server answers beyond LSP. Each request takes a `workDoneToken` and can be cancelled. One that
@@ -130,7 +130,7 @@ export type RehearsalChoice = (TypedRehearsal | { readonly key: string }) &
     readonly connect?: readonly string[];
     /** The line that its prompt gets, for as long as the server runs. */
     readonly answer?: string;
-    /** The `recordedAt` of an attempt that could not run, and that these commands replace. */
+    /** The `recordedAt` of an attempt that these commands replace: one that could not run, or had another secret. */
     readonly replaces?: string;
   };
 
@@ -160,7 +160,16 @@ export interface ClassifyParams {
   readonly exitCode?: number;
 }
 
-export interface VerifyFixParams extends Trusted {
+/** As the flags of `verify-fix` with these names. */
+export interface FixOptions {
+  readonly junit?: string;
+  readonly setup?: string;
+  readonly targets?: readonly string[];
+  readonly tests?: readonly string[];
+  readonly code?: readonly string[];
+}
+
+export interface VerifyFixParams extends Trusted, FixOptions {
   readonly folderUri: string;
   /** Default: `HEAD`. */
   readonly parent?: string;
@@ -182,6 +191,8 @@ export interface FixVerdict {
   readonly receipt?: string;
   /** The services that the tests asked for in vain. */
   readonly actions: readonly NextAction[];
+  /** What the report advises to give, for a fix that is not verified. `isolate` is the advice to go without a sandbox. */
+  readonly advised: readonly (keyof FixOptions | 'isolate')[];
 }
 
 export interface RegradeParams extends Trusted {

@@ -100,6 +100,12 @@ export class Workbench {
     await this.quickOpen(`>${title}`, title);
   }
 
+  async reload() {
+    const reloaded = this.page.waitForEvent('load');
+    await this.command('Developer: Reload Window');
+    await reloaded;
+  }
+
   /** Opens a file by its path in the workspace. */
   async open(file: string) {
     const name = file.split('/').at(-1);

@@ -52,8 +52,11 @@ export async function textWithCollector(file: string, cwd: string, amendment: Am
   const entries = project?.config.collectors ?? [];
   const index = entries.findIndex(({ files }) => project?.matches(files, file));
   const entry = entries[index] ?? { files: [displayPath(file, cwd).replace(/[*?[\]{}()!\\|+@]/g, '\\$&')] };
-  const { allow, read, timeoutSeconds } = amendment;
-  return edited(project, cwd, ['collectors', index], amended(entry, { allow, read, timeoutSeconds }));
+  const { allow, read, timeoutSeconds, settings } = amendment;
+  return edited(project, cwd, ['collectors', index], {
+    ...amended(entry, { allow, read, timeoutSeconds }),
+    ...settings,
+  });
 }
 
 /** Globs for these paths that also hold for the next run, whose names may have another date or number. */

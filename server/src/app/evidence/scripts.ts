@@ -5,8 +5,9 @@ import { spanOfRehearsalName } from '../../engine/config/edit-project';
 import { MAX_SCRIPT_BYTES } from '../../engine/check/limits';
 import { UsageError } from '../../engine/errors';
 import { commandLine, splitCommand, type SplitCommand } from '../../engine/run/command-line';
+import { placeholdersIn } from '../../engine/evidence/placeholders';
 import { armedCommand, entryDigest, identityOf, rehearsalKey, type RehearsalSpec } from '../../engine/rehearse/entry';
-import { specToRun, type RehearsalRecords } from '../../engine/evidence/rehearsal-view';
+import { placeholdersOf, specToRun, type RehearsalRecords } from '../../engine/evidence/rehearsal-view';
 import type { Amendment } from '../../engine/evidence/amendment';
 import { PROJECT_FILE } from '../../host/files/project';
 import type { Span } from '../../engine/text/span';
@@ -107,13 +108,19 @@ export function keyedRequest(
   return { key: rehearsalKey({ cwd, identity: identityOf(spec) }), request };
 }
 
+/** A masked command, also one that was copied from a card, would test something else than the user's. */
+export function requireSecrets({ spec, projectFile }: RehearsalRequest, known: readonly RehearsalRecords[]): void {
+  const masked = known.flatMap(placeholdersOf);
+  const left = projectFile === undefined ? placeholdersIn(spec).find((each) => masked.includes(each)) : undefined;
+  if (left) throw new UsageError(`Nothing ran. Put the secret in place of ${left}.`);
+}
+
 /** It never has `--network` or `--connect`, whatever an earlier run was given. */
 export function repeatedRequest(records: RehearsalRecords): RehearsalRequest {
   const [spec, newest] = [specToRun(records), records.history[0]];
   if (records.listed) return records.listed;
   if (records.isEntryUnknown && !spec) throw new UsageError(`It cannot be run until ${PROJECT_FILE} is mended.`);
-  if (!spec || !newest)
-    throw new UsageError('It cannot be run again: its entry is gone, or its command holds a secret.');
+  if (!spec || !newest) throw new UsageError('It cannot be run again, since its entry is gone.');
   const { stdin } = newest.settings;
   // What was typed or piped is gone, and the server's own input is the editor's connection.
   const isFile = stdin !== undefined && stdin !== TYPED_INPUT;

@@ -7,4 +7,14 @@ export interface Amendment {
   readonly okExit?: readonly number[];
   readonly read?: readonly string[];
   readonly timeoutSeconds?: number;
+  /** Of a collector's entry. */
+  readonly settings?: CollectorChanges;
+}
+
+export interface CollectorChanges {
+  readonly constant?: string;
+  readonly interpreter?: string;
+  readonly markers?: readonly string[];
+  readonly args?: readonly string[];
+  readonly suite?: readonly string[];
 }

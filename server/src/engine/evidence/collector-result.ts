@@ -5,7 +5,9 @@ import { PROBE_REASONS } from '../collector/reasons';
 import { commandLine } from '../run/command-line';
 import type { ReasonDoc } from '../reason-doc';
 import { RUN_REASONS } from '../test-log/reasons';
-import { nextSteps } from './offers';
+import type { CollectorChanges } from './amendment';
+import { nextSteps, withoutFlags } from './offers';
+import { placeholdersIn } from './placeholders';
 import type { Present } from './staleness';
 import { currentGate, OUTCOMES, shownGate, SKIPPED, type GateRecord, type Status } from './status';
 import type { Result, RunView } from './view';
@@ -16,8 +18,14 @@ const GATE_REASONS: Readonly<Record<string, ReasonDoc | undefined>> = {
   ...RUN_REASONS,
 };
 
-const WRITES_LIVE_DATA =
-  'Make the suite work in a temporary folder. If it ran without a sandbox, check that path and restore it if need be.';
+/** By reason, the settings that its remedy names. */
+const SETTINGS: Readonly<Partial<Record<SubjectEvidence['reason'], readonly (keyof CollectorChanges)[]>>> = {
+  'markers-missing': ['markers', 'constant'],
+  'no-assignment': ['constant'],
+  'could-not-run': ['interpreter', 'args'],
+  'timed-out': ['args'],
+  'control-did-not-write': ['args'],
+};
 
 const SOURCES: Readonly<Record<NonNullable<SubjectEvidence['interpreter']>['source'], string>> = {
   setting: 'the setting',
@@ -56,7 +64,7 @@ export function collectorResult(
       ...(earlier
         ? [`An earlier gate failed (${reasonWords(earlier.reason)}), which counts until a gate passes.`]
         : []),
-    ],
+    ].map(withoutFlags),
     ...(status.stale.length > 0 ? { offers: [] } : stepsAfter(evidence, gated)),
     runs: [probeRun(evidence), ...(gated ? suiteRun(gated.gate) : [])],
     files: [
@@ -68,7 +76,7 @@ export function collectorResult(
       ...(gated?.gate.runs.some(({ isolated }) => !isolated) ? [['Suite', 'ran without a sandbox'] as const] : []),
       ...(gated && gated !== evidence ? [['Gate', 'ran before this probe'] as const] : []),
       ...(interpreter ? [['Interpreter', `\`${program}\` (from ${SOURCES[interpreter.source]})`] as const] : []),
-      ...notes.map((note) => ['Note', note] as const),
+      ...notes.map((note) => ['Note', withoutFlags(note)] as const),
     ],
     recordedAt,
     gateVersion,
@@ -77,18 +85,22 @@ export function collectorResult(
 
 function stepsAfter(evidence: SubjectEvidence, gated: GateRecord | undefined): Pick<Result, 'advice' | 'offers'> {
   if (gated && evidence.verdict === 'admitted') {
-    const { outcome, reason } = gated.gate;
+    const { outcome, reason, suite } = gated.gate;
     if (outcome === 'passed') return { offers: [] };
-    const remedy = reason === 'watched-path-changed' ? WRITES_LIVE_DATA : GATE_REASONS[reason]?.remedy;
-    const first = reason === 'sandbox-failed' ? [{ kind: 'no-sandbox' as const }] : [];
-    return nextSteps({ reason, actions: gated.actions }, remedy, first);
+    const edit = outcome === 'undecided' ? [{ kind: 'setting', name: 'suite' } as const] : [];
+    const more = reason === 'sandbox-failed' ? [{ kind: 'no-sandbox' } as const] : edit;
+    const { advice, offers } = nextSteps({ reason, actions: gated.actions }, GATE_REASONS[reason]?.remedy, more);
+    const line = placeholdersIn(suite).length === 0 ? commandLine(suite) : undefined;
+    return { advice, offers: offers.map((offer) => ({ ...offer, line })) };
   }
   const { reason, legs } = evidence;
   const late = reason === 'timed-out' ? legs.find(({ timedOut }) => timedOut) : undefined;
   const longer = late
     ? [{ kind: 'timeout' as const, seconds: Math.max(Math.round(late.durationMs / 1000), 1) * 3 }]
     : [];
-  return nextSteps(evidence, reason === 'guard-held' ? undefined : PROBE_REASONS[reason].remedy, longer);
+  const settings = (SETTINGS[reason] ?? []).map((name) => ({ kind: 'setting' as const, name }));
+  const remedy = reason === 'guard-held' ? undefined : PROBE_REASONS[reason].remedy;
+  return nextSteps(evidence, remedy, [...longer, ...settings]);
 }
 
 function probeRun({ legs, verdict, changes = [], cause, decidingLeg }: SubjectEvidence): RunView {

@@ -1,11 +1,17 @@
 import { commandLine } from '../run/command-line';
 import type { NextAction } from '../run/effects';
+import type { CollectorChanges } from './amendment';
 import type { Offer, Result } from './view';
 
 type Action = Offer['action'];
+type Setting = keyof CollectorChanges;
+
+/** Begins one of gateproof's own commands or flags, which only a terminal can take. */
+const FOR_A_TERMINAL =
+  /`(?:gateproof [a-z]|--(?:allow|armed|connect|mode|network|no-isolate|ok-exit|read|stdin|timeout)\b)/;
 
 /** The command's advice names flags. This says the same to someone who has a button. */
-const ADVICE: Readonly<Record<Action['kind'], string>> = {
+const ADVICE: Readonly<Record<Exclude<Action['kind'], 'setting'>, string>> = {
   arm: 'A dry run with nothing to do looks like a good one. Name the real command, and give it something to do.',
   'ok-exit':
     'It may have stopped early. Read its output, and accept the exit code only if that means "ran to its end".',
@@ -19,21 +25,60 @@ const ADVICE: Readonly<Record<Action['kind'], string>> = {
   'no-sandbox': 'Get the sandbox working, as Doctor describes. Without one, whatever the suite changes is real.',
 };
 
-/** What to do next. `otherwise` is the advice where no button helps. */
+/** By reason, the same for a result that names no action. */
+const PLAIN_ADVICE: Readonly<Partial<Record<string, string>>> = {
+  'changed-files': ADVICE.allow,
+  'needs-outside': 'The sandbox cannot let that through. Give it a mock, or skip that step.',
+  'timed-out': ADVICE.timeout,
+  'watched-path-changed':
+    'Make the suite work in a temporary folder. If it ran without a sandbox, check that path and restore it if need be.',
+  unrecognised:
+    "Let the suite print its runner's own summary, or end a suite of your own with the line `N passed, N failed`.",
+};
+
+const SETTING_TITLES: Readonly<Record<Setting, string>> = {
+  markers: "Name the Guard's Markers",
+  constant: 'Name the Constant',
+  interpreter: 'Choose the Interpreter',
+  args: 'Give It Arguments',
+  suite: "Edit the Suite's Command",
+};
+
+interface Outcome {
+  readonly reason: string;
+  readonly actions?: readonly NextAction[] | undefined;
+  /** The advice for this very run, where it has any. */
+  readonly nextStep?: string | undefined;
+}
+
+/** What to do next. `remedy` is the reason's own, and `more` are the steps that only the editor has. */
 export function nextSteps(
-  { reason, actions = [] }: { readonly reason: string; readonly actions?: readonly NextAction[] | undefined },
-  otherwise: string | undefined,
-  first: readonly Action[] = [],
+  { reason, actions = [], nextStep }: Outcome,
+  remedy: string | undefined,
+  more: readonly Action[] = [],
 ): Pick<Result, 'advice' | 'offers'> {
-  const all: Action[] = [...first, ...actions, ...(reason === 'sandbox-failed' ? [{ kind: 'doctor' as const }] : [])];
+  const needsDoctor = ['sandbox-failed', 'second-route', 'guard-unconfirmed'].includes(reason);
+  const all: Action[] = [...actions, ...more, ...(needsDoctor ? [{ kind: 'doctor' as const }] : [])];
+  const [first] = all;
+  const general = PLAIN_ADVICE[reason] ?? (remedy && withoutFlags(remedy));
+  const forButton = !first || first.kind === 'setting' || reason === 'second-route' ? general : ADVICE[first.kind];
   return {
-    advice: all[0] ? ADVICE[all[0].kind] : otherwise,
+    // Backticks mark the flag or the setting that a button stands for.
+    advice: nextStep && !nextStep.includes('`') ? nextStep : forButton,
     offers: all.map((action) => ({
       title: titleOf(action),
       action,
       ...(action.kind === 'arm' && action.command && { line: commandLine(action.command, action.env) }),
     })),
   };
+}
+
+/** Leaves out the sentences that tell what to type in a terminal. */
+export function withoutFlags(text: string): string {
+  return text
+    .split(/(?<=\.) (?=[A-Z])/)
+    .filter((sentence) => !FOR_A_TERMINAL.test(sentence))
+    .join(' ');
 }
 
 function titleOf(action: Action): string {
@@ -54,6 +99,8 @@ function titleOf(action: Action): string {
       return 'Answer the Prompt';
     case 'edit':
       return 'Edit the Command';
+    case 'setting':
+      return SETTING_TITLES[action.name];
     case 'doctor':
       return 'Run Doctor';
     case 'no-sandbox':

@@ -3,6 +3,7 @@ import { commandLine } from '../run/command-line';
 import { armedCommand, entryDigest, identityOf, rehearsalKey, type RehearsalSpec } from '../rehearse/entry';
 import { REHEARSAL_REASONS } from '../rehearse/reasons';
 import { nextSteps } from './offers';
+import { placeholdersIn } from './placeholders';
 import { staleCauses, type Present } from './staleness';
 import { OUTCOMES, verdictStatus, withoutEvidence, type Status } from './status';
 import type { RehearsalView, Result, RunView } from './view';
@@ -101,6 +102,8 @@ export function rehearsalView(
     unsavedReads,
     result: evidence && resultOf(evidence, records, status.stale.length === 0, present),
     cwd,
+    placeholders: placeholdersOf(records),
+    lacksSecret: lacksSecret(records),
     safe: spec ? commandLine(spec.safe, spec.env) : '',
     armed: armed && commandLine(armed, spec.armedEnv),
     script: evidence?.files.find(({ role, path }) => role === 'script' && isOwn(path))?.path,
@@ -110,11 +113,11 @@ export function rehearsalView(
 function resultOf(evidence: Rehearsal, records: RehearsalRecords, isCurrent: boolean, present: Present): Result {
   const [canRun, unsaved] = [specToRun(records) !== undefined, whyNotSaved(records)];
   const { verdict, reason, detail, nextStep, actions, settings, files, notes, recordedAt, gateVersion } = evidence;
-  const remedy = nextStep ?? (verdict === 'admitted' ? undefined : REHEARSAL_REASONS[reason].remedy);
+  const remedy = verdict === 'admitted' ? undefined : REHEARSAL_REASONS[reason].remedy;
   const lists = { Allowed: settings.allow, Reads: settings.read ?? [], 'Also accepts exit': settings.okExit };
   return {
     paragraphs: [detail],
-    ...(isCurrent ? nextSteps({ reason, actions: canRun ? actions : [] }, remedy) : { offers: [] }),
+    ...(isCurrent ? nextSteps({ reason, nextStep, actions: canRun ? actions : [] }, remedy) : { offers: [] }),
     runs: evidence.runs.map((run) => runView(run, evidence)),
     files,
     facts: [
@@ -158,12 +161,29 @@ export function whyNotSaved({ listed, history: [newest] }: RehearsalRecords): st
   return 'gateproof.json cannot give a command its input. Use the flag that skips its questions.';
 }
 
-/** Absent for an entry that is gone, and for a command whose secret is known only in its masked form. */
-export function specToRun({ listed, typed, history: [newest] }: RehearsalRecords): RehearsalSpec | undefined {
+/** Absent for an entry that is gone. With `lacksSecret` it is masked, and must not run as it is. */
+export function specToRun(records: RehearsalRecords): RehearsalSpec | undefined {
+  const {
+    listed,
+    typed,
+    history: [newest],
+  } = records;
   if (listed) return listed.spec;
   if (!newest || newest.projectFile !== undefined) return undefined;
-  if (!newest.settingsMasked) return specOf(newest);
-  return typed && entryDigest(typed) === newest.entrySha256 ? typed : undefined;
+  return newest.settingsMasked && !lacksSecret(records) ? typed : specOf(newest);
+}
+
+function lacksSecret(records: RehearsalRecords): boolean {
+  const {
+    typed,
+    history: [newest],
+  } = records;
+  return placeholdersOf(records).length > 0 && (!typed || entryDigest(typed) !== newest?.entrySha256);
+}
+
+/** What stands for the secrets in a typed command's record. */
+export function placeholdersOf({ listed, history: [newest] }: RehearsalRecords): string[] {
+  return !listed && newest?.settingsMasked ? placeholdersIn(newest.settings) : [];
 }
 
 function specOf({ settings, entrySha256 }: Rehearsal): RehearsalSpec {
@@ -173,9 +193,10 @@ function specOf({ settings, entrySha256 }: Rehearsal): RehearsalSpec {
     armed: armed && [...armed],
     env,
     armedEnv,
-    allow: [...allow],
+    // A masked glob or service would stand for something else.
+    allow: allow.filter((glob) => placeholdersIn(glob).length === 0),
     okExit: [...okExit],
-    read: read && [...read],
+    read: read?.filter((service) => placeholdersIn(service).length === 0),
   };
   // The record holds the time limit even where none was given.
   return entryDigest(spec) === entrySha256 ? spec : { ...spec, timeoutSeconds };

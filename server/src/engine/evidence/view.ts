@@ -4,6 +4,7 @@ import type { ListedChange } from '../ledger/rehearsal';
 import type { ArtifactEvidence, GateEvidence, OtherChange, StepOutcome, SubjectEvidence } from '../collector/evidence';
 import type { Cause, Hindrance, NextAction } from '../run/effects';
 import type { OutsideEffects } from '../run/outside';
+import type { CollectorChanges } from './amendment';
 import type { Status } from './status';
 
 export type { PassedPair, ReceiptRun } from '../ledger/contents';
@@ -34,7 +35,7 @@ export interface Subject {
   readonly key: string;
   readonly name: string;
   readonly status: Status;
-  /** False for a file or an entry that is gone, and for a command in which a secret was masked. */
+  /** False for a file or an entry that is gone. */
   readonly canRun: boolean;
   /** Present while a project file lists it. */
   readonly projectFile?: string;
@@ -66,8 +67,11 @@ export interface Result {
 /** A next step that the editor can take. No two of a result have the same title. */
 export interface Offer {
   readonly title: string;
-  readonly action: NextAction | { readonly kind: 'doctor' | 'no-sandbox' };
-  /** The armed command that it proposes, as one line. */
+  readonly action:
+    | NextAction
+    | { readonly kind: 'doctor' | 'no-sandbox' }
+    | { readonly kind: 'setting'; readonly name: keyof CollectorChanges };
+  /** The armed command or the suite that it proposes, as one line. */
   readonly line?: string;
 }
 
@@ -119,6 +123,10 @@ export interface RehearsalView extends Subject {
   /** The commands as they would run now, each as one line, with secrets masked. */
   readonly safe: string;
   readonly armed?: string;
+  /** What stands for the secrets of a typed command. No command that holds one of them runs. */
+  readonly placeholders: readonly string[];
+  /** Those secrets are not known, and have to be typed before it runs again. */
+  readonly lacksSecret: boolean;
   /** The user's own script, where the commands name one. */
   readonly script?: string;
 }

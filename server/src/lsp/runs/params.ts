@@ -49,6 +49,13 @@ const amendment = {
   read: words,
   timeoutSeconds: optional(number().check(positive())),
 };
+const collectorSettings = {
+  constant: optional(word.check(refine((name) => /^[A-Za-z_]\w*$/.test(name), 'must be the name of a variable'))),
+  interpreter: optional(word),
+  markers: words,
+  args: optional(array(string().check(withoutNul))),
+  suite: optional(command),
+};
 const choice = { ...amendment, connect: words, answer: line, replaces: optional(word) };
 const known = { ...choice, key: word };
 const typed = { ...choice, folderUri: fileUri, safe: word };
@@ -68,7 +75,7 @@ const SCHEMAS: { readonly [Name in Method]: ZodMiniType<ParamsOf<Name>> } = {
   'gateproof/rehearsalKey': union([object(known), object(typed)]),
   'gateproof/change': object(change),
   'gateproof/globs': object(change),
-  'gateproof/projectText': object({ key: word, ...amendment }),
+  'gateproof/projectText': object({ key: word, ...amendment, settings: optional(object(collectorSettings)) }),
   'gateproof/classify': object({ uri: word, text: optional(string()), exitCode: optional(int()) }),
   'gateproof/verifyFix': object({
     ...trust,
@@ -79,6 +86,11 @@ const SCHEMAS: { readonly [Name in Method]: ZodMiniType<ParamsOf<Name>> } = {
     read: words,
     connect: words,
     command,
+    junit: optional(word),
+    setup: optional(word),
+    targets: words,
+    tests: words,
+    code: words,
   }),
   'gateproof/regrade': object({ ...trust, folderUri: fileUri, dryRun: boolean() }),
   'gateproof/doctor': object({ ...trust, ...interpreter, folderUri: fileUri }),

@@ -5,6 +5,8 @@ import { rehearsalRecordFolders, shortPath, textOnDisk } from '../../app/evidenc
 import type { TrackedRehearsal } from '../../app/evidence/rehearsal-views';
 import { editorLedger, ledgersOf, projectFolder } from '../../app/evidence/survey';
 import { UsageError } from '../../engine/errors';
+import type { Rehearsal } from '../../engine/ledger/rehearsal';
+import type { SubjectView } from '../../protocol/panel';
 import type { RehearsalChoice } from '../../protocol/requests';
 import type { ServerContext } from '../feature';
 import type { Keys } from '../evidence/keys';
@@ -38,11 +40,14 @@ export function answerRehearsals(responder: Responder, context: ServerContext, s
     return keyedRequest({ ...request, spec: amended(request.spec, choice) }, all);
   };
 
-  /** An attempt that could not run shows nothing, once its command has been mended. */
-  const forgetAttempt = async (recordedAt: string | undefined): Promise<void> => {
+  /** An attempt that could not run shows nothing once its command is mended, and nor does one with an earlier secret. */
+  const forgetAttempt = async (recordedAt: string | undefined, next: Rehearsal): Promise<void> => {
+    const shown = ({ settings }: Rehearsal): string => JSON.stringify([settings.safe, settings.env]);
+    const isRetyped = (each: Rehearsal): boolean => each.identity !== next.identity && shown(each) === shown(next);
     const failed = subjects.rehearsals
       .flatMap(({ records }) => records.history)
-      .filter((each) => each.recordedAt === recordedAt && each.reason === 'could-not-run' && !each.projectFile);
+      .filter((each) => each.recordedAt === recordedAt && !each.projectFile)
+      .filter((each) => each.reason === 'could-not-run' || isRetyped(each));
     if (failed.length === 0) return;
     const { forgetRecords } = await import('../../app/evidence/forget');
     await forgetRecords(rehearsalRecordFolders(failed, ledgersOf(await store.survey(), workspace)));
@@ -64,7 +69,7 @@ export function answerRehearsals(responder: Responder, context: ServerContext, s
     const own = (await readAll()).filter((records) => runsScript(records, file));
     const timeOf = ({ history }: Records): string => history[0]?.recordedAt ?? '';
     const [last] = own
-      .filter(({ key, listed, history }) => subjects.get(key)?.canRun && (listed ?? history[0])?.cwd === cwd)
+      .filter(({ key, listed, history }) => isRepeatable(subjects.get(key)) && (listed ?? history[0])?.cwd === cwd)
       .sort((one, other) => timeOf(other).localeCompare(timeOf(one)));
     const { safe, armed, okExit, replaces } = last
       ? commandsOf(last)
@@ -82,12 +87,16 @@ export function answerRehearsals(responder: Responder, context: ServerContext, s
   responder.answer('gateproof/rehearsalKey', async (choice) => (await requestFor(choice)).key);
 
   responder.answer('gateproof/rehearse', async (params, { signal, report }) => {
-    const [{ rehearse }, { recordRehearsal }, { TYPED_INPUT }] = await Promise.all([
+    const [{ rehearse }, { recordRehearsal }, { requireSecrets, TYPED_INPUT }] = await Promise.all([
       import('../../app/rehearse/rehearse'),
       import('../../app/ledger/rehearsals'),
       scripts(),
     ]);
     const { key, request } = await requestFor(params);
+    requireSecrets(
+      request,
+      subjects.rehearsals.map(({ records }) => records),
+    );
     const name = subjects.get(key)?.name ?? params.safe ?? '';
     const onProgress: RehearsalRequest['onProgress'] = ({ phase }) => {
       responder.tell('gateproof/running', { kind: 'rehearsal', key, name, phase, legs: [] });
@@ -105,7 +114,7 @@ export function answerRehearsals(responder: Responder, context: ServerContext, s
       const signingKey = params.sign ? await keys.signing() : undefined;
       const result = await rehearse({ ...request, stdin, connect: params.connect, signal, onProgress });
       const ledger = editorLedger(path.join(request.cwd, 'any'), workspace.folders);
-      const recordingFailure = await forgetAttempt(params.replaces)
+      const recordingFailure = await forgetAttempt(params.replaces, result.rehearsal)
         .then(() => recordRehearsal(ledger, result, signingKey))
         .then(
           () => undefined,
@@ -124,6 +133,10 @@ export function answerRehearsals(responder: Responder, context: ServerContext, s
       await subjects.reread([REHEARSALS]);
     }
   });
+}
+
+function isRepeatable(subject: SubjectView | undefined): boolean {
+  return subject?.kind === 'rehearsal' && subject.canRun && !subject.lacksSecret;
 }
 
 function recordsOf(key: string, all: readonly Records[]): Records {

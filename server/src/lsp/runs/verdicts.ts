@@ -1,10 +1,11 @@
 import { projectsIn, shortPath } from '../../app/evidence/editor';
 import { ledgersOf, surveyFolders } from '../../app/evidence/survey';
 import { classificationText } from '../../report/test-log/classification';
-import { fixText } from '../../report/fix/verdict';
+import { fixText, remarksOn } from '../../report/fix/verdict';
 import { regradeText } from '../../report/ledger/receipts';
 import { reasonText } from '../../report/evidence/inline';
 import { painter } from '../../report/terminal';
+import type { FixVerdict } from '../../protocol/requests';
 import type { ServerContext } from '../feature';
 import type { Keys } from '../evidence/keys';
 import type { EvidenceStore } from '../evidence/store';
@@ -13,6 +14,16 @@ import { pathOf } from './params';
 import type { Responder } from './responder';
 
 const PLAIN = painter(false);
+
+/** Going by the report's own words, no advice of the command lacks its button. */
+const ADVISED: readonly (readonly [FixVerdict['advised'][number], RegExp])[] = [
+  ['junit', /--junit\b|JUnit/],
+  ['targets', /--target\b/],
+  ['tests', /--tests\b/],
+  ['code', /--code\b/],
+  ['setup', /--setup\b/],
+  ['isolate', /pass `--no-isolate/],
+];
 
 /** The verdict gate's requests. Each calls what the command calls, and gives back what the command prints. */
 export function answerVerdicts(
@@ -36,11 +47,11 @@ export function answerVerdicts(
 
   responder.answer('gateproof/verifyFix', async (params, { signal, report }) => {
     const { NoSandboxError, verifyFix } = await import('../../app/fix/verify-fix');
-    const { folderUri, parent, patched, command, isolate, read, connect } = params;
+    const { folderUri, trusted: _trusted, read, connect, ...options } = params;
     const folder = pathOf(folderUri);
     const [only = folder, ...others] = projectsIn(folder, await store.survey());
     const cwd = others.length === 0 ? only : folder;
-    const request = { cwd, parent, patched, command, isolate, services: { read, connect }, key: keys.file };
+    const request = { ...options, cwd, services: { read, connect }, key: keys.file };
     try {
       const { predicate, receipt, log } = await verifyFix({ ...request, signal, onProgress: report });
       const text = fixText({ predicate, receipt: shortPath(receipt.file, [cwd]), log: shortPath(log, [cwd]) }, PLAIN);
@@ -48,11 +59,20 @@ export function answerVerdicts(
       hunks.reset();
       const { verdict, gate_reason: gateReason, basis } = predicate;
       const actions = basis.isolation?.actions ?? [];
-      return { verdict, gateReason, why: reasonText(gateReason), receipt: receipt.file, text, actions };
+      const advice = verdict === 'verified' ? '' : [predicate.detail, ...remarksOn(predicate)].join('\n');
+      const advised = ADVISED.flatMap(([option, words]) => (words.test(advice) ? option : []));
+      return { verdict, gateReason, why: reasonText(gateReason), receipt: receipt.file, text, actions, advised };
     } catch (error) {
       if (!(error instanceof NoSandboxError)) throw error;
       const gateReason = 'sandbox-failed';
-      return { verdict: 'indeterminate', gateReason, why: reasonText(gateReason), text: error.message, actions: [] };
+      return {
+        verdict: 'indeterminate',
+        gateReason,
+        why: reasonText(gateReason),
+        text: error.message,
+        actions: [],
+        advised: [],
+      };
     }
   });
 

@@ -1,0 +1,6 @@
+const PLACEHOLDER = /\[(?:masked|\$[\w.-]{3,})\]/g;
+
+/** What stands for a secret in these masked words or settings, such as `[masked]` and `[$API_TOKEN]`. */
+export function placeholdersIn(masked: unknown): string[] {
+  return [...new Set(JSON.stringify(masked ?? '').match(PLACEHOLDER))];
+}

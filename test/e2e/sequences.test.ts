@@ -1,0 +1,105 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { beforeEach, expect, test } from 'vitest';
+import { gateproof } from '../support/cli';
+import { collector, PATIENCE, SNAPSHOT } from '../support/fleet';
+import { writeFiles } from '../support/folders';
+import { need } from '../support/tools';
+import { sharedEditor } from './support/editor';
+
+const SECRET = 'dummy-Xq7-hunter2-9Zk';
+const GREEN = 'echo "1 passed, 0 failed"\n';
+const PROJECT = JSON.stringify({
+  collectors: [{ files: ['collect.sh'], suite: ['sh', 'suite.sh'] }],
+  rehearsals: [{ name: 'tidy', safe: ['bash', 'tidy.sh', '--dry-run'] }],
+});
+
+const editorFor = sharedEditor({
+  prepare: (folder) =>
+    writeFiles(folder, {
+      'gateproof.json': PROJECT,
+      'collect.sh': collector(),
+      'data/snapshot.json': SNAPSHOT,
+      'suite.sh': `echo {} > data/snapshot.json\n${GREEN}`,
+      Makefile: 'test:\n\t@echo "1 passed, 0 failed"\n',
+      'pytest.ini': '[pytest]\n',
+      'tidy.sh': '[ "$1" = --dry-run ]\nrm tray/one\nrm tray/two\n',
+      'tray/one': '',
+      'tray/two': '',
+      'sync.sh': `[ "\${#API_TOKEN}" = ${SECRET.length} ] && exit 3\nexit 4\n`,
+    }),
+});
+
+beforeEach((context) => void need(context, 'bubblewrap'));
+
+test('a real change outlasts a sandboxed gate, and once restored does not come back with a deploy', async (context) => {
+  const editor = await editorFor(context);
+  expect(gateproof(['gate', 'collect.sh', '--no-isolate'], { cwd: editor.folder }).status).toBe(1);
+  writeFiles(editor.folder, { 'suite.sh': GREEN });
+  await editor.open('collect.sh');
+  await editor.command('Gateproof: Run Gate');
+  await editor.lens(/gate passed.*live data CHANGED/).waitFor();
+  await editor.panel.getByRole('button', { name: 'Dismiss' }).waitFor();
+
+  writeFiles(editor.folder, { 'data/snapshot.json': SNAPSHOT });
+  await editor.lens(/gate passed.*live file unchanged/).waitFor();
+  writeFiles(editor.folder, { 'data/snapshot.json': '{"deployed": true}\n' });
+  await editor.reload();
+  await editor.lens(/gate passed.*live file unchanged/).waitFor();
+});
+
+test("a suite that cannot be judged is edited from the card, and then rests on its runner's settings", async (context) => {
+  const editor = await editorFor(context);
+  writeFiles(editor.folder, { 'suite.sh': 'echo all is well\n' });
+  await editor.open('collect.sh');
+  await editor.command('Gateproof: Run Gate');
+  await editor.panel.getByRole('button', { name: "Edit the Suite's Command" }).click();
+  await editor.answer('runs its tests', 'make test');
+  await editor.lens('✓ gate passed').waitFor();
+  expect(JSON.parse(readFileSync(path.join(editor.folder, 'gateproof.json'), 'utf8')).collectors[0].suite).toEqual([
+    'make',
+    'test',
+  ]);
+  writeFiles(editor.folder, { 'pytest.ini': '[pytest]\naddopts = -k nothing\n' });
+  await editor.lens('stale: the suite changed').waitFor();
+});
+
+test('an edit keeps the other leak on its line, and a broken project file is named', async (context) => {
+  const editor = await editorFor(context);
+  await editor.open('tidy.sh');
+  await editor.command('Gateproof: Rehearse All');
+  await expect.poll(() => editor.squiggles('error').count(), PATIENCE).toBe(2);
+  await editor.clickText('rm tray/one');
+  await editor.page.keyboard.press('Home');
+  await editor.page.keyboard.insertText('# Mended.\necho ');
+  await editor.squiggles('error').first().waitFor({ state: 'detached' });
+  await editor.hover('rm tray/two', /stale/i);
+  expect(await editor.squiggles('warning').count()).toBe(1);
+  await editor.tidy();
+
+  await editor.open('tidy.sh');
+  writeFiles(editor.folder, { 'gateproof.json': '{ "rehearsals": [' });
+  await editor.lens('stale: its settings cannot be read').waitFor();
+  await editor.command('Gateproof: Rehearse All');
+  await editor.notification(/saved rehearsals were not run.*gateproof\.json/).waitFor();
+  writeFiles(editor.folder, { 'gateproof.json': PROJECT });
+  await editor.lens('✗ refused').waitFor();
+});
+
+test('after a reload, a command with a secret keeps its buttons, and asks for that secret', async (context) => {
+  const editor = await editorFor(context);
+  const card = editor.panel.locator('.card.rehearsal');
+  await editor.command('Gateproof: Rehearse a Command');
+  await editor.answer('The safe command', `API_TOKEN=${SECRET} bash sync.sh`);
+  await editor.answer('The armed command', '');
+  await card.getByRole('button', { name: 'Accept Exit Code 3' }).waitFor();
+
+  await editor.reload();
+  await editor.panel.getByRole('row', { name: /sync\.sh/ }).click();
+  await card.getByRole('button', { name: 'Accept Exit Code 3' }).click();
+  await editor.page.locator('.quick-input-widget').filter({ hasText: 'in place of [$API_TOKEN]' }).waitFor();
+  await editor.page.keyboard.insertText(SECRET);
+  await editor.answer('holds a secret');
+  await card.getByText('nothing changed').first().waitFor();
+  expect(await editor.panel.getByRole('row', { name: /sync\.sh/ }).count()).toBe(1);
+});
