@@ -104,7 +104,7 @@ describe('while typing', () => {
   test('quick fixes mend or suppress, and fix-all takes the safe ones', async () => {
     const server = await startLanguageServer(scratch());
     const uri = server.uriOf('a.sh');
-    const text = `${PROSE_SCRIPT}cat <<END\n  END\n`;
+    const text = `${PROSE_SCRIPT}{ cat <<END\n  END\n}\n`;
     await server.open('a.sh', text);
     const actions = (only?: string[]) =>
       server.request('textDocument/codeAction', {

@@ -4,6 +4,10 @@ export interface TextEdit extends Span {
   readonly text: string;
 }
 
+export function insertion(offset: number, text: string): TextEdit {
+  return { start: offset, end: offset, text };
+}
+
 /** Applies edits that do not overlap. Insertions at one offset keep their order. */
 export function applyEdits(text: string, edits: readonly TextEdit[]): string {
   const pieces: string[] = [];

@@ -125,4 +125,8 @@ test('a body that is copied under both kinds of delimiter shows the difference o
   const copy = (delimiter: string) => `COPY <<${delimiter} /a\nname=b\necho $name\nEOF\n`;
   expect(await reported('Dockerfile', `FROM alpine\n${copy('EOF')}`)).toEqual(['heredoc/lost-variable:4']);
   expect(await reported('Dockerfile', `FROM alpine\n${copy('EOF')}${copy('"EOF"')}`)).toEqual([]);
+  const other = 'ADD <<EOF /b\ntry_files $uri =404;\nEOF\n';
+  expect(await reported('Dockerfile', `FROM alpine\n${other}${copy('EOF')}${copy('"EOF"')}`)).toEqual([]);
+  const plain = `${copy('EOF')}${copy('"EOF"')}`.replaceAll('$', '');
+  expect(await reported('Dockerfile', `FROM alpine\n${other}${plain}`)).toEqual(['heredoc/lost-variable:3']);
 });

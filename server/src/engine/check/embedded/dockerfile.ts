@@ -17,17 +17,12 @@ export function shellInDockerfile(text: string): EmbeddedShell {
   const { instructions, comments } = readInstructions(text);
   // A stage can build on another, so a name counts wherever the file sets it.
   const setting: Setting = { variables: new Set(instructions.flatMap(namesSetBy)), templates: [] };
-  const isQuoted = ({ opener }: Heredoc): boolean => /["']/.test(opener);
-  const quotedBodies = new Set(
-    instructions.flatMap(({ heredocs }) => heredocs.filter(isQuoted).map(({ body }) => textOf(text, body))),
-  );
+  const isCounterexample = comparesDelimiters(text, instructions);
   const blocks = [...withShells(instructions)].flatMap(([instruction, shell]) => {
     const { keyword, heredocs, arguments: args } = instruction;
     const [first] = heredocs;
     if (keyword !== 'RUN') {
       if (!first) return [];
-      // A file that holds the same body under both kinds of delimiter is showing the difference.
-      const isCounterexample = !isQuoted(first) && quotedBodies.has(textOf(text, first.body));
       return { ...commandBlock(text, instruction, { ...DEFAULT_SHELL, ...setting }), isCounterexample };
     }
     if (!shell || /^\s*\[\s*"[^]*"\s*\]\s*$/.test(args)) return [];
@@ -37,6 +32,15 @@ export function shellInDockerfile(text: string): EmbeddedShell {
     return scriptBlock(text, instruction, first, { ...shell, ...setting }) ?? [];
   });
   return { blocks, comments };
+}
+
+/** A file that copies one text with a `$` under both kinds of delimiter exists to show what Docker does with each. */
+function comparesDelimiters(text: string, instructions: readonly Instruction[]): boolean {
+  const copied = instructions.flatMap(({ keyword, heredocs }) => (keyword === 'RUN' ? [] : heredocs));
+  const bodies = (isQuoted: boolean): string[] =>
+    copied.filter(({ opener }) => /["']/.test(opener) === isQuoted).map(({ body }) => textOf(text, body));
+  const quoted = new Set(bodies(true));
+  return bodies(false).some((body) => body.includes('$') && quoted.has(body));
 }
 
 /** The shell in force at each instruction; `undefined` for PowerShell and the like. A stage inherits it. */

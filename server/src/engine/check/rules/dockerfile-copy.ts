@@ -1,7 +1,7 @@
 import type { Expansion, Heredoc } from '../syntax/shell/heredocs/heredoc';
 import { readHeredocs } from '../syntax/shell/heredocs/read';
 import type { ShellSource } from '../syntax/shell/source';
-import { replacements, type TextEdit } from '../../text/edits';
+import { insertion, replacements, type TextEdit } from '../../text/edits';
 import { shorten } from '../../text/printable';
 import { lineAround, textOf, type Span } from '../../text/span';
 import { badSubstitution } from './heredoc/bad-substitution';
@@ -43,7 +43,7 @@ function lostBackslashes({ text }: ShellSource, { body }: Heredoc): Finding[] {
     const message = continues
       ? 'Docker drops this backslash and keeps the line break, so the next line no longer continues this one.'
       : `Docker drops the backslash of \`${first.text}\`, so the file gets \`${first.text.slice(1)}\`.`;
-    const edits = escapes.map(({ start }) => backslashAt(start));
+    const edits = escapes.map(({ start }) => insertion(start, '\\'));
     const span = { start: first.start, end: continues ? first.start + 1 : first.end };
     return finding(lostBackslash, span, message, {
       title: 'Double the backslashes, so that they arrive',
@@ -53,28 +53,23 @@ function lostBackslashes({ text }: ShellSource, { body }: Heredoc): Finding[] {
   });
 }
 
-function judge({ text, variables }: ShellSource, expansion: Expansion): Finding | undefined {
+function judge({ text }: ShellSource, expansion: Expansion): Finding | undefined {
   const written = shorten(textOf(text, expansion), 60);
-  const escaping = (safety: Fix['safety']): Fix => ({
+  const escaping = (): Fix => ({
     title: 'Escape it, so that it stays text',
-    safety,
+    safety: 'unsafe',
     edits: replacements(text, expansion, /\\[^]|\$/g, ([mark]) => mark)
       .filter((mark) => mark.text === '$')
-      .map(({ start }) => backslashAt(start)),
+      .map(({ start }) => insertion(start, '\\')),
   });
   if (expansion.kind === 'malformed') {
-    const isOwn = variables.has(/\w+/.exec(written)?.[0] ?? '');
     const message = `Docker cannot expand \`${written}\`, so the build fails.`;
-    return finding(badSubstitution, expansion, message, escaping(isOwn ? 'unsafe' : 'safe'));
+    return finding(badSubstitution, expansion, message, escaping());
   }
   if (expansion.kind !== 'variable' || !/^[$!?#0-]$/.test(expansion.name)) return undefined;
-  return finding(lostVariable, expansion, `Docker replaces \`${written}\` with nothing.`, escaping('unsafe'));
+  return finding(lostVariable, expansion, `Docker replaces \`${written}\` with nothing.`, escaping());
 }
 
 function finding({ id, severity }: RuleDoc, { start, end }: Span, message: string, fix: Fix): Finding {
   return { rule: id, severity, span: { start, end }, message, fixes: [fix] };
-}
-
-function backslashAt(start: number): TextEdit {
-  return { start, end: start, text: '\\' };
 }

@@ -52,7 +52,7 @@ export interface Fix {
   /** Gives the instruction. */
   readonly title: string;
   /**
-   * Only safe fixes run on save and under `--fix`. A fix is safe only where the shell fails on the text as it
+   * Only safe fixes run on save and under `--fix`. A fix is safe only where no run gets past the text as it
    * stands: nothing in a script that works can prove that its author meant something else.
    */
   readonly safety: 'safe' | 'unsafe';

@@ -44,6 +44,15 @@ const DOUBTED = [
   ['a name at the end of a commit message', 'git commit -m "Nightly build `build-name`"'],
   ['a stray terminator that is never reached', "cat <<'E'", 'cat <<E', 'E', 'echo done; exit', 'E'],
   ['a status that is read', 'if [ "$STRICT" ]; then set -e; fi', "read -r -d '' a <<E", 'E', 'echo $?'],
+  ['a blank after a terminator, of which bash only warns', ': <<E', 'old', 'E ', 'rm -r data'],
+  ['a stray terminator that the script survives', "cat <<'E'", 'cat <<E', 'E', 'echo a', 'E', 'echo b'],
+  ['a failed command that the script survives', 'psql <<E', "DROP TABLE `a'", 'E', 'echo done'],
+  ['a placeholder that a build fills in', 'set -e', 'cat > a.md <<E', 'Version ${project.version}', 'E'],
+  ['a failure in a subshell', '(set -e', "read -d '' a <<E", 'E', 'rm a)', 'echo done'],
+  ['a failure in a function that is tested', 'set -e', 'f() { cat <<E', '`', 'E', '}', 'f || echo none'],
+  ['a failure that a trap ends well', 'set -e', "trap 'exit 0' EXIT", "read -d '' a <<E", 'E', 'rm a'],
+  ['a failure after errexit may be off', 'set -e', '[ "$CI" ] || set +e', 'cat <<E', '`', 'E', 'echo done'],
+  ['a failure in an inner shell', "bash <<'O' || true", 'set -e', "read -d '' a <<E", 'E', 'rm a', 'O'],
 ].map(([title, ...script]) => ({ title, name: 'a.sh', text: lines('#!/bin/bash', ...script) }));
 
 const SCRIPTS = [
@@ -60,19 +69,30 @@ const fixed = await Promise.all(
 );
 const CHANGED = fixed.filter(({ text, after }) => after !== text);
 
-/** A complaint of bash, a terminator that it ran as a command, or a script that stopped. */
-const FAILURE = /^\.\.\/script\.sh: (?:command substitution: )?line \d+: |^\[[A-Z_]+\]$|^status [1-9]/m;
+const FAILURE = /^status [1-9]/m;
 
-test.for(CHANGED)('--fix changes $title, on which bash fails', ({ text, after }, context) => {
+test.for(CHANGED)('--fix changes $title, on which bash fails', ({ text }, context) => {
+  expect(behaviour(need(context, 'bubblewrap'), text)).toMatch(FAILURE);
+});
+
+test.for([
+  ['if true; then', '  cat <<E', 'a', '  E', 'fi'],
+  ['f() {', '  cat <<-E', 'a', '  E', '}', 'f'],
+  ['for a in 1; do cat <<E', 'a', 'E;', 'done'],
+  ['a=$(cat <<E', 'a', ' E', ')'],
+  ['set -eu', "read -d '' a <<E", 'a', 'E'],
+  ['set -o errexit', 'cat <<E', "`a'", 'E'],
+])('--fix mends %j, which no run gets past', async (script, context) => {
   const bubblewrap = need(context, 'bubblewrap');
-  const before = behaviour(bubblewrap, text);
-  expect(FAILURE.test(before) || behaviour(bubblewrap, after) === before, before).toBe(true);
+  const text = lines('#!/bin/bash', ...script);
+  expect(behaviour(bubblewrap, text)).toMatch(FAILURE);
+  expect(behaviour(bubblewrap, await fixText('a.sh', text, 'safe'))).toMatch(/^status 0/m);
 });
 
 test('the comparison sees what a fix changes, and takes a working script for one', async (context) => {
   const bubblewrap = need(context, 'bubblewrap');
   const text = lines('#!/bin/bash', 'git commit -m "Run `heron sync` first"');
-  expect(CHANGED.length).toBeGreaterThan(10);
+  expect(CHANGED.length).toBeGreaterThan(2);
   expect(behaviour(bubblewrap, text)).toContain('[git commit -m Run [heron sync] first]');
   expect(behaviour(bubblewrap, text)).not.toMatch(FAILURE);
   expect(behaviour(bubblewrap, await fixText('a.sh', text, 'unsafe'))).toContain(

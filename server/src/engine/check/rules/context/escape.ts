@@ -1,4 +1,4 @@
-import type { TextEdit } from '../../../text/edits';
+import { insertion, type TextEdit } from '../../../text/edits';
 import type { Span } from '../../../text/span';
 import type { Substitution } from '../../syntax/shell/heredocs/heredoc';
 import type { Fix, Problem } from '../rule';
@@ -41,10 +41,6 @@ export function modernFix(site: Passage, { start, end, code }: Substitution): Fi
 /** For `escapeFix`: the script's own variables, which the author meant to have filled in. */
 export function setByScript(site: Passage): (name: string) => boolean {
   return (name) => !/^\d/.test(name) && site.script.sets(name);
-}
-
-export function insertion(offset: number, text: string): TextEdit {
-  return { start: offset, end: offset, text };
 }
 
 /** Replaces the first place where a command spells a word without quotes. */

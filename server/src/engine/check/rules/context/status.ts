@@ -1,8 +1,9 @@
 import type { Block, Command } from '../../syntax/shell/program/ast';
 import { programOf } from '../../syntax/shell/program/lower';
-import { blocksOf, nameOf, ownParts, walk } from '../../syntax/shell/program/walk';
+import { blocksOf, findAll, nameOf, ownParts, walk } from '../../syntax/shell/program/walk';
 import { oncePerSource, type ShellSource } from '../../syntax/shell/source';
 import { wordsIn } from './effects';
+import type { Script } from './script';
 
 /** What a command's failure does: it `stops` the script under errexit, is `tested` by it, or is `ignored`. */
 export type StatusUse = 'stops' | 'tested' | 'ignored';
@@ -11,6 +12,24 @@ export type StatusUse = 'stops' | 'tested' | 'ignored';
 export function statusUseAt(source: ShellSource, offset: number): StatusUse {
   return usesOf(source).get(offset) ?? 'ignored';
 }
+
+/** Whether no run of the script gets past a failure of the simple command that starts at an offset. */
+export function failureEndsScript(script: Script, offset: number): boolean {
+  return !script.importsNames && fatalCommandsOf(script.source).has(offset);
+}
+
+/** Only top-level commands count, after a top-level `set -e`: a function's caller or a trap may catch a failure. */
+const fatalCommandsOf = oncePerSource((source): ReadonlySet<number> => {
+  const { commands } = programOf(source);
+  const mayGoOn = findAll(commands, 'simple').some(
+    (command) => /^(?:trap|shopt)$/.test(nameOf(command)) || errexitSetBy(wordsIn(command)) === false,
+  );
+  const simple = mayGoOn ? [] : commands.filter((command) => command.kind === 'simple');
+  // `bash script` disregards the options of a shebang.
+  const isOn = source.errexit && source.host !== 'script';
+  const first = isOn ? 0 : simple.findIndex((command) => errexitSetBy(wordsIn(command)));
+  return new Set(first < 0 ? [] : simple.slice(first).map(({ start }) => start));
+});
 
 /** Whether a `set` command turns errexit on or off; `undefined` when it leaves it alone. */
 export function errexitSetBy([name, ...args]: readonly string[]): boolean | undefined {

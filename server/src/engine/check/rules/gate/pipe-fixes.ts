@@ -1,7 +1,7 @@
 import type { MaskingPipe } from '../../analysis/exit-codes/use';
 import { literalText, nameOf } from '../../syntax/shell/program/walk';
 import type { ShellSource } from '../../syntax/shell/source';
-import type { TextEdit } from '../../../text/edits';
+import { insertion } from '../../../text/edits';
 import { textOf } from '../../../text/span';
 import type { Fix } from '../rule';
 
@@ -15,17 +15,17 @@ export function pipeFixes(pipe: MaskingPipe): Fix[] {
     ? {
         title: 'Turn on `pipefail` for this pipeline',
         safety: 'unsafe',
-        edits: [insert(span.start, '(set -o pipefail; '), insert(span.end, ')')],
+        edits: [insertion(span.start, '(set -o pipefail; '), insertion(span.end, ')')],
       }
     : {
         title: "Pass the tests' exit code round the pipe, as any `sh` can",
         safety: 'unsafe',
         edits: [
           ...(tests === stages[0]
-            ? [insert(span.start, '(code=$({ { ')]
-            : [insert(span.start, '(code=$({ '), insert(tests.start, '{ ')]),
-          insert(tests.end, ' 3>&- 4>&- || echo $? >&3; }'),
-          insert(span.end, '; } 3>&1 >&4) && exit "${code:-0}") 4>&1'),
+            ? [insertion(span.start, '(code=$({ { ')]
+            : [insertion(span.start, '(code=$({ '), insertion(tests.start, '{ ')]),
+          insertion(tests.end, ' 3>&- 4>&- || echo $? >&3; }'),
+          insertion(span.end, '; } 3>&1 >&4) && exit "${code:-0}") 4>&1'),
         ],
       };
   return [keepStatus, ...replaceTee(pipe)];
@@ -48,13 +48,9 @@ function replaceTee({ source, stages, tests, isProgram }: MaskingPipe): Fix[] {
       title: 'Run the tests with `gateproof run --log`',
       safety: 'unsafe',
       edits: [
-        insert(tests.words[0].start, `gateproof run --log ${textOf(source.text, file)} -- `),
+        insertion(tests.words[0].start, `gateproof run --log ${textOf(source.text, file)} -- `),
         { start: tests.end, end: tee.end, text: '' },
       ],
     },
   ];
-}
-
-function insert(offset: number, text: string): TextEdit {
-  return { start: offset, end: offset, text };
 }

@@ -7,6 +7,7 @@ import { isProse } from '../context/format';
 import { isMeantForGeneratedScript } from '../context/generated-script';
 import type { Script } from '../context/script';
 import type { Site } from '../context/site';
+import { failureEndsScript } from '../context/status';
 import { outcome, quote, readerOf } from '../context/wording';
 import { judgeSpans } from './each';
 
@@ -72,7 +73,8 @@ function judge(site: Site, span: Substitution): Problem {
 function escapeBackticks(site: Site, span: Substitution): Fix | undefined {
   const fix = escapeFix(site, span);
   const isBacktick = (offset: number): boolean => site.script.source.text[offset] === '`';
-  return fix && { ...fix, safety: 'safe', edits: fix.edits.filter(({ start }) => isBacktick(start)) };
+  const safety = failureEndsScript(site.script, site.heredoc.command.start) ? 'safe' : 'unsafe';
+  return fix && { ...fix, safety, edits: fix.edits.filter(({ start }) => isBacktick(start)) };
 }
 
 function plainQuotes({ start, end }: Substitution): Fix {

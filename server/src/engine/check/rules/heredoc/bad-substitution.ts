@@ -2,7 +2,6 @@ import type { Expansion } from '../../syntax/shell/heredocs/heredoc';
 import { oncePerSource } from '../../syntax/shell/source';
 import type { Problem, Rule } from '../rule';
 import { escapeFix, problemAt, setByScript } from '../context/escape';
-import { WITH_OWN_BRACES } from '../context/format';
 import { scriptOf, type Script } from '../context/script';
 import type { Site } from '../context/site';
 import { quote, readerOf } from '../context/wording';
@@ -42,8 +41,6 @@ function report(site: Site, expansion: Expansion): Problem {
   const span = { start, end: start + length };
   const effect = site.receiver.file === undefined ? 'the command does not run' : `${readerOf(site)} is left empty`;
   const message = `The shell cannot expand ${quote(site.textOf(span))}, so it fails and ${effect}.`;
-  // In any other text, it may be for a program that fills in this very script first.
-  const safety = firstLine.startsWith('${{') || WITH_OWN_BRACES.includes(site.format) ? 'safe' : 'unsafe';
   const fix = escapeFix(site, span, (name) => !firstLine.startsWith(`\${${name}`) && setByScript(site)(name));
-  return problemAt(site, span, message, fix && { ...fix, safety });
+  return problemAt(site, span, message, fix);
 }

@@ -44,10 +44,5 @@ function rename(site: Site, intended: Span): Fix {
     { start: delimiter.start, end: delimiter.end, text: delimiter.quoted ? `'${word}'` : word },
     { start: intended.start, end: intended.end, text: indent + word },
   ];
-  // In an unquoted body, the lines that join it would start to expand.
-  const staysText = delimiter.quoted || !/[$`\\]/.test(whole);
-  // Only a stray terminator that the shell reaches is a failure.
-  const leavesFirst = /\b(?:exit|exec|return)\b/.test(site.textOf({ start: body.end, end: intended.start }));
-  const safety = staysText && !leavesFirst ? 'safe' : 'unsafe';
-  return { title: `Rename the outer delimiter to ${word}`, safety, edits };
+  return { title: `Rename the outer delimiter to ${word}`, safety: 'unsafe', edits };
 }

@@ -1,6 +1,7 @@
 import type { Span } from '../../../text/span';
 import type { Problem, Rule } from '../rule';
-import { insertion, problemAt } from '../context/escape';
+import { insertion } from '../../../text/edits';
+import { problemAt } from '../context/escape';
 import { isProse, type Format } from '../context/format';
 import type { Script } from '../context/script';
 import type { Site } from '../context/site';

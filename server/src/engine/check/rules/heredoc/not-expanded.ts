@@ -1,8 +1,8 @@
-import type { TextEdit } from '../../../text/edits';
+import { insertion, type TextEdit } from '../../../text/edits';
 import { forEachMatch } from '../../../text/matches';
 import type { Fix, Problem, Rule } from '../rule';
 import { isAmbient } from '../context/environment';
-import { insertion, problemAt } from '../context/escape';
+import { problemAt } from '../context/escape';
 import type { Script } from '../context/script';
 import { sitesIn, type Site } from '../context/site';
 import { quote, readerOf } from '../context/wording';

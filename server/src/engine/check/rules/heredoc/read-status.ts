@@ -1,7 +1,8 @@
-import { insertion, problemAt } from '../context/escape';
+import { insertion } from '../../../text/edits';
+import { problemAt } from '../context/escape';
 import type { Script } from '../context/script';
 import type { Site } from '../context/site';
-import { statusUseAt } from '../context/status';
+import { failureEndsScript, statusUseAt } from '../context/status';
 import type { Problem, Rule } from '../rule';
 import { judgeHeredocs } from './each';
 
@@ -31,8 +32,7 @@ function judge(site: Site): Problem | undefined {
   const readsToNul = args.some((word) => /^-[a-z]*d$/.test(word)) && (delimiter === '' || delimiter === '\0');
   if (!readsToNul || args.some((word) => /^-[a-z]*[nN]\d*$/.test(word))) return undefined;
   if (statusUseAt(site.script.source, command.start) !== 'stops') return undefined;
-  // Errexit may be on in some runs only, and in the others the script can read the status.
-  const safety = /\$\{?\?/.test(site.script.code) ? 'unsafe' : 'safe';
+  const safety = failureEndsScript(site.script, command.start) ? 'safe' : 'unsafe';
   const fix = { title: 'Add || true', safety, edits: [insertion(command.end, ' || true')] } as const;
   const message = "`read -d ''` returns 1 at the end of the body, so errexit stops the script here with no message.";
   return problemAt(site, opener, message, setting.downstream ? undefined : fix);

@@ -2,7 +2,8 @@ import { factsOfCode, type Call, type Facts } from '../../syntax/shell/heredocs/
 import { frameOf, sliceFrame } from '../../syntax/shell/heredocs/frame';
 import type { SimpleCommand } from '../../syntax/shell/heredocs/heredoc';
 import type { Fix, Problem, Rule } from '../rule';
-import { insertion, problemAt } from '../context/escape';
+import { insertion } from '../../../text/edits';
+import { problemAt } from '../context/escape';
 import type { Format } from '../context/format';
 import type { Script } from '../context/script';
 import type { Site } from '../context/site';

@@ -1,8 +1,9 @@
 import { visibleText } from '../../syntax/shell/heredocs/ending';
 import type { Ending, NearMiss } from '../../syntax/shell/heredocs/heredoc';
+import { isInOpenStatement } from '../../syntax/shell/open-quote';
+import { insertion } from '../../../text/edits';
 import { lineAround } from '../../../text/span';
 import type { Fix, Problem, Related, Rule } from '../rule';
-import { insertion } from '../context/escape';
 import type { Script } from '../context/script';
 import type { Site } from '../context/site';
 import { quote } from '../context/wording';
@@ -99,8 +100,9 @@ function repair(site: Site, nearMiss: NearMiss): Fix | undefined {
   const terminator = (stripsTabs ? (/^\t*/.exec(line)?.[0] ?? '') : '') + word;
   const title = `Put ${visibleText(word)} alone on its line`;
   const rewrite = (text: string, safety: Fix['safety']): Fix => ({ title, safety, edits: [{ start, end, text }] });
-  // Where a later terminator closes the body, the shell does not complain, and the script may work as it is.
-  const mendsFailure = ending.kind === 'missed' && !ending.closedBy ? 'safe' : 'unsafe';
+  // The shell only warns of a body that runs to the end, unless that swallows a `fi` or a `}` that it needs.
+  const isFatal = ending.kind === 'missed' && !ending.closedBy && isInOpenStatement(site.script.source, site.heredoc);
+  const mendsFailure = isFatal ? 'safe' : 'unsafe';
   if (flaw === 'blanks') return rewrite(terminator, mendsFailure);
   if (flaw === 'spelling') return rewrite(terminator, 'unsafe');
   if (flaw === 'leading-text') return rewrite(`${line.slice(0, line.lastIndexOf(word)).trimEnd()}\n${word}`, 'unsafe');

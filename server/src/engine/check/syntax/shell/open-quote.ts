@@ -1,5 +1,6 @@
 import { matchesAt } from '../../../text/matches';
 import type { Gap } from '../gap';
+import type { Heredoc } from './heredocs/heredoc';
 import { endsBefore, flippedQuote, stretchesOf } from './heredocs/read';
 import type { ShellSource } from './source';
 import { outlinedPieces } from './tree';
@@ -27,8 +28,7 @@ export function openQuoteIn(source: ShellSource): Gap | undefined {
 
 /** Any other syntax error. The parser drops what it cannot place, such as the body of an `if` with no `fi`. */
 export function syntaxErrorIn(source: ShellSource): Gap | undefined {
-  const isKnown = ['sh', 'bash', 'dash'].includes(source.dialect) && !source.isTemplate && !source.isFragment;
-  if (!isKnown || outlinedPieces(source)) return undefined;
+  if (!isWholeScript(source) || outlinedPieces(source)) return undefined;
   // A later stretch may start inside a block, where errors prove nothing.
   const [first] = stretchesOf(source);
   if (!first) return undefined;
@@ -39,6 +39,21 @@ export function syntaxErrorIn(source: ShellSource): Gap | undefined {
   const isVoid = offset >= first.end && first.end < source.text.length;
   if (isVoid || endsBefore(tree, first.frame, offset)) return undefined;
   return { offset: Math.min(offset, source.text.length - 1), why: `a syntax error may hide strings: ${error.message}` };
+}
+
+/** Whether the statement that holds a heredoc is never closed, as an `if` whose `fi` the body has swallowed. */
+export function isInOpenStatement(source: ShellSource, { opener, setting }: Heredoc): boolean {
+  const [first] = stretchesOf(source);
+  if (!first || !isWholeScript(source) || opener.start >= first.end) return false;
+  const tree = first.tree();
+  const [error] = tree.errors ?? [];
+  if (!error || endsBefore(tree, first.frame, opener.start)) return false;
+  return setting.inSubstitution ? UNCLOSED.test(error.message) : first.frame.toSource(error.pos) >= source.text.length;
+}
+
+/** Elsewhere a syntax error may be the parser's own, or one that the shell never sees. */
+function isWholeScript({ dialect, isTemplate, isFragment }: ShellSource): boolean {
+  return ['sh', 'bash', 'dash'].includes(dialect) && !isTemplate && !isFragment;
 }
 
 /** Spares most scripts the parser. */
