@@ -41,11 +41,11 @@ test.each<[string, (text: string) => Buffer]>([
 });
 
 test('--fix mends what bash fails on, and any other fix waits for --unsafe-fixes', () => {
-  const cwd = scratch({ 'a.sh': PROSE_SCRIPT + lines('cat <<END', 'text', '  END') });
+  const cwd = scratch({ 'a.sh': PROSE_SCRIPT + lines('{ cat <<END', 'text', '  END', '}') });
   expect(gateproof(['check', '--fix'], { cwd }).status).toBe(1);
-  expect(read(cwd, 'a.sh')).toBe(PROSE_SCRIPT + lines('cat <<END', 'text', 'END'));
+  expect(read(cwd, 'a.sh')).toBe(PROSE_SCRIPT + lines('{ cat <<END', 'text', 'END', '}'));
   expect(gateproof(['check', '--fix', '--unsafe-fixes'], { cwd }).status).toBe(0);
-  expect(read(cwd, 'a.sh')).toBe(MENDED_SCRIPT + lines('cat <<END', 'text', 'END'));
+  expect(read(cwd, 'a.sh')).toBe(MENDED_SCRIPT + lines('{ cat <<END', 'text', 'END', '}'));
 });
 
 const asMarkdown = (script: string) => `~~~sh\n${script}~~~\n`;

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { checkShell } from '../../../../../server/src/engine/check/rules/shell';
 import { applyEdits } from '../../../../../server/src/engine/text/edits';
+import { fixText } from '../../../../support/check';
 import { scratch } from '../../../../support/folders';
 import { reported, runShell, sourceOf } from '../../../../support/heredocs';
 import { SHAPES } from './shapes';
@@ -57,8 +58,8 @@ describe('in real bash', () => {
 
 test.each(SHAPES.filter(({ expected }) => expected.length > 0))(
   'safe fixes settle in one run: $rule: $title',
-  ({ text }) => {
-    const once = fixed(text, isSafe);
+  async ({ text }) => {
+    const once = await fixText('a.sh', text, 'safe');
     const parses = (script) => spawnSync('bash', ['-n'], { input: script }).status === 0;
     expect(fixed(once, isSafe)).toBe(once);
     expect(parses(once) || !parses(text)).toBe(true);

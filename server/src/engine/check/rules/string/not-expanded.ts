@@ -1,11 +1,15 @@
-import { words } from '../../syntax/shell/words';
-import type { Span } from '../../../text/span';
+import type { Argument } from '../../syntax/shell/strings/read';
 import { isAmbient } from '../context/environment';
 import { problemAt } from '../context/escape';
 import { formatOf, type Format } from '../context/format';
+import type { Surroundings } from '../context/passage';
+import type { Script } from '../context/script';
+import { isGivenAKind } from '../context/sentences';
 import { quote } from '../context/wording';
 import type { Problem, Rule } from '../rule';
 import type { Quotation } from './quotation';
+import { READS_NAMES } from './quoting-candidates';
+import { usesOf } from './uses';
 
 export const notExpanded: Rule<Quotation> = {
   id: 'string/not-expanded',
@@ -15,7 +19,7 @@ export const notExpanded: Rule<Quotation> = {
   why: 'The file, request or message gets the name of the variable instead of its value, with no error.',
   remedy: "Use double quotes, or close the single quotes round it: `'a'\"$name\"'b'`.",
   limits:
-    'Only names that the script or step sets are reported, in the replacement of `sed`, a message, a request or a path. In a script, `echo` and `sed` are trusted if the name is expanded elsewhere, unless they write data such as JSON.',
+    'Only names that the script or step sets are reported. One that is also expanded elsewhere is reported only where nothing can fill it in later, as in a path, a message, a request or JSON.',
   examples: [
     {
       fileName: 'tag.sh',
@@ -25,56 +29,130 @@ export const notExpanded: Rule<Quotation> = {
   ],
   check(quotation) {
     const { string, body, script } = quotation;
-    if (string.isDoubleQuoted || !string.argument || !body.includes('$')) return [];
+    if (string.isDoubleQuoted || !body.includes('$')) return [];
     return Array.from(body.matchAll(REFERENCE)).flatMap(({ 0: written, 1: braced, 2: bare, index }): Problem[] => {
       const name = braced ?? bare ?? '';
       const span = { start: string.body.start + index, end: string.body.start + index + written.length };
-      const fate = fateOf(quotation, span, name);
+      const reference = { name, written, ...quotation.around(span) };
+      const fate = fateOf(quotation, reference);
       if (!fate || !script.sets(name) || isAmbient(name, script.source.dialect)) return [];
-      if (fate === 'unknown' && !wasMeantToBeRead(quotation, name)) return [];
-      const message = `${quote(written)} is between single quotes, so ${quotation.receiver.program} gets the name and not its value.`;
+      if (fate === 'unknown' && !isNeverRead(script, name)) return [];
+      const reader = string.assignedTo ? quote(string.assignedTo) : string.argument && quotation.receiver.program;
+      const message = `${quote(written)} is between single quotes, so ${reader ?? 'the shell'} gets the name and not its value.`;
       const edits = [{ ...span, text: `'"${written}"'` }];
       return [problemAt(quotation, span, message, { title: 'Let the shell fill it in', safety: 'unsafe', edits })];
     });
   },
 };
 
-/** Programs that are known to take their arguments as they are. Any other may hand them to a shell. */
-const TAKE_PATHS = words('cd mkdir cp mv rm touch ln cat ls chmod chown');
-const REFERENCE = /(?<![\\$])\$(?:\{([A-Za-z_]\w*)\}|([A-Za-z_]\w*))/g;
+interface Reference extends Surroundings {
+  readonly name: string;
+  readonly written: string;
+}
+
+/** `final` where the text ends up as it is, `unknown` where something may expand it later, or else nothing. */
+type Fate = 'final' | 'unknown' | undefined;
+
+/** Between two dollars, a name is a quoting mark of SQL. */
+const REFERENCE = /(?<![\\$])\$(?:\{([A-Za-z_]\w*)\}|([A-Za-z_]\w*)\b(?!\$(?![\w{])))/g;
 const WITHOUT_VARIABLES: readonly Format[] = ['json', 'python', 'c', 'html'];
+const SETTINGS: readonly Format[] = ['yaml', 'env', 'config'];
 const STEP_RESULT = /GITHUB_(?:OUTPUT|ENV|STEP_SUMMARY)/;
 /** A sed script up to some place in the replacement of an `s` command. It captures the pattern. */
 const IN_REPLACEMENT = /(?:^|[;{\s/\d$])s([^\w\s\\])((?:\\.|(?!\1)[^\\])*)\1(?:\\.|(?!\1)[^\\])*$/;
+/** One word with no shell syntax but its names, such as a path, an address or a tag. */
+const PLAIN_VALUE = /^(?:[\w./:@~,=+-]|\$\{\w+\}|\$(?=\w)){1,300}$/;
 
-/** `final` where the text ends up as it is, `unknown` where something may expand it later, or else nothing. */
-function fateOf(quotation: Quotation, span: Span, name: string): 'final' | 'unknown' | undefined {
-  const { receiver, string, body } = quotation;
-  const { program, file } = receiver;
-  const { before, after } = quotation.around(span);
-  if (receiver.kind !== 'reader' || before.split('`').length % 2 === 0) return undefined;
-  if (quotation.isForVersionControl || TAKE_PATHS.has(program)) return 'final';
-  // JSON keys, OData options and GraphQL variables start with a dollar of their own.
-  if (/^(?:curl|wget)$/.test(program))
-    return /^"?\s*[:=]/.test(after) || body.includes(`$${name}:`) ? undefined : 'final';
-  if (program === 'sed') {
-    const pattern = IN_REPLACEMENT.exec(before)?.[2];
-    if (pattern === undefined || /\\\$|\$[\w{]|\[\$\]/.test(pattern)) return undefined;
-    const target = formatOf('', { kind: 'reader', file: string.argument?.command.words.at(-1) });
-    return WITHOUT_VARIABLES.includes(target) ? 'final' : 'unknown';
-  }
-  if (!/^(?:echo|printf)$/.test(program)) return undefined;
-  if (file !== undefined && (STEP_RESULT.test(file) || WITHOUT_VARIABLES.includes(quotation.format))) return 'final';
-  const isShown = file === undefined && string.setting.downstream === undefined && !string.setting.inSubstitution;
-  // A line of shell that is printed may be for the reader to run.
-  return isShown && !/[="]/.test(body) ? 'unknown' : undefined;
+function fateOf(text: Quotation, reference: Reference): Fate {
+  if (reference.before.split('`').length % 2 === 0) return undefined;
+  if (text.string.assignedTo === undefined) return fateIn(text, text, reference);
+  if (text.script.importsNames) return undefined;
+  const fates = usesOf(text).map((use) => fateIn(use, text, reference));
+  if (fates.includes(undefined)) return undefined;
+  if (fates.includes('final')) return 'final';
+  return PLAIN_VALUE.test(text.body) && text.script.uses(text.string.assignedTo) ? 'unknown' : undefined;
 }
 
-/** A value that nothing else reads was set for this place. A command that is typed once has no later use for the name. */
-function wasMeantToBeRead({ script }: Quotation, name: string): boolean {
+/** `use` hands the single-quoted `text` to a program. They differ where a variable carries it there. */
+function fateIn(use: Quotation, text: Quotation, reference: Reference): Fate {
+  const { role, argument } = use.string;
+  if (role === 'path') return PLAIN_VALUE.test(text.body) ? 'final' : undefined;
+  if (role !== 'argument' || !argument) return undefined;
+  const { kind, program, language } = use.receiver;
+  if (kind !== 'reader') {
+    // SQLite has parameters of this form, and Python has templates.
+    if (language === 'sql') return /^(?:sqlite|duckdb)/.test(program) ? 'unknown' : 'final';
+    return language === 'python' ? 'unknown' : undefined;
+  }
+  if (use.isForVersionControl) return isMentioned(text, reference) ? undefined : 'final';
+  if (program === 'sed') return fateInSed(use, reference);
+  // JSON keys, OData options and GraphQL variables start with a dollar of their own.
+  const isKey = /^"?\s*[:=]/.test(reference.after) || text.body.includes(`$${reference.name}:`);
+  if (/^(?:curl|wget)$/.test(program)) return isKey ? undefined : 'final';
+  if (showsNameAndValue(argument, reference)) return undefined;
+  if (/^(?:echo|printf)$/.test(program)) return fateOfPrinted(use, text);
+  if (mayReadNames(use, argument)) return undefined;
+  if (text.format === 'json') return isKey ? undefined : 'unknown';
+  return PLAIN_VALUE.test(text.body) ? fateOfValue(use, argument, text.body) : undefined;
+}
+
+/** A message that quotes the name, says what it is, or follows an edit that seeks it as text. */
+function isMentioned({ script, body }: Quotation, reference: Reference): boolean {
+  const { written, name, before } = reference;
+  const isDescribed = /\bthe $/i.test(before) && isGivenAKind(reference);
+  const isSought = script.code.includes(`\\${written}`) || script.code.includes(`/${written}/`);
+  return isDescribed || isSought || body.includes(`"$${name}"`);
+}
+
+/** As in `echo '$name is' "$name"`, and `replace '$name' "$name"`. */
+function showsNameAndValue({ command, position }: Argument, { name }: Reference): boolean {
+  return command.words.some((word, index) => index > position && (word === `$${name}` || word === `\${${name}}`));
+}
+
+function fateInSed({ string, script }: Quotation, { before }: Reference): Fate {
+  const pattern = IN_REPLACEMENT.exec(before)?.[2];
+  if (pattern === undefined || /\\\$|\$[\w{]|\[\$\]/.test(pattern)) return undefined;
+  const target = formatOf('', { kind: 'reader', file: string.argument?.command.words.at(-1) });
+  if (WITHOUT_VARIABLES.includes(target)) return 'final';
+  return target === 'nginx' ? undefined : forAgent(script);
+}
+
+function fateOfPrinted({ receiver: { file }, string: { setting }, format, script }: Quotation, text: Quotation): Fate {
+  if (file !== undefined) {
+    if (STEP_RESULT.test(file) || WITHOUT_VARIABLES.includes(format)) return 'final';
+    return SETTINGS.includes(format) ? 'unknown' : undefined;
+  }
+  // A line of shell that is printed may be for the reader to run.
+  return setting.downstream || setting.inSubstitution || /[="]/.test(text.body) ? undefined : forAgent(script);
+}
+
+/** A command that is typed once has no later use for the name. */
+function forAgent({ source, importsNames, code }: Script): Fate {
+  return source.typedByAgent && !importsNames && !code.includes('envsubst') ? 'final' : 'unknown';
+}
+
+/** A function, or a program named by a variable, may be any of those that do. */
+function mayReadNames({ script, receiver: { program } }: Quotation, { command, position }: Argument): boolean {
+  const isFunction = script.hasFunction(program) || (program.includes('_') && script.importsNames);
+  return isFunction || program.includes('$') || READS_NAMES.test(command.words.slice(0, position).join(' '));
+}
+
+/** A setting, a comparison and the format of a query, as in `$(dpkg-query -f '${Version}')`, may be meant as they are. */
+function fateOfValue({ string }: Quotation, { command, position, lead }: Argument, value: string): Fate {
+  const previous = command.words[position - 1] ?? '';
+  const isCompared = [previous, command.words[position + 1]].some((word) => /^[=!]?=$/.test(word ?? ''));
+  const isFormat = string.setting.inSubstitution === true && /^[^/]*\$\{[^/]*$/.test(value);
+  // To an editor, `$d` is an address and a command.
+  const isOptionCode = previous.startsWith('-') && (isFormat || value.length === 2);
+  return lead !== '' || value.includes('=') || isCompared || isOptionCode ? 'unknown' : 'final';
+}
+
+/** A value that nothing else reads, and that no other process gets, was set for this place. */
+function isNeverRead(script: Script, name: string): boolean {
   const { source, code } = script;
-  if (script.importsNames || /\benvsubst\b/.test(code)) return false;
-  if (source.typedByAgent) return true;
+  if (script.importsNames || /\benvsubst\b/.test(code) || script.uses(name)) return false;
   const isInBody = script.heredocs.some(({ body }) => source.text.slice(body.start, body.end).includes(name));
-  return !script.uses(name) && !isInBody && !new RegExp(`\\bexport\\b.*\\b${name}\\b`).test(code);
+  const isPassedOn =
+    script.factsAbout(name).exported.has(name) || script.bindingsOf(name).some(({ kind }) => kind === 'prefix');
+  return !isInBody && !isPassedOn;
 }

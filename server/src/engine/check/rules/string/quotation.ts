@@ -77,9 +77,12 @@ function receiverOfArgument({ command, position, lead }: Argument, script: Scrip
   return { kind: 'reader', program, file: PRINTS_MESSAGE.test(program) ? fileWritten(command, invocation) : undefined };
 }
 
-function isMessageOption(option: string, { program }: Invocation): boolean {
+function isMessageOption(option: string, { program, args }: Invocation): boolean {
   if (VERSION_CONTROL.test(program)) {
-    return MESSAGE_OPTION.test(option) || /^-[a-z]{0,3}m$/.test(option) || (program === 'gh' && /^-[bt]$/.test(option));
+    // To a subcommand that reads, the same letters give a template or a filter.
+    const posts =
+      /^g(?:h|lab)$/.test(program) && !args.slice(0, 2).some((word) => /^(?:api|list|view|status)$/.test(word));
+    return MESSAGE_OPTION.test(option) || /^-[a-z]{0,3}m$/.test(option) || (posts && /^-[bcdnt]$/.test(option));
   }
   return option.startsWith('--') && MESSAGE_OPTION.test(option);
 }

@@ -21,6 +21,10 @@ export interface QuotedString {
   readonly setting: Setting;
   /** Present when the string stands in an argument of a command. */
   readonly argument?: Argument;
+  /** What its word is to the shell. `path` is the target of a redirection, a tested file or an item of a loop. */
+  readonly role?: 'argument' | 'path';
+  /** The variable whose value it is part of. */
+  readonly assignedTo?: string;
 }
 
 export interface Argument {
@@ -30,6 +34,13 @@ export interface Argument {
   /** What the word holds before the quote, such as `--body=`. */
   readonly lead: string;
 }
+
+const ROLES: Partial<Record<SyntaxNode['type'], QuotedString['role']>> = {
+  Command: 'argument',
+  Redirect: 'path',
+  TestUnary: 'path',
+  For: 'path',
+};
 
 /** How far a node's text is searched for a quote, before its children are visited instead. */
 const NEAR = 400;
@@ -52,7 +63,9 @@ export function forEachStringAt(
     const limit = stretch.end;
     const tree = stretch.tree();
     const commands: { node: Command; place: Place }[] = [];
-    const enter = (node: SyntaxNode, place: Place): boolean => {
+    const ancestors: SyntaxNode[] = [];
+    const enter = (node: SyntaxNode, place: Place, depth: number): boolean => {
+      ancestors[depth] = node;
       const start = place.frame.toSource(node.pos);
       if (start >= limit || !mayHoldOne(start, place.frame.toSource(node.end))) return false;
       if (node.type === 'Command') commands.push({ node, place });
@@ -66,7 +79,7 @@ export function forEachStringAt(
       )
         return false;
       commands.length = commands.findLastIndex((held) => held.place.frame.toSource(held.node.end) > start) + 1;
-      visit(quotedString(node, place.frame, commands.at(-1) ?? { place }, source));
+      visit(quotedString(node, place.frame, commands.at(-1) ?? { place }, ancestors[depth - 2], source));
       return true;
     };
     walk(tree, placeOf(stretch), { enter });
@@ -85,6 +98,7 @@ function quotedString(
   node: DoubleQuotedPart | SingleQuotedPart,
   frame: Frame,
   holder: { readonly node?: Command; readonly place: Place },
+  ownerOfWord: SyntaxNode | undefined,
   { dialect }: ShellSource,
 ): QuotedString {
   const isDoubleQuoted = node.type === 'DoubleQuoted';
@@ -102,6 +116,8 @@ function quotedString(
     expansions,
     escapes: isDoubleQuoted ? escapesOf(sliceFrame(frame, node.pos + 1, bodyEnd), expansions) : [],
     setting: holder.place.setting,
+    role: ownerOfWord && ROLES[ownerOfWord.type],
+    assignedTo: ownerOfWord?.type === 'Assignment' ? ownerOfWord.name : undefined,
     argument: holder.node &&
       word && {
         command: simpleCommand(holder.node, frame),
