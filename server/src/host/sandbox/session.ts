@@ -10,13 +10,14 @@ import {
 } from 'node:fs';
 import { Socket } from 'node:net';
 import path from 'node:path';
-import { causeOf, errorCode, statIfPresent } from '../files/paths';
+import { causeOf, errorCode } from '../files/paths';
 import { removeTree } from '../files/temporary';
 import { findProgram } from '../process/programs';
 import { LONGEST_TIMER_MS, readWhatIsQueued } from '../process/run-process';
 import { SHELL_LINE_PRELUDE, shellLine } from '../process/shell-line';
 import { NetworkNamespace } from '../services/namespace';
 import { Conversation } from './conversation';
+import { devicesToProtect, isolationOptions, underStrace } from './isolation';
 import { heldPath, Layers, type LayerSetting } from './layers';
 import { kernelText } from './machine';
 import { OWN_FOLDER } from './mounts';
@@ -66,9 +67,6 @@ while IFS= read -r gateproof_line; do
 done`;
 
 const START_TIMEOUT_MS = 60_000;
-/** What root needs to work with any user's files. It cannot mount, make devices or open files by handle. */
-const ROOT_KEEPS = ['CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'KILL', 'SETGID', 'SETUID', 'NET_BIND_SERVICE'];
-
 /** Not `supervisor` or the like, which a command's `pgrep -f` might look for. */
 const SUPERVISOR_FILE = 'gateproof.sh';
 
@@ -172,7 +170,8 @@ export class Session {
     this.checkDevices(holder);
 
     const mounts = setting.mounts.argsFor((source) => layers.mountOf(source), path.join(base, 'own'));
-    const all = [...this.isolation(), ...mounts, ...(setting.serviceMounts ?? []), ...layers.uncoveredSeeds()];
+    const isolation = ['--info-fd', '6', ...isolationOptions(setting.privileged, this.hasNetwork)];
+    const all = [...isolation, ...mounts, ...(setting.serviceMounts ?? []), ...layers.uncoveredSeeds()];
     writeFileSync(`${this.folder}/arguments`, [...all, ''].join('\0'));
     const supervisor = ['/bin/sh', `${OWN_FOLDER}/${SUPERVISOR_FILE}`];
     await this.expect(shellLine([setting.bubblewrap, '--args', '5', ...this.tracer(), ...supervisor]), 'ready');
@@ -193,23 +192,13 @@ export class Session {
     this.entering.push(findProgram('nsenter', '/') ?? '/usr/bin/nsenter', `--mount=${held('mnt')}`, ...user);
   }
 
-  /**
-   * Strace is the sandbox's first process. So it need not follow bubblewrap's own work, and it reports the ids that
-   * the command knows. It needs a capability to read a program that changes its user or hides its memory.
-   */
   private tracer(): string[] {
     const { strace, tracing = {}, writeTrace } = this.setting;
     if (!strace) return ['--'];
-    const isRoot = process.getuid?.() === 0;
-    const setpriv = isRoot ? undefined : ['/usr/bin/setpriv', '/bin/setpriv'].find(statIfPresent);
-    const onCall = (line: string): void => this.conversation.onTrace?.(line);
-    const trace = writeTrace && listenToTrace(this.folder, tracing, writeTrace, onCall);
-    if (trace) this.releases.push(trace.close);
-    return [
-      isRoot || setpriv ? ['--cap-add', 'CAP_SYS_PTRACE'] : [],
-      ['--as-pid-1', '--', strace, ...(trace?.options ?? straceOptions(tracing))],
-      setpriv ? [setpriv, '--inh-caps=-all', '--ambient-caps=-all'] : [],
-    ].flat();
+    if (!writeTrace) return underStrace([strace, ...straceOptions(tracing)]);
+    const trace = listenToTrace(this.folder, tracing, writeTrace, (line) => this.conversation.onTrace?.(line));
+    this.releases.push(trace.close);
+    return underStrace([strace, ...trace.options]);
   }
 
   private otherMounts(): string[] {
@@ -223,17 +212,6 @@ export class Session {
     const mounts = devices.length > 0 ? kernelText(`/proc/${holder}/mountinfo`) : '';
     const open = devices.find((device) => !mounts.includes(` ${device} ro,`));
     if (open) throw new StartError(`${open} cannot be made read-only`);
-  }
-
-  private isolation(): string[] {
-    const [uid, gid] = [`${process.getuid?.()}`, `${process.getgid?.()}`];
-    const identity = [
-      ...(this.setting.privileged ? [] : ['--unshare-user', '--uid', uid, '--gid', gid]),
-      ...(uid === '0' ? ROOT_KEEPS.flatMap((name) => ['--cap-add', `CAP_${name}`]) : []),
-    ];
-    const apart = ['pid', 'ipc', 'uts', 'cgroup-try', ...(this.hasNetwork ? [] : ['net'])];
-    const always = ['--die-with-parent', '--info-fd', '6', '--chdir', '/', '--cap-drop', 'ALL'];
-    return [...always, ...identity, ...apart.map((kind) => `--unshare-${kind}`)];
   }
 
   private checkLayers(failed: readonly string[]): void {
@@ -258,10 +236,4 @@ export class Session {
     const lastLine = this.conversation.remarks().trim().split('\n').at(-1)?.replace(/\.$/, '');
     throw new StartError(lastLine || `bwrap exited with ${await this.conversation.ended}`);
   }
-}
-
-/** Bubblewrap lends the real ones, whose mode root's `chmod 600 "$LOG"` would change. They work on a read-only mount too. */
-function devicesToProtect(): string[] {
-  const devices = ['null', 'zero', 'full', 'random', 'urandom', 'tty'].map((name) => `/dev/${name}`);
-  return process.getuid?.() === 0 ? devices.filter((device) => statIfPresent(device)?.uid === 0) : [];
 }
