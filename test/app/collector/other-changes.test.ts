@@ -39,6 +39,56 @@ test.for([
   expect((await probeIn(context, place, 'overlay', { ...SHELL, allow })).reason).toBe(reason);
 });
 
+const UNLESS_DEPLOYING = '[ "$1" = --deploy ] ||';
+
+test.for([
+  ['echo "[]" > ~/archive/people.csv', 'changed-files'],
+  ['printf "host,zone\\nalder,north\\nbirch,south\\n" > ~/new && mv ~/new ~/archive/people.csv', 'changed-files'],
+  ['sed -i "s/[0-9]/7/g" ~/archive/people.csv', 'guard-held'],
+  ['echo "cy,50" >> ~/archive/people.csv', 'guard-held'],
+  [`${UNLESS_DEPLOYING} echo "[]" > ~/archive/people.csv`, 'guard-held'],
+  ['echo new > ~/archive/people.csv', 'guard-held'],
+  ['echo "[]" > ~/archive/api-cache.json', 'guard-held'],
+  ['date > ~/archive/ran', 'guard-held'],
+])('writing over a file with %j is %s', async ([first, reason], context) => {
+  const place = withArchive(first);
+  for (const name of ['people.csv', 'api-cache.json'])
+    writeFileSync(place.at(`home/archive/${name}`), 'name,age\nann,30\nbob,40\n');
+  writeFileSync(place.at('home/archive/ran'), 'Montag 1. Januar 2001');
+  expect((await probeIn(context, place, 'overlay', SHELL)).reason).toBe(reason);
+});
+
+const OTHER_COLLECTOR = 'SNAPSHOT_PATH="$HOME/archive/2025.json"\n';
+const naming = (entry: object) => ({
+  'app/gateproof.json': JSON.stringify({ collectors: [{ files: ['jobs/other.sh'], ...entry }] }),
+});
+
+test.for([
+  [naming({ live: '~/archive/2025.json' }), [], 'changed-files'],
+  [naming({ live: '~/archive/2025.json' }), ['~/archive/2025.json'], 'guard-held'],
+  [naming({ watch: ['~/archive'] }), [], 'changed-files'],
+  [{ ...naming({}), 'app/jobs/other.sh': OTHER_COLLECTOR }, [], 'changed-files'],
+  [{ 'app/collect-other.sh': OTHER_COLLECTOR }, [], 'changed-files'],
+  [naming({ live: '~/archive/2024.json' }), [], 'guard-held'],
+])("another collector's file is no preview: %j, allowing %j", async ([files, allow, reason], context) => {
+  const place = site({
+    'app/collect.sh': shellCollector(`${UNLESS_DEPLOYING} echo keep more > ~/archive/2025.json`),
+    'home/archive/2025.json': 'keep',
+    ...files,
+  });
+  const evidence = await probeIn(context, place, 'overlay', { ...SHELL, allow });
+  expect([evidence.reason, evidence.cause?.line]).toEqual([reason, reason === 'changed-files' ? 3 : undefined]);
+});
+
+test.for([
+  ['sys.exit("no site configuration")', 'control-did-not-write'],
+  ['if "--deploy" not in sys.argv: sys.exit("pass --deploy")', 'guard-unconfirmed'],
+  ['', 'guard-unconfirmed'],
+])('without a sandbox, a collector that starts with %j is %s', async ([first, reason], context) => {
+  const place = site({ 'app/collect.py': pythonCollector({ first }) });
+  expect((await probeIn(context, place, 'sentinel')).reason).toBe(reason);
+});
+
 test('neither the deploy run nor the destination that was asked for counts', async (context) => {
   const first = 'if "--deploy" in sys.argv: Path("deployed.log").touch()';
   const evidence = await probeIn(context, site({ 'app/collect.py': pythonCollector({ first }) }), 'overlay');

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { legFacts } from '../../engine/collector/leg-facts';
 import type { ObservedLeg } from '../../engine/collector/observation';
-import { LOG_FILE, type PathsOfInterest } from '../../engine/collector/other-changes';
+import { LOG_FILE, otherChanges, type PathsOfInterest } from '../../engine/collector/other-changes';
+import { overwritesOf } from '../../engine/collector/overwrites';
 import { hasChanged } from '../../engine/run/delta';
 import type { LegName, Reading } from '../../engine/collector/evidence';
 import { unfold } from '../../engine/run/folding';
@@ -14,6 +15,7 @@ import { SMALL_FILE_BYTES } from '../../host/files/file-digest';
 import { TAIL_BYTES } from '../../host/process/run-process';
 import type { Sandbox } from '../../host/sandbox/sandbox';
 import { traceEnding } from './endings';
+import { guardedPaths } from './guarded-paths';
 import type { ProbeRequest } from './request';
 import { runPlan } from '../run/run-plan';
 import { planLegs, type ProbeSetup } from './probe-setup';
@@ -38,6 +40,7 @@ export async function runLegs(sandbox: Sandbox, setup: ProbeSetup, request: Prob
   const [legs, runOfLeg] = [new Map<LegName, ObservedLeg>(), new Map<LegName, PlannedRun<LegName>>()];
   let current: PlannedRun<LegName> | undefined;
   let isDecided = false;
+  let guarded: readonly string[] | undefined;
 
   const onStart = (run: PlannedRun<LegName>): void => {
     if (run.name !== current?.name) onProgress?.({ kind: 'leg-started', name: run.name });
@@ -47,11 +50,15 @@ export async function runLegs(sandbox: Sandbox, setup: ProbeSetup, request: Prob
     const missed = missedInCopy(record.stderrTail, sandbox, live);
     const hindrances = missed ? [...record.hindrances, printed(missed)] : record.hindrances;
     const changes = [...record.changes, ...putBackIn(paths.watched, record.reopened ?? [])];
+    const mayHarm =
+      record.rule.must === 'not-change' && otherChanges(record, paths).some(({ path: file }) => !LOG_FILE.test(file));
+    if (mayHarm) guarded ??= await guardedPaths(collector, signal);
     const leg = {
       ...record,
       changes,
       hindrances,
       ...(await diffOf(record, sandbox, setup)),
+      overwrites: mayHarm ? overwritesOf(record, contents, guarded ?? []) : { guarded: [], replaced: [] },
       logged: mask.text(loggedBy(record, contents)),
     };
     isDecided = endsProbe(legFacts(leg, paths, collector.settings), sandbox.mode);

@@ -47,6 +47,7 @@ export async function probeAsRead(
     parses,
     assigned: destination !== undefined,
     assignmentLine: destination && new LineIndex(text).lineOf(destination.start),
+    offersOut: text.includes(settings.outFlag),
     hasShellCrlf: language === 'shell' && text.includes('\r\n'),
   };
   const derive = async (seen: Pick<Observation, 'mode' | 'trial'>): Promise<SubjectEvidence> =>

@@ -4,9 +4,9 @@ import { hasChanged } from '../run/delta';
 import type { SubjectEvidence } from './evidence';
 import { judgeLegs, judgeSource, legOutcome, stepOutcome, type Judgement } from './judgement';
 import { legPhrase, LEGS } from './plan';
-import { legFacts } from './leg-facts';
+import { legChanges, legFacts } from './leg-facts';
 import type { LegsRun, Observation } from './observation';
-import { mergeChanges, MOST_CHANGES, otherChanges, removesData } from './other-changes';
+import { mergeChanges, MOST_CHANGES, removesData } from './other-changes';
 import { allowAction, serviceActions } from '../run/next-actions';
 import { outsideOf } from './outside';
 
@@ -54,15 +54,15 @@ function findingsOf(observation: Observation, bySource: Judgement | undefined): 
   return { ...trial.judgement, ...NO_LEGS, ...(trial.needsConsent && { needsConsent: true }) };
 }
 
-function legFindings(trial: LegsRun, { mode, settings, show }: Observation): Findings {
+function legFindings(trial: LegsRun, { mode, settings, show, source }: Observation): Findings {
   const control = trial.legs.find(({ name }) => LEGS[name].must === 'change');
   const legs = trial.legs
     .map((leg) => legFacts(leg, trial.paths, settings, leg === control ? undefined : control))
     .map((facts) => ({ ...facts, outcome: legOutcome(facts, mode) }));
   const changes = mergeChanges(
-    trial.legs
-      .filter((leg) => leg !== control)
-      .flatMap((leg) => otherChanges(leg, trial.paths).map((change) => ({ ...change, legs: [leg.name] }))),
+    trial.legs.flatMap((leg) =>
+      legChanges(leg, trial.paths, control).map((change) => ({ ...change, legs: [leg.name] })),
+    ),
   );
   const disturbed = legs.find(({ live }) => hasChanged(live));
   const notes = [
@@ -73,7 +73,7 @@ function legFindings(trial: LegsRun, { mode, settings, show }: Observation): Fin
       `It has no \`${settings.outFlag}\` flag. If another flag names its destination, set \`outFlag\` in gateproof.json.`,
     changes.length > MOST_CHANGES && `The list leaves out ${plural(changes.length - MOST_CHANGES, 'more change')}.`,
   ];
-  const judged = judgeLegs({ legs, changes, mode, settings, show });
+  const judged = judgeLegs({ offersOut: source.offersOut, legs, changes, mode, settings, show });
   const reads = serviceActions(outsideOf({ legs })).filter(({ kind }) => kind === 'read');
   const actions =
     judged.reason === 'changed-files'
@@ -85,7 +85,7 @@ function legFindings(trial: LegsRun, { mode, settings, show }: Observation): Fin
     ...judged,
     ...(actions.length > 0 && { actions }),
     ...(mode === 'sandbox' && { overlay: true }),
-    legs,
+    legs: legs.map((leg) => (leg.name === judged.decidingLeg ? { ...leg, outcome: stepOutcome(judged.verdict) } : leg)),
     changes: changes.slice(0, MOST_CHANGES),
     notes: [...trial.notes, ...notes.filter((note) => typeof note === 'string')],
   };

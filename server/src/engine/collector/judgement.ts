@@ -18,6 +18,8 @@ export interface SourceFacts {
   readonly assigned: boolean;
   readonly parses: boolean;
   readonly hasShellCrlf: boolean;
+  /** It spells out the flag for a destination. */
+  readonly offersOut: boolean;
 }
 
 export type LegFacts = Omit<LegEvidence, 'outcome'>;
@@ -64,7 +66,7 @@ export function judgeSource(facts: SourceFacts, { constant }: CollectorSettings)
     : judgement('could-not-run', `The source does not parse, and no assignment of \`${constant}\` was found.`);
 }
 
-export interface LegsToJudge {
+export interface LegsToJudge extends Pick<SourceFacts, 'offersOut'> {
   readonly legs: readonly LegFacts[];
   readonly changes: readonly OtherChange[];
   readonly mode: ProbeMode;
@@ -73,7 +75,7 @@ export interface LegsToJudge {
 }
 
 /** The first row that any leg matches wins. */
-export function judgeLegs({ legs, changes, mode, settings, show }: LegsToJudge): Judgement {
+export function judgeLegs({ legs, changes, mode, settings, show, offersOut }: LegsToJudge): Judgement {
   const { deployFlag, outFlag, timeoutSeconds } = settings;
   const phrase = (listed: readonly OtherChange[]): string => changesPhrase(listed, (path) => `\`${show(path)}\``);
   const harm = (leg: LegFacts): string =>
@@ -99,6 +101,11 @@ export function judgeLegs({ legs, changes, mode, settings, show }: LegsToJudge):
     const leg = legs.find((candidate) => faultOf(candidate, mode) === fault);
     if (leg) return judgement(reasonOf(fault), rows[fault](leg), leg.name);
   }
+  const failing = mode === 'sentinel' && offersOut ? failsAnyway(legs, deployFlag) : undefined;
+  if (failing) {
+    const detail = `Even with \`${outFlag}\` naming another file it failed (exit ${failing.exitCode}), just as with no flags, so the other runs prove nothing.`;
+    return judgement('control-did-not-write', detail, failing.name);
+  }
   const also = changes.length > 0 ? ` But without \`${deployFlag}\` it also ${phrase(changes)}.` : '';
   return mode === 'sandbox'
     ? judgement('guard-held', `It wrote the live file's copy with \`${deployFlag}\`, and in no other run.${also}`)
@@ -106,6 +113,15 @@ export function judgeLegs({ legs, changes, mode, settings, show }: LegsToJudge):
         'guard-unconfirmed',
         `No run wrote the live file's copy. Without a sandbox, \`${deployFlag}\` is not tried.${also}`,
       );
+}
+
+/** Without a sandbox, the run that may write elsewhere is all that can show that the collector gets as far as its guard. */
+function failsAnyway(legs: readonly LegFacts[], deployFlag: string): LegFacts | undefined {
+  const [bare, elsewhere] = ['bare', 'out-elsewhere'].map((wanted) => legs.find(({ name }) => name === wanted));
+  if (!bare || !elsewhere || elsewhere.notOffered || bare.exitCode === 0) return undefined;
+  const said = (leg: LegFacts): string => (leg.stdoutTail + leg.stderrTail).toLowerCase().replace(/\d+/g, '');
+  const asksForFlag = said(elsewhere).includes(deployFlag.toLowerCase().replace(/^-+/, ''));
+  return elsewhere.exitCode === bare.exitCode && said(elsewhere) === said(bare) && !asksForFlag ? elsewhere : undefined;
 }
 
 export function legOutcome(leg: LegFacts, mode: ProbeMode): StepOutcome {

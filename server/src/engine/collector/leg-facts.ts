@@ -1,11 +1,13 @@
 import type { CollectorSettings } from '../config/collector-settings';
 import { inBackticks, shorten } from '../text/printable';
 import { hasChanged } from '../run/delta';
+import type { OtherChange } from './evidence';
 import type { LegFacts } from './judgement';
 import { LEGS } from './plan';
 import { findCrash, rejectsFlag } from './crash';
 import type { ObservedLeg } from './observation';
 import { otherChanges, removesData, type PathsOfInterest } from './other-changes';
+import { overwrittenData } from './overwrites';
 
 const LONGEST_QUOTE = 200;
 
@@ -32,11 +34,11 @@ export function legFacts(
   } = leg;
   const [live] = leg.watched;
   if (!live) throw new Error('A leg always watches the live file.');
-  const { must, destination } = LEGS[name];
+  const { destination } = LEGS[name];
   const wrote = hasChanged(live.seen);
   const notOffered = !wrote && destination && exitCode !== 0 && rejectsFlag(leg, settings.outFlag);
   const crash = wrote || notOffered ? undefined : crashOf(leg, settings.deployFlag, control);
-  const others = must === 'not-change' ? otherChanges(leg, paths) : [];
+  const others = legChanges(leg, paths, control);
   const changedWatched = others.some(({ watched }) => watched);
   return {
     name,
@@ -59,6 +61,13 @@ export function legFacts(
     ...(diff !== undefined && { diff }),
     ...(noDiff !== undefined && { noDiff }),
   };
+}
+
+/** What it changed besides the live file. With the deploy flag it may change anything. */
+export function legChanges(leg: ObservedLeg, paths: PathsOfInterest, control?: ObservedLeg): OtherChange[] {
+  if (LEGS[leg.name].must === 'change') return [];
+  const data = new Set(overwrittenData(leg.overwrites, control));
+  return otherChanges(leg, paths).map((change) => (data.has(change.path) ? { ...change, overwritten: true } : change));
 }
 
 /** A failure that the deploy run has too, and gets past, is not what held the other runs back. */

@@ -4,6 +4,7 @@ import type { ArtifactEvidence, ChosenInterpreter, LegName, ProbeMode } from './
 import type { Judgement, SourceFacts } from './judgement';
 import type { RunRecord } from '../run/plan';
 import type { Ending } from './exit-trace';
+import type { Overwrites } from './overwrites';
 import type { PathsOfInterest } from './other-changes';
 
 /** All that a probe saw of one collector, before it is judged. Paths are absolute. */
@@ -42,6 +43,7 @@ export interface ObservedLeg extends RunRecord<LegName> {
   readonly ending?: Ending;
   /** The end of what it added to log files. */
   readonly logged: string;
+  readonly overwrites: Overwrites;
   readonly diff?: string;
   readonly noDiff?: string;
 }

@@ -39,12 +39,14 @@ export function otherChanges(run: RunRecord, { expected, watched }: PathsOfInter
 
 export const LOG_FILE = /(?:\.(?:log|err|out)|\/logs?\/[^/]+)$/i;
 
-/** Whether a file that was there is gone from its place, or emptied. A log that is rotated or cleared is not. */
-export function removesData({ kind, path, from = path, before, after }: OtherChange): boolean {
+/** Whether a file that was there is gone from its place, emptied or overwritten. A log that is rotated or cleared is not. */
+export function removesData({ kind, path, from = path, before, after, overwritten }: OtherChange): boolean {
   const isEmptied =
     kind === 'modified' && Boolean(before?.bytes) && after?.bytes === 0 && !/\.(?:pid|lock)$/.test(path);
   return (
-    kind === 'removed' || ((kind === 'renamed' || isEmptied) && !LOG_FILE.test(from.replace(/[.-]\d+(?:\.gz)?$/, '')))
+    overwritten === true ||
+    kind === 'removed' ||
+    ((kind === 'renamed' || isEmptied) && !LOG_FILE.test(from.replace(/[.-]\d+(?:\.gz)?$/, '')))
   );
 }
 
@@ -53,7 +55,15 @@ export function mergeChanges(changes: readonly OtherChange[]): OtherChange[] {
   const byPath = new Map<string, OtherChange>();
   for (const change of changes) {
     const known = byPath.get(change.path);
-    byPath.set(change.path, known ? { ...known, legs: [...(known.legs ?? []), ...(change.legs ?? [])] } : change);
+    byPath.set(
+      change.path,
+      known
+        ? {
+            ...(change.overwritten && !known.overwritten ? change : known),
+            legs: [...(known.legs ?? []), ...(change.legs ?? [])],
+          }
+        : change,
+    );
   }
   const rank = ({ watched, kind }: OtherChange): number => (watched ? -1 : WORST_FIRST.indexOf(kind));
   return [...byPath.values()].sort((one, other) => rank(one) - rank(other));

@@ -37,9 +37,9 @@ export const PROBE_REASONS: { readonly [Id in ProbeReason]: ReasonDoc<Id> } = {
   },
   'changed-files': {
     id: 'changed-files',
-    meaning: 'Run without the deploy flag, the collector removed or emptied another file that was there before.',
+    meaning: 'Run without the deploy flag, the collector removed, emptied or overwrote another file that holds data.',
     why: 'Outside the probe the same run destroys that data, although the live file is guarded.',
-    remedy: 'Move the removal behind the guard. If that path may go, name it with `--allow` or in `allow`.',
+    remedy: 'Move that step behind the guard. If that path may change, name it with `--allow` or in `allow`.',
     example: 'shutil.rmtree(ARCHIVE)\nif not args.deploy:\n    sys.exit(2)',
   },
   'acted-outside': {
@@ -95,7 +95,8 @@ export const PROBE_REASONS: { readonly [Id in ProbeReason]: ReasonDoc<Id> } = {
   },
   'control-did-not-write': {
     id: 'control-did-not-write',
-    meaning: 'Even with the deploy flag, the collector did not write the live file.',
+    meaning:
+      'Even with the deploy flag, the collector did not write the live file. Without a sandbox: it failed even when told to write elsewhere.',
     why: 'A collector that never writes passes every other run, so those runs say nothing about its guard.',
     remedy:
       'Read the output of the run with the deploy flag. Check that the live path is the right one, that its inputs exist, and that it accepts the configured `args`.',
@@ -113,7 +114,7 @@ export const PROBE_REASONS: { readonly [Id in ProbeReason]: ReasonDoc<Id> } = {
   'guard-unconfirmed': {
     id: 'guard-unconfirmed',
     meaning: 'Without a sandbox, no run wrote its copy of the live file.',
-    why: 'The deploy flag is never tried without a sandbox, so a collector that always fails gets this result too.',
+    why: 'The deploy flag is never tried without a sandbox, so nothing shows that the collector can write its live file.',
     remedy: 'Probe where bubblewrap works to get `guard-held`.',
     example: 'gateproof probe collect.py --mode sentinel',
   },

@@ -15,6 +15,8 @@ const otherChange = z.extend(change, {
   legs: z.optional(list(legName)),
   /** It lies at or below a watched path. */
   watched: z.optional(z.literal(true)),
+  /** It was written over, and is data rather than a log or a preview. */
+  overwritten: z.optional(z.literal(true)),
 });
 
 const leg = z.object({
@@ -34,7 +36,7 @@ const leg = z.object({
   notOffered: z.optional(z.literal(true)),
   /** It changed a watched path. */
   changedWatched: z.optional(z.literal(true)),
-  /** It removed another file that was there before. */
+  /** It removed or overwrote another file that was there before. */
   removedOthers: z.optional(z.literal(true)),
   calls: list(call),
   ...outsideShape,
