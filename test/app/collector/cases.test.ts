@@ -17,8 +17,7 @@ describe.for(ISOLATIONS)('%s', (isolation) => {
     const timeoutSeconds = reasons.includes('timed-out') ? 0.5 : 60;
     const evidence = await probeIn(context, place, isolation, { file: subject, timeoutSeconds });
 
-    // Sentinel mode has no control leg, so it cannot tell a collector that always fails from a guarded one.
-    if (isolation === 'sentinel' && (verdict === 'admitted' || name === 'always-exit-1')) {
+    if (isolation === 'sentinel' && verdict === 'admitted') {
       expect(evidence).toMatchObject({ verdict: 'admitted', reason: 'guard-unconfirmed' });
     } else {
       expect(reasons).toContain(evidence.reason);
