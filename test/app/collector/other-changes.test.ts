@@ -74,7 +74,7 @@ test.for([
   const place = site({
     'app/collect.sh': shellCollector(`${UNLESS_DEPLOYING} echo keep more > ~/archive/2025.json`),
     'home/archive/2025.json': 'keep',
-    ...files,
+    ...(files as object),
   });
   const evidence = await probeIn(context, place, 'overlay', { ...SHELL, allow });
   expect([evidence.reason, evidence.cause?.line]).toEqual([reason, reason === 'changed-files' ? 3 : undefined]);
