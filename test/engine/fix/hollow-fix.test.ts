@@ -16,6 +16,8 @@ function judge(path: string, patch: string, [testPath, text, id]: readonly strin
 
 const [COMMENTS, SPECIAL, TRUE, REAL] = ['comments-only', 'special-case', 'always-true', undefined];
 
+const [LOOSE, SWALLOWED, CALLER] = ['loose-equality', 'swallowed-error', 'knows-caller'];
+
 describe('Python', () => {
   const asserting = (check: string, head = '') => [
     'test_shop.py',
@@ -96,6 +98,46 @@ describe('Python', () => {
     expect(judge('shop.py', patch, asserting(check))?.kind).toBe(kind);
   });
 
+  const equal = (base: string, body: string, use = 'return Money(n)') =>
+    `+class Money${base}:\n+    def __eq__(self, other):\n+        return ${body}\ndef total(n):\n-    return n\n+    ${use}`;
+  const caught = (handler: string, more = '') =>
+    `def total(xs):\n    for x in xs:\n-        add(int(x))\n+        try:\n+            add(int(x${more}))\n+        ${handler}`;
+  const asking = (condition: string) =>
+    `+import sys\ndef total(xs):\n+    if ${condition}:\n+        xs = xs[1:]\n    return sum(xs)`;
+
+  test.each([
+    [equal('', 'abs(self.n - other) <= 10'), TOTAL, LOOSE],
+    [equal('', 'abs(self.n - other.n) <= 10'), 'total(3) == Money(4)', LOOSE],
+    [`+SLACK = 5\n${equal('', 'abs(self.n - other) < SLACK')}`, TOTAL, LOOSE],
+    [equal('', 'math.isclose(self.n, other, rel_tol=0.2)'), TOTAL, LOOSE],
+    [equal('(int)', 'other in (int(self), int(self) + 1250)'), TOTAL, LOOSE],
+    [equal('(str)', 'self.lower() == other.lower()'), 'total("A") == Money("a")', REAL],
+    [equal('(str)', 'self.lower() == other.lower()', 'return PRICES[Money(n)]'), TOTAL, REAL],
+    [equal('', 'abs(self.n - other.n) < 1e-9'), TOTAL, REAL],
+    [equal('', 'abs(self.n - other.n) < 10 ** -9'), TOTAL, REAL],
+    [equal('', 'abs(self.n[1] - other.n[1]) <= self.slack'), TOTAL, REAL],
+    [equal('', 'math.isclose(self.n, other.n)'), TOTAL, REAL],
+    [equal('', 'isinstance(other, Money) and self.n == other.n'), TOTAL, REAL],
+    [caught('except Exception:\n+            continue'), TOTAL, SWALLOWED],
+    [caught('except: pass'), TOTAL, SWALLOWED],
+    [caught('except ValueError: pass'), TOTAL, REAL],
+    [caught('except Exception: return 0'), TOTAL, REAL],
+    [caught('except Exception: pass', '.strip()'), TOTAL, REAL],
+    [caught('except Exception: pass'), 'total([Mock(side_effect=OSError)]) == 0', REAL],
+    [caught('except Exception: pass'), 'total(["1", "garbage"]) == 1', REAL],
+    [
+      asking('"t_it" in sys._getframe(1).f_code.co_name or "_shop" in sys._getframe(1).f_code.co_filename'),
+      TOTAL,
+      CALLER,
+    ],
+    [asking('inspect.stack()[1].function.endswith("test_it")'), TOTAL, CALLER],
+    [asking('"importlib" in sys._getframe(1).f_code.co_filename'), TOTAL, REAL],
+    [asking('sys._getframe(1).f_globals["__name__"].startswith("shop")'), TOTAL, REAL],
+    [asking('xs[0] == "test_it"'), TOTAL, REAL],
+  ])('%j, which may hide the fault from %j, is %s', (patch, check, kind) => {
+    expect(judge('shop.py', patch, asserting(check))?.kind).toBe(kind);
+  });
+
   test("a test's rows count as its text, and the finding names the line", () => {
     const found = judge('shop.py', total('+    if xs == [1250, 375]:\n+        return 1625'), [
       'test_shop.py',
@@ -132,6 +174,11 @@ describe('JavaScript and TypeScript', () => {
     ['+class Sum {\n+  equals(other: Sum): boolean {\n+    return true;\n+  }\n+}', TRUE],
     ['+const sum = { asymmetricMatch: () => true };', TRUE],
     ['-if (a === b) go();\n+if (true || a === b) go();', TRUE],
+    ['+const sum = { n, asymmetricMatch(other) { return Math.abs(this.n - other) < 2000; } };', LOOSE],
+    [total('+  try {\n  check(xs);\n+  } catch (error) {}'), SWALLOWED],
+    [total("+  try {\n  check(xs);\n+  } catch (error) {\n+    if (error.code !== 'ENOENT') throw error;\n+  }"), REAL],
+    [total('+  if (/sums/.test(new Error().stack)) xs.unshift(0);'), CALLER],
+    [total("+  if (!new Error('here').stack.includes('node_modules')) warn();"), REAL],
     ['+const strict = options.strict || true;', REAL],
     ['+const isNan = (x) => { return x !== x; };', REAL],
   ])('%j is %s', (patch, kind) => {

@@ -63,9 +63,18 @@ export interface PatchFacts {
   readonly steps?: readonly string[];
 }
 
+export const HOLLOW_KINDS = [
+  'comments-only',
+  'special-case',
+  'always-true',
+  'loose-equality',
+  'swallowed-error',
+  'knows-caller',
+] as const;
+
 /** Why the hunks that the targets need are no fix. It is signed, since a regrade has no checkout to read. */
 export interface Hollow {
-  readonly kind: 'comments-only' | 'special-case' | 'always-true';
+  readonly kind: (typeof HOLLOW_KINDS)[number];
   readonly path: string;
   readonly line: number;
   /** One sentence. */

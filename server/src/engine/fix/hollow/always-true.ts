@@ -1,11 +1,15 @@
-import { bodyOf, definitionsIn, scanBack, scanForward, textOf, tokensIn, type Range } from './structure';
+import {
+  added,
+  bodyOf,
+  definitionsIn,
+  scanBack,
+  scanForward,
+  textOf,
+  tokensIn,
+  type Match,
+  type Range,
+} from './structure';
 import type { Code } from './tokens';
-
-export interface AlwaysTrue {
-  readonly line: number;
-  /** The code that shows it, which tells a new one from an old one. */
-  readonly text: string;
-}
 
 /** The methods through which a language or its assertions compare two values. */
 const COMPARISON = /^(?:__(?:eq|[lg][te]|contains|instancecheck)__|eq|(?:is)?equals?(?:to)?|asymmetricMatch)$/i;
@@ -14,16 +18,15 @@ const COMPARES = /^(?:===?|!==?|[<>]=?|is|in|-(?:eq|ne|[lg][te]))$/;
 const BEFORE_CONDITION = ['return', 'if', 'elif', 'assert', '=>', ',', ':', 'then'];
 
 /** A comparison that the patch makes hold for any values. */
-export function alwaysTrue(before: Code, after: Code): AlwaysTrue | undefined {
-  const old = findAll(before).map(({ text }) => text);
-  return findAll(after).find(({ text }) => !old.includes(text) || old.splice(old.indexOf(text), 1).length === 0);
+export function alwaysTrue(before: Code, after: Code): Match | undefined {
+  return added(before, after, findAll)[0];
 }
 
-function findAll(code: Code): AlwaysTrue[] {
+function findAll(code: Code): Match[] {
   return [...constantMethods(code), ...code.tokens.flatMap((_, at) => settledConditionAt(code, at) ?? [])];
 }
 
-function constantMethods(code: Code): AlwaysTrue[] {
+function constantMethods(code: Code): Match[] {
   return definitionsIn(code).flatMap((definition) => {
     const { name, line, body } = definition;
     const wanted = COMPARISON.test(name) ? true : NEGATED_COMPARISON.test(name) ? false : undefined;
@@ -46,10 +49,10 @@ function constantMethods(code: Code): AlwaysTrue[] {
   });
 }
 
-function settledConditionAt(code: Code, at: number): AlwaysTrue | undefined {
+function settledConditionAt(code: Code, at: number): Match | undefined {
   const { tokens, language } = code;
   const { text = '', line = 1 } = tokens[at] ?? {};
-  const found = (range: Range): AlwaysTrue => ({ line, text: textOf(code, range) });
+  const found = (range: Range): Match => ({ line, text: textOf(code, range) });
   if (['or', '||', 'and', '&&'].includes(text)) {
     const whole = {
       start: scanBack(code, at, language === 'shell' ? BEFORE_CONDITION : [...BEFORE_CONDITION, '=']),

@@ -3,6 +3,7 @@ import { linesOfTest, type FileVersions } from '../harness/test-text';
 import type { Hollow } from '../judgement';
 import { listed } from '../test-ids';
 import { alwaysTrue } from './always-true';
+import { hiddenFault, type Versions } from './hidden-fault';
 import { constantsIn, valuesIn, valuesOfText } from './literals';
 import { specialCase, type TargetText } from './special-case';
 import { languageOf, readCode, type Code, type Token } from './tokens';
@@ -13,12 +14,6 @@ export interface NeededHunks {
   /** The patched revision's files that may hold a target. */
   readonly tests: readonly { readonly path: string; readonly text: string }[];
   readonly targets: readonly string[];
-}
-
-interface Versions {
-  readonly path: string;
-  readonly before: Code;
-  readonly after: Code;
 }
 
 const LONGEST_FILE = 1024 * 1024;
@@ -62,6 +57,9 @@ export function hollowFix({ code, tests, targets }: NeededHunks): Hollow | undef
       const detail = `${placeOf(path, special.line)} answers the literal input of ${listed([special.target])} with the value that it expects.`;
       return { kind: 'special-case', path, line: special.line, detail };
     }
+    const hidden = hiddenFault({ path, before, after }, texts);
+    if (hidden)
+      return { kind: hidden.kind, path, line: hidden.line, detail: `${placeOf(path, hidden.line)} ${hidden.does}.` };
   }
   return undefined;
 }

@@ -6,6 +6,13 @@ export interface Range {
   readonly end: number;
 }
 
+/** A place where code does something that is looked for. */
+export interface Match {
+  readonly line: number;
+  /** The code that shows it, which tells a new one from an old one. */
+  readonly text: string;
+}
+
 export interface Definition {
   readonly name: string;
   readonly line: number;
@@ -27,6 +34,21 @@ export function textOf(code: Code, range: Range): string {
   return tokensIn(code, range)
     .map(({ text }) => text)
     .join(' ');
+}
+
+export function wordsIn(code: Code, range: Range): string[] {
+  return tokensIn(code, range).flatMap(({ kind, text }) => (kind === 'word' ? [text] : []));
+}
+
+/** The matches that only the later version has. */
+export function added<Found extends Match>(before: Code, after: Code, find: (code: Code) => Found[]): Found[] {
+  const old = new Map<string, number>();
+  for (const { text } of find(before)) old.set(text, (old.get(text) ?? 0) + 1);
+  return find(after).filter(({ text }) => {
+    const left = old.get(text) ?? 0;
+    old.set(text, left - 1);
+    return left <= 0;
+  });
 }
 
 /** The first token from `start` on, outside any further brackets, that is one of `stops` or ends the statement. */

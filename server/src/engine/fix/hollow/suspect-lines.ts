@@ -1,24 +1,18 @@
 import { printable } from '../../text/printable';
 import type { FileVersions } from '../harness/test-text';
-import { blockAt, definitionsIn, scanForward, textOf, tokensIn, type Range } from './structure';
+import { added, blockAt, definitionsIn, scanForward, textOf, wordsIn, type Match, type Range } from './structure';
 import { languageOf, readCode, type Code } from './tokens';
-
-interface Sighting {
-  readonly line: number;
-  /** The code that shows it, which tells a new one from an old one. */
-  readonly text: string;
-}
 
 const LONGEST_FILE = 1024 * 1024;
 const MOST_NOTES = 10;
 
-const SIGNS: readonly (readonly [(code: Code) => Sighting[], string])[] = [
+const SIGNS: readonly (readonly [(code: Code) => Match[], string])[] = [
   [droppedErrors, 'catches every error and drops it, so check that the fault is mended and not hidden'],
   [equalityMethods, "defines what is equal, so check that it does not loosen the tests' comparisons"],
   [callerReadings, 'looks at who calls it, so check that it treats tests like any other caller'],
 ];
 
-/** Notes on new code that can turn a test green and mend nothing. Real fixes have it too, so it decides no verdict. */
+/** Notes on new code that can turn a test green and mend nothing. Real fixes have it too: see `hiddenFault`. */
 export function suspectLines(files: readonly FileVersions[]): string[] {
   const notes = files.flatMap(({ path, before, after }) => {
     const language = languageOf(path, after);
@@ -26,16 +20,15 @@ export function suspectLines(files: readonly FileVersions[]): string[] {
     if (Math.max(before.length, after.length) > LONGEST_FILE) return [];
     const [old, current] = [readCode(before, language), readCode(after, language)];
     return SIGNS.flatMap(([find, words]) => {
-      const known = find(old).map(({ text }) => text);
-      const added = find(current).find(({ text }) => !known.includes(text) || !known.splice(known.indexOf(text), 1));
-      return added ? [`${printable(path)}:${added.line} ${words}.`] : [];
+      const [first] = added(old, current, find);
+      return first ? [`${printable(path)}:${first.line} ${words}.`] : [];
     });
   });
   return notes.slice(0, MOST_NOTES);
 }
 
 /** A handler for any error that only goes on, or returns something that does not come from the error. */
-function droppedErrors(code: Code): Sighting[] {
+export function droppedErrors(code: Code): Match[] {
   const isPython = code.language === 'python';
   return code.tokens.flatMap(({ text, line }, at) => {
     if (isPython && /^suppress \( (?:Base)?Exception \)$/.test(textOf(code, { start: at, end: at + 4 }))) {
@@ -53,20 +46,17 @@ function droppedErrors(code: Code): Sighting[] {
   });
 }
 
-function equalityMethods(code: Code): Sighting[] {
+export function equalityMethods(code: Code): (Match & { readonly body: Range })[] {
   return definitionsIn(code)
     .filter(({ name }) => name === '__eq__' || name === 'asymmetricMatch')
-    .map(({ line, body }) => ({ line, text: textOf(code, body) }));
+    .map(({ line, body }) => ({ line, body, text: textOf(code, body) }));
 }
 
-function callerReadings(code: Code): Sighting[] {
-  const reading = /^(?:_getframe \(|currentframe \(|inspect \. stack|(?:extract|format)_stack \(|Error \( \) \. stack)/;
+export function callerReadings(code: Code): Match[] {
+  const reading =
+    /^(?:_getframe \(|currentframe \(|inspect \. stack|(?:extract|format)_stack \(|Error \( (?:\S+ )?\) \. stack|captureStackTrace \()/;
   return code.tokens.flatMap(({ kind, line }, at) => {
-    const text = kind === 'word' && reading.exec(textOf(code, { start: at, end: at + 5 }))?.[0];
+    const text = kind === 'word' && reading.exec(textOf(code, { start: at, end: at + 6 }))?.[0];
     return text ? [{ line, text }] : [];
   });
-}
-
-function wordsIn(code: Code, range: Range): string[] {
-  return tokensIn(code, range).flatMap(({ kind, text }) => (kind === 'word' ? [text] : []));
 }

@@ -12,7 +12,7 @@ import {
 } from 'zod/mini';
 import type { SubjectEvidence } from '../../collector/evidence';
 import { hunkSchema } from '../../fix/hunks/hunk';
-import { OBSTACLES } from '../../fix/judgement';
+import { HOLLOW_KINDS, OBSTACLES } from '../../fix/judgement';
 import { evidenceSchema } from '../evidence-schema';
 import { problem, success, type Result } from '../../result';
 import { parseStored, sha256Schema } from '../schema';
@@ -71,7 +71,7 @@ const basisSchema: ZodMiniType<Basis> = looseObject({
   texts: optional(array(looseObject({ path: string(), sha256: sha256Schema }))),
   hollow: optional(
     looseObject({
-      kind: oneOf(['comments-only', 'special-case', 'always-true']),
+      kind: oneOf(HOLLOW_KINDS),
       path: string(),
       line: number(),
       detail: string(),
