@@ -1,10 +1,12 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { gateproof } from '../../support/cli';
+import { CLI, gateproof } from '../../support/cli';
 import { scratch, writeFiles } from '../../support/folders';
 import { commit, git, history, payloadOf } from '../../support/history';
 import { snapshot } from '../../support/snapshot';
+import { need } from '../../support/tools';
 
 // A shell suite in pytest's words is far quicker than a real runner, and the runner does not matter here.
 const SUITE = `echo '=== short test summary info ==='; passed=0; failed=0
@@ -148,18 +150,46 @@ describe('--batch', () => {
     expect([regraded.kept.length, regraded.changed]).toEqual([3, []]);
   });
 
-  test('--jobs runs claims at the same time, and a table closes the output', () => {
+  /** In a network of its own, where no other test's port is seen. */
+  const twoJobs = (context, cwd: string, input: string, ...rest: string[]) => {
+    const apart = ['--dev-bind', '/', '/', '--unshare-net', '--die-with-parent', process.execPath, CLI, 'verify-fix'];
+    const flags = ['--batch', '-', '--parent', 'HEAD', '--jobs', '2', '--repeat', '1', '--no-isolate'];
+    return spawnSync(need(context, 'bubblewrap'), [...apart, ...flags, ...rest], {
+      cwd,
+      input,
+      encoding: 'utf8',
+      timeout: 60_000,
+    });
+  };
+
+  test('without a sandbox, claims whose tests share a port are judged one by one', (context) => {
+    // A server that finds its port taken stays quiet, and the test then asks the other claim's.
+    const suite = `const net = require('net');
+net.createServer((socket) => socket.end(require('fs').readFileSync('answer'))).on('error', () => {}).listen(8000, '127.0.0.1');
+setTimeout(() => net.connect(8000, '127.0.0.1').on('data', (answer) => setTimeout(() => {
+  const isRight = String(answer).trim() === 'right';
+  console.log(isRight ? '1 passed, 0 failed' : '0 passed, 1 failed');
+  process.exit(isRight ? 0 : 1);
+}, 200)), 200);`;
+    const repository = history({ answer: 'wrong\n', 'selftest.js': suite });
+    const claims = ['right', 'worse'].map((id) => ({
+      instance_id: id,
+      patch: diffOf(repository, { answer: `${id}\n` }),
+    }));
+    const { stdout, stderr } = twoJobs(context, repository, lines(...claims), '--', 'node', 'selftest.js');
+    expect(stdout).toMatch(/^right +verified .*\nworse +falsified /m);
+    expect(stderr).toContain('one by one');
+    expect(gateproof(['receipts', 'regrade', '--format', 'json'], { cwd: repository }).json.kept).toHaveLength(2);
+  });
+
+  test('--jobs runs claims at the same time, and a table closes the output', (context) => {
     const meeting = scratch();
     // Each run waits until it has seen another checkout's, which a sandbox would hide.
     const wait = `touch ${meeting}/$(pwd | cksum | tr -d ' '); until [ $(ls ${meeting} | wc -l) -ge 2 ]; do sleep 0.05; done\n`;
     const repository = history({ ...BROKEN, 'tests/there': wait });
     const patch = diffOf(repository, { answer: 'right\n' });
     const batch = lines({ instance_id: 'a', patch }, { instance_id: 'b\x1b', patch }, { instance_id: 'c' });
-    const { status, stdout } = verify(
-      repository,
-      ['--batch', '-', '--parent', 'HEAD', '--jobs', '2', '--no-isolate'],
-      batch,
-    );
+    const { status, stdout } = twoJobs(context, repository, batch, '--', 'sh', 'selftest.sh');
     expect(stdout.replace(/\w{20}\.json/g, 'ID.json').split('\n')).toEqual([
       'claim  verdict        reason                  receipt',
       'a      verified       tests-pass-after-patch  .gateproof/receipts/ID.json',

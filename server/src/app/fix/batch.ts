@@ -1,9 +1,10 @@
 import { setMaxListeners } from 'node:events';
-import { UndecidedError, UsageError } from '../../engine/errors';
+import { CancelledError, throwIfCancelled, UndecidedError, UsageError } from '../../engine/errors';
 import { parseClaims, type ClaimLine } from '../../engine/fix/claims';
 import type { UnjudgedReason } from '../../engine/fix/judgement';
 import { decodeText, looksBinary } from '../../engine/text/encoding';
 import { openRepository } from '../../host/checkout/repository';
+import { watchPorts } from '../../host/process/port-watch';
 import { NoSandboxError } from '../../host/sandbox/sandbox';
 import { openSigningKey } from '../ledger/keys';
 import { locateLedger } from '../ledger/locate';
@@ -18,6 +19,8 @@ export interface BatchRequest extends Omit<VerifyFixRequest, 'patched' | 'patch'
   /** How many claims are judged at once. */
   readonly jobs: number;
   readonly onStart?: (id: string) => void;
+  /** The claims can no longer be judged together, since they would share ports. */
+  readonly onOneByOne?: () => void;
   readonly onJudged?: (entry: BatchEntry, done: number, total: number) => void;
 }
 
@@ -33,21 +36,58 @@ export async function verifyBatch(request: BatchRequest): Promise<BatchEntry[]> 
   await openRepository(request.cwd, request.signal);
   locateLedger(request.cwd, request.ledger);
   await openSigningKey(request.cwd, request.key);
-  if (request.signal) setMaxListeners(0, request.signal);
 
   const entries: BatchEntry[] = [];
+  const judged = new Set<number>();
+  const record = (entry: BatchEntry): void => {
+    entries.push(entry);
+    judged.add(entry.line);
+    request.onJudged?.(entry, entries.length, lines.length);
+  };
+  const left = (): ClaimLine[] => lines.filter(({ line }) => !judged.has(line));
+  while (entries.length < lines.length) {
+    await judgeTogether(request, left(), record);
+    if (entries.length < lines.length) request.onOneByOne?.();
+    // Once a claim goes by without a port, it was another program that used one.
+    for (const line of left()) {
+      const ports = watchPorts();
+      record(await judgeLine(request, line).finally(ports.stop));
+      if (!ports.signal.aborted) break;
+    }
+  }
+  return entries.sort((a, b) => a.line - b.line);
+}
+
+/**
+ * Without a sandbox, one claim's tests can reach another's server. So at the first sign of a port in use, the claims
+ * that are not signed yet are given up.
+ */
+async function judgeTogether(
+  request: BatchRequest,
+  lines: readonly ClaimLine[],
+  record: (entry: BatchEntry) => void,
+): Promise<void> {
+  const jobs = Math.min(request.jobs, lines.length);
+  const ports = request.isolate === false && jobs > 1 ? watchPorts() : undefined;
+  const signal = AbortSignal.any([request.signal, ports?.signal].filter((each) => each !== undefined));
+  setMaxListeners(0, signal);
+  const beforeSigning = (): void => {
+    ports?.look();
+    throwIfCancelled(signal);
+  };
   const waiting = lines.values();
   const work = async (): Promise<void> => {
     for (const line of waiting) {
-      const entry = await judgeLine(request, line);
-      entries.push(entry);
-      request.onJudged?.(entry, entries.length, lines.length);
+      throwIfCancelled(signal);
+      record(await judgeLine({ ...request, signal, beforeSigning }, line));
     }
   };
   // Every job settles first, so that each removes its checkout.
-  const jobs = await Promise.allSettled(Array.from({ length: Math.min(request.jobs, lines.length) }, work));
-  for (const job of jobs) if (job.status === 'rejected') throw job.reason;
-  return entries.sort((a, b) => a.line - b.line);
+  const ends = await Promise.allSettled(Array.from({ length: jobs }, work));
+  ports?.stop();
+  const isGivenUp = (error: unknown): boolean =>
+    error instanceof CancelledError && ports?.signal.aborted === true && !request.signal?.aborted;
+  for (const end of ends) if (end.status === 'rejected' && !isGivenUp(end.reason)) throw end.reason;
 }
 
 function claimLines(bytes: Buffer): ClaimLine[] {

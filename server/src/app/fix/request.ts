@@ -51,6 +51,8 @@ export interface VerifyFixRequest {
   readonly ledger?: string;
   readonly key?: string;
   readonly signal?: AbortSignal;
+  /** Called after the last run. If it throws, nothing is stored. */
+  readonly beforeSigning?: () => void;
   /** Gets one line for each step as it starts. */
   readonly onProgress?: (message: string) => void;
 }

@@ -43,6 +43,7 @@ export async function verifyFix(request: VerifyFixRequest): Promise<FixResult> {
     await prepareLedger(ledger);
     learnSecrets(plan, mask);
     const { runs, basis } = await runInCheckouts(plan, folder, mask).catch(explainFileError);
+    request.beforeSigning?.();
     request.onProgress?.('Signing the receipt');
     const outputs = new Map(runs.flatMap((run) => run.outputs.map(({ file, type }) => [file, type])));
     for (const [file, type] of outputs) await storeFile(ledger, { file }, type);

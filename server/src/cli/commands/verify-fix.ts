@@ -134,6 +134,7 @@ async function runBatch(
     claims,
     jobs,
     onStart: (id) => showProgress(`Judging ${printable(id)}`),
+    onOneByOne: () => printNote('With --no-isolate the claims may be sharing a port, so they are judged one by one.'),
     onJudged: (entry, done, total) => printNote(progressText(claimReportOf(entry), done, total)),
   });
   const reports = entries.map(claimReportOf);
