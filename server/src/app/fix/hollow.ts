@@ -1,10 +1,10 @@
 import path from 'node:path/posix';
-import { withTestsOf } from '../../engine/fix/harness/test-parts';
 import type { FileVersions } from '../../engine/fix/harness/test-text';
 import { hollowFix } from '../../engine/fix/hollow/hollow-fix';
 import type { Hollow } from '../../engine/fix/judgement';
 import { testFileMatcher } from '../../engine/fix/test-files';
 import { ownName } from '../../engine/fix/test-ids';
+import { codeFiles } from './code-files';
 import type { Plan } from './plan';
 import { decoded, openRevision, type Revision } from './revision';
 
@@ -20,7 +20,14 @@ export async function hollowOf(
   const patched = await openRevision(plan.repository, plan.patched.commit);
   const texts = await patched.readAll(await filesOfTargets(plan, patched, targets));
   const tests = [...texts].map(([file, bytes]) => ({ path: file, text: decoded(bytes) }));
-  return hollowFix({ code: code ?? (await allCode(plan, patched)), tests, targets });
+  const fix =
+    code ??
+    (await codeFiles(plan)).map((file) => ({
+      path: file.path,
+      before: decoded(file.before),
+      after: decoded(file.after),
+    }));
+  return hollowFix({ code: fix, tests, targets });
 }
 
 /** Many runners leave the file out of an id, and some ids hold nothing that the file spells. */
@@ -35,14 +42,4 @@ async function filesOfTargets({ testChanges }: Plan, patched: Revision, targets:
   const found = [...new Set([...testChanges.map((file) => file.path), ...holding, ...others])];
   // A script that runs its own checks is named nowhere in its log.
   return (found.length > 0 ? found : patched.files.filter(isTestFile)).slice(0, MOST_FILES);
-}
-
-async function allCode({ repository, parent, codeChanges }: Plan, patched: Revision): Promise<FileVersions[]> {
-  const paths = codeChanges.map((file) => file.path);
-  const unpatched = await openRevision(repository, parent);
-  const [old, current] = await Promise.all([unpatched.readAll(paths), patched.readAll(paths)]);
-  return codeChanges.map(({ path: file, holds }) => {
-    const [before, after] = [decoded(old.get(file) ?? ''), decoded(current.get(file) ?? '')];
-    return { path: file, before: holds === 'both' ? withTestsOf(file, before, after) : before, after };
-  });
 }

@@ -1,14 +1,14 @@
 import { isProse } from '../../engine/fix/harness/file-kinds';
-import { withTestsOf } from '../../engine/fix/harness/test-parts';
 import type { FileVersions } from '../../engine/fix/harness/test-text';
 import type { Hunk, Need } from '../../engine/fix/hunks/hunk';
 import { needShownBy, NOT_TRIED, searchHunks, type Claim } from '../../engine/fix/hunks/search';
-import { editsIn, withoutEdits, type Edit } from '../../engine/fix/hunks/split';
+import { withoutEdits, type Edit } from '../../engine/fix/hunks/split';
 import { MOST_NAMES } from '../../engine/ledger/receipt/fix-statement';
 import { commitEntries, storeBlob } from '../../host/checkout/draft-commits';
-import { readEntries, treeEntries, type TreeEntry } from '../../host/checkout/repository';
+import type { TreeEntry } from '../../host/checkout/repository';
 import { nowMs } from '../../host/clock';
 import type { Checkouts } from './checkouts';
+import { codeFiles, type CodeFile } from './code-files';
 import type { Plan } from './plan';
 import type { Repeats } from './repeats';
 import { DEFAULT_TIMEOUT_SECONDS } from './request';
@@ -29,16 +29,6 @@ export interface TriedHunks {
   readonly hunks: readonly Hunk[];
   /** The patched code, and that code without what may be the fix. Absent when no hunk stands out as that. */
   readonly fix: readonly FileVersions[] | undefined;
-}
-
-/** Texts are Latin-1, which gives every byte back as it was. */
-interface CodeFile {
-  readonly path: string;
-  readonly parent: TreeEntry | undefined;
-  readonly patched: TreeEntry | undefined;
-  readonly before: string | undefined;
-  readonly after: string | undefined;
-  readonly edits: readonly Edit[];
 }
 
 const LEAST_BUDGET_MS = 120_000;
@@ -86,25 +76,6 @@ async function search(trials: HunkTrials, files: readonly CodeFile[]): Promise<M
     const name = group.length === 1 ? `without-hunk-${first}` : `without-hunks-${first}-${first + group.length - 1}`;
     const commit = await commitWithout(plan, files, new Set(group));
     return needShownBy(await checkouts.run({ ...side, commit }, { name, selection, timeoutSeconds }), trials);
-  });
-}
-
-async function codeFiles({ repository, parent, patched, codeChanges }: Plan): Promise<CodeFile[]> {
-  const paths = new Set(codeChanges.map((file) => file.path));
-  const read = async (commit: string): Promise<{ entries: Map<string, TreeEntry>; texts: Map<string, string> }> => {
-    const entries = (await treeEntries(repository.call, commit)).filter(({ path }) => paths.has(path));
-    return {
-      entries: new Map(entries.map((entry) => [entry.path, entry])),
-      texts: await readEntries(repository, entries),
-    };
-  };
-  const [old, current] = await Promise.all([read(parent), read(patched.commit)]);
-  return codeChanges.map(({ path, holds }) => {
-    const after = current.texts.get(path);
-    const hasTests = holds === 'both' && after !== undefined;
-    const before = hasTests ? withTestsOf(path, old.texts.get(path) ?? '', after) : old.texts.get(path);
-    const entries = { parent: old.entries.get(path), patched: current.entries.get(path) };
-    return { path, ...entries, before, after, edits: editsIn(path, before, after) };
   });
 }
 
