@@ -15,6 +15,15 @@ test('a prove suite that skips everything is no pass for run or gate', (context)
   expect([status, json.runs[0].reason]).toEqual([3, 'no-tests']);
 });
 
+test.for([['-q'], ['-lQ']])('nor is it with %s, or inside a script', ([flag], context) => {
+  need(context, 'prove');
+  const place = site({ 'app/collect.sh': shellCollector(), 'app/ci.sh': `prove ${flag} a.t`, ...SKIPS });
+  const reasonOf = (...command: string[]) =>
+    gateproof(['run', '--format', 'json', '--', ...command], place).json.reason;
+  expect([reasonOf('prove', flag, 'a.t'), reasonOf('sh', 'ci.sh')]).toEqual(['no-tests', 'no-tests']);
+  expect(gateproof([...GATE, 'sh', 'ci.sh'], place).json.runs[0].reason).toBe('no-tests');
+});
+
 test("the gate's command shows a dry run that its log does not", () => {
   const place = site({
     'app/collect.sh': shellCollector(),

@@ -27,6 +27,26 @@ func TestZero(t *testing.T) {\n\tif Total(0, 0) != 0 {\n\t\tt.Fatal("not zero")\
   expect(readdirSync(env.HOME)).toEqual([]);
 });
 
+test('a Go test that the patch makes skip is no pass inside a script either', (context) => {
+  const code = (works: boolean) => ({ 'shop.go': `package shop\n\nconst Works = ${works}\n` });
+  const repository = history(
+    {
+      ...code(true),
+      'go.mod': 'module example.test/shop\n\ngo 1.21\n',
+      'ci.sh': 'go test ./...\n',
+      'shop_test.go': `package shop\n\nimport "testing"\n
+func TestTotal(t *testing.T) {\n\tif !Works {\n\t\tt.Skip()\n\t}\n\tt.Fatal("wrong total")\n}\n`,
+    },
+    code(false),
+  );
+  const env = { PATH: firstOnPath(need(context, 'go')), GOPROXY: 'off' };
+  const { json } = gateproof(['run', '--format', 'json', '--', 'sh', 'ci.sh'], { cwd: repository, env });
+  expect(json.reason).toBe('no-tests');
+  expect(verifyLastCommit(repository, ['sh', 'ci.sh'], ['--repeat', '1'], env).outcome).toBe(
+    'indeterminate no-tests patched',
+  );
+});
+
 test.for([[], ['--no-isolate']])(
   'two Rust patches under one CARGO_TARGET_DIR each get their own build %j',
   (flags, context) => {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { reachesLastStep, stepsOf } from '../../../server/src/engine/fix/steps';
+import { endsWithTests } from '../../../server/src/engine/run/command-steps';
 
 const scripts = (all) => ({ 'package.json': JSON.stringify({ scripts: all }) });
 const MAKEFILE =
@@ -37,4 +38,18 @@ test.each([
   ['other other', 'tap', false],
 ])('of the steps %s, runs of %s reach the last: %s', (steps, runs, expected) => {
   expect(reachesLastStep(steps.split(' '), runs.split(' '))).toBe(expected);
+});
+
+test.each([
+  [['make', '-j', '2', 'unit'], { Makefile: MAKEFILE }, true],
+  [['make', 'test'], { Makefile: 'test:\n\tpython check.py\n' }, true],
+  [['make', 'test'], { Makefile: 'test:\n\tpytest\n\t./publish\n' }, false],
+  [['make', 'test', 'publish'], {}, false],
+  [['make', '-C', 'docs', 'test', 'publish'], { Makefile: 'test:\n\tpytest\n' }, false],
+  [['sh', '-c', 'mkdir -p tests && pytest | tee log; echo done'], {}, true],
+  [['sh', '-c', 'echo tests; ./publish'], {}, false],
+  [['./ci.sh'], { './ci.sh': 'if pytest; then\n  cp a b\nfi\n' }, false],
+  [['npm', 'test'], scripts({ test: 'jest', posttest: 'rm -r live' }), false],
+])('%j with %j ends with its tests: %s', async (command, files, expected) => {
+  expect(await endsWithTests(command, (path) => Promise.resolve(files[path] ?? ''))).toBe(expected);
 });

@@ -1,12 +1,14 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { askForNames, isPython, programName } from '../../engine/fix/ask-for-names';
+import { askForNames, isPython } from '../../engine/fix/ask-for-names';
 import { selectTests, type Selection } from '../../engine/fix/hunks/select-tests';
-import { scriptsOfPackage } from '../../engine/fix/package-scripts';
+import { scriptsOfPackage } from '../../engine/run/package-scripts';
+import { programName } from '../../engine/run/test-commands';
 import { ownBuildFolders } from '../../host/checkout/build-folders';
 import { readPackageJson } from '../../host/checkout/fingerprint';
 import { withoutRepository } from '../../host/checkout/git';
 import { isInside } from '../../host/files/paths';
+import { pathShowingSkips } from '../../host/process/verbose-runners';
 import type { Plan } from './plan';
 
 /** How a command starts in a checkout. */
@@ -55,7 +57,11 @@ export function launchIn(plan: Plan, { checkout, temporary, builds, goCache }: F
   const [program = '', ...args] = request.command;
   const own = [locatedProgram(program, plan, cwd), ...args].map(move);
   const { command, pytestOptions } = askForNames(own, scriptsOfPackage(readPackageJson(cwd)));
-  return { command, cwd, env: withPytestOptions(env, pytestOptions) };
+  return {
+    command,
+    cwd,
+    env: withPytestOptions({ ...env, ...pathShowingSkips(command, cwd, env['PATH']) }, pytestOptions),
+  };
 }
 
 /** The same launch for these tests alone, where the runner has a filter. */

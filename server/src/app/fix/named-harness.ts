@@ -8,15 +8,12 @@ import {
   startsRunner,
 } from '../../engine/fix/harness/references';
 import { isSharedSettings, withTestsOf } from '../../engine/fix/harness/test-parts';
-import { scriptsOfPackage } from '../../engine/fix/package-scripts';
 import { isRecord, parseJson } from '../../engine/ledger/json';
+import { TASK_FILES } from '../../engine/run/command-steps';
+import { scriptsOfPackage } from '../../engine/run/package-scripts';
 import type { Revision } from './revision';
 
-const TASK_FILES: Readonly<Record<string, readonly string[]>> = {
-  make: ['GNUmakefile', 'makefile', 'Makefile'],
-  just: ['justfile', 'Justfile'],
-  task: ['Taskfile.yml', 'Taskfile.yaml'],
-};
+const FILES_OF_TOOL = new Map<string, readonly string[]>(Object.entries(TASK_FILES));
 
 /** The scripts that the command starts, and the plugins that it or a runner's settings name. */
 export async function namedHarness(revision: Revision, folder: string, command: readonly string[]): Promise<string[]> {
@@ -36,9 +33,7 @@ export async function namedHarness(revision: Revision, folder: string, command: 
   const followCommands = async (lines: string, from: string, onlyRunners: boolean): Promise<void> => {
     const text = `${lines}\n${scriptsReached(lines, scripts)}`;
     if (!onlyRunners || startsRunner(text)) await followPlugins(text, from);
-    const programs = programsStarted(text).flatMap(
-      (name) => (Object.hasOwn(TASK_FILES, name) && TASK_FILES[name]) || name,
-    );
+    const programs = programsStarted(text).flatMap((name) => FILES_OF_TOOL.get(name) ?? name);
     for (const file of resolve(programs, from)) {
       const script = found.has(file) ? undefined : await revision.read(file);
       if (script === undefined || (onlyRunners && !startsRunner(script))) continue;

@@ -1,16 +1,13 @@
-import { readFileSync } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { scriptsOfPackage } from '../../engine/fix/package-scripts';
-import { parseJson } from '../../engine/ledger/json';
 import type { Hindrance } from '../../engine/run/effects';
 import { LineScanner, stepNotRun, STOPPED_BY_SURROUNDINGS } from '../../engine/run/error-lines';
 import type { Masker } from '../../engine/run/mask/masker';
 import { isJudgedElsewhere, type PlannedRun, type RunRecord } from '../../engine/run/plan';
-import { endsWithTests, namesTests, type Scripts } from '../../engine/run/test-commands';
+import { namesTests } from '../../engine/run/test-commands';
 import { endedEarly, printed, ranOutOfAnswers, testsUnfinished } from '../../engine/run/unfinished';
 import type { Classification } from '../../engine/test-log/classification';
 import { SMALL_FILE_BYTES } from '../../host/files/file-digest';
-import { statIfPresent } from '../../host/files/paths';
 
 type Ended = Pick<RunRecord, 'command' | 'exitCode' | 'timedOut' | 'stdoutTail' | 'stderrTail' | 'hindrances'>;
 
@@ -50,7 +47,7 @@ export class WorkCheck {
     if (this.run.mayRefuse) return hinderedBy(stopped);
 
     const log = await this.testLog(record.exitCode);
-    const isLastStep = log !== undefined && endsWithTests(this.run.command, scriptsIn(this.run.cwd));
+    const isLastStep = log !== undefined && (await isLastStepTests(this.run));
     const unfinished = log && testsUnfinished(log, record.exitCode, isLastStep);
     if (log && isLastStep && !unfinished && log.passed !== null) {
       // Tests print errors and ask questions on purpose.
@@ -79,29 +76,12 @@ function scannerFor({ mayRefuse, command }: PlannedRun): LineScanner {
   return new LineScanner(mayRefuse ? STOPPED_BY_SURROUNDINGS : stepNotRun(command));
 }
 
-function scriptsIn(cwd: string): Scripts {
-  const textOf = (name: string): string => {
-    const file = path.resolve(cwd, name);
-    const stats = statIfPresent(file);
-    return stats?.isFile() && stats.size <= SMALL_FILE_BYTES ? readFileSync(file, 'utf8') : '';
+async function isLastStepTests({ command, cwd }: PlannedRun): Promise<boolean> {
+  // Most runs print no test log, and are spared loading the shell parser.
+  const { endsWithTests } = await import('../../engine/run/command-steps');
+  const read = async (file: string): Promise<string> => {
+    const stats = await stat(file);
+    return stats.isFile() && stats.size <= SMALL_FILE_BYTES ? readFile(file, 'utf8') : '';
   };
-  const orNothing =
-    (read: (name: string) => string | undefined) =>
-    (name: string): string | undefined => {
-      try {
-        return read(name);
-      } catch {
-        return undefined;
-      }
-    };
-  return {
-    shellScript: orNothing((file) => {
-      const text = textOf(file);
-      return /\.(?:ba)?sh$/.test(file) || /^\uFEFF?#!.*\b(?:ba|da|z)?sh\b/.test(text) ? text : undefined;
-    }),
-    packageScript: orNothing((name) => {
-      const script = scriptsOfPackage(parseJson(textOf('package.json').trim()))[name];
-      return typeof script === 'string' ? script : undefined;
-    }),
-  };
+  return endsWithTests(command, (name) => read(path.resolve(cwd, name)).catch(() => ''));
 }

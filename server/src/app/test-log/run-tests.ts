@@ -5,6 +5,7 @@ import { LogClassifier } from '../../engine/test-log/classifier';
 import { showingSkips } from '../../engine/test-log/commands';
 import { causeOf, displayPath } from '../../host/files/paths';
 import { runProcess, type ProcessRequest } from '../../host/process/run-process';
+import { pathShowingSkips } from '../../host/process/verbose-runners';
 
 export interface TestRequest extends Pick<ProcessRequest, 'command' | 'cwd' | 'onStart' | 'signal'> {
   readonly timeoutSeconds?: number | undefined;
@@ -36,6 +37,7 @@ export async function runAndClassify({
     const { exitCode, timedOut, durationMs } = await runProcess({
       ...request,
       command,
+      env: { ...process.env, ...pathShowingSkips(command, request.cwd) },
       input: 'inherit',
       mergeStreams: true,
       timeoutMs: timeoutSeconds === undefined ? undefined : timeoutSeconds * 1000,

@@ -3,6 +3,7 @@ import type { ChangeRule, PlannedRun } from '../run/plan';
 export interface SuiteSetup extends Pick<PlannedRun, 'services'>, Pick<ChangeRule, 'isAllowed'> {
   readonly command: readonly string[];
   readonly cwd: string;
+  readonly env?: PlannedRun['env'];
   readonly timeoutSeconds: number;
   readonly collector: string;
   readonly live: string;
@@ -25,7 +26,7 @@ export function suiteRun(setup: SuiteSetup, number: number): PlannedRun {
     command,
     cwd,
     timeoutSeconds,
-    env: { GATEPROOF_COLLECTOR: collector },
+    env: { ...setup.env, GATEPROOF_COLLECTOR: collector },
     services,
     isSuite: true,
     graceSeconds: GRACE_SECONDS,

@@ -1,5 +1,6 @@
+import { PACKAGE_MANAGERS, scriptEndOf, type PackageScripts } from '../run/package-scripts';
+import { programName } from '../run/test-commands';
 import { showingSkips } from '../test-log/commands';
-import { lastCommandOf, PACKAGE_MANAGERS, type PackageScripts } from './package-scripts';
 
 export interface NamingCommand {
   readonly command: readonly string[];
@@ -36,10 +37,6 @@ export function askForNames(command: readonly string[], scripts: PackageScripts)
   return { command: showingSkips(throughScript(command, scripts)), pytestOptions: PYTEST_FLAGS.join(' ') };
 }
 
-export function programName(word: string): string {
-  return (word.split(/[\\/]/).at(-1) ?? '').replace(/\.(exe|cmd|[cm]?js)$/, '');
-}
-
 export function isPython(word: string): boolean {
   return /^(python|pypy)[\d.]{0,8}t?$/.test(programName(word));
 }
@@ -63,17 +60,13 @@ function javaScriptFlags(runner: string, args: readonly string[]): string[] {
   return runner === 'vitest' ? ['--reporter=verbose'] : [];
 }
 
-/** Arguments reach the end of a package script, so only its last command counts. */
 function throughScript(command: readonly string[], scripts: PackageScripts): readonly string[] {
-  const [program = '', ...operands] = command.filter((word) => !word.startsWith('-'));
-  if (!PACKAGE_MANAGERS.includes(programName(program))) return command;
-  const last = lastCommandOf(operands, scripts);
-  if (last === undefined) return command;
-  const words = [...last.trim().split(/\s+/), ...command.slice(1).filter((word) => word !== '--')];
+  const end = scriptEndOf(command, scripts);
+  if (!end) return command;
+  const words = [...end.words, ...command.slice(1).filter((word) => word !== '--')];
   const at = runnerIndex(words);
   const flags = javaScriptFlags(programName(words[at] ?? ''), words.slice(at + 1));
-  const needsDashes = flags.length > 0 && programName(program) === 'npm' && !command.includes('--');
-  return [...command, ...(needsDashes ? ['--'] : []), ...flags];
+  return flags.length > 0 ? [...end.command, ...flags] : command;
 }
 
 /** Last among the flags, so that they win over the user's own. */

@@ -1,23 +1,37 @@
 import { withoutWrappers } from '../check/syntax/shell/wrappers';
+import { programName } from '../run/test-commands';
 
 /** The start of one of those commands in a line of shell, unless it is verbose already. */
 const IN_SCRIPT =
-  /(?<=(?:^|[;&|(\n])\s{0,8}(?:\w{1,60}=\S{0,200} ){0,8})(?:go test(?! -C)|prove)(?![^\s;&|)])(?![^;&|\n]{0,1000} -(?:v|json)\b)/g;
+  /(?<=(?:^|[;&|(\n])\s{0,8}(?:\w{1,60}=\S{0,200} ){0,8})(?:go test(?! -C)|prove)(?![^\s;&|)])(?![^;&|\n]{0,1000} -(?:v|json|[a-z]{0,8}[qQ]|-quiet|-QUIET)\b)/g;
 
 /** Without `-v`, `go test` and `prove` print the same where every test skips as where every test passes. */
 export function showingSkips(command: readonly string[]): readonly string[] {
   const at = command.length - withoutWrappers(command).length;
   const [program = '', ...args] = command.slice(at);
-  const name = program.replace(/^.*[/\\]|\.exe$/g, '');
+  const name = programName(program);
   const isVerbose = args.some((word) => /^--?(?:(?:test\.)?v|verbose|json)(?:=|$)/.test(word));
   if (/^(?:ba|da|z)?sh$/.test(name) && /^-\w{0,8}c$/.test(args[0] ?? '') && args[1] !== undefined) {
     return command.with(at + 2, args[1].replace(IN_SCRIPT, '$& -v'));
   }
   if (isVerbose) return command;
-  if (name === 'prove') return command.toSpliced(at + 1, 0, '-v');
+  // prove refuses `-v` beside a flag that makes it quiet.
+  if (name === 'prove') return [...command.slice(0, at + 1), '-v', ...args.flatMap(withoutQuiet)];
   const verb = args[0] === '-C' ? 2 : 0;
   if (name !== 'go' || args[verb] !== 'test') return command;
   // Go takes `-C` only as the first flag.
   const folderWords = args[verb + 1] === '-C' ? 2 : Number(args[verb + 1]?.startsWith('-C=') === true);
   return command.toSpliced(at + verb + folderWords + 2, 0, '-v');
+}
+
+/** Whether the command is one that starts runners out of sight, and not a runner itself. */
+export function mayHideRunner(command: readonly string[]): boolean {
+  const [program = '', first] = withoutWrappers(command);
+  const isModule = first === '-m' && /^python[\d.]*$/.test(programName(program));
+  return !isModule && !/^(?:pytest|jest|vitest|mocha|cargo|go|prove)$/.test(programName(program));
+}
+
+function withoutQuiet(word: string): string[] {
+  if (/^(?:-[qQ]|--quiet|--QUIET)$/.test(word)) return [];
+  return [/^-[a-z]{0,8}[qQ][a-z]{0,8}$/.test(word) ? word.replace(/q/i, '') : word];
 }

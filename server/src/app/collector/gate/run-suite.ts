@@ -10,6 +10,7 @@ import type { Masker } from '../../../engine/run/mask/masker';
 import { namesOf } from '../../../engine/run/sidecars';
 import { showingSkips } from '../../../engine/test-log/commands';
 import { traceLinks } from '../../../host/files/links';
+import { pathShowingSkips } from '../../../host/process/verbose-runners';
 import { withSandbox, type Sandbox, type SandboxRequest } from '../../../host/sandbox/sandbox';
 import { runPlan } from '../../run/run-plan';
 import { traceHarm } from '../../run/trace-harm';
@@ -36,7 +37,7 @@ export interface SuiteResult {
 
 /** Runs the suite until a run is not green. A cancel is thrown, unless the run that it ended changed a watched path. */
 export async function runSuite(given: SuiteRequest): Promise<SuiteResult> {
-  const request = { ...given, command: showingSkips(given.command) };
+  const request = { ...given, command: showingSkips(given.command), env: pathShowingSkips(given.command, given.cwd) };
   if (!request.isolate) return runSuiteIn('real-machine', request);
   const result = await withSandbox(isolationFor(request), (sandbox) => runSuiteIn(sandbox, request));
   const { last, changes } = result;

@@ -1,6 +1,7 @@
 import { basename, dirname, extname, join } from 'node:path/posix';
 import { withoutWrappers } from '../../check/syntax/shell/wrappers';
-import { isPython, programName } from '../ask-for-names';
+import { programName } from '../../run/test-commands';
+import { isPython } from '../ask-for-names';
 
 const PLUGIN_FLAG =
   /(?:^|[\s"'=[,])(?:-p|-r|-c|--(?:require|import|loader|file|config|reporter|test-reporter|setupFiles\w{0,10}|globalSetup|env-file|runner|testRunner))(?:[= ]|["'], ?)["']?([^\s"',\]]{1,300})/g;

@@ -1,9 +1,10 @@
 import { commandLine } from '../../run/command-line';
+import { scriptEndOf, type PackageScripts } from '../../run/package-scripts';
+import { programName } from '../../run/test-commands';
 import type { Classification } from '../../test-log/classification';
 import { escapeRegExp } from '../../text/matches';
-import { programName, type NamingCommand } from '../ask-for-names';
+import type { NamingCommand } from '../ask-for-names';
 import { NamedTests } from '../named-tests';
-import { lastCommandOf, PACKAGE_MANAGERS, type PackageScripts } from '../package-scripts';
 import { ownName } from '../test-ids';
 
 /** Tests of an earlier run, and the runner that reported them. */
@@ -62,7 +63,8 @@ export function selectTests(
     case 'mocha': {
       const titles = anyOf(ids.map((id) => id.split(/ [>›] /).at(-1) ?? id));
       const flag = `${runner === 'mocha' ? '--grep' : '--testNamePattern'}=${titles}`;
-      return at >= 0 ? { command: [...command, flag] } : throughScript(command, runner, flag, scripts);
+      const end = at >= 0 ? { words: command, command } : scriptEndOf(command, scripts);
+      return end?.words.some((word) => programName(word) === runner) ? { command: [...end.command, flag] } : undefined;
     }
     default:
       return undefined;
@@ -84,20 +86,4 @@ export function widened(whole: Classification, narrow: Classification, ids: read
     ...narrow.tests.filter(({ id }) => selected.has(id)),
   ];
   return { ...whole, tests };
-}
-
-/** An argument reaches the end of a package script, so the runner must be its last command. */
-function throughScript(
-  command: readonly string[],
-  runner: string,
-  flag: string,
-  scripts: PackageScripts,
-): NamingCommand | undefined {
-  const [program = '', ...operands] = command.filter((word) => !word.startsWith('-'));
-  const manager = programName(program);
-  const endsInRunner = lastCommandOf(operands, scripts)
-    ?.split(/\s+/)
-    .some((word) => programName(word) === runner);
-  if (!PACKAGE_MANAGERS.includes(manager) || !endsInRunner) return undefined;
-  return { command: [...command, ...(manager === 'npm' && !command.includes('--') ? ['--'] : []), flag] };
 }
