@@ -39,6 +39,13 @@ test.for([
   expect((await probeIn(context, place, 'overlay', { ...SHELL, allow })).reason).toBe(reason);
 });
 
+test('a private file that is removed is listed without its digest, from which a password could be guessed', async (context) => {
+  const place = withArchive('rm ~/archive/*');
+  writeFileSync(place.at('home/archive/pin'), '1234', { mode: 0o600 });
+  const { changes } = await probeIn(context, place, 'overlay', SHELL);
+  expect(changes?.map(({ before }) => before?.sha256?.length)).toEqual([64, undefined]);
+});
+
 const UNLESS_DEPLOYING = '[ "$1" = --deploy ] ||';
 
 test.for([

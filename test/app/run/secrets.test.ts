@@ -73,6 +73,9 @@ test.each([
   ['.docker/config.json', 0o600, `{"auths":{"r.test":{"auth":"${base64('ann:hush-word')}"}}}`, 'hush-word', 'r.test'],
   ['.kube/config', 0o600, 'users:\n- name: deployer\n  user:\n    token: hushword\n', 'hushword', 'deployer'],
   ['.git-credentials', 0o600, 'https://deployer:hushword@git.example.test\n', 'hushword', 'git.example.test'],
+  ['rclone.conf', 0o600, '[backup]\ntype = sftp\npass = hushword\n', 'hushword', 'backup sftp'],
+  ['s.json', 0o600, '{"db": {"key": "colour", "pass": "hush word"}}', 'hush word', 'colour'],
+  ['settings.py', 0o600, 'SECRET = "hush-word"\npassword = "changed"\n', 'hush-word', 'changed'],
   ['run/secrets/db', 0o444, 'swordfish', 'swordfish', 'secrets'],
   ['app.ini', 0o644, 'password = hush4word\nsort_key = created_at\npasswd: files\n', 'hush4word', 'created_at files'],
   ['job.sh', 0o755, 'DB_PASSWORD=hush4word\nTOKEN=$(cat file1)\n', 'hush4word', '$(cat file1)'],
@@ -117,6 +120,14 @@ test('a log loses a secret that is learnt after it was printed, however long the
   mask.learn('hushword');
   await log.finish(0);
   expect(readFileSync(file, 'utf8') === `${filler.repeat(40)}using [masked]\n`).toBe(true);
+});
+
+test('a log loses a value that `set -x` has called a secret', async () => {
+  const file = path.join(project({}), 'run.log');
+  const log = new RunLog(file, new Masker());
+  log.write(Buffer.from('+ TOKEN=hush4word\n+ login hush4word\n'));
+  await log.finish(0);
+  expect(readFileSync(file, 'utf8')).toBe('+ TOKEN=[masked]\n+ login [masked]\n');
 });
 
 test('default passwords leave code and logs readable', () => {

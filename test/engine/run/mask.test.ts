@@ -85,6 +85,8 @@ test.each([
   ['a.php', "define('DB_PASSWORD', 'k7Qp2Lm9Xw');", "define('DB_PASSWORD', '[masked]');"],
   ['a.log', 'GET /items?api_key=hunter2&page=3', 'GET /items?api_key=[masked]&page=3'],
   ['a.txt', `ghp_${'a1'.repeat(18)}`, '[masked]'],
+  ['a.txt', `sk_live_${'aB3'.repeat(8)}`, '[masked]'],
+  ['a.txt', `eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.${'aB3'.repeat(14)}`, '[masked]'],
   ['a.txt', `hf_${'aB'.repeat(17)}`, '[masked]'],
 ])('%s with %j', (file, text, expected) => {
   expect(maskFile(file, text, new Masker())).toBe(expected);

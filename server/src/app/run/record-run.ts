@@ -1,7 +1,7 @@
 import { OVER_LIMIT } from '../../engine/ledger/released-runs';
 import type { Hindrance } from '../../engine/run/effects';
 import { sortChanges } from '../../engine/run/harmless';
-import { passwordsIn } from '../../engine/run/mask/file-secrets';
+import { tracedPasswordsIn } from '../../engine/run/mask/file-secrets';
 import { holdsSecrets } from '../../engine/run/mask/file-text';
 import { LONGEST_PIECE, type Masker } from '../../engine/run/mask/masker';
 import type { PlannedRun, RunRecord } from '../../engine/run/plan';
@@ -26,8 +26,7 @@ export async function recordRun<Name extends string>(
       path === undefined || sortChanges([{ path, kind: 'created' }], surroundings).changes.length > 0,
   );
   for (const { path, from = path } of outcome.changes) if (holdsSecrets(from)) learnPrivateFile(mask, from);
-  // `set -x` shows `TOKEN=…` once, and the bare value from then on.
-  const named = run.isSuite ? [] : passwordsIn(`${outcome.stdoutTail}\n${outcome.stderrTail}`, 'code');
+  const named = tracedPasswordsIn(`${outcome.stdoutTail}\n${outcome.stderrTail}`);
   for (const secret of [...(outcome.secrets ?? []), ...named]) mask.learn(secret);
   const told = mask.all({
     command: run.command,

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { UndecidedError } from '../../engine/errors';
 import { logMasker } from '../../engine/run/log-mask';
 import type { Masker } from '../../engine/run/mask/masker';
-import { lengthBeforeOpenKey } from '../../engine/run/mask/private-keys';
+import { MaskedStream } from '../../engine/run/mask/masked-stream';
 import type { Classification } from '../../engine/test-log/classification';
 import { LogClassifier } from '../../engine/test-log/classifier';
 import { causeOf } from '../../host/files/paths';
@@ -19,46 +19,40 @@ export interface FinishedLog {
 /** We may hear that a run read a secret only after it has printed it. */
 const HELD_BACK = 1024 * 1024;
 
-/** Keeps, hashes and classifies one run's output. Text here is Latin-1, so that every byte survives. */
+/** Keeps, hashes and classifies one run's output. */
 export class RunLog {
   private readonly classifier: LogClassifier;
   private readonly hash = createHash('sha256');
   private readonly maskedHash = createHash('sha256');
   private readonly steady = logMasker([temporaryRoot(), tmpdir(), '/var/tmp', '/tmp'].map(asBytes));
-  private waiting = '';
+  private readonly stream: MaskedStream;
   private failure: unknown;
 
   constructor(
     private readonly file: string,
-    private readonly mask: Masker,
+    mask: Masker,
     command?: readonly string[],
   ) {
+    this.stream = new MaskedStream(mask, (bytes) => this.take(bytes), HELD_BACK);
     this.classifier = new LogClassifier({ command });
     this.store(() => writeFileSync(file, ''));
   }
 
   write(chunk: Buffer): void {
-    this.waiting += chunk.toString('latin1');
-    if (this.waiting.length < 2 * HELD_BACK) return;
-    const lineEnd = this.waiting.lastIndexOf('\n', this.waiting.length - HELD_BACK) + 1;
-    const ready = lengthBeforeOpenKey(this.waiting.slice(0, lineEnd || HELD_BACK)) || HELD_BACK;
-    this.take(this.waiting.slice(0, ready));
-    this.waiting = this.waiting.slice(ready);
+    this.stream.write(chunk);
   }
 
   async finish(exitCode: number): Promise<FinishedLog> {
-    this.take(this.waiting);
+    this.stream.end();
     if (this.failure) throw new UndecidedError(`Cannot keep the suite's log in ${tmpdir()}: ${causeOf(this.failure)}.`);
     const classification = await this.classifier.finish(exitCode);
     return { classification, logSha256: this.hash.digest('hex'), maskedSha256: this.maskedHash.digest('hex') };
   }
 
-  private take(lines: string): void {
-    const kept = this.mask.text(lines, 'code');
-    const bytes = Buffer.from(kept, 'latin1');
+  private take(bytes: Buffer): void {
     this.classifier.write(bytes);
     this.hash.update(bytes);
-    this.maskedHash.update(this.steady(kept), 'latin1');
+    this.maskedHash.update(this.steady(bytes.toString('latin1')), 'latin1');
     this.store(() => appendFileSync(this.file, bytes));
   }
 

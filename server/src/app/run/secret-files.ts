@@ -38,13 +38,14 @@ export function learnPublicFile(mask: Masker, file: string): void {
 }
 
 /** Where nobody sees what a run reads, the places in which programs keep their credentials stand in. */
-export function hiddenFilesAtHome(): string[] {
+export function filesAtHome(): string[] {
   const inside = (folder: string): string[] =>
     namesIfReadable(folder)
       .slice(0, MOST_SECRETS)
       .map((name) => path.join(folder, name));
-  const hidden = inside(homedir()).filter((file) => /^\.(?!.*history$)/.test(path.basename(file)));
-  return [...hidden, ...[...hidden, ...inside(path.join(homedir(), '.config'))].flatMap(inside)];
+  const top = inside(homedir()).filter((file) => !/history$|hst$/.test(file));
+  const hidden = top.filter((file) => path.basename(file).startsWith('.'));
+  return [...top, ...[...hidden, ...inside(path.join(homedir(), '.config'))].flatMap(inside)];
 }
 
 /** A file's variables as dotenv reads them, and as a shell does. They differ on `\$`, `\"` and `#`. */

@@ -7,7 +7,7 @@ import type { PlannedRun } from '../../engine/run/plan';
 import { filesBelow } from '../../host/files/nearby-files';
 import { ancestors, isInside, namesIfReadable, resolveLinks, statIfPresent } from '../../host/files/paths';
 import { isTopOfProject } from '../../host/files/project-top';
-import { hiddenFilesAtHome, LARGEST_SETTINGS_BYTES, learnPrivateFile, learnPublicFile } from './secret-files';
+import { filesAtHome, LARGEST_SETTINGS_BYTES, learnPrivateFile, learnPublicFile } from './secret-files';
 
 const MOST_PRIVATE_FILES = 2000;
 const MOST_PUBLIC_FILES = 300;
@@ -55,7 +55,7 @@ export function learnHomeFolder(mask: Masker): void {
   if (knowHome.has(mask)) return;
   knowHome.add(mask);
   const isClosed = (file: string): boolean => !((statIfPresent(file)?.mode ?? OTHERS.read) & OTHERS.read);
-  for (const file of hiddenFilesAtHome()) if (holdsSecrets(file) || isClosed(file)) learnPrivateFile(mask, file);
+  for (const file of filesAtHome()) if (holdsSecrets(file) || isClosed(file)) learnPrivateFile(mask, file);
 }
 
 /**

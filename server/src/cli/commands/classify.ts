@@ -1,4 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import { maskerFor } from '../../app/run/secrets';
 import { classifyLog } from '../../app/test-log/classify';
 import { classificationText } from '../../report/test-log/classification';
 import { formatOption } from '../options';
@@ -28,7 +29,7 @@ export function register(program: Command): void {
 
 async function classify(log: string, { exitCode, nameTests, format }: Options): Promise<void> {
   const source = log === '-' ? { stream: process.stdin } : { file: log };
-  const result = await classifyLog({ ...source, exitCode, nameTests });
+  const result = maskerFor(process.cwd()).all(await classifyLog({ ...source, exitCode, nameTests }), 'code');
   if (format === 'json') printJson(result);
   else printText(classificationText(result, paintFor('stdout')));
   process.exitCode = exitCodeOf(result);

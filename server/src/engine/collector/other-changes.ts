@@ -2,6 +2,7 @@ import type { ChangeKind } from '../run/effects';
 import { hasChanged, isAtOrBelow, reaches } from '../run/delta';
 import type { OtherChange } from './evidence';
 import { unfold } from '../run/folding';
+import { holdsSecrets, withoutDigests } from '../run/mask/file-text';
 import type { RunRecord } from '../run/plan';
 import { namesOf } from '../run/sidecars';
 
@@ -15,6 +16,7 @@ export interface PathsOfInterest {
 /** A record holds at most this many. */
 export const MOST_CHANGES = 1000;
 
+const OTHERS_MAY_READ = 0o004;
 const WORST_FIRST: readonly ChangeKind[] = ['removed', 'modified', 'renamed', 'mode', 'created', 'touched'];
 
 /** What a run changed that it was not expected to. In a watched path, a cache or temporary file counts too. */
@@ -31,10 +33,14 @@ export function otherChanges(run: RunRecord, { expected, watched }: PathsOfInter
   return [...run.changes, ...inWatched]
     .filter(({ path, from = path }) => !isExpected(path) || !isExpected(from))
     .map((change): OtherChange => {
-      const { path, kind, from, before, after, entries, held } = change;
+      const { path, kind, from, before, after, entries, held } = isPrivate(change) ? withoutDigests(change) : change;
       const holdsWatched = unfold([change]).some(isWatched);
       return { path, kind, from, before, after, entries, held, ...(holdsWatched && { watched: true }) };
     });
+}
+
+function isPrivate({ path, from = path, before, after }: OtherChange): boolean {
+  return [path, from].some(holdsSecrets) || [before, after].some((state) => state && !(state.mode & OTHERS_MAY_READ));
 }
 
 export const LOG_FILE = /(?:\.(?:log|err|out)|\/logs?\/[^/]+)$/i;

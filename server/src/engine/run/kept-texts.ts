@@ -6,7 +6,7 @@ import type { Folded } from './folding';
 import type { ReadContents } from './plan';
 import type { Masker } from './mask/masker';
 import { diffTexts } from './text-diff';
-import { maskBothSides } from './mask/file-text';
+import { maskBothSides, withoutDigests } from './mask/file-text';
 
 const LARGEST_FILE_BYTES = 1024 * 1024;
 const MOST_BYTES = 8 * 1024 * 1024;
@@ -46,16 +46,6 @@ export function keepTexts(
   };
   // What is listed comes before what lies inside a new folder.
   return changes.map(keep).map((change) => (change.inside ? { ...change, inside: change.inside.map(keep) } : change));
-}
-
-/** A short password can be found from its digest. */
-function withoutDigests<Item extends Change>(change: Item): Item {
-  const { before, after } = change;
-  return {
-    ...change,
-    before: before && { ...before, sha256: undefined },
-    after: after && { ...after, sha256: undefined },
-  };
 }
 
 function changesBytes({ kind, before, after }: Change): boolean {

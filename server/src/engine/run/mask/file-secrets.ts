@@ -3,6 +3,7 @@ import { kindOfText } from './file-text';
 import { isOrdinary, isSecretName, looksGenerated, looksLikePassword } from './recognise';
 import { namedSecretsIn, type TextKind } from './shapes';
 
+const QUOTED_SETTING = /["']([\w.-]{2,80})["'][ \t]*(?::|=>)[ \t]*(["'])([^\n]+?)(?<!\\)\2/g;
 const SETTING = /^[ \t]*([\w.-]{2,80})[ \t]*[=:][ \t]*(["']?)(.+?)\2[ \t]*\r?$/gm;
 /** As in `.netrc` and `.msmtprc`. */
 const AFTER_KEYWORD = /(?<!\S)(?:password|passwd)[ \t]+(?![=:])(?:"((?:[^"\\\n]|\\.)+)"|(\S+))/g;
@@ -16,11 +17,19 @@ export function passwordsIn(text: string, kind: TextKind): string[] {
   return namedIn(text, kind).filter(looksLikePassword);
 }
 
+/** Those that `set -x` names once, and shows bare from then on. */
+export function tracedPasswordsIn(output: string): string[] {
+  return passwordsIn(output.match(/^\++ .*=.*/gm)?.join('\n') ?? '', 'data');
+}
+
 /** The secrets of a file that is kept from others. Its hosts, users, paths and other settings are none. */
 export function secretsOfPrivateFile(file: string, text: string): string[] {
-  if (kindOfText(file) === 'code') return passwordsIn(text, 'code');
-  const settings = [...text.matchAll(SETTING)].flatMap(([, name = '', , value = '']) =>
-    isSecretName(name, looksLikePassword(value)) && !/^[$[{|>]/.test(value) ? value : [],
+  if (kindOfText(file) === 'code') return namedIn(text, 'code').filter(isMoreThanAWord);
+  const settings = [...text.matchAll(SETTING), ...text.matchAll(QUOTED_SETTING)].flatMap(
+    ([, name = '', , value = '']) =>
+      isSecretName(name, looksLikePassword(value) || /^(?:pass|pwd?|pin)$/i.test(name)) && !/^[$[{|>]/.test(value)
+        ? value
+        : [],
   );
   const keyed = /^\s*(?:machine|default|login|user|password)\s/m.test(text) ? [...text.matchAll(AFTER_KEYWORD)] : [];
   return [
@@ -47,6 +56,10 @@ function unnamedIn(file: string, text: string): string[] {
   };
   const values = lines.length > SHORT_LIST ? [] : lines.filter(isSecret);
   return values.flatMap((value) => [value, value.replace(/^[\w.@-]+:/, '')]);
+}
+
+function isMoreThanAWord(value: string): boolean {
+  return value.length >= 8 && /[^A-Za-z_]/.test(value) && !isOrdinary(value);
 }
 
 function unescaped(value: string): string {

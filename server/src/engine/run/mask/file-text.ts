@@ -1,4 +1,5 @@
 import { basename } from 'node:path/posix';
+import type { Change } from '../effects';
 import { MASK, type Masker } from './masker';
 import type { TextKind } from './shapes';
 
@@ -22,6 +23,16 @@ export function isEnvFile(file: string): boolean {
 /** Whether a file exists to hold secrets. */
 export function holdsSecrets(file: string): boolean {
   return isEnvFile(file) || KEY_FILE.test(basename(file).replace(COPY_ENDING, ''));
+}
+
+/** A short password can be found from its digest. */
+export function withoutDigests<Item extends Change>(change: Item): Item {
+  const { before, after } = change;
+  return {
+    ...change,
+    before: before && { ...before, sha256: undefined },
+    after: after && { ...after, sha256: undefined },
+  };
 }
 
 export function kindOfText(file: string): TextKind {

@@ -108,18 +108,18 @@ export class Masker {
   }
 
   /** Masks every string in a record, so that a new field cannot be forgotten. */
-  all<Value>(value: Value): Value {
-    return this.field('', value) as Value;
+  all<Value>(value: Value, kind: TextKind = 'data'): Value {
+    return this.field('', value, kind) as Value;
   }
 
-  private field(name: string, value: unknown): unknown {
+  private field(name: string, value: unknown, kind: TextKind): unknown {
     if (typeof value === 'string') {
       if (DIGEST_FIELD.test(name)) return value;
-      return KEY_FIELD.test(name) ? this.replaceKnown(value, 'random') : this.text(value);
+      return KEY_FIELD.test(name) ? this.replaceKnown(value, 'random') : this.text(value, kind);
     }
     if (Array.isArray(value)) {
       const items: readonly unknown[] = value;
-      return COMMAND_FIELD.test(name) ? this.words(items) : items.map((item) => this.field(name, item));
+      return COMMAND_FIELD.test(name) ? this.words(items) : items.map((item) => this.field(name, item, kind));
     }
     if (typeof value !== 'object' || value === null) return value;
     // A command is read first, since the output may repeat its secrets.
@@ -128,7 +128,7 @@ export class Masker {
     }
     const isVariables = /^(?:armedE|e)nv$/.test(name);
     return Object.fromEntries(
-      Object.entries(value).map(([key, inner]) => [key, this.field(isVariables ? '' : key, inner)]),
+      Object.entries(value).map(([key, inner]) => [key, this.field(isVariables ? '' : key, inner, kind)]),
     );
   }
 

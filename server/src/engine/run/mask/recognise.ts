@@ -1,4 +1,4 @@
-const SECRET_WORD = /(?:token|secret|passw(?:or)?d|passphrase|credentials?|cookie|apikey|webhook)$/;
+const SECRET_WORD = /(?:token|secret|passw(?:or)?d|passphrase|credentials?|cookie|apikey|webhook|^psk)$/;
 /** Alone, these are everyday words in a log or a settings file. */
 const SHORT_SECRET_WORD = /^(?:key|pass|pwd|pw|pin|auth|salt|private|sig|signature|authorization)$/;
 /** A name that ends so tells where a secret is, or something public. */
@@ -14,7 +14,7 @@ const ORDINARY =
 
 /** A quick test, before the names in a text are looked at one by one. */
 export function mayNameSecret(text: string): boolean {
-  return /token|secret|pass|pw|credential|cookie|key|webhook|pin|auth|salt|private|sig/i.test(text);
+  return /token|secret|pass|pw|psk|credential|cookie|key|webhook|pin|auth|salt|private|sig/i.test(text);
 }
 
 /** `isVariable` is false for a name in free text, where `key: 3` and `PASS: TestTotal` are common. */

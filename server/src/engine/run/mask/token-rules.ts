@@ -7,6 +7,9 @@ interface Rule {
 // These read files, or report a whole address or key where we mask only the secret part.
 const LEFT_OUT = /-(?:gcp|basicauth|database-connection-string|privatekey|filter-comments)$/;
 const MAY_HOLD_TOKEN = /[A-Za-z\d]{16}/;
+/** It has no rule for a JSON Web Token, or for the keys of Stripe and Google. */
+const OTHER_TOKENS =
+  /\b(?:eyJ[\w-]{8,4096}\.eyJ[\w-]{2,8192}\.[\w-]{16,}|(?:[sr]k_(?:live|test)|whsec)_\w{16,}|AIza[\w-]{35})/g;
 const SHORTEST_TOKEN = 16;
 
 let scan: ((text: string) => string[]) | undefined;
@@ -38,6 +41,7 @@ function loadRules(): (text: string) => string[] {
   const scanners = rules.filter(({ meta }) => !LEFT_OUT.test(meta.id)).map((rule) => rule.create(context, {}));
   return (content) => {
     tokens.clear();
+    for (const token of content.match(OTHER_TOKENS) ?? []) tokens.add(token);
     for (const scanner of scanners) scanner.file({ content, filePath: '' });
     return [...tokens];
   };
