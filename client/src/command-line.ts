@@ -31,11 +31,6 @@ export function parseCommandLine(line: string, takesVariables = false): CommandL
   return words[0] ? { words } : { problem: 'Type a command.' };
 }
 
-/** The line that `parseCommandLine` splits into these words. */
-export function lineOf(words: readonly string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
-}
-
 /** Before a letter a backslash stays, so that Windows paths need no doubling. */
 function escapes(quote: string | undefined, next: string): boolean {
   return next !== '' && quote !== "'" && (quote ? '"\\$`' : `'"\\ ${NEEDS_A_SHELL}`).includes(next);

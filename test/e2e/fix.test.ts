@@ -60,3 +60,18 @@ test('a log that cannot be judged offers to use a JUnit report, which then decid
   await agree();
   await editor.notification('The fix is verified').waitFor();
 });
+
+test('with nothing uncommitted, the last commit is offered', async (context) => {
+  const python = need(context, 'pytest');
+  const editor = await editorFor(context);
+  commit(editor.folder, {});
+  await editor.command('Gateproof: Verify Fix');
+  await editor.pick('The working tree');
+  await editor.answer('runs the tests', `'${python}' -m pytest`);
+  await editor
+    .notification('The patch changes nothing')
+    .getByRole('button', { name: 'Verify the Last Commit' })
+    .click();
+  await editor.dialog.getByRole('button', { name: 'Run Without a Sandbox' }).click();
+  await editor.notification('The fix is verified').waitFor();
+});

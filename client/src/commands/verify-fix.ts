@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import { COMMANDS } from '../../../server/src/protocol/names';
 import type { FixOptions, FixVerdict, VerifyFixParams } from '../../../server/src/protocol/requests';
-import { lineOf } from '../command-line';
 import { notify, withProgress } from '../notices';
 import { plainLine } from '../plain-text';
 import { ask, askCommand, askProject, askWords, choose, confirm, type Question } from '../prompts';
@@ -31,13 +30,11 @@ export async function verifyFix(services: Services): Promise<void> {
   const folder = await askProject(server, 'Which repository holds the fix?');
   const where = await choose('Verify Fix', 'Where is the fix?', [WORKING_TREE, REVISIONS]);
   const revisions = where.label === REVISIONS.label ? await askRevisions() : undefined;
-  const value = answers.get('testCommand', folder.fsPath);
   const prompt = `The command that runs the tests. It runs in a copy of ${vscode.workspace.asRelativePath(folder)}.`;
-  const { line, words } = await askCommand({ title: 'Verify Fix', prompt, value });
-  await answers.set('testCommand', line, folder.fsPath);
+  const command = await askTests(answers, folder, { title: 'Verify Fix', prompt });
   if (!revisions) await saveFirst([], true);
 
-  await judge(services, { ...trust, ...revisions, folderUri: folder.toString(), command: words });
+  await judge(services, { ...trust, ...revisions, folderUri: folder.toString(), command });
 }
 
 async function judge(services: Services, params: VerifyFixParams): Promise<void> {
@@ -50,6 +47,12 @@ async function judge(services: Services, params: VerifyFixParams): Promise<void>
     if (await agreesToNoSandbox('Verify the fix without a sandbox?', detail))
       await judge(services, { ...params, isolate: false, read: undefined, connect: undefined });
   };
+  if (result.gateReason === 'empty-patch') {
+    const [title, parent, patched] = params.patched ? ['the Working Tree'] : ['the Last Commit', 'HEAD~1', 'HEAD'];
+    return notify('undecided', 'The patch changes nothing, so there is no fix to verify.', {
+      [`Verify ${title}`]: () => judge(services, { ...params, parent, patched }),
+    });
+  }
   if (receipt === undefined) return unprotected(result.text);
   const withoutConsent = { ...params, isolate: undefined, connect: undefined };
   const steps = [
@@ -59,7 +62,10 @@ async function judge(services: Services, params: VerifyFixParams): Promise<void>
     ...advised.map((option) =>
       option === 'isolate'
         ? { label: 'Run Without a Sandbox', take: () => unprotected('The sandbox held the tests back.') }
-        : { label: OPTIONS[option].title, take: async () => judge(services, await withOption(withoutConsent, option)) },
+        : {
+            label: OPTIONS[option].title,
+            take: async () => judge(services, await withOption(services, withoutConsent, option)),
+          },
     ),
   ];
   const [only] = steps;
@@ -76,14 +82,24 @@ async function judge(services: Services, params: VerifyFixParams): Promise<void>
   });
 }
 
-async function withOption(params: VerifyFixParams, option: keyof FixOptions): Promise<VerifyFixParams> {
+async function askTests(answers: Services['answers'], folder: vscode.Uri, question: Question): Promise<string[]> {
+  const { line, words } = await askCommand({ ...question, value: answers.get('testCommand', folder.fsPath) });
+  await answers.set('testCommand', line, folder.fsPath);
+  return words;
+}
+
+async function withOption(
+  { answers }: Services,
+  params: VerifyFixParams,
+  option: keyof FixOptions,
+): Promise<VerifyFixParams> {
   const question = OPTIONS[option];
   if (option === 'setup') return { ...params, setup: await ask({ ...question, value: params.setup }) };
   if (option !== 'junit') return { ...params, [option]: await askWords(question) };
   const { title } = question;
   const prompt =
     'The command that runs the tests, with the flag that makes it write a report, such as --junitxml=report.xml.';
-  const { words: command } = await askCommand({ title, prompt, value: lineOf(params.command) });
+  const command = await askTests(answers, vscode.Uri.parse(params.folderUri), { title, prompt });
   const value = params.junit ?? command.map((word) => /([^=\s]+\.xml)\b/.exec(word)?.[1]).find(Boolean);
   return { ...params, command, junit: await ask({ ...question, value }) };
 }

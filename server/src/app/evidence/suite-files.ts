@@ -1,6 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
-import { isRunnerSettings } from '../../engine/fix/harness/file-kinds';
+import { isRunnerSettings, isSource } from '../../engine/fix/harness/file-kinds';
 import { testFileMatcher } from '../../engine/fix/test-files';
 import { sha256 } from '../../engine/text/digest';
 import { ancestors, displayPath, isInside, statIfPresent } from '../../host/files/paths';
@@ -10,9 +10,7 @@ import { walk } from '../../host/files/walk';
 import { takingTurns } from '../../host/turns';
 import { digestOf, filesNamedBy } from '../rehearse/named-files';
 
-const MOST_FILES = 500;
-// Only code counts, since a suite may write logs and data beside its tests.
-const CODE = /\.(?:(?:ba)?sh|bats|py|[cm]?[jt]sx?|rb|pl|t|go|rs)$/;
+const MOST_FILES = 2000;
 /** Besides the files that do nothing else, these can say which tests run, and how. */
 const SHARED_SETTINGS = /^(?:pyproject\.toml|setup\.cfg|package\.json|Cargo\.toml|[Mm]akefile|.*\.mk)$/;
 const RUNNER =
@@ -63,7 +61,7 @@ export async function findTests(
     // What a project file excludes from checks still runs.
     for await (const { kind, path: file } of walk(folder, new Projects(() => Promise.resolve(undefined)))) {
       await takeTurn();
-      const found = isSettings(file) ? settings : CODE.test(file) && isTest(file) ? tests : undefined;
+      const found = isSettings(file) ? settings : isCode(file) && isTest(file) ? tests : undefined;
       if (kind === 'file' && found && found.length < MOST_FILES) found.push(file);
     }
   }
@@ -74,6 +72,11 @@ export async function findTests(
     settings.push(...files.filter((file) => isSettings(file) && statIfPresent(file)?.isFile()));
   }
   return { folders, files: [...new Set([...tests, ...settings])] };
+}
+
+/** Only code counts, since a suite may write logs and data beside its tests. */
+function isCode(file: string): boolean {
+  return isSource(file) || /\.(?:bats|t)$/.test(file);
 }
 
 function isFolder(place: string): boolean {

@@ -46,15 +46,18 @@ export function staleCauses(bases: readonly Basis[], present: Present): StaleCau
     ...bases.flatMap(({ inputs }) => inputs.flatMap((input) => inputCause(input, present) ?? [])),
     ...bases.flatMap((basis) => settingsCause(basis, present) ?? []),
   ];
-  const isSame = (one: StaleCause, other: StaleCause): boolean =>
-    one.path === other.path && (one.what === 'settings') === (other.what === 'settings');
-  return causes.filter((cause, index) => causes.findIndex((other) => isSame(cause, other)) === index);
+  const byFile = new Map<string, StaleCause>();
+  for (const cause of causes) {
+    const key = `${cause.what === 'settings'} ${cause.path}`;
+    if (!byFile.has(key)) byFile.set(key, cause);
+  }
+  return [...byFile.values()];
 }
 
 /** Whether two bases agree on everything that both of them name. */
 export function agree(one: Basis, other: Basis): boolean {
-  const differs = ({ path, sha256 }: Input): boolean =>
-    other.inputs.some((input) => input.path === path && input.sha256 !== sha256);
+  const digests = new Map(other.inputs.map(({ path, sha256 }) => [path, sha256]));
+  const differs = ({ path, sha256 }: Input): boolean => digests.has(path) && digests.get(path) !== sha256;
   return one.settingsSha256 === other.settingsSha256 && !one.inputs.some(differs);
 }
 

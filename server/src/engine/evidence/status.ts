@@ -87,7 +87,7 @@ export function currentGate(history: readonly SubjectEvidence[]): GateRecord | u
     : undefined;
 }
 
-export function basisOf({ path, digest, artifacts, gate, settingsSha256 }: SubjectEvidence): Basis {
+function basisOf({ path, digest, artifacts, gate, settingsSha256 }: SubjectEvidence): Basis {
   const others = artifacts
     .filter((artifact) => artifact.path !== path)
     .map((artifact) => ({ what: artifact.role, path: artifact.path, sha256: artifact.digest?.sha256 }));

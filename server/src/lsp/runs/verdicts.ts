@@ -63,8 +63,9 @@ export function answerVerdicts(
       const advised = ADVISED.flatMap(([option, words]) => (words.test(advice) ? option : []));
       return { verdict, gateReason, why: reasonText(gateReason), receipt: receipt.file, text, actions, advised };
     } catch (error) {
-      if (!(error instanceof NoSandboxError)) throw error;
-      const gateReason = 'sandbox-failed';
+      const { EmptyPatchError } = await import('../../app/fix/patch-source');
+      if (!(error instanceof NoSandboxError || error instanceof EmptyPatchError)) throw error;
+      const gateReason = error instanceof NoSandboxError ? 'sandbox-failed' : 'empty-patch';
       return {
         verdict: 'indeterminate',
         gateReason,
