@@ -24,6 +24,22 @@ test("shows pytest's output, and ends with the verdict and its exit code", (cont
   expect(run([...pytest, '-k', 'nothing'], { cwd }).status).toBe(3);
 });
 
+test('neither the saved log nor a report holds a secret', () => {
+  const cwd = scratch({
+    '.env': 'SHOP_TOKEN=hush-word\n',
+    'raw.log': "ModuleNotFoundError: No module named 'hush-word'\n",
+  });
+  const ran = run(
+    ['--format', 'json', '--log', 'run.log', '--', 'sh', '-c', 'cat raw.log; exit 1', '--password', 'other-word'],
+    { cwd },
+  );
+  const classified = gateproof(['classify', '--exit-code', '1', 'raw.log'], { cwd });
+  for (const text of [ran.stdout, classified.stdout, readFileSync(path.join(cwd, 'run.log'), 'utf8')]) {
+    expect(text).toContain('[$SHOP_TOKEN]');
+    expect(text).not.toMatch(/hush-word|other-word/);
+  }
+});
+
 test('with JSON the output goes to standard error, and --log keeps both streams in order', () => {
   const cwd = scratch({});
   const script = 'echo one; echo two >&2; printf "1 passed, 1 failed"; exit 7';

@@ -1,15 +1,18 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { UndecidedError, UsageError } from '../../engine/errors';
+import { MaskedStream } from '../../engine/run/mask/masked-stream';
+import type { Masker } from '../../engine/run/mask/masker';
 import type { Classification } from '../../engine/test-log/classification';
 import { LogClassifier } from '../../engine/test-log/classifier';
 import { showingSkips } from '../../engine/test-log/commands';
 import { causeOf, displayPath } from '../../host/files/paths';
 import { runProcess, type ProcessRequest } from '../../host/process/run-process';
 import { pathShowingSkips } from '../../host/process/verbose-runners';
+import { learnHomeFolder, maskerFor } from '../run/secrets';
 
 export interface TestRequest extends Pick<ProcessRequest, 'command' | 'cwd' | 'onStart' | 'signal'> {
   readonly timeoutSeconds?: number | undefined;
-  /** A file that gets the output too. */
+  /** A file that gets the output too, with its secrets masked. */
   readonly log?: string | undefined;
   readonly nameTests?: boolean | undefined;
   readonly onOutput: (chunk: Buffer) => void;
@@ -32,7 +35,9 @@ export async function runAndClassify({
 }: TestRequest): Promise<TestOutcome> {
   const command = showingSkips(request.command);
   const classifier = new LogClassifier({ nameTests, command });
-  const copy = log === undefined ? undefined : new LogFile(log);
+  const mask = maskerFor(request.cwd);
+  mask.learnCommand(command);
+  const copy = log === undefined ? undefined : new LogFile(log, mask);
   try {
     const { exitCode, timedOut, durationMs } = await runProcess({
       ...request,
@@ -47,8 +52,11 @@ export async function runAndClassify({
         classifier.write(chunk);
       },
     });
-    copy?.throwIfIncomplete();
-    return { ...(await classifier.finish(exitCode)), command, exitCode, timedOut, durationMs };
+    copy?.finish();
+    const outcome = { ...(await classifier.finish(exitCode)), command, exitCode, timedOut, durationMs };
+    // Only a run that is not green is quoted.
+    if (!outcome.passed) learnHomeFolder(mask);
+    return mask.all(outcome, 'code');
   } finally {
     copy?.close();
   }
@@ -56,9 +64,15 @@ export async function runAndClassify({
 
 class LogFile {
   private readonly descriptor: number;
+  private readonly stream: MaskedStream;
   private failure: unknown;
 
-  constructor(private readonly file: string) {
+  constructor(
+    private readonly file: string,
+    mask: Masker,
+  ) {
+    learnHomeFolder(mask);
+    this.stream = new MaskedStream(mask, (bytes) => this.store(bytes));
     try {
       this.descriptor = openSync(file, 'w');
     } catch (error) {
@@ -66,8 +80,12 @@ class LogFile {
     }
   }
 
-  /** This runs in a stream's listener, where a throw would end the tests. */
   write(chunk: Buffer): void {
+    this.stream.write(chunk);
+  }
+
+  /** This runs in a stream's listener, where a throw would end the tests. */
+  private store(chunk: Buffer): void {
     try {
       writeFileSync(this.descriptor, chunk);
     } catch (error) {
@@ -75,11 +93,13 @@ class LogFile {
     }
   }
 
-  throwIfIncomplete(): void {
+  finish(): void {
+    this.stream.end();
     if (this.failure) throw new UndecidedError(this.complaint(this.failure));
   }
 
   close(): void {
+    this.stream.end();
     closeSync(this.descriptor);
   }
 
