@@ -80,3 +80,7 @@ test.each([
 test('the name of a one-line Bats test is not shell', async () => {
   expect((await checkText('a.bats', lines("@test it's { :; }"))).incomplete).toBeUndefined();
 });
+
+test('a Husky hook is found in a folder, although it has no shebang', () => {
+  expect(status('.husky/pre-commit', lines(SAY), '.')).toBe(1);
+});

@@ -85,6 +85,9 @@ const NEVER_SCRIPTS = new Set(
    wasm webp woff woff2 xml xz zip`.split(/\s+/),
 );
 
+/** Husky hands these to `sh`, so they have no shebang. */
+const HUSKY_HOOK = /(?:^|[\\/])\.husky[\\/][a-z-]+$/;
+
 /** The shebang decides first, as it does for the kernel; then the name; then what the editor says. */
 export function kindOf(fileName: string, text: string, languageId?: string): DocumentKind | undefined {
   const named = kindByName(fileName) ?? BY_LANGUAGE_ID.get(languageId ?? '');
@@ -98,6 +101,7 @@ export function kindOf(fileName: string, text: string, languageId?: string): Doc
 export function kindByName(fileName: string): DocumentKind | undefined {
   const name = baseName(fileName).replace(/\.in$/, '');
   if (name === 'justfile') return JUST;
+  if (HUSKY_HOOK.test(fileName.slice(-80))) return shell('sh');
   const extension = extensionOf(name);
   const isDockerfile = /^(docker|container)file($|[._-])/.test(name) && !NEVER_SCRIPTS.has(extension);
   return BY_EXTENSION.get(extension) ?? (isDockerfile ? DOCKERFILE : undefined);

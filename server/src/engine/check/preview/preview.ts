@@ -30,7 +30,7 @@ export function previewInShell(source: ShellSource, offset: number): Preview | u
 /** Scripts are full of strings, so a string answers only on its opening quote and on what a rule reports in it. */
 function previewStringAt(source: ShellSource, offset: number): Preview | undefined {
   const strings: QuotedString[] = [];
-  forEachStringAt(source, [offset], (each) => strings.push(each));
+  forEachStringAt(source, [offset], (each) => each.opener.end > each.opener.start && strings.push(each));
   const string = strings.at(-1);
   if (!string?.isDoubleQuoted) return undefined;
   const { opener, body, expansions } = string;

@@ -19,6 +19,7 @@ describe('in real bash', () => {
     ['unsafe', 'Escape', 'echo "Drop the $schema key"', 'Drop the $schema key\n'],
     ['unsafe', 'Use single', 'echo "Run `nix` or `nay` first"', 'Run `nix` or `nay` first\n'],
     ['unsafe', 'Escape', 'echo "password=Pa$$w0rd"', 'password=Pa$$w0rd\n'],
+    ['unsafe', 'Escape', 'password=Pa$$w0rd; echo $password', 'Pa$$w0rd\n'],
     ['unsafe', 'Escape the inner', 'v=1; echo "{"a": "$v", "b": ["c d"]}"', '{"a": "1", "b": ["c d"]}\n'],
     ['unsafe', 'Write the apostrophe', "echo 'It isn't here'", "It isn't here\n"],
     ['unsafe', 'Use real', 'git() { echo "$3"; }; git commit -m "a\\n\\nb"', 'a\n\nb\n'],

@@ -38,7 +38,9 @@ export const backtickRuns: Rule<Quotation> = {
 function mistakesIn(quotation: Quotation): Substitution[] {
   const { script, string } = quotation;
   const live = backtickSpans(quotation);
-  if (script.source.typedByAgent) return live.filter(({ code }) => string.argument ?? !printsValue(code));
+  const isValue = (span: Substitution): boolean =>
+    !string.argument && printsValue(span.code) && !/\s/.test(Object.values(quotation.around(span)).join(''));
+  if (script.source.typedByAgent) return live.filter((span) => !isValue(span));
   const spans = live.filter((span) => isAmongText(quotation, span));
   const quoted = spans.filter((span) => !span.closed || isMeantAsText(quotation, span));
   // A message has one author: whoever quotes one name in backticks does not take a value from the next pair.

@@ -1,4 +1,4 @@
-import type { Command, DoubleQuotedPart, SingleQuotedPart, SyntaxNode } from 'unbash';
+import type { Command, DoubleQuotedPart, SingleQuotedPart, SyntaxNode, Word } from 'unbash';
 import { lastAtOrBefore, type Span } from '../../../../text/span';
 import { escapesOf, expansionsOf } from '../heredocs/expansions';
 import { sliceFrame, sourceSpan, type Frame } from '../heredocs/frame';
@@ -8,9 +8,9 @@ import { placeOf, simpleCommand, walk, type Place } from '../heredocs/walk';
 import type { ShellSource } from '../source';
 import { stretchesAt } from '../tree';
 
-/** Text between shell quotes. */
+/** Text between shell quotes. A plain word with a `$$` counts too, since the shell expands it alike. */
 export interface QuotedString {
-  /** The opening quote. */
+  /** The opening quote; empty for a plain word. */
   readonly opener: Span;
   readonly body: Span;
   readonly isDoubleQuoted: boolean;
@@ -42,6 +42,7 @@ const ROLES: Partial<Record<SyntaxNode['type'], QuotedString['role']>> = {
   For: 'path',
 };
 
+const BARE_WORD = /^[^"'`\\$]*\$\$[^"'`\\$]+$/;
 /** How far a node's text is searched for a quote, before its children are visited instead. */
 const NEAR = 400;
 
@@ -56,7 +57,7 @@ export function forEachStringAt(
   const mayHoldOne = (start: number, end: number): boolean => {
     const last = offsets[lastAtOrBefore(offsets, end - 1)] ?? -1;
     // A string that holds an offset opens at or before it.
-    return last >= start && (last - start >= NEAR || /["']/.test(text.slice(start, last + 1)));
+    return last >= start && (last - start >= NEAR || /["']|\$\$/.test(text.slice(start, last + 2)));
   };
   for (const stretch of stretchesAt(stretchesOf(source), offsets)) {
     if (!mayHoldOne(stretch.start, stretch.end)) continue;
@@ -69,6 +70,7 @@ export function forEachStringAt(
       const start = place.frame.toSource(node.pos);
       if (start >= limit || !mayHoldOne(start, place.frame.toSource(node.end))) return false;
       if (node.type === 'Command') commands.push({ node, place });
+      if (node.type === 'Word' && BARE_WORD.test(node.text)) visit(bareWord(node, place, source));
       if (node.type !== 'DoubleQuoted' && node.type !== 'SingleQuoted') return true;
       // After a syntax error the quotes may pair up wrongly, and such a pair runs over several lines.
       if (
@@ -92,6 +94,17 @@ function endsInOpenBacktick(node: DoubleQuotedPart | SingleQuotedPart): boolean 
 
 function endsInWord(node: DoubleQuotedPart | SingleQuotedPart, { text }: Frame): boolean {
   return node.type === 'SingleQuoted' && /^[a-z]'[a-z]$/i.test(text.slice(node.end - 2, node.end + 1));
+}
+
+function bareWord({ pos, end, parts = [] }: Word, { frame, setting }: Place, { dialect }: ShellSource): QuotedString {
+  return {
+    opener: sourceSpan(frame, { pos, end: pos }),
+    body: sourceSpan(frame, { pos, end }),
+    isDoubleQuoted: true,
+    expansions: expansionsOf({ parts, frame }, dialect),
+    escapes: [],
+    setting,
+  };
 }
 
 function quotedString(
