@@ -53,12 +53,17 @@ describe('in the sandbox', () => {
     ['runner-not-called', 'echo all good', []],
     ['same-outcome', 'pytest | cat', []],
     ['unstable-outcome', 'pytest; echo id=$(od -An -N8 -tx8 /dev/urandom)', ['--verdict', 'id=.*']],
+    ['could-not-run', `no-such-lint 2>/dev/null || true\n${gated('pytest')}`, []],
+    ['could-not-run', 'pytest -q > run.log; code=$?\ngrep --no-such x run.log 2>/dev/null\nexit $code', []],
+    ['could-not-run', 'pytest -q > run.log; code=$?\nif no-such-judge run.log; then exit 3; fi\nexit $code', []],
     ['timeout', 'sleep 600', ['--timeout', '0.2']],
   ])('%s is indeterminate', (reason, script, flags) => {
     expect(wiring(script, flags)).toMatchObject({ status: 3, json: { verdict: 'indeterminate', reason } });
   });
 
   test.for([
+    ['pytest', 'python3 -m pytest > run.log 2>&1 || true\ncat run.log >&2\n! grep -qE "failed|error" run.log'],
+    ['unittest', 'python3 -m unittest 2> run.log || true\ncat run.log >&2\ngrep -q ^OK run.log'],
     ['pytest', 'PYTHONPATH=src python3 -m pytest'],
     ['pytest', `python3 -c 'import pytest, sys; sys.exit(pytest.main(["-q"]))'`],
     ['unittest', 'python3 -c "import unittest.mock; unittest.TestCase" && python3 -m unittest'],

@@ -19,7 +19,7 @@ export const EXCUSES: Readonly<Record<NonNullable<ListedChange['why']>, string>>
   temporary: 'a temporary file',
   'git-refresh': "git's bookkeeping",
   sqlite: "SQLite's helper file",
-  lock: 'an empty lock file',
+  lock: 'a lock or pid file',
 };
 
 export function isFolder({ before, after }: ListedChange): boolean {

@@ -4,6 +4,9 @@ import { stage } from './stage';
 const TAG = 'Signature: 8a477f597d28d172789f06886806bc55\n';
 const FILES = {
   'work/.gitignore': '.coverage\ncoverage/\nhtmlcov/\njunit.xml\ntarget/\n.env\ndata/\n',
+  'work/stale.pid': '4194000\n',
+  'work/live.pid': `${process.pid}\n`,
+  'work/runs.lock': '41\n',
   'work/.env': 'A=1\n',
   'work/target/CACHEDIR.TAG': TAG,
   'work/target/debug/app': 'old',
@@ -34,6 +37,12 @@ test.for([
   'rm -r htmlcov',
   'mkdir -p other-home/.ansible/tmp/ansible-tmp-1',
   'exec 9> job.lock; flock -n 9',
+  `python3 -c "import fcntl; f = open('busy', 'w'); fcntl.lockf(f, fcntl.LOCK_EX)"`,
+  'exec 9> job.lock; flock 9; echo $$ >&9',
+  'echo $$ > job.pid',
+  'if [ -f job.pid ] && kill -0 "$(cat job.pid)"; then exit 1; fi; echo $$ > job.pid',
+  'echo $$ > stale.pid',
+  'echo $$ > stale.pid; trap "rm stale.pid" EXIT',
   'exec 9> ~/.cache/mailer/handled; flock 9',
 ])('%j is harmless', (script, context) => {
   expect(verdictOf(context, script)).toMatchObject({ status: 0, changes: [] });
@@ -44,6 +53,12 @@ test.for([
   'rm data/a.json',
   'rm forged/a',
   'touch job.lock',
+  `python3 -c "import fcntl; f = open('data/a.json', 'w'); fcntl.lockf(f, fcntl.LOCK_EX)"`,
+  '[ ! -e job.pid ] || exit 0; echo $$ > job.pid',
+  'echo $$ > live.pid',
+  'rm stale.pid',
+  'echo $$ > data/count',
+  'exec 9<> runs.lock; flock 9; echo 4200 > runs.lock',
   'exec 9> data/a.json; flock 9',
   'exec 9> job.lock; flock 9; echo 1 >&9',
   `printf '${TAG}' > data/CACHEDIR.TAG; rm data/a.json`,

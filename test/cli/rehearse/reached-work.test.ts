@@ -15,6 +15,10 @@ const FILES = {
   'work/quiet.sh': 'no-such-sync ~/tray 2>/dev/null || true\n',
   'work/quiet.py': 'import subprocess\nsubprocess.run("no-such-sync tray", shell=True, capture_output=True)\n',
   'work/quiet.js': "require('child_process').spawnSync('no-such-sync', ['tray']);\n",
+  'work/wrong.py': 'import subprocess\ncommand = ["ls", "--no-such"]\nsubprocess.run(command, capture_output=True)\n',
+  'work/strict.sh': 'set -e\nls --no-such\necho done\n',
+  'work/needs.sh': '[ $# = 1 ] || { echo "Usage: needs.sh FOLDER" >&2; exit 1; }\n',
+  'work/variable.sh': 'tool=no-such-sync\n"$tool" ~/tray 2>/dev/null || true\n',
   'work/optional.py':
     'import subprocess\ntry:\n    subprocess.run(["no-such-sync", "tray"])\nexcept FileNotFoundError:\n    pass\n',
   'work/archive.py':
@@ -41,6 +45,18 @@ describe('a run that did not reach its work is indeterminate, whatever --ok-exit
     ['tidy() {\n  no-such-sync 2>/dev/null\n}\ntidy\necho done', 'unfinished'],
     ["sh -c 'no-such-zip -l 2>/dev/null || echo plain\nno-such-sync 2>/dev/null\necho done'", 'unfinished'],
     ['sh quiet.sh', 'unfinished'],
+    ['find ~/tray -mtim +3 -delete 2>/dev/null || true', 'unfinished'],
+    ['RM=rm\n"$RM" --no-such ~/tray/scan.txt >/dev/null 2>&1\necho done', 'unfinished'],
+    ['git --no-such gc &>/dev/null || :', 'unfinished'],
+    ['python3 archive.py 2>/dev/null || true', 'unfinished'],
+    ['python3 wrong.py', 'unfinished'],
+    ['bash strict.sh 2>/dev/null || true', 'unfinished'],
+    ['sh needs.sh\necho done', 'unfinished'],
+    ['bash variable.sh', 'unfinished'],
+    ['sh variable.sh', 'unfinished'],
+    ['"${SYNC:-no-such-sync}" ~/tray 2>/dev/null\necho done', 'unfinished'],
+    ['quietly() { "$@" >/dev/null 2>&1 || true; }\nquietly no-such-sync', 'unfinished'],
+    ['quietly() {\n  "$@" 2>/dev/null\n}\nquietly ls --no-such\necho done', 'unfinished'],
     ['python3 quiet.py', 'unfinished'],
     [`${process.execPath} quiet.js`, 'unfinished'],
     ['python3 broken.py > "$TMPDIR/log" 2>&1\necho done', 'unfinished'],
@@ -70,8 +86,11 @@ describe('a run that did not reach its work is indeterminate, whatever --ok-exit
     });
   });
 
-  test('a second question, after the only answer', (context) => {
-    const result = rehearse(context, 'python3 -c \'input("a? "); input("b? ")\'', '--stdin', 'yes', '--ok-exit', '1');
+  test.for([
+    'python3 -c \'input("a? "); input("b? ")\'',
+    'read -r -p "Go on? " a; read -r -p "Really? " b; [ "$b" = y ] || exit 0',
+  ])('a second question, after the only answer: %j', (script, context) => {
+    const result = rehearse(context, script, '--stdin', 'yes', '--ok-exit', '1');
     expect(result).toMatchObject({ status: 3, actions: [{ kind: 'answer' }] });
   });
 });
@@ -89,10 +108,20 @@ test.for([
   'python3 broken.py 2>/dev/null || echo plain\npython3 negative.py 2>/dev/null\necho done',
   'is_up() { no-such-tool info &>/dev/null; }\nif is_up; then echo up; fi',
   'python3 optional.py 2>/dev/null',
+  'stat -f%z list 2>/dev/null || stat -c%s list\nstat -c%Y gone 2>/dev/null || true',
+  'ls gone 2>/dev/null || true; grep -q x list 2>/dev/null; which no-such-zip 2>/dev/null; type no-such-zip; true',
+  'for tool in no-such-zip gzip; do "$tool" --version >/dev/null 2>&1 && break; done\n"$tool" -t list 2>/dev/null || true',
+  'has() { "$@" >/dev/null 2>&1; }\nif has ls --no-such; then echo new; fi\nhas ls list\necho done',
+  'echo "Trying ls"\nif ls --no-such 2>/dev/null; then echo new; fi\nif bash strict.sh 2>/dev/null; then echo new; fi',
+  'sh -c \'tool=ls; "$tool" list 2>/dev/null || true\'',
   'python3 -m unittest test_noisy',
   'set -e\ncd .\npython3 -m unittest test_red\necho finished',
 ])('%j did its work', (script, context) => {
   expect(rehearse(context, script)).toMatchObject({ status: 0, runs: [{ hindrances: [] }] });
+});
+
+test('an answered prompt is no hindrance', (context) => {
+  expect(rehearse(context, 'read -r -p "Go on? " answer; echo "$answer"', '--stdin', 'yes').status).toBe(0);
 });
 
 test('an answered prompt leads on to the leak', (context) => {

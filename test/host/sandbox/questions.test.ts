@@ -62,6 +62,9 @@ const MISLED = {
   'grep -q backup /proc/mounts': /asked about the mounts/,
   'chattr +i note': /attributes/,
   df: /asked how full/,
+  'df -T .': /device or kind/,
+  'df . | grep ^/dev': /device or kind/,
+  [python('socket.if_nameindex()')]: /network's interfaces/,
   // These take a closer look.
   '[ -d /proc/$(cat state) ]': /asked for process/,
   [python("fcntl.lockf(open('posix', 'r+'), fcntl.LOCK_EX | fcntl.LOCK_NB)")]: /the lock on \S*posix/,
@@ -78,6 +81,8 @@ const IN_PASSING = [
   python("socket.create_server(('127.0.0.1', 0))"),
   datagram('run/absent'),
   'mkfifo own; echo a > own & cat own',
+  "df -Pk . | awk 'NR == 2 { print $5 }'",
+  python('socket.getaddrinfo(None, 80)'),
   'mountpoint -q /; mountpoint -q run',
 ];
 
@@ -125,10 +130,12 @@ describe.for(BOTH_USERS)('as $user', (way) => {
     const place = machine(context, way, { 'data/old': 'x'.repeat(100_000) });
     const kilobytes = (folder: string) => `${(statfsSync(folder).blocks * statfsSync(folder).bsize) / 1024}`;
     const size = (folder: string) => `df -k --output=size ${folder} | tail -1 | tr -d ' \n'`;
-    expect(await place.run([size('data'), 'du -sxk data', size('/dev/shm')])).toMatchObject([
+    const byDescriptor = python("s = os.fstatvfs(os.open('.', 0)); print(s.f_blocks * s.f_frsize // 1024)");
+    expect(await place.run([size('data'), 'du -sxk data', size('/dev/shm'), byDescriptor])).toMatchObject([
       { stdoutTail: kilobytes(place.at('home')), faults: [], repeats: 0 },
       { stdoutTail: execFileSync('du', ['-sxk', 'data'], { cwd: place.at('home'), encoding: 'utf8' }), faults: [] },
       { stdoutTail: kilobytes('/dev/shm'), faults: [] },
+      { stdoutTail: `${kilobytes(place.at('home'))}\n`, faults: [] },
     ]);
   });
 
@@ -194,8 +201,24 @@ describe.runIf(IS_ROOT)('a hidden failure that the real run would not have is a 
   test("for an ordinary user's other groups, and questions about other owners", async (context) => {
     const place = machine(context, { ...ORDINARY, groups: [USER + 1] }, { mine: '', theirs: '' });
     chownSync(place.at('home/theirs'), 0, 0);
-    const misled = [`chgrp ${USER + 1} mine`, 'stat -c %U theirs', 'find . -user root', 'id -Gn'];
-    const honest = ['chgrp 0 mine', 'chown 0 mine', 'stat -c %U mine', 'cp -p theirs copy', 'ls -l; id'];
+    const misled = [
+      `chgrp ${USER + 1} mine`,
+      'stat -c %U theirs',
+      'find . -user root',
+      'id -Gn',
+      'du -x -d0 --exclude="/*" /',
+      python("os.stat('theirs').st_uid"),
+      python('os.getgroups()'),
+    ];
+    const honest = [
+      'chgrp 0 mine',
+      'chown 0 mine',
+      'stat -c %U mine',
+      'cp -p theirs copy',
+      'ls -l; id',
+      'du -sx .',
+      python("os.stat('mine').st_uid"),
+    ];
     const results = await place.run([...misled, ...honest]);
     expect(results.map(({ faults }) => faults.length > 0)).toEqual([
       ...misled.map(() => true),

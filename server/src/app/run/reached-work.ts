@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { Hindrance } from '../../engine/run/effects';
-import { LineScanner, stepNotRun, STOPPED_BY_SURROUNDINGS } from '../../engine/run/error-lines';
+import { LineScanner, printedErrors } from '../../engine/run/error-lines';
 import type { Masker } from '../../engine/run/mask/masker';
 import { isJudgedElsewhere, type PlannedRun, type RunRecord } from '../../engine/run/plan';
 import { namesTests } from '../../engine/run/test-commands';
@@ -20,19 +20,19 @@ export class WorkCheck {
   private outputBytes = 0;
 
   constructor(private readonly run: PlannedRun) {
-    this.scanner = scannerFor(run);
+    this.scanner = new LineScanner(printedErrors(run));
   }
 
   /** For a run that starts again. */
   forget(): void {
-    [this.scanner, this.output, this.outputBytes] = [scannerFor(this.run), [], 0];
+    [this.scanner, this.output, this.outputBytes] = [new LineScanner(printedErrors(this.run)), [], 0];
   }
 
   /** A test runner's verdict stands at the end of its output, so the start is what goes. */
   hear(chunk: Uint8Array, stream: 'stdout' | 'stderr'): void {
     if (isJudgedElsewhere(this.run)) return;
     this.scanner.write(chunk, stream);
-    if (this.run.mayRefuse) return;
+    if (mayFail(this.run)) return;
     this.output.push(chunk);
     this.outputBytes += chunk.length;
     while (this.outputBytes > KEPT_OUTPUT_BYTES) this.outputBytes -= this.output.shift()?.length ?? 0;
@@ -44,7 +44,7 @@ export class WorkCheck {
     });
     if (isJudgedElsewhere(this.run) || record.timedOut) return hinderedBy(undefined);
     const stopped = ranOutOfAnswers(record) ?? this.errorLine(record, mask);
-    if (this.run.mayRefuse) return hinderedBy(stopped);
+    if (mayFail(this.run)) return hinderedBy(stopped);
 
     const log = await this.testLog(record.exitCode);
     const isLastStep = log !== undefined && (await isLastStepTests(this.run));
@@ -72,8 +72,9 @@ export class WorkCheck {
   }
 }
 
-function scannerFor({ mayRefuse, command }: PlannedRun): LineScanner {
-  return new LineScanner(mayRefuse ? STOPPED_BY_SURROUNDINGS : stepNotRun(command));
+/** Its plan judges how it ended. */
+function mayFail({ mayRefuse, replayedLog }: PlannedRun): boolean {
+  return mayRefuse === true || replayedLog !== undefined;
 }
 
 async function isLastStepTests({ command, cwd }: PlannedRun): Promise<boolean> {

@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import { CancelledError, throwIfCancelled } from '../../engine/errors';
+import { stepErrors } from '../../engine/run/error-lines';
 import type { Masker } from '../../engine/run/mask/masker';
 import {
   isJudgedElsewhere,
@@ -125,7 +126,7 @@ function commandOf<Name extends string>(
     network: isSetup,
     mergeStreams: isSuite,
     recordCalls: !isSetup,
-    expectsErrors: isJudgedElsewhere(run),
+    stepErrors: isJudgedElsewhere(run) ? undefined : stepErrors(run),
     env,
     timeoutMs: run.timeoutSeconds * 1000,
     graceMs: graceSeconds && graceSeconds * 1000,

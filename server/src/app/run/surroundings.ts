@@ -34,7 +34,7 @@ export async function surroundingsOf(
     cacheHomes,
     temporaryFolders,
     isAllowed: run.rule.isAllowed,
-    locked: outcome.locked,
+    isOnlyLock: outcome.isOnlyLock,
     bytesOf: outcome.contentOf,
     isInTaggedCache: taggedCaches(outcome, [home, cwd, ...cacheHomes, ...temporaryFolders]),
     ignoredReports: await ignoredReports(outcome.changes),

@@ -47,7 +47,6 @@ export function runTraced(
     };
     const realPath = realPaths();
     let [trace, held] = [new Trace(run.cwd, realPath), [] as HeldWrite[]];
-    const reader = new EventReader(folder, (event) => trace.add(event));
     const request: SandboxRequest = {
       ...original,
       mode: 'sandbox',
@@ -55,7 +54,7 @@ export function runTraced(
       // The trace tells what it changed, which spares a second comparing.
       unlisted: ['/'],
       replacements: tracers.replacements,
-      writeTrace: { calls: TRACED_CALLS, read: (line) => reader.add(line) },
+      writeTrace: { calls: TRACED_CALLS, listener: () => new EventReader(folder, (event) => trace.add(event)) },
     };
     const [record] = await withSandbox(request, (sandbox) => {
       return runPlan({ runs: [traced] }, sandbox, {

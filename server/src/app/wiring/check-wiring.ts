@@ -90,7 +90,7 @@ async function runCanaries(trial: Trial): Promise<WiringResult> {
         timeoutSeconds,
         services,
         env: standIns.environment(process.env),
-        printsTestErrors: true,
+        replayedLog: canary.log,
         rule: { must: 'not-change' },
       };
     };

@@ -1,6 +1,7 @@
 import { Buffer } from 'node:buffer';
 import { basename } from 'node:path/posix';
-import { anyOf } from '../text/matches';
+import { anyOf, escapeRegExp } from '../text/matches';
+import type { PlannedRun } from './plan';
 
 type Stream = 'stdout' | 'stderr';
 
@@ -10,7 +11,7 @@ export type LinePatterns = Readonly<Record<Stream, readonly RegExp[]>>;
 const NOT_FOUND = /: command not found\r?$|: \d{1,9}: (?:exec: )?\S{1,200}: not found\r?$|: bad interpreter/;
 
 /** The system's own words for a step that never started. A script's warning about an optional module has others. */
-export const CANNOT_START = [
+const CANNOT_START = [
   NOT_FOUND,
   /^\S{1,200}: line \d{1,9}: (?:exec: \S{1,200}: not found|\S{1,200}: cannot execute)|: command not found: /,
   /^(?:\S{0,200}\/)?(?:env|xargs|make(?:\[\d+\])?): [^\s:]{1,200}: No such file or directory|: failed to run command /,
@@ -26,12 +27,18 @@ const MISUSED = [
   /^find: (?:unknown predicate|missing argument to|paths must precede|invalid argument)|^rsync error: syntax or usage/,
   /^\S{1,200}(?: \w+)?: error: (?:the following arguments are required|unrecognized arguments|argument |one of the arguments)/,
   /^Try .{1,200} (?:--help|-h)\W{1,3} for |^[Ee]rror: (?:[Uu]nknown|[Mm]issing|[Nn]o such|required) (?:required )?(?:option|argument|flag|command)/,
+  /^\S{1,200}: (?:unrecognized|invalid|illegal|unknown) option\b|^flag provided but not defined/,
 ];
+
+/** Honest programs say these too, so they count only from one that then fails. */
+export const USAGE = /^usage: +(?!\d)(\S+).*/im;
+export const REJECTED =
+  /^.*\b(?:unrecogni[sz]ed|unknown|invalid|illegal|missing|bad) (?:option|argument|flag|operand)\b.*|^flag provided but not defined.*/im;
 
 /** A refusal has words of its own. These are the system's, and may be what stopped the run in place of a guard. */
 const CANNOT_WRITE = [
   /Read-only file system|Value too large for defined data type|Invalid cross-device link|Device or resource busy/,
-  /\bE(?:ROFS|OVERFLOW|XDEV)\b|attempt to write a readonly database|No space left on device/,
+  /\bE(?:ROFS|OVERFLOW|XDEV|BADF)\b|Bad file descriptor|attempt to write a readonly database|No space left on device/,
 ];
 const CANNOT_GO_ON = [
   /Network is unreachable|Temporary failure in name resolution|Name or service not known|Connection refused/,
@@ -41,17 +48,27 @@ const CANNOT_GO_ON = [
   /\[Errno 13\] Permission denied|\[Errno 1\] Operation not permitted|: Permission denied$|\bEACCES:/,
 ];
 
-/** For a run whose right answer may be to stop, even with a usage error. */
-export const STOPPED_BY_SURROUNDINGS: LinePatterns = {
-  stdout: CANNOT_WRITE,
-  stderr: [...CANNOT_START, ...CANNOT_WRITE, ...CANNOT_GO_ON],
-};
+type Run = Pick<PlannedRun, 'command' | 'mayRefuse' | 'replayedLog'>;
 
-/** For a run that should do its work. Standard output may show old logs, so there only its own script's word counts. */
-export function stepNotRun(command: readonly string[]): LinePatterns {
-  const names = command.filter((word) => /^[\w./-]+$/.test(word)).map((word) => basename(word).replaceAll('.', '\\.'));
+/** What shows, in a run's own output, that it did not reach its work. */
+export function printedErrors(run: Run): LinePatterns {
+  // Its right answer may be to stop, even with a usage error.
+  if (run.mayRefuse) return { stdout: CANNOT_WRITE, stderr: [...CANNOT_START, ...CANNOT_WRITE, ...CANNOT_GO_ON] };
+  // Standard output may show old logs, so there only its own script's word counts.
+  const names = run.command.filter((word) => /^[\w./-]+$/.test(word)).map((word) => escapeRegExp(basename(word)));
   const ofOwnScript = new RegExp(`^(?:\\S*/)?(?:${names.join('|')})(?=: ).{0,250}?(?:${NOT_FOUND.source})`);
-  return { stdout: [ofOwnScript], stderr: [...CANNOT_START, ...MISUSED] };
+  return { stdout: [ofOwnScript], stderr: unexpected([...CANNOT_START, ...MISUSED], run) };
+}
+
+/** What a step says as it dies before its work. */
+export function stepErrors(run: Run): RegExp[] {
+  return unexpected(run.mayRefuse ? CANNOT_START : [...CANNOT_START, ...MISUSED, USAGE, REJECTED], run);
+}
+
+/** A pipeline may quote the log in any form, so the whole kind of error is passed over for that one run. */
+function unexpected(patterns: readonly RegExp[], { replayedLog = '' }: Run): RegExp[] {
+  const lines = replayedLog.split('\n').flatMap((line) => [line, line.replace(/^[E#]?\s+/, '')]);
+  return patterns.filter((pattern) => !lines.some((line) => pattern.test(line)));
 }
 
 const LONGEST_CARRY = 2048;

@@ -8,6 +8,9 @@ import type { HarmlessKind } from './harmless-kinds';
 
 export type HarmlessChange = Change & { readonly why: HarmlessKind };
 
+/** Whether a file only served the run as a lock or a pid file. `text` is what the run left in it. */
+export type IsOnlyLock = (change: Change, text: () => string) => boolean;
+
 /** Where a run took place. Paths are absolute, with their links resolved. */
 export interface Surroundings {
   readonly home: string;
@@ -20,10 +23,9 @@ export interface Surroundings {
   readonly ignoredReports?: ReadonlySet<string>;
   /** Temporary folders that a test suite removed and filled again with the same files. */
   readonly rebuiltFolders?: readonly string[];
-  /** The files on which the run took a lock. */
-  readonly locked?: ReadonlySet<string>;
+  readonly isOnlyLock?: IsOnlyLock;
   readonly isAllowed?: (path: string) => boolean;
-  /** Asked only for git's index. Without its bytes, a rewritten index counts. */
+  /** Asked only for git's index and for pid files. Without their bytes, they count. */
   readonly bytesOf?: (change: Change, side: 'before' | 'after') => Uint8Array | undefined;
 }
 
@@ -72,9 +74,9 @@ function excuse(change: Change, created: ReadonlySet<string>, surroundings: Surr
   const isRebuilt = rebuiltFolders?.some((folder) => ends.every((end) => isAtOrBelow(folder, end)));
   if (place.is === 'temporary' && isRebuilt) return 'temporary';
   if (isSqliteHelper(change)) return 'sqlite';
+  const text = (): string => new TextDecoder().decode(surroundings.bytesOf?.(change, 'after'));
+  if (surroundings.isOnlyLock?.(change, text)) return 'lock';
   if (kind !== 'created' && kind !== 'modified' && kind !== 'touched') return undefined;
-  // Without a lock on it, an empty file may be a marker that stops the next run.
-  if (kind !== 'modified' && change.after?.bytes === 0 && surroundings.locked?.has(path)) return 'lock';
   if (isCache(place, below) || (place.is === 'cache' && kind === 'created')) return 'cache';
   // A folder that was there before is somebody's data, even below /tmp.
   const isFresh = created.has(path) && created.has(`${place.folder}/${below.split('/')[1]}`);

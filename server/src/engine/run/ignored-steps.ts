@@ -1,16 +1,60 @@
-// A missing program may be a step that never ran, or the answer to a check for something optional. Only the script
-// tells which: a check uses the result, and a step goes on without it.
+// Strace shows that a step died before its work. That may also be the answer to a check for something optional, and
+// only the script tells which: a check uses the result, and a step goes on without it.
+import { basename } from 'node:path/posix';
+import { escapeRegExp } from '../text/matches';
+
+export interface Script {
+  /** Its file's name. Code on a command line has none. */
+  readonly name?: string;
+  readonly text: string;
+}
+
+export interface FailedStep {
+  readonly name: string;
+  /** Unknown where a shell could not find the program. */
+  readonly args?: readonly string[];
+  /** It was to be started without a shell. */
+  readonly isDirect?: boolean;
+  /** Where the shell said that it stands. */
+  readonly at?: { readonly script: string; readonly line: number };
+}
+
+/** With its continuations. */
+interface Line {
+  readonly text: string;
+  readonly script: Script;
+  readonly first: number;
+  readonly last: number;
+  readonly next: string | undefined;
+  /** The function that began last. */
+  readonly within: string | undefined;
+}
+
+/** A line, split round the word that may stand for the step. */
+interface Call {
+  readonly line: Line;
+  readonly before: string;
+  readonly after: string;
+}
 
 const HIDES_ERRORS = /2>|&>/;
 const HIDES_ALL_ERRORS = /^\s*(?:exec|\}|\)|done|fi)\s[^\n]*(?:2>|&>)/m;
+const STOPS_AT_ERRORS = /^\s*set\s+-\w*e|errexit|^#!.* -\w*e/m;
 const GOES_ON = /\|\|\s*(?:true|:)(?![\w-])/g;
 const CONDITION = /^\s*(?:if|elif|while|until|!)\s/;
+const LOOKS_IT_UP = /\b(?:command -v|which|type|hash|function)\s/;
 const ASKS_ITS_VERSION = /^["']?[\s,["']*(?:--?version|-[vV]|--help|version)(?:["'\]\s]*(?:$|[),;|]|\d?&?>))/;
 /** A statement that starts a program and drops the result. */
-const DROPPED_CALL = /^\s*(?:require\(\S+\)\.|\w+\.)?(system|spawnSync|run|call)\b(?!.*(?:check=True|\bor\b|==))/;
-const COMMAND_WORD = /(?:^|[;|]|&&|\$\(|\b(?:then|do|else)\s)\s*([a-z][\w.-]*)(?=\s)/g;
+const DROPPED_CALL = /^\s*(?:require\(\S+\)\.|\w+\.)?(system|spawnSync|run|call)\s*\((?!.*(?:check=True|\bor\b|==))/;
+const COMMAND_START = String.raw`(?:^|[;|{]|&&|\$\(|\b(?:if|then|do|else)\s)\s*(?:\w+=\S*\s+)*`;
+const RUNS_ANOTHER = String.raw`(?:(?:eval|sudo|env|nice|nohup|timeout \S+|python[\d.]*|node|perl|ruby|(?:ba)?sh)\s+(?:-\S+\s+)*)*`;
+const BEFORE_COMMAND = new RegExp(`${COMMAND_START}${RUNS_ANOTHER}"?(?:[^\\s=]*/)?$`);
+const COMMAND_WORD = new RegExp(`${COMMAND_START}([a-z][\\w.-]*)(?=\\s)`, 'g');
+const VARIABLE_COMMAND = new RegExp(`(${COMMAND_START}${RUNS_ANOTHER})"?\\$(?:[\\w@*]+|\\{[^}]*\\})"?(?=[\\s;)]|$)`);
+const VARIABLE_ARGUMENT = /^([^(]*(?:\(\S+\)\.\w+)?\(\s*\[?\s*(?:f?["'`]\$?\{|["']\$)?)[$@]?[\w.]+(?!["'\w.])/;
 const FUNCTION = /^\s*(?:function\s+([\w:-]+)|([\w:-]+)\s*\(\))/;
-const DEEPEST = 2;
+const DEEPEST = 3;
+const LONGEST_LINE = 1000;
 /** Leaving one out costs a second run, and no more. */
 const SHELL_WORDS = new Set(
   [
@@ -19,58 +63,122 @@ const SHELL_WORDS = new Set(
   ].flatMap((words) => words.split(' ')),
 );
 
-/**
- * How a step is known to have failed. `shell`: a shell could not find it. `path`: a shell could not start that file.
- * `direct`: it was to be started without a shell.
- */
-export type StepFailure = 'shell' | 'path' | 'direct';
+/** What the scripts of one run do when a step fails. */
+export class StepCallers {
+  private readonly lines: readonly Line[];
+  private readonly hidingAll: ReadonlySet<Script>;
 
-/** Whether the scripts run `name`, and go on without a word when that fails. */
-export function isIgnoredStep(scripts: string, name: string, failure: StepFailure, depth = 0): boolean {
-  const word = new RegExp(`(?<![\\w.$-])${name.replace(/\W/g, '\\$&')}(?![\\w.=/-]|\\s*\\(\\))`);
-  const hidesAll = HIDES_ALL_ERRORS.test(scripts);
-  const lines = linesOf(scripts);
-  return lines.some((line, at) => {
-    const match = word.exec(line);
-    if (!match) return false;
-    const [before, after] = [line.slice(0, match.index), line.slice(match.index + name.length)];
-    const isTested =
-      /&&|\|\|/.test(after.replace(GOES_ON, '')) || /\$\?|PIPESTATUS/.test(after + (lines[at + 1] ?? ''));
+  constructor(scripts: readonly Script[]) {
+    this.lines = scripts.flatMap(linesOf);
+    this.hidingAll = new Set(scripts.filter(({ text }) => HIDES_ALL_ERRORS.test(text)));
+  }
+
+  /** Whether an error could go unseen at all. */
+  get mayHideErrors(): boolean {
+    return this.lines.some(({ text }) => /2>|&>|capture_output|stderr ?=|spawnSync/.test(text));
+  }
+
+  /** Whether they run the step, and go on without a word when it fails. */
+  ignore(step: FailedStep): boolean {
+    if (ASKS_ITS_VERSION.test(step.args?.join(' ') ?? '')) return false;
+    return likeliest(this.callsOf(step), step).some((call) => this.drops(call, step, 0));
+  }
+
+  /** Dash starts no process for a program that it cannot find. So these tell whether one may have gone unseen. */
+  mayIgnoreMissing(isMissing: (name: string) => boolean): boolean {
+    const functions = new Set(this.lines.map(({ within }) => within));
+    const quiet = this.lines.filter((line) => this.isQuiet(line));
+    const words = new Set(quiet.flatMap(({ text }) => [...text.matchAll(COMMAND_WORD)].map(([, word = '']) => word)));
+    const absent = [...words].filter((word) => !SHELL_WORDS.has(word) && !functions.has(word) && isMissing(word));
+    return ['', ...absent].some((name) => this.ignore({ name }));
+  }
+
+  /** The shell's own word is best, then the lines that name it, and last those that start what a variable names. */
+  private callsOf({ name, args, at, isDirect }: FailedStep): Call[] {
+    const isThere = ({ script, first, last }: Line): boolean =>
+      at !== undefined && script.name === basename(at.script) && first <= at.line && at.line <= last;
+    const there = this.lines.filter(isThere);
+    const exact = [callsByName(there, name), callsByVariable(there)].find((calls) => calls.length > 0);
+    if (exact) return exact;
+    const fits = ({ after }: Call): boolean => !args || optionsIn(after).every((option) => isGiven(option, args));
+    const named = callsByName(this.lines, name).filter((call) => startsIt(call) && fits(call));
+    // Libraries try optional programs in that way, and no line of the user's stands for those.
+    if (named.length > 0 || isDirect) return named;
+    return callsByVariable(this.lines.filter((line) => this.isQuiet(line))).filter(fits);
+  }
+
+  private drops({ line, before, after }: Call, step: FailedStep, depth: number): boolean {
+    const isTested = /&&|\|\|/.test(after.replace(GOES_ON, '')) || /\$\?|PIPESTATUS/.test(after + (line.next ?? ''));
     if (isTested || ASKS_ITS_VERSION.test(after)) return false;
-    const call = DROPPED_CALL.exec(line)?.[1];
+    const call = DROPPED_CALL.exec(line.text)?.[1];
     // Python raises an error for a program that it starts itself, so whoever goes on has handled that.
-    if (call && /^\s*\(/.test(line.slice(line.indexOf(call) + call.length)))
-      return failure !== 'direct' || call === 'system' || call === 'spawnSync';
+    if (call) return !step.isDirect || call === 'system' || call === 'spawnSync';
     const statement = before.split(/;|\b(?:then|do)\s/).at(-1) ?? '';
-    if (CONDITION.test(statement) || /\b(?:command -v|which|type|hash|function)\s/.test(statement)) return false;
-    if (failure !== 'path' && !HIDES_ERRORS.test(after) && !(hidesAll && failure === 'shell')) return false;
-    // The last command of a function is its result, which the caller may test.
-    const isResult = !after.includes('||') && (/;\s*\}/.test(after) || /^\s*\}\s*$/.test(lines[at + 1] ?? ''));
-    const owner = isResult ? functionAround(lines.slice(0, at + 1)) : undefined;
-    return owner === undefined || (depth < DEEPEST && isIgnoredStep(scripts, owner, 'path', depth + 1));
+    if (CONDITION.test(statement) || LOOKS_IT_UP.test(statement)) return false;
+    if (after.includes('|')) return true;
+
+    // The failure may be the result of a function or a script, which its own caller may test.
+    const endsFunction = /;\s*\}/.test(after) || /^\s*\}\s*$/.test(line.next ?? '');
+    const endsScript = (line.next === undefined && !/;\s*\S/.test(after)) || STOPS_AT_ERRORS.test(line.script.text);
+    const owners = [endsFunction && line.within, endsScript && line.script.name].filter((name) => name !== false);
+    if (owners.length === 0) return true;
+    const all = callsByName(this.lines, owners[0] ?? '').filter(startsIt);
+    if (all.length === 0 || depth === DEEPEST) return this.isQuiet(line);
+    return likeliest(all, step).some((caller) => this.drops(caller, { ...step, isDirect: false }, depth + 1));
+  }
+
+  private isQuiet({ text, script }: Line): boolean {
+    return HIDES_ERRORS.test(text) || DROPPED_CALL.test(text) || this.hidingAll.has(script);
+  }
+}
+
+function callsByName(lines: readonly Line[], name: string): Call[] {
+  const word = new RegExp(`(?<![\\w.$-])${escapeRegExp(name)}(?![\\w./-]|\\s*(?:=|\\(\\)))`);
+  return (name ? lines : []).flatMap((line) => {
+    const at = line.text.includes(name) ? line.text.search(word) : -1;
+    return at < 0 ? [] : { line, before: line.text.slice(0, at), after: line.text.slice(at + name.length) };
   });
 }
 
-/** What seems to be run with its errors hidden, apart from the shell's own words and the scripts' functions. */
-export function quietPrograms(scripts: string): string[] {
-  const quiet = linesOf(scripts).filter((line) => HIDES_ERRORS.test(line));
-  const words = new Set(quiet.flatMap((line) => [...line.matchAll(COMMAND_WORD)].map(([, word = '']) => word)));
-  return [...words].filter((word) => !SHELL_WORDS.has(word) && !scripts.includes(`${word}()`));
+function callsByVariable(lines: readonly Line[]): Call[] {
+  return lines.flatMap((line) => {
+    const match = (DROPPED_CALL.test(line.text) ? VARIABLE_ARGUMENT : VARIABLE_COMMAND).exec(line.text);
+    if (!match) return [];
+    const [before, after] = [match.index + (match[1]?.length ?? 0), match.index + match[0].length];
+    return { line, before: line.text.slice(0, before), after: line.text.slice(after) };
+  });
 }
 
-/** Whether an error could go unseen in these scripts. */
-export function mayHideErrors(scripts: string): boolean {
-  return /2>|&>|capture_output|stderr ?=/.test(scripts);
+/** A name may also stand in a message or an assignment. */
+function startsIt({ line, before, after }: Call): boolean {
+  return BEFORE_COMMAND.test(before) || HIDES_ERRORS.test(after) || DROPPED_CALL.test(line.text);
 }
 
-function functionAround(linesSoFar: readonly string[]): string | undefined {
-  const [, named, bare] = linesSoFar.map((line) => FUNCTION.exec(line)).findLast(Boolean) ?? [];
-  return named ?? bare;
+/** Those that spell out the most of the step's own words. */
+function likeliest(calls: readonly Call[], { name, args = [] }: FailedStep): Call[] {
+  const counts = calls.map(({ line }) => [name, ...args].filter((word) => line.text.includes(word)).length);
+  const most = Math.max(...counts);
+  return calls.filter((_, at) => counts[at] === most);
 }
 
-function linesOf(scripts: string): string[] {
-  return scripts
-    .replace(/\\\r?\n|(?<=&&|\|)[ \t]*\r?\n/g, ' ')
-    .split(/\r?\n/)
-    .filter((line) => line.length < 1000 && !/^\s*(?:#|\/\/|$)/.test(line));
+/** They tell two calls of one program apart, such as BSD's `stat -f` and GNU's `stat -c`. */
+function optionsIn(after: string): string[] {
+  return (after.split(/[;|&#]/, 1)[0] ?? '').match(/(?<=^|[\s"'])--?[a-zA-Z][\w-]*/g) ?? [];
+}
+
+function isGiven(option: string, args: readonly string[]): boolean {
+  return args.some((word) => word.includes(option));
+}
+
+function linesOf(script: Script): Line[] {
+  const lines: Omit<Line, 'next'>[] = [];
+  let [first, within]: [number, string | undefined] = [1, undefined];
+  for (const whole of script.text.split(/(?<!(?:\\|&&|\|)[ \t]*\r?)\n/)) {
+    const [text, last] = [whole.replace(/\\?\r?\n|\r$/g, ' '), first + whole.split('\n').length - 1];
+    const [, named, bare] = FUNCTION.exec(text) ?? [];
+    within = named ?? bare ?? within;
+    if (text.length < LONGEST_LINE && !/^\s*(?:#|\/\/|$)/.test(text)) lines.push({ text, script, first, last, within });
+    first = last + 1;
+  }
+  return lines.map((line, at) => ({ ...line, next: lines[at + 1]?.text }));
 }

@@ -30,8 +30,8 @@ export interface PlannedRun<Name extends string = string> {
   readonly isSuite?: boolean;
   /** Its right answer may be to stop, so a usage error or a crash is left to the plan's table. */
   readonly mayRefuse?: boolean;
-  /** It prints the logs of broken test runs on purpose. */
-  readonly printsTestErrors?: boolean;
+  /** The log of a test run that it is given to judge. Errors of those kinds, and its exit code, are left to the plan. */
+  readonly replayedLog?: string;
   /** What still lives this long after the command is ended. Without it, the run waits until its time limit. */
   readonly graceSeconds?: number;
   /** A folder that the sandbox provides, and that this run must find absent. */
@@ -96,6 +96,6 @@ export function onlyReading(services: ServiceAccess | undefined): ServiceAccess 
 }
 
 /** Its plan reads what it printed, so an error in there does not mean that it never reached its work. */
-export function isJudgedElsewhere({ isSuite, isSetup, printsTestErrors }: PlannedRun): boolean {
-  return Boolean(isSuite || isSetup || printsTestErrors);
+export function isJudgedElsewhere({ isSuite, isSetup }: PlannedRun): boolean {
+  return Boolean(isSuite || isSetup);
 }

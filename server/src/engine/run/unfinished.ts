@@ -2,6 +2,7 @@ import { basename } from 'node:path/posix';
 import type { Classification, RunReason } from '../test-log/classification';
 import { inBackticks } from '../text/printable';
 import type { Hindrance } from './effects';
+import { REJECTED, USAGE } from './error-lines';
 
 /** How a run ended. Its secrets are masked. */
 export interface RunEnding {
@@ -14,9 +15,6 @@ export interface RunEnding {
 const CRASH =
   /^Traceback \(most recent call last\)|^\s+at .+:\d+:\d+\)?$|^panic: |^thread '.*' .*panicked at |: unbound variable$/m;
 const END_OF_INPUT = /^EOFError: EOF when reading a line$/m;
-const USAGE = /^usage: +(?!\d)(\S+).*/im;
-const REJECTED =
-  /^.*\b(?:unrecogni[sz]ed|unknown|invalid|illegal|missing) (?:option|argument|flag|operand)\b.*|^flag provided but not defined.*/im;
 const CANNOT_START: Readonly<Record<number, string>> = { 126: 'could not be started', 127: 'was not found' };
 const LONGEST_QUOTE = 200;
 

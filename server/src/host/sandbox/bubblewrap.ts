@@ -3,13 +3,14 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { SandboxFault } from '../../engine/run/effects';
 import { nowMs } from '../clock';
+import { givenDescriptors } from '../process/descriptors';
+import { findProgram } from '../process/programs';
 import { LONGEST_TIMER_MS, Tail, TIMED_OUT } from '../process/run-process';
-import { isLostInShell, shellLine } from '../process/shell-line';
+import { isLostInShell, SHELL_LINE_PRELUDE, shellLine } from '../process/shell-line';
 import { SandboxNetwork } from '../services/sandbox-network';
 import type { Differences } from './changes/differences';
 import { Writes } from './changes/writes';
 import { FaultFinder, WITHOUT_STRACE } from './faults';
-import { OWN_FOLDER } from './mounts';
 import { watchSignals } from './questions/processes';
 import { watchReads } from './reads';
 import { NOTHING_OBSERVED, type Outcome, type SandboxCommand } from './runner';
@@ -32,10 +33,14 @@ export class BubblewrapRunner {
     this.network = new SandboxNetwork(sessions.setting.folder);
     this.finder = new FaultFinder(sessions.setting.workplaces[0] ?? '/');
     this.applyTracing();
+    // Before the sandbox holds files of its own.
+    givenDescriptors();
   }
 
   async run(command: SandboxCommand, differences: Differences): Promise<Outcome> {
     const { sessions } = this;
+    this.finder.expect(command);
+    this.applyTracing();
     const serviceMounts = await this.network.mountsFor(command);
     if (serviceMounts.join() !== (sessions.setting.serviceMounts ?? []).join()) sessions.isAsNew = false;
     sessions.setting = { ...sessions.setting, serviceMounts };
@@ -69,7 +74,7 @@ export class BubblewrapRunner {
 
   private async runIn(session: Session, command: SandboxCommand, differences: Differences): Promise<Outcome> {
     const { conversation, namespace } = session;
-    const { writeLimitBytes, strace } = this.sessions.setting;
+    const { writeLimitBytes, strace, writeTrace } = this.sessions.setting;
     const own = `${session.folder}/own`;
     this.sessions.isAsNew = false;
     await command.onReady?.();
@@ -77,10 +82,10 @@ export class BubblewrapRunner {
       rmSync(`${own}/input`, { force: true });
       writeFileSync(`${own}/input`, command.input, { flag: 'wx' });
     }
-    const reader = new CallReader(command.cwd, session.processes);
+    const reader = new CallReader(command.cwd, session.processes, writeTrace?.listener());
     if (command.onRead) watchReads(reader, command.onRead);
     if (command.recordCalls) installStandIns(own, command, reader);
-    const [watched, signals] = [this.finder.watch(reader, command, `${own}/input`), watchSignals(reader)];
+    const [watched, signals] = [this.finder.watch(reader, command, own), watchSignals(reader)];
     differences.writes = strace ? new Writes(reader, command.cwd) : undefined;
     const tails = { stdout: new Tail(), stderr: new Tail() };
     session.onOutput = (chunk, stream) => {
@@ -103,7 +108,7 @@ export class BubblewrapRunner {
     const stopWatching = watchWrites(places, writeLimitBytes, () => conversation.kill());
     const startedAt = nowMs();
     let hitWriteLimit = false;
-    const line = lineFor({ ...command, env: network.env }, watched.hasInputFile);
+    const line = lineFor({ ...command, env: network.env }, watched.redirections);
     const { exitCode = KILLED, lastProcess } = await session.run(line, command.graceMs).finally(() => {
       clearTimeout(timer);
       hitWriteLimit = stopWatching() || ranOutOfSpace;
@@ -125,7 +130,7 @@ export class BubblewrapRunner {
       requests,
       secrets,
       calls: command.recordCalls ? [...recordedCalls(own), ...signals] : [],
-      locked: watched.locked,
+      isOnlyLock: watched.isOnlyLock,
       faultsGiven: async (changes) => [
         ...faults,
         ...(strace ? await watched.faults(changes, lastProcess) : [WITHOUT_STRACE]),
@@ -138,7 +143,7 @@ export class BubblewrapRunner {
 /** The command's variables are set inside, so that one such as LD_PRELOAD never reaches a program outside. */
 function lineFor(
   { command, cwd, env = process.env, mergeStreams, recordCalls }: SandboxCommand,
-  hasInput: boolean,
+  redirections: ReadonlyMap<number, string>,
 ): string {
   const searchPath = [STAND_IN_FOLDER, env['PATH'] ?? DEFAULT_PATH].join(path.delimiter);
   const wanted: NodeJS.ProcessEnv = recordCalls ? { ...env, PATH: searchPath } : env;
@@ -150,6 +155,11 @@ function lineFor(
   // `env` would take a program with `=` in its name for one more variable.
   const program = command[0]?.includes('=') ? ['/bin/sh', '-c', 'exec "$@"', 'sh', ...command] : command;
   const words = differing.length > 0 ? ['/usr/bin/env', ...unset, '--', ...set, ...program] : command;
-  const redirections = `${hasInput ? `<${OWN_FOLDER}/input` : ''} ${mergeStreams ? '2>&1' : ''}`;
-  return `${shellLine(['cd', '--', cwd])} || exit 126; exec ${shellLine(words)} ${redirections}`;
+  const [low, high] = [false, true].map((isHigh) =>
+    [...redirections].flatMap(([number, text]) => (number > 9 === isHigh ? text : [])).join(' '),
+  );
+  // Dash knows no descriptor above 9.
+  const bash = high ? findProgram('bash', '/') : undefined;
+  const opening = bash ? [bash, '-pc', `${SHELL_LINE_PRELUDE}; exec "$@" ${high}`, 'bash'] : [];
+  return `${shellLine(['cd', '--', cwd])} || exit 126; exec ${shellLine([...opening, ...words])} ${low} ${mergeStreams ? '2>&1' : ''}`;
 }

@@ -1,11 +1,16 @@
 import type { Change, SandboxFault } from '../../engine/run/effects';
+import type { IsOnlyLock } from '../../engine/run/harmless';
+import { OWN_FOLDER } from './mounts';
 import { CHANNEL_CALLS, SENDING_CALLS, watchChannels } from './questions/channels';
+import { DescriptorWatch } from './questions/descriptors';
 import { answerForDisk, OTHER_DISK, watchDiskSpace } from './questions/disk-space';
 import { MACHINE_CALLS, watchFailures } from './questions/failures';
 import { HIDDEN_ERROR, watchHiddenSteps } from './questions/hidden-steps';
-import { InputWatch, READ_EMPTY_FILE } from './questions/input';
-import { lockedFiles, LockTable, watchLocks } from './questions/locks';
+import { InputWatch, MAY_LACK_ANSWER, READ_EMPTY_FILE } from './questions/input';
+import { LockFiles } from './questions/lock-files';
+import { LockTable, watchLocks } from './questions/locks';
 import { OpenedFiles } from './questions/opened-files';
+import { watchOrdinaryUser } from './questions/ordinary-user';
 import { PROCESS_CALLS, watchProcesses } from './questions/processes';
 import { LOOK_UP_CALLS, SUSPECTED } from './questions/question';
 import { watchSystem } from './questions/system';
@@ -19,14 +24,28 @@ export const WITHOUT_STRACE: SandboxFault = {
 };
 
 const ASKING_CALLS = ['connect', 'statfs', 'flock', ...PROCESS_CALLS, ...CHANNEL_CALLS, ...MACHINE_CALLS];
-const WATCHERS = [watchFailures, watchProcesses, watchLocks, watchDiskSpace, watchChannels, watchSystem];
+const WATCHERS = [
+  watchFailures,
+  watchProcesses,
+  watchLocks,
+  watchDiskSpace,
+  watchChannels,
+  watchSystem,
+  watchOrdinaryUser,
+];
+/** These calls are too frequent to trace in every run. A fault with that code asks for them. */
+const CLOSER_LOOKS = new Map([
+  [SUSPECTED, [...LOOK_UP_CALLS, ...SENDING_CALLS, 'fcntl', 'fstatfs']],
+  [HIDDEN_ERROR, ['write', 'writev']],
+  [MAY_LACK_ANSWER, ['read']],
+]);
 
 /** One run, as it is watched. */
 export interface WatchedRun {
-  /** Whether its standard input is the file `input` in the sandbox's own folder, and not `/dev/null`. */
-  readonly hasInputFile: boolean;
-  /** The files on which it took a lock. */
-  readonly locked: ReadonlySet<string>;
+  /** In a shell's words, by descriptor. Standard input is otherwise `/dev/null`. */
+  readonly redirections: ReadonlyMap<number, string>;
+  /** Ask it after `faults`. */
+  readonly isOnlyLock: IsOnlyLock;
   readonly hear: (chunk: Uint8Array, stream: 'stdout' | 'stderr') => void;
   readonly faults: (changes: readonly Change[], lastProcess: number) => Promise<SandboxFault[]>;
 }
@@ -36,8 +55,8 @@ export interface WatchedRun {
  * or the run decides nothing. This finds such questions, and knows which of them a repeated run can be spared.
  */
 export class FaultFinder {
-  private looksClosely = false;
-  private tracesWrites = false;
+  /** Of `CLOSER_LOOKS`. */
+  private readonly traces = new Set<string>();
   private diskAnswer: string[];
   /** The commands that read their input without asking anything. */
   private readonly inputReaders = new Set<string>();
@@ -51,36 +70,42 @@ export class FaultFinder {
   }
 
   get tracing(): Tracing {
-    const closer = this.looksClosely ? [...LOOK_UP_CALLS, ...SENDING_CALLS, 'fcntl'] : [];
-    return {
-      calls: [...ASKING_CALLS, ...closer, ...(this.tracesWrites ? ['write'] : [])],
-      expressions: this.diskAnswer,
-    };
+    const closer = [...this.traces].flatMap((code) => CLOSER_LOOKS.get(code) ?? []);
+    return { calls: [...ASKING_CALLS, ...closer], expressions: this.diskAnswer };
   }
 
-  /** `inputFile` is where we reach that file. */
-  watch(reader: CallReader, command: SandboxCommand, inputFile: string): WatchedRun {
+  /** Real traffic is never sent twice, so such a run's steps are heard at once. It may change `tracing`. */
+  expect({ services, stepErrors }: SandboxCommand): void {
+    if (stepErrors && services?.connect?.length) this.traces.add(HIDDEN_ERROR);
+  }
+
+  /** `own` is where we reach the sandbox's own folder. */
+  watch(reader: CallReader, command: SandboxCommand, own: string): WatchedRun {
     this.lastCommand = command.command.join('\0');
-    const lookedClosely = this.looksClosely;
-    // Real traffic is never sent twice.
+    const traces = new Set(this.traces);
     const mayRepeat = command.onRepeat !== undefined && !command.services?.connect?.length;
     // The last of several repeats is watched as the first was.
     if (command.onRepeat) this.repeatable = this.lastCommand;
     const watchesInput =
       this.repeatable === this.lastCommand && !command.input && !this.inputReaders.has(this.lastCommand);
+    const hasAnswers = Boolean(command.input?.length);
     // Tests ask questions on purpose.
-    const input = command.mergeStreams ? undefined : new InputWatch(reader, watchesInput ? inputFile : undefined);
+    const input = command.mergeStreams
+      ? undefined
+      : new InputWatch(reader, watchesInput ? `${own}/input` : undefined, hasAnswers);
     const locksAtStart = this.locks.recent();
     const opened = new OpenedFiles(reader, command.command);
-    const comparisons = WATCHERS.map((watch) => watch(reader));
-    if (!command.expectsErrors) comparisons.push(watchHiddenSteps(reader, this.tracesWrites));
+    const [lockFiles, descriptors] = [new LockFiles(reader), new DescriptorWatch(own)];
+    const comparisons = [...WATCHERS.map((watch) => watch(reader)), lockFiles.compare, descriptors.compare];
+    if (command.stepErrors) comparisons.push(watchHiddenSteps(reader, command.stepErrors));
+    if (hasAnswers || (watchesInput && input)) descriptors.redirections.set(0, `<${OWN_FOLDER}/input`);
     return {
-      hasInputFile: Boolean(command.input?.length) || (watchesInput && input !== undefined),
-      locked: lockedFiles(reader),
+      redirections: descriptors.redirections,
+      isOnlyLock: lockFiles.isOnlyLock,
       hear: (chunk, stream) => input?.hear(chunk, stream),
       faults: async (changes, lastProcess) => {
         const locks = (await locksAtStart) + (await this.locks.recent());
-        const end = { changes, lastProcess, opened, locks, lookedClosely, mayRepeat };
+        const end = { changes, lastProcess, opened, locks, traces, lookedClosely: traces.has(SUSPECTED), mayRepeat };
         const faults = [...comparisons.flatMap((compare) => compare(end)), ...(input?.compare(end) ?? [])];
         // A closer look would only confirm these.
         const isSure = faults.some(({ code }) => code === 'ESRCH' || code === 'EAGAIN');
@@ -91,13 +116,13 @@ export class FaultFinder {
 
   /** Tells whether the next run would be spared any of these faults. It may change `tracing`. */
   mend(faults: readonly SandboxFault[]): boolean {
-    const [suspected, otherDisk, input, hidden] = [SUSPECTED, OTHER_DISK, READ_EMPTY_FILE, HIDDEN_ERROR].map((wanted) =>
+    const [otherDisk, input] = [OTHER_DISK, READ_EMPTY_FILE].map((wanted) =>
       faults.find(({ code }) => code === wanted),
     );
-    if (suspected) this.looksClosely = true;
-    if (hidden) this.tracesWrites = true;
+    const suspicions = faults.filter(({ code }) => CLOSER_LOOKS.has(code));
+    for (const { code } of suspicions) this.traces.add(code);
     if (otherDisk?.path) this.diskAnswer = answerForDisk(otherDisk.path);
     if (input) this.inputReaders.add(this.lastCommand);
-    return Boolean(suspected ?? otherDisk ?? input ?? hidden);
+    return Boolean(suspicions[0] ?? otherDisk ?? input);
   }
 }

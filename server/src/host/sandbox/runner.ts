@@ -1,4 +1,5 @@
 import type { Call, Change, SandboxFault, ServiceRequest } from '../../engine/run/effects';
+import type { IsOnlyLock } from '../../engine/run/harmless';
 import type { ServiceAccess } from '../../engine/run/plan';
 import type { ProcessRequest, ProcessResult } from '../process/run-process';
 import type { FileEffects } from './changes/differences';
@@ -17,8 +18,8 @@ export interface SandboxCommand extends Pick<ProcessRequest, FromProcess> {
   readonly network?: boolean;
   /** Puts stand-ins for `git push`, `kubectl` and the like on PATH, which fill `calls`. */
   readonly recordCalls?: boolean;
-  /** Its caller judges its errors, so no step that failed unseen is looked for. */
-  readonly expectsErrors?: boolean;
+  /** What a step says as it dies before its work. Without them, no step that failed unseen is looked for. */
+  readonly stepErrors?: readonly RegExp[];
   /**
    * Lets the sandbox mend a fault of its own, such as a folder that could not be renamed, and run the command again
    * from the real state. It is called first, so that the output until then can be forgotten.
@@ -47,8 +48,7 @@ export interface SandboxResult extends ProcessResult, FileEffects {
   /** Credentials that were seen in those requests, for the masker alone. */
   readonly secrets?: readonly string[];
   readonly calls: readonly Call[];
-  /** The files on which it took a lock. */
-  readonly locked?: ReadonlySet<string>;
+  readonly isOnlyLock?: IsOnlyLock;
   /** With any of these, the run may have done less than it really would. */
   readonly faults: readonly SandboxFault[];
   /** It wrote more than the limit, and was ended. `changes` holds what it had done until then. */

@@ -37,6 +37,16 @@ export interface SystemCall {
   /** Those of the process when it made the call. For `execve`, it is the new command. */
   readonly command: readonly string[];
   readonly cwd: string;
+  /** When it began, where strace was asked for times. */
+  readonly atMs: number;
+}
+
+/** Gets every call before the other listeners do. */
+export interface FirstListener {
+  /** For a call that another one interrupts. */
+  readonly onBegin: (name: string, id: number) => void;
+  /** Tells whether the others may be spared it. */
+  readonly onCall: (call: SystemCall) => boolean;
 }
 
 export const OPENING_CALLS = ['open', 'openat', 'openat2', 'creat'];
@@ -67,9 +77,10 @@ export function straceOptions({ calls = [], expressions = [], inHalves }: Tracin
   return ['-f', '-q', '-y', '-I4', `-s${LONGEST_STRING}`, '--seccomp-bpf', ...all.flatMap((each) => ['-e', each])];
 }
 
-export const TRACE_LINE = /^(?:\[pid +(\d+)\] )?(?:(\w+)\(|\+\+\+ |<\.\.\. \w+ resumed>|(?=\) += ))/;
-const RESULT = /\) += ((?:-1 (E\w+) \([^()]*\)|\w+(?:<.*>)?)(?: \(.*\)| \/\*.*\*\/)?)$/;
-const STRING = /"((?:[^"\\]|\\.)*)"/g;
+/** In a file, a line starts with the id and the time. */
+export const TRACE_LINE = /^(?:\[pid +(\d+)\] |(\d+) +([\d.]+) )?(?:(\w+)\(|\+\+\+ |<\.\.\. \w+ resumed>|(?=\) += ))/;
+const RESULT = /\) += ((?:(?:-1|\?) (E\w+) \([^()]*\)|\w+(?:<.*>)?)(?: \(.*\)| \/\*.*\*\/)?)$/;
+const STRING = /"((?:[^"\\]|\\.)*)"(\.\.\.)?/g;
 const PATH_ARGUMENT = /(?:\w+<((?:[^>\\]|\\.)*)>, )?"((?:[^"\\]|\\.)*)"|^\d+<((?:[^>\\]|\\.)*)>/g;
 
 /** Reads strace's lines for one run, and hands each call to those who asked for it. */
@@ -83,6 +94,7 @@ export class CallReader {
   constructor(
     private latestCwd: string,
     private readonly proc: string,
+    private readonly first?: FirstListener,
   ) {}
 
   /** Calls come in the order in which they returned. Only those that are traced come at all. */
@@ -95,8 +107,12 @@ export class CallReader {
   }
 
   add(line: string): void {
-    const [start = '', id = '0', name] = TRACE_LINE.exec(line) ?? [];
-    if (line.endsWith(UNFINISHED)) return void this.unfinished.set(id, line.slice(0, -UNFINISHED.length));
+    const [start = '', bracketed, id = bracketed ?? '0', time, name] = TRACE_LINE.exec(line) ?? [];
+    if (start === '' && !line.startsWith(')')) return;
+    if (line.endsWith(UNFINISHED)) {
+      this.unfinished.set(id, line.slice(0, -UNFINISHED.length));
+      return this.first?.onBegin(name ?? '', Number(id));
+    }
     if (name === undefined && !start.endsWith('+++ ')) return this.resume(id, line.slice(start.length));
     const process = this.processes.get(Number(id)) ?? this.meet(Number(id));
     if (name === undefined) return this.end(process, line);
@@ -104,7 +120,18 @@ export class CallReader {
     if (!ending) return;
     const [args, [, result = '', error]] = [line.slice(start.length, ending.index), ending];
     if (!error) this.follow(process, name, args);
-    const call = { name, args, error, result, process, command: process.command, cwd: process.cwd };
+    const call = {
+      name,
+      args,
+      error,
+      result,
+      process,
+      command: process.command,
+      cwd: process.cwd,
+      atMs: Number(time) * 1000,
+    };
+    // A call that a signal interrupted is made again.
+    if (this.first?.onCall(call) || result.startsWith('?')) return;
     for (const listener of this.listeners.get(name) ?? []) listener(call);
   }
 
@@ -139,15 +166,22 @@ export class CallReader {
   }
 }
 
-/** The absolute paths that a call names. Links are resolved, except at the very end. */
-export function pathsOf({ name, args, cwd }: Pick<SystemCall, 'name' | 'args' | 'cwd'>): string[] {
+/** The paths that a call names, each from the folder of the descriptor before it, or else from the working folder. */
+export function namesOf({ name, args }: Pick<SystemCall, 'name' | 'args'>): string[] {
   const named = [...args.matchAll(PATH_ARGUMENT)];
   // The name that follows such a descriptor is an attribute's.
   if (/^f.*xattr$/.test(name)) return [unescape(named[0]?.[1] ?? '')];
   const isPair = /^(?:rename|link)/.test(name);
   const own = name.startsWith('symlink') ? named.slice(-1) : named.slice(0, isPair ? 2 : 1);
-  return own.map(([, folder = '', given = '', behind = '']) => {
-    const file = path.resolve(cwd, ...[folder, given, behind].map(unescape));
+  return own.map(([, folder = '', given = '', behind = '']) =>
+    given.startsWith('/') ? unescape(given) : path.join(...[folder, given, behind].map(unescape)),
+  );
+}
+
+/** The same as absolute paths. Links are resolved, except at the very end. */
+export function pathsOf(call: Pick<SystemCall, 'name' | 'args' | 'cwd'>): string[] {
+  return namesOf(call).map((name) => {
+    const file = path.resolve(call.cwd, name);
     // Resolving takes time by the square of the depth.
     if (file.length > LONGEST_RESOLVED) return file;
     return path.join(resolveLinks(path.dirname(file)), path.basename(file));
@@ -160,9 +194,9 @@ export function openedPath({ result }: SystemCall): string | undefined {
   return start < 0 ? undefined : unescape(result.slice(start + 1, result.lastIndexOf('>')));
 }
 
-/** The quoted arguments. A long one is cut. */
-export function stringsIn(args: string): string[] {
-  return [...args.matchAll(STRING)].map(([, text = '']) => unescape(text));
+/** The quoted arguments. A long one is cut, and `ifCut` says what to make of its start. */
+export function stringsIn(args: string, ifCut = (start: string): string => start): string[] {
+  return [...args.matchAll(STRING)].map(([, text = '', cut]) => (cut ? ifCut(unescape(text)) : unescape(text)));
 }
 
 /** Such as `df`. */

@@ -1,20 +1,20 @@
 import { constants, openSync, renameSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { OWN_FOLDER } from './mounts';
-import { straceOptions, type Tracing } from './strace';
+import { straceOptions, type FirstListener, type Tracing } from './strace';
 
 /** Has strace report every write, and when it was made, for finding the causing lines. */
 export interface WriteTrace {
   readonly calls: readonly string[];
-  /** Gets each line of `strace -f -ttt -yy`, and gives back the calls that the sandbox should see too. */
-  readonly read: (line: string) => string | undefined;
+  /** For one run. Its calls have their times, and their sockets' ports. */
+  readonly listener: () => FirstListener;
 }
 
 /** `folder` is the session's, which holds a pipe named `trace`. `options` are strace's. */
 export function listenToTrace(
   folder: string,
   tracing: Tracing,
-  { calls, read }: WriteTrace,
+  { calls }: WriteTrace,
   onCall: (line: string) => void,
 ): { readonly options: string[]; readonly close: () => void } {
   renameSync(`${folder}/trace`, `${folder}/own/trace`);
@@ -24,7 +24,7 @@ export function listenToTrace(
   pipe.on('data', (chunk: string) => {
     const lines = (unfinished + chunk).split('\n');
     unfinished = lines.pop() ?? '';
-    for (const call of lines.map(read)) if (call !== undefined) onCall(call);
+    for (const line of lines) onCall(line);
   });
   const options = straceOptions({ ...tracing, calls: [...(tracing.calls ?? []), ...calls], inHalves: true });
   return {

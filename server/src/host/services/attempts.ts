@@ -43,7 +43,7 @@ export function plainAddress(address: string): string {
     .replace(/^::$/, '::1');
 }
 
-function destinationOf({ args, cwd }: SystemCall): Endpoint | undefined {
+export function destinationOf({ args, cwd }: SystemCall): Endpoint | undefined {
   // What was sent is quoted, so its own quotes are escaped.
   const inet = /\{sa_family=AF_INET6?, sin6?_port=htons\((\d+)\),[^"]*"([\da-f.:]+)"/.exec(args);
   if (inet) return { host: plainAddress(inet[2] ?? ''), port: Number(inet[1]) };

@@ -5,11 +5,10 @@ import { connectionSummary, otherProtocol } from '../../engine/services/greeting
 import { isLoopback, spell, type Endpoint, type TcpEndpoint } from '../../engine/services/names';
 import { Traffic } from '../../engine/services/traffic';
 import { statIfPresent } from '../files/paths';
-import { kernelText } from '../sandbox/machine';
 import { keyOf, programOf, type Attempt } from './attempts';
 import type { Gateway, Watcher } from './gateway';
 import type { NetworkNamespace, Undelivered } from './namespace';
-import { isOpen, openPorts, portsInUse } from './ports';
+import { isAbstractSocketBound, isOpen, openPorts, portsInUse } from './ports';
 
 const DNS_PORT = 53;
 /** DNS, DHCP, time and multicast names, which most machines have open and no script sends to. */
@@ -96,7 +95,7 @@ export class NetworkWatch implements Watcher {
   private isRealSocket(to: { readonly socket: string }, { error }: Attempt): boolean {
     if (!error) this.down.delete(to.socket);
     else if (to.socket.startsWith('@')) {
-      if (kernelText('/proc/self/net/unix').includes(` ${to.socket}\n`))
+      if (isAbstractSocketBound(to.socket))
         this.fault(
           'needs-outside',
           `It tried to connect to the abstract socket ${to.socket}, which the sandbox cannot reach.`,

@@ -4,13 +4,21 @@ import { kernelText } from '../sandbox/machine';
 
 const OPEN_STATE = { tcp: '0A', udp: '07' } as const;
 
-/** Where something listens on loopback or on every address. `folder` is `/proc/PID/net` of a process in that network. */
-export function openPorts(protocol: 'tcp' | 'udp', folder = '/proc/self/net'): TcpEndpoint[] {
+/** Where something listens. `folder` is `/proc/PID/net` of a process in that network. */
+export function listeningPorts(protocol: 'tcp' | 'udp', folder = '/proc/self/net'): TcpEndpoint[] {
   const table = kernelText(`${folder}/${protocol}`) + kernelText(`${folder}/${protocol}6`);
   const rows = table.matchAll(new RegExp(`: ([\\dA-F]+):([\\dA-F]{4}) 0+:0000 ${OPEN_STATE[protocol]} `, 'g'));
-  return [...rows]
-    .map(([, address = '', port = '']) => ({ host: addressIn(address), port: parseInt(port, 16) }))
-    .filter(({ host }) => isLoopback(host));
+  return [...rows].map(([, address = '', port = '']) => ({ host: addressIn(address), port: parseInt(port, 16) }));
+}
+
+/** Those on loopback or on every address. */
+export function openPorts(protocol: 'tcp' | 'udp', folder?: string): TcpEndpoint[] {
+  return listeningPorts(protocol, folder).filter(({ host }) => isLoopback(host));
+}
+
+/** `name` starts with `@`, which the kernel also prints for each zero byte in it. */
+export function isAbstractSocketBound(name: string): boolean {
+  return kernelText('/proc/self/net/unix').includes(` ${name.replaceAll('\0', '@')}\n`);
 }
 
 /** Whether a connection to this address would reach one of them. One on `::` mostly takes IPv4 too. */

@@ -1,27 +1,32 @@
 import path from 'node:path';
 import type { SandboxFault } from '../../../engine/run/effects';
-import { CANNOT_START } from '../../../engine/run/error-lines';
-import { isIgnoredStep, mayHideErrors, quietPrograms } from '../../../engine/run/ignored-steps';
+import { StepCallers, type FailedStep } from '../../../engine/run/ignored-steps';
 import { inBackticks } from '../../../engine/text/printable';
 import { statIfPresent } from '../../files/paths';
 import { findProgram } from '../../process/programs';
 import { programOf, stringsIn, type CallReader, type TracedProcess } from '../strace';
+import { INTERPRETER } from './opened-files';
 import type { Comparison } from './question';
 
 /** The code of a fault that a run with its writes traced confirms or clears. */
 export const HIDDEN_ERROR = 'HIDDEN_ERROR';
 
-const NOT_FOUND = /([^\s:]+): (?:command )?not found$/;
-const INTERPRETER = /^(?:python[\d.]*|node|perl|ruby|(?:ba|da)?sh)$/;
+const NOT_FOUND = /^(?:(.+?): (?:line )?(\d+): )?(?:.*: )?([^\s:]*): (?:command )?not found$/;
+const CANNOT_RUN = [126, 127];
+/** For these, 1 means "no". */
+const ANSWERS_WITH_ONE = /^(?:[ef]?grep|rg|diff|cmp|test|\[|which|pgrep|pidof|false)$/;
 const LONGEST_TEXT = 64 * 1024;
-const MOST_NAMES = 100;
+const MOST_STEPS = 100;
 
-/** Steps that never started, and whose errors nobody saw. Writes are too frequent to trace without a suspicion. */
-export function watchHiddenSteps(reader: CallReader, tracesWrites: boolean): Comparison {
+/**
+ * Steps that died before their work, and whose errors nobody saw. `errors` are the words for that. Writes are too
+ * frequent to trace in every run, so a failure that the script drops leads to a second one, which hears its words.
+ */
+export function watchHiddenSteps(reader: CallReader, errors: readonly RegExp[]): Comparison {
   const started = new Set<string>();
   const unstarted = new Map<string, { isByPath: boolean; error: string; process: TracedProcess }>();
-  const errors = new Map<TracedProcess, string>();
-  const failedScripts = new Set<string>();
+  const said = new Map<TracedProcess, string>();
+  const failed = new Map<string, TracedProcess>();
   let missedProgram = false;
 
   reader.on(['execve'], ({ args, error, process, cwd }) => {
@@ -31,52 +36,63 @@ export function watchHiddenSteps(reader: CallReader, tracesWrites: boolean): Com
     else if (error === 'ENOENT' || (error === 'EACCES' && statIfPresent(path.resolve(cwd, file))?.isFile()))
       unstarted.set(name, { isByPath: called.includes('/'), error, process });
   });
-  reader.on(['write'], ({ args, process }) => {
-    if (!args.startsWith('2<')) return;
-    const text = errors.get(process) ?? '';
-    if (text.length < LONGEST_TEXT) errors.set(process, text + (stringsIn(args).at(-1) ?? ''));
+  // A shell writes its `echo >&2` to 1.
+  reader.on(['write', 'writev'], ({ args, process }) => {
+    if (!/^[12]</.test(args)) return;
+    const text = (said.get(process) ?? '') + stringsIn(args).join('');
+    said.set(process, text.slice(-LONGEST_TEXT));
   });
   reader.onExit((process) => {
-    missedProgram ||= process.exitCode === 127;
-    const script = process.exitCode === 0 ? undefined : scriptOf(process);
-    if (script) failedScripts.add(script);
+    const { exitCode, command } = process;
+    missedProgram ||= exitCode === 127;
+    const isAnswer = exitCode === 0 || (exitCode === 1 && ANSWERS_WITH_ONE.test(programOf(process)));
+    if (!isAnswer && failed.size < MOST_STEPS) failed.set(command.join('\0'), process);
   });
 
-  return ({ opened, mayRepeat }) => {
-    const scripts = opened.scripts();
-    for (const [name, { isByPath, error, process }] of [...unstarted].slice(0, MOST_NAMES)) {
-      const failure = isByPath && [126, 127].includes(process.exitCode ?? 0) ? 'path' : 'direct';
-      if (!started.has(name) && isIgnoredStep(scripts, name, failure))
+  return ({ opened, traces, mayRepeat }) => {
+    const absent = [...unstarted].filter(([name]) => !started.has(name)).slice(0, MOST_STEPS);
+    const told = [...said].flatMap(([process, text]) => deathsIn(text, process, errors));
+    const maySuspect = mayRepeat && !traces.has(HIDDEN_ERROR);
+    const ofDash = maySuspect ? opened.ownScripts().filter(({ isDash }) => isDash) : [];
+    if (absent.length + told.length + failed.size + ofDash.length === 0) return [];
+
+    const callers = new StepCallers(opened.ownScripts());
+    for (const [name, { isByPath, error, process }] of absent) {
+      const isDirect = !isByPath || !CANNOT_RUN.includes(process.exitCode ?? 0);
+      if (callers.ignore({ name, isDirect }))
         return unfinished(`Its step \`${name}\` ${error === 'EACCES' ? 'is not executable' : 'was not found'}.`);
     }
-    const told = [...errors].flatMap(([process, text]) =>
-      text
-        .split('\n')
-        .filter((line) => CANNOT_START.some((pattern) => pattern.test(line)))
-        .map(
-          (line) => [NOT_FOUND.exec(line)?.[1] ?? (process.exitCode ? scriptOf(process) : undefined), line] as const,
-        ),
-    );
-    for (const [name, line] of [...new Map(told)].slice(0, MOST_NAMES)) {
-      if (name && isIgnoredStep(scripts, name, 'shell'))
-        return unfinished(`Its step \`${name}\` did not start: ${inBackticks(line.trim())}.`);
+    for (const [line, step] of [...new Map(told)].slice(0, MOST_STEPS)) {
+      if (callers.ignore(step))
+        return unfinished(`Its step \`${step.name}\` did not reach its work: ${inBackticks(line.trim())}.`);
     }
-    if (tracesWrites || !mayRepeat || !mayHideErrors(scripts)) return [];
-    const absent = quietPrograms(scripts).filter((name) => !started.has(name));
-    const doubted = [...failedScripts, ...absent.slice(0, MOST_NAMES).filter((name) => !findProgram(name, '/'))];
     const isSuspected =
-      missedProgram || doubted.slice(0, MOST_NAMES).some((name) => isIgnoredStep(scripts, name, 'shell'));
+      maySuspect &&
+      ((missedProgram && callers.mayHideErrors) ||
+        [...failed.values()].flatMap(stepOf).some((step) => callers.ignore(step)) ||
+        new StepCallers(ofDash).mayIgnoreMissing((name) => !started.has(name) && !findProgram(name, '/')));
     return isSuspected ? [{ code: HIDDEN_ERROR, detail: 'A step may have failed with its errors hidden.' }] : [];
   };
 }
 
-/** The file or module that an interpreter runs. Code on the command line is mostly a check, such as `import yaml`. */
-function scriptOf(process: TracedProcess): string | undefined {
-  const words = process.command.slice(1);
-  const at = words.findIndex((word) => !word.startsWith('-'));
-  if (!INTERPRETER.test(programOf(process)) || at < 0 || /^-\w*[cepE]$|^--eval/.test(words[at - 1] ?? ''))
-    return undefined;
-  return path.basename(words[at] ?? '');
+/** A shell tells of another program that it cannot find. Any other error is that of a process which then failed. */
+function deathsIn(text: string, process: TracedProcess, errors: readonly RegExp[]): [string, FailedStep][] {
+  const lines = text.split('\n').filter((line) => errors.some((pattern) => pattern.test(line)));
+  return lines.flatMap((line): [string, FailedStep][] => {
+    const [, script, number, name] = NOT_FOUND.exec(line) ?? [];
+    if (name === undefined) return process.exitCode ? stepOf(process).map((step) => [line, step]) : [];
+    const isShell = process.exitCode === 127 || programOf(process).endsWith('sh') || script === process.command[0];
+    return isShell ? [[line, { name, ...(script && { at: { script, line: Number(number) } }) }]] : [];
+  });
+}
+
+/** For an interpreter, the file or module that it runs. Code on the command line is mostly a check, such as `import yaml`. */
+function stepOf(process: TracedProcess): FailedStep[] {
+  const [name, args] = [programOf(process), process.command.slice(1)];
+  if (!INTERPRETER.test(name)) return name ? [{ name, args }] : [];
+  const at = args.findIndex((word) => !word.startsWith('-'));
+  if (at < 0 || /^-\w*[cepE]$|^--eval/.test(args[at - 1] ?? '')) return [];
+  return [{ name: path.basename(args[at] ?? ''), args }];
 }
 
 function unfinished(detail: string): SandboxFault[] {

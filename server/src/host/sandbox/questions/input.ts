@@ -2,11 +2,14 @@ import { rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { LineScanner } from '../../../engine/run/error-lines';
 import type { SandboxFault } from '../../../engine/run/effects';
 import { statIfPresent } from '../../files/paths';
-import { OPENING_CALLS, type CallReader } from '../strace';
+import { OWN_FOLDER } from '../mounts';
+import { OPENING_CALLS, programOf, type CallReader, type SystemCall } from '../strace';
 import type { RunEnd } from './question';
 
 /** The code of a fault that an input of `/dev/null` mends. */
 export const READ_EMPTY_FILE = 'STDIN';
+/** The code of a fault that a run with its reads traced confirms or clears. */
+export const MAY_LACK_ANSWER = 'ANSWERS';
 
 const QUESTION = [
   /\?(?:\s|$)|[:>] $|[[(]y(?:es)?\/n|\bEOFError\b/,
@@ -23,34 +26,56 @@ const ASKING_CODE =
 export class InputWatch {
   private readonly scanner = new LineScanner({ stdout: QUESTION, stderr: QUESTION });
   private triedTerminal = false;
+  private passedLastAnswer = false;
 
   /** Without `file`, only the terminal is watched. */
   constructor(
     reader: CallReader,
     private readonly file: string | undefined,
+    private readonly hasAnswers: boolean,
   ) {
     // Bash tries the terminal as it starts, without waiting.
     reader.on(OPENING_CALLS, ({ args, error }) => {
       this.triedTerminal ||= error === 'ENXIO' && args.includes('"/dev/tty"') && !/O_NONBLOCK|O_WRONLY/.test(args);
     });
-    if (file === undefined) return;
-    rmSync(file, { force: true });
-    writeFileSync(file, '', { flag: 'wx' });
-    utimesSync(file, 0, 1);
+    // A shell reads only what it is asked for. Other programs read ahead.
+    reader.on(['read'], (call) => {
+      this.passedLastAnswer ||= call.result === '0' && call.args.startsWith(`0<${OWN_FOLDER}/input>`) && isShell(call);
+    });
+    if (file !== undefined) layEmptyFile(file);
   }
 
   hear(chunk: Uint8Array, stream: 'stdout' | 'stderr'): void {
     this.scanner.write(chunk, stream);
   }
 
-  compare({ opened }: RunEnd): SandboxFault[] {
-    const wasRead = this.file !== undefined && statIfPresent(this.file)?.atimeMs !== 0;
-    if (!wasRead && !this.triedTerminal) return [];
-    if (this.scanner.line !== undefined || ASKING_CODE.test(opened.scripts())) {
-      const detail = `It asked a question, and ${wasRead ? 'its input was at its end' : 'had no terminal for the answer'}.`;
+  compare({ opened, traces, mayRepeat }: RunEnd): SandboxFault[] {
+    const metEnd = this.passedLastAnswer || (this.file !== undefined && wasRead(this.file));
+    const asks = (): boolean => this.scanner.line !== undefined || ASKING_CODE.test(opened.scripts());
+    if ((metEnd || this.triedTerminal) && asks()) {
+      const detail = `It asked a question, and ${metEnd ? 'its input was at its end' : 'had no terminal for the answer'}.`;
       return [{ code: 'EOF', kind: 'prompt', detail }];
     }
+    if (this.hasAnswers) {
+      const isSuspected = mayRepeat && !traces.has(MAY_LACK_ANSWER) && /\bread\b/.test(opened.scripts()) && asks();
+      return isSuspected ? [{ code: MAY_LACK_ANSWER, kind: 'prompt', detail: 'It may have run out of answers.' }] : [];
+    }
     // Some tools, such as ripgrep, work on their input where it is a file, and on the folder where it is not.
-    return wasRead ? [{ code: READ_EMPTY_FILE, kind: 'prompt', detail: 'It read its input, and there was none.' }] : [];
+    return metEnd ? [{ code: READ_EMPTY_FILE, kind: 'prompt', detail: 'It read its input, and there was none.' }] : [];
   }
+}
+
+export function layEmptyFile(file: string): void {
+  rmSync(file, { force: true });
+  writeFileSync(file, '', { flag: 'wx' });
+  utimesSync(file, 0, 1);
+}
+
+export function wasRead(emptyFile: string): boolean {
+  return statIfPresent(emptyFile)?.atimeMs !== 0;
+}
+
+/** A script that starts by its `#!` goes by its own name. */
+function isShell(call: SystemCall): boolean {
+  return /(?:^|\.)(?:ba|da|z|k)?sh$/.test(programOf(call));
 }

@@ -27,13 +27,6 @@ export class LockTable {
   }
 }
 
-/** Fills as the run goes on. */
-export function lockedFiles(reader: CallReader): ReadonlySet<string> {
-  const files = new Set<string>();
-  reader.on(['flock'], (call) => call.error === undefined && files.add(pathsOf(call)[0] ?? ''));
-  return files;
-}
-
 /** A file under a layer is another file, so a lock that is held outside looks free. */
 export function watchLocks(reader: CallReader): Comparison {
   const asked = new Map<string, Lock & { readonly file: string }>();

@@ -1,5 +1,6 @@
 import { readFileSync, type Stats } from 'node:fs';
 import path from 'node:path';
+import type { Script } from '../../../engine/run/ignored-steps';
 import { SMALL_FILE_BYTES } from '../../files/file-digest';
 import { statIfPresent } from '../../files/paths';
 import { openedPath, OPENING_CALLS, pathsOf, programOf, type CallReader } from '../strace';
@@ -7,32 +8,40 @@ import { openedPath, OPENING_CALLS, pathsOf, programOf, type CallReader } from '
 /** Most of what a run opens is code, which is nobody's lock, pipe or pid file. */
 const CODE =
   /^\/(?:usr\/(?:s?bin|lib\w*|share|include)|lib\w*|proc|sys|dev(?!\/shm))\/|\/(?:node_modules|site-packages|\.git\/objects)\/|\.(?:pyc?|[cm]?[jt]sx?|go|rs|rb|so)$/;
-const INTERPRETER = /^(?:(?:ba|da|z|k)?sh|python[\d.]*|node|perl|ruby|php)$/;
+export const INTERPRETER = /^(?:(?:ba|da|z|k)?sh|python[\d.]*|node|perl|ruby|php)$/;
+const SYSTEM_SCRIPT = /^\/(?:usr\/(?:s?bin|lib\w*|share)|etc\/profile[^/]*)\//;
 const MOST_SCRIPTS = 200;
+
+type OwnScript = Script & { readonly isDash: boolean };
 
 /** The real files that a run opened. */
 export class OpenedFiles {
   private readonly paths = new Set<string>();
-  private readonly scriptPaths = new Set<string>();
-  private readonly inlineScripts: Set<string>;
+  /** With the program that read each. */
+  private readonly scriptPaths = new Map<string, string>();
+  private readonly inlineScripts = new Map<string, string>();
+  private own: OwnScript[] | undefined;
   private stats: Map<string, Stats> | undefined;
   private text: string | undefined;
 
-  constructor(reader: CallReader, command: readonly string[]) {
-    this.inlineScripts = new Set(command);
+  constructor(
+    reader: CallReader,
+    private readonly command: readonly string[],
+  ) {
     reader.on(OPENING_CALLS, (call) => {
       // A pipe that nobody reads refuses a writer.
       const file = call.error === 'ENXIO' ? pathsOf(call)[0] : openedPath(call);
       if (file === undefined) return;
-      if (!CODE.test(file) && !call.args.includes('O_DIRECTORY')) this.paths.add(file);
+      if (isData(file) && !call.args.includes('O_DIRECTORY')) this.paths.add(file);
       const name = file.slice(file.lastIndexOf('/') + 1);
       const named = INTERPRETER.test(programOf(call)) ? call.command : call.command.slice(0, 1);
       const isScript = /\.(?:ba)?sh$/.test(name) || named.some((word) => path.basename(word) === name);
-      if (isScript && this.scriptPaths.size < MOST_SCRIPTS) this.scriptPaths.add(file);
+      if (isScript && this.scriptPaths.size < MOST_SCRIPTS) this.scriptPaths.set(file, programOf(call));
     });
     reader.on(['execve'], (call) => {
-      if (INTERPRETER.test(programOf(call)) && this.inlineScripts.size < MOST_SCRIPTS)
-        this.inlineScripts.add(call.command.join('\n'));
+      const code = call.command.find((_, at) => /^-\w*[cepE]$|^--eval$/.test(call.command[at - 1] ?? ''));
+      if (code && INTERPRETER.test(programOf(call)) && this.inlineScripts.size < MOST_SCRIPTS)
+        this.inlineScripts.set(code, programOf(call));
     });
   }
 
@@ -49,9 +58,30 @@ export class OpenedFiles {
 
   /** The text of the scripts that it ran, all in one. It can raise a suspicion, and never clears one. */
   scripts(): string {
-    this.text ??= [...this.inlineScripts, ...[...this.scriptPaths].map(smallText)].join('\n');
-    return this.text;
+    const files = (): string[] => [...this.scriptPaths.keys()].map(smallText);
+    return (this.text ??= [...this.command, ...this.inlineScripts.keys(), ...files()].join('\n'));
   }
+
+  /** Those scripts one by one, without the system's. */
+  ownScripts(): readonly OwnScript[] {
+    const script = (text: string, program: string, name?: string): OwnScript => ({
+      name,
+      text,
+      isDash: /^(?:da)?sh$/.test(program) || (!INTERPRETER.test(program) && /^#!.*\b(?:da)?sh\b/.test(text)),
+    });
+    // Strace cuts a long word, and the command's own are known whole.
+    const whole = (code: string): string => this.command.find((word) => word.startsWith(code)) ?? code;
+    return (this.own ??= [
+      ...[...this.inlineScripts].map(([code, program]) => script(whole(code), program)),
+      ...[...this.scriptPaths].flatMap(([file, program]) =>
+        SYSTEM_SCRIPT.test(file) ? [] : script(smallText(file), program, path.basename(file)),
+      ),
+    ]);
+  }
+}
+
+export function isData(file: string): boolean {
+  return !CODE.test(file);
 }
 
 export function smallText(file: string): string {

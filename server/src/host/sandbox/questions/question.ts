@@ -1,4 +1,5 @@
 import type { Change, SandboxFault } from '../../../engine/run/effects';
+import { programOf, type SystemCall } from '../strace';
 import type { OpenedFiles } from './opened-files';
 
 /** What is known once a run is over. */
@@ -9,7 +10,9 @@ export interface RunEnd {
   readonly opened: OpenedFiles;
   /** The machine's table of locks, from about the run's start and end. */
   readonly locks: string;
-  /** Whether look-ups, `fcntl` and `sendto` were traced. They are too frequent to trace in every run. */
+  /** The codes of the suspicions whose calls were traced. */
+  readonly traces: ReadonlySet<string>;
+  /** Whether `SUSPECTED` is among them, and so look-ups, `fcntl`, `fstatfs` and `sendto`. */
   readonly lookedClosely: boolean;
   readonly mayRepeat: boolean;
 }
@@ -21,3 +24,8 @@ export const SUSPECTED = 'SUSPECTED';
 export type Comparison = (end: RunEnd) => SandboxFault[];
 
 export const LOOK_UP_CALLS = ['stat', 'lstat', 'newfstatat', 'statx', 'access', 'faccessat', 'faccessat2'];
+
+export function answeredOtherwise(call: SystemCall | undefined, topic: string): SandboxFault {
+  const who = call && programOf(call) ? `\`${programOf(call)}\`` : 'It';
+  return { code: 'ENOTSUP', detail: `${who} asked about ${topic}, and the sandbox's answer is not the machine's.` };
+}

@@ -3,9 +3,8 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { statIfPresent } from '../../files/paths';
 import { findProgram } from '../../process/programs';
-import { isPrivileged } from '../machine';
 import { openedPath, OPENING_CALLS, programOf, stringsIn, type CallReader, type SystemCall } from '../strace';
-import { LOOK_UP_CALLS, type Comparison } from './question';
+import { answeredOtherwise, LOOK_UP_CALLS, type Comparison } from './question';
 
 /** The sandbox's own tables, which no program reads in passing. */
 const TABLES: readonly (readonly [RegExp, string])[] = [
@@ -15,20 +14,32 @@ const TABLES: readonly (readonly [RegExp, string])[] = [
 const NETWORK_PROGRAM = /^(?:ip|ifconfig|route|ss|netstat|arp|tc|nft|ufw|ip6?tables.*|ethtool|wg)$/;
 const MOUNT_TABLE = /^\/proc\/\d+\/mount(?:s|info)$/;
 /** Many libraries read that table in passing, so it counts only where the user's own words name it. */
-const NAMES_MOUNT_TABLE = /\/proc\/(?:self\/)?mount(?:s|info)|\/etc\/mtab/;
+const NAMES_MOUNT_TABLE = /\/proc\/(?:self\/)?mount(?:s|info)|\/etc\/mtab|\b(?:disk_partitions|getmntent)\b/;
+/** The same goes for the network's interfaces, which npm and the C library list. */
+const LISTS_INTERFACES =
+  /\b(?:networkInterfaces|net_if_(?:addrs|stats)|if_nameindex|getifaddrs|netifaces|ip_address_list)\b/;
+/** `df` gives the true figures, under the name and kind of a layer. */
+const DEVICE_OF_DISK = "a disk's device or kind";
+const NAMES_DEVICE = /^-[a-zA-Z]*[Tt]|^--(?:print-)?type|^--output=.*(?:source|fstype)|^\/dev\/(?!shm)/;
+const PICKS_DEVICE = /\bdf\b[^\n|]*\|[^\n]*(?:\/dev\b(?!\/null)|print \$1\b)/;
 const SET_ID_BITS = 0o6000;
 
 /** Questions about the machine's network, mounts, devices and users, all of which the sandbox has of its own. */
 export function watchSystem(reader: CallReader): Comparison {
   const details = new Set<string>();
-  const asks = (call: SystemCall, topic: string): unknown =>
-    details.add(`\`${programOf(call) || 'It'}\` asked about ${topic}, and the sandbox's answer is not the machine's.`);
+  const asks = (call: SystemCall, topic: string): unknown => details.add(answeredOtherwise(call, topic).detail);
   const started: SystemCall[] = [];
+  /** One device for each program is enough to name the question. */
+  const missedDevice = new Set<string>();
   let readMounts = false;
+  let listedInterfaces: SystemCall | undefined;
 
   reader.on([...OPENING_CALLS, ...LOOK_UP_CALLS], (call) => {
     const missed = call.error === 'ENOENT' && /"(\/dev\/(?!fd\/|pts\/|shm\/|log"|std)[^"\\]+)"/.exec(call.args)?.[1];
-    if (missed && existsSync(missed)) asks(call, `the device ${missed}`);
+    if (missed && !missedDevice.has(programOf(call)) && existsSync(missed)) {
+      missedDevice.add(programOf(call));
+      asks(call, `the device ${missed}`);
+    }
     const file = call.result.includes('</proc/') ? (openedPath(call) ?? '') : '';
     const topic = file && TABLES.find(([table]) => table.test(file))?.[1];
     if (topic) asks(call, topic);
@@ -39,6 +50,7 @@ export function watchSystem(reader: CallReader): Comparison {
     if (/^(?:mount|findmnt|lsblk)$/.test(programOf(call)) || NAMES_MOUNT_TABLE.test(call.command.join(' ')))
       asks(call, 'the mounts');
   });
+  reader.on(['socket'], (call) => call.args.includes('NETLINK_ROUTE') && (listedInterfaces ??= call));
   reader.on(['execve'], (call) => {
     if (call.error) return;
     const topic = topicOf(call);
@@ -49,7 +61,10 @@ export function watchSystem(reader: CallReader): Comparison {
   return ({ opened }) => {
     if (readMounts && NAMES_MOUNT_TABLE.test(opened.scripts()))
       details.add("It read the table of mounts, and the sandbox's is not the machine's.");
+    const isInOwnScript = (words: RegExp): boolean => opened.ownScripts().some(({ text }) => words.test(text));
+    if (listedInterfaces && isInOwnScript(LISTS_INTERFACES)) asks(listedInterfaces, "the network's interfaces");
     for (const call of started) {
+      if (programOf(call) === 'df' && isInOwnScript(PICKS_DEVICE)) asks(call, DEVICE_OF_DISK);
       if (programOf(call) === 'mountpoint' && differsOutside(call)) asks(call, 'a mount point');
       if (call.process.exitCode !== 0 && gainsRights(call))
         details.add(
@@ -67,20 +82,8 @@ function topicOf(call: SystemCall): string | undefined {
   if (program === 'hostname' && args.some((word) => /^-[IA]$|^--all-/.test(word))) return "the network's addresses";
   // It uses `ioctl`, which is too frequent to trace.
   if (program === 'chattr' || program === 'lsattr') return "a file's attributes";
-  return asksForOthers(program, args, call.cwd) && !isPrivileged() ? 'other users or groups' : undefined;
-}
-
-/** In an ordinary user's sandbox, every other user and group is `nobody`. Listings only show that, and do not act on it. */
-function asksForOthers(program: string, args: readonly string[], cwd: string): boolean {
-  if (program === 'groups' || (program === 'id' && args.some((word) => /^-\w*G|^--groups/.test(word))))
-    return args.every((word) => word.startsWith('-')) && (process.getgroups?.().length ?? 0) > 1;
-  if (program === 'find') {
-    const own = [process.env['USER'], `${process.getuid?.()}`];
-    return args.some((word, at) => /^-(?:no)?(?:user|group|[ug]id)$/.test(word) && !own.includes(args[at + 1] ?? ''));
-  }
-  if (program !== 'stat' || !args.some((word) => /%[uUgG]/.test(word))) return false;
-  const files = args.flatMap((word) => statIfPresent(path.resolve(cwd, word)) ?? []);
-  return files.some(({ uid, gid }) => uid !== process.getuid?.() || gid !== process.getgid?.());
+  const asksForDevice = program === 'df' && args.some((word) => NAMES_DEVICE.test(word));
+  return asksForDevice ? DEVICE_OF_DISK : undefined;
 }
 
 function differsOutside({ command, cwd, process: inside }: SystemCall): boolean {
