@@ -94,6 +94,8 @@ test.each([
   'ann@example.test',
   '{"commit": "0a1b2c3d4e5f60718293a4b5c6d7e8f901234567"}',
   'web01-prod\nweb02-prod',
+  'credential_source = Environment\ntoken_expiry = tomorrow',
+  'user ann says the password must change',
   'Remember to renew the lease.',
 ])('%j stays readable, though its file is private', (text) => {
   expect(afterReading('home/.state', `${text}\n`, 0o600).text(text)).toBe(text);

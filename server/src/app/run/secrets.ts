@@ -82,8 +82,9 @@ export async function maskedSources(files: Iterable<string>, cwd: string): Promi
   let mask: Masker | undefined;
   for (const file of new Set(files)) {
     const source = (await import('../../host/files/source-file')).readSourceFile(path.resolve(cwd, file), true);
-    if (source.kind === 'text' && !holdsSecrets(file))
-      sources.set(file, maskFile(file, source.text, (mask ??= maskerFor(cwd))));
+    if (source.kind !== 'text' || holdsSecrets(file)) continue;
+    learnPublicFile((mask ??= maskerFor(cwd)), path.resolve(cwd, file));
+    sources.set(file, maskFile(file, source.text, mask));
   }
   return sources;
 }

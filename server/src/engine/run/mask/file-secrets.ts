@@ -6,7 +6,8 @@ import { namedSecretsIn, type TextKind } from './shapes';
 const QUOTED_SETTING = /["']([\w.-]{2,80})["'][ \t]*(?::|=>)[ \t]*(["'])([^\n]+?)(?<!\\)\2/g;
 const SETTING = /^[ \t]*([\w.-]{2,80})[ \t]*[=:][ \t]*(["']?)(.+?)\2[ \t]*\r?$/gm;
 /** As in `.netrc` and `.msmtprc`. */
-const AFTER_KEYWORD = /(?<!\S)(?:password|passwd)[ \t]+(?![=:])(?:"((?:[^"\\\n]|\\.)+)"|(\S+))/g;
+const AFTER_KEYWORD =
+  /(?:^[ \t]*|\b(?:machine|login)[ \t]+\S+[ \t]+)password[ \t]+(?![=:])(?:"((?:[^"\\\n]|\\.)+)"|(\S+))/gm;
 /** `host:port:database:user:password`, as in `.pgpass`. */
 const LAST_FIELD = /^(?:[^:\s#]+):(?:\d+|\*):[^:\n]*:[^:\n]*:(.+?)\r?$/gm;
 const SUGGESTIVE_NAME = /pass|pw|key|token|secret|auth|cred|pin$/i;
@@ -31,10 +32,9 @@ export function secretsOfPrivateFile(file: string, text: string): string[] {
         ? value
         : [],
   );
-  const keyed = /^\s*(?:machine|default|login|user|password)\s/m.test(text) ? [...text.matchAll(AFTER_KEYWORD)] : [];
   return [
     ...[...namedIn(text, 'data'), ...settings].filter((value) => !/^~?\/[\w.-]+\/[\w./-]*$|^https?:/.test(value)),
-    ...keyed.map(([, quoted, bare = '']) => (quoted ? unescaped(quoted) : bare)),
+    ...[...text.matchAll(AFTER_KEYWORD)].map(([, quoted, bare = '']) => (quoted ? unescaped(quoted) : bare)),
     ...[...text.matchAll(LAST_FIELD)].flatMap(([, field = '']) => [field, unescaped(field)]),
     ...unnamedIn(file, text),
   ];

@@ -4,6 +4,8 @@ const SHORT_SECRET_WORD = /^(?:key|pass|pwd|pw|pin|auth|salt|private|sig|signatu
 /** A name that ends so tells where a secret is, or something public. */
 const PUBLIC_ENDING =
   /^(?:file|path|dir|home|sock|id|name|user|host|hostname|port|type|method|mode|ttl|timeout|length|sha|commit|rev|ref|hash|version|branch|image)$/;
+/** One that ends so tells how a secret is got or how long it lasts, though its value may still hold one. */
+const DESCRIBING_ENDING = /^(?:ur[li]|endpoint|source|process|helper|provider|policy|expiry|expires|expiration|at|in)$/;
 
 const LETTERS_AND_DIGITS = /[A-Za-z\d]{10,}/g;
 /** Words, in camel case or not, and then perhaps a number or a time. */
@@ -20,7 +22,7 @@ export function mayNameSecret(text: string): boolean {
 /** `isVariable` is false for a name in free text, where `key: 3` and `PASS: TestTotal` are common. */
 export function isSecretName(name: string, isVariable: boolean): boolean {
   const parts = partsOf(name);
-  if (isPublicName(name) || parts.at(-1) === 'url') return false;
+  if (isPublicName(name) || DESCRIBING_ENDING.test(parts.at(-1) ?? '')) return false;
   const isShort = (part: string): boolean => SHORT_SECRET_WORD.test(part);
   const endsShort = parts.length > 1 && isShort(parts.at(-1) ?? '');
   return parts.some((part) => SECRET_WORD.test(part)) || endsShort || (isVariable && parts.some(isShort));
