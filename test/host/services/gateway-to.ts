@@ -21,6 +21,7 @@ export async function gatewayTo(port: number, isNamed = true) {
     await reception.finish();
     return {
       listed: traffic.requests().flatMap(({ outcome, summary }) => (outcome === 'sent' ? [] : `${outcome} ${summary}`)),
+      inDoubt: traffic.requests().some(({ inDoubt }) => inDoubt),
       faults: traffic.faults().map(({ detail }) => detail),
       secrets: [...traffic.secrets],
     };

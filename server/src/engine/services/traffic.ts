@@ -7,7 +7,7 @@ export type Described = Pick<ServiceRequest, 'summary' | 'body'>;
 /** A write that was held back. A transaction may still undo it. */
 export interface HeldWrite {
   isRolledBack: boolean;
-  /** The run asked for its rows, or read its table, and saw nothing of it. */
+  /** Its answer, or that of a later read, may not be what the run would really have got. */
   hasMisled: boolean;
   /** The run had not sent the same before. Only so many are new, so that a loop comes to its end. */
   readonly isNew: boolean;

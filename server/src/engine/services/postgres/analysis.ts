@@ -53,7 +53,7 @@ export function analyse(tree: unknown, isPlanOnly = false): Analysis {
   walk(tree, (key, node) => {
     if (key === 'ExplainStmt') return include(analyse(node['query'], isPlanOnly || !runsExplained(node)));
     if (key === 'DoStmt') return include(analyseBlock(node));
-    if (key.endsWith('Stmt')) risks.push(isPlanOnly ? READS : riskOfStatement(key, node));
+    if (/^[A-Z]\w*Stmt$/.test(key)) risks.push(isPlanOnly ? READS : riskOfStatement(key, node));
     else if (key === 'intoClause' && !isPlanOnly)
       risks.push(at(node, 'rel', 'relpersistence') === 't' ? TEMPORARY : STOPPED_WRITE);
     else if (key === 'FuncCall' || key === 'funccall')
@@ -75,8 +75,8 @@ export function analyse(tree: unknown, isPlanOnly = false): Analysis {
   return isPlanOnly ? conditional(analysis) : analysis;
 }
 
-/** For a query, or for a function's whole definition. Where it is not volatile, its author promises that it only reads. */
-export function analyseSource(source: string, isVolatile = true): Analysis {
+/** For a query, or for a function's whole definition. With `isBelieved`, the SQL that it builds is taken to read. */
+export function analyseSource(source: string, isBelieved: boolean): Analysis {
   return orUnreadable(() => {
     const statements = listAt(parseSync(source), 'stmts').map((each) => at(each, 'stmt'));
     const definition = at(statements[0], 'CreateFunctionStmt');
@@ -84,7 +84,7 @@ export function analyseSource(source: string, isVolatile = true): Analysis {
     const defaults = conditional(analyse(at(definition, 'parameters')));
     const body = namesAt(at(optionOf(definition, 'options', 'as'), 'List'), 'items')[0];
     const language = textAt(optionOf(definition, 'options', 'language'), 'String', 'sval');
-    if (language === 'plpgsql') return together([defaults, analyseProcedural(source, isVolatile)]);
+    if (language === 'plpgsql') return together([defaults, analyseProcedural(source, isBelieved)]);
     if (body === undefined) return together([defaults, analyse(at(definition, 'sql_body'))]);
     return together([defaults, body.trim() === '' ? NOTHING : analyseSql(body)]);
   });
@@ -151,11 +151,11 @@ function analyseBlock(node: Tree): Analysis {
   const language = textAt(optionOf(node, 'args', 'language'), 'String', 'sval') ?? 'plpgsql';
   const body = textAt(optionOf(node, 'args', 'as'), 'String', 'sval') ?? '';
   if (language !== 'plpgsql') return UNREADABLE;
-  return orUnreadable(() => analyseProcedural(`DO '${body.replaceAll("'", "''")}'`, true));
+  return orUnreadable(() => analyseProcedural(`DO '${body.replaceAll("'", "''")}'`, false));
 }
 
 /** PL/pgSQL. A statement is sure to run if it is in no branch or loop, and nothing before it can leave. */
-function analyseProcedural(source: string, isVolatile: boolean): Analysis {
+function analyseProcedural(source: string, isBelieved: boolean): Analysis {
   const routine = at(listAt(parsePlPgSQLSync(source), 'plpgsql_funcs')[0], 'PLpgSQL_function');
   if (!routine) return UNREADABLE;
   const parts: Analysis[] = [];
@@ -164,7 +164,8 @@ function analyseProcedural(source: string, isVolatile: boolean): Analysis {
     walk(tree, (key, node) => {
       if (key === 'PLpgSQL_expr') parts.push(isSure ? analyseExpression(node) : conditional(analyseExpression(node)));
       if (/^PLpgSQL_stmt_(?:commit|rollback)$/.test(key)) parts.push(UNREADABLE);
-      if (isVolatile && /^(?:PLpgSQL_stmt_dyn\w+|dynquery)$/.test(key)) parts.push(UNREADABLE);
+      if (!isBelieved && /^(?:PLpgSQL_stmt_dyn\w+|dynquery)$/.test(key))
+        parts.push(conditional(analyseDynamic(textAt(node['query'] ?? node, 'PLpgSQL_expr', 'query') ?? '')));
       state.catches ||= key === 'exceptions';
       state.mayHaveLeft ||= /^PLpgSQL_stmt_(?:return|exit)$/.test(key);
     });
@@ -185,6 +186,12 @@ function analyseProcedural(source: string, isVolatile: boolean): Analysis {
 function analyseExpression(node: Tree): Analysis {
   const [query, mode] = [textAt(node, 'query') ?? '', Number(node['parseMode'] ?? 0)];
   return analyseSql(mode === 0 ? query : `SELECT ${mode > 2 ? query.replace(/^([^=]*?):?=/, '$1,') : query}`);
+}
+
+/** EXECUTE can be read only if its text is a literal. */
+function analyseDynamic(expression: string): Analysis {
+  const literal = /^(?:'((?:[^']|'')*)'|(\$\w*\$)((?:(?!\2).)*)\2)$/s.exec(expression.trim());
+  return literal ? analyseSql(literal[3] ?? literal[1]?.replaceAll("''", "'") ?? '') : UNREADABLE;
 }
 
 function conditional({ risk, uses }: Analysis): Analysis {

@@ -11,19 +11,28 @@ const VOLATILE_READS = anyOf(`
   (?:pg_xact|txid)_status pg_xact_commit_timestamp\\w* pg_\\w+_actual_version pg_hba_file_rules pg_jit_available
   pg_notification_queue_usage lo_(?:get|open|close|lseek(?:64)?|tell(?:64)?) loread
   uuid_generate_v\\w+ gen_salt gen_random_bytes pgp_\\w+_encrypt\\w* pg_stat_statements(?:_info)? pgstat\\w+`);
-/** They run a text as SQL, whatever the catalogue says of them. */
-const RUNS_SQL = anyOf(`query_to_xml\\w* cursor_to_xml\\w* ts_stat ts_rewrite crosstab\\d? connectby xpath_table`);
+/** They run SQL that we do not see, whatever the catalogue says of them. */
+const RUNS_SQL = anyOf(`(?:query|cursor|table|schema|database)_to_xml\\w* ts_stat ts_rewrite crosstab\\d? connectby
+  xpath_table dblink\\w* set_config`);
 const UNDONE_BY_ROLLBACK = anyOf(`lo_(?:creat|create|from_bytea|import|put|truncate(?:64)?|unlink) lowrite pg_notify`);
 
-/** For a function whose body we cannot read: the server's own, or an extension's. */
-export function riskByName(name: string, isVolatile: boolean, isBuiltIn: boolean): Risk {
-  if (RUNS_SQL.test(name)) return UNKNOWN;
+/** Who wrote a function. The server and extensions are believed where they declare one STABLE or IMMUTABLE. */
+export type Author = 'server' | 'extension' | 'user';
+
+/** For a function whose body we cannot read. Nothing checks a declaration, and a read-only session lets much through. */
+export function riskByName(name: string, isVolatile: boolean, author: Author): Risk {
+  if (author === 'user' || RUNS_SQL.test(name)) return UNKNOWN;
+  if (UNDONE_BY_ROLLBACK.test(name)) return UNSTOPPED_WRITE;
   if (!isVolatile || VOLATILE_READS.test(name)) return READS;
-  if (!isBuiltIn || name === 'set_config') return UNKNOWN;
+  if (author === 'extension') return UNKNOWN;
   if (name === 'nextval') return STOPPED_WRITE;
-  if (name === 'setval') return { ...STOPPED_WRITE, lasts: true };
-  return UNDONE_BY_ROLLBACK.test(name) ? UNSTOPPED_WRITE : LASTING_WRITE;
+  return name === 'setval' ? { ...STOPPED_WRITE, lasts: true } : LASTING_WRITE;
 }
+
+/** The server's functions and views that show a transaction's writes to any table. */
+export const SHOWS_WRITES = anyOf(
+  `pg_stat_(?:get_)?xact_\\w+ pg_\\w*(?:relation|table|indexes)_size pg_locks \\w+_if_assigned`,
+);
 
 /** What libpq calls by number, for large objects. */
 export const FUNCTIONS_BY_NUMBER: Readonly<Record<number, string>> = {

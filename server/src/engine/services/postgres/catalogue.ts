@@ -1,5 +1,5 @@
 import { analyseSource, type Analysis, type Use } from './analysis';
-import { riskByName } from './builtins';
+import { riskByName, SHOWS_WRITES, type Author } from './builtins';
 import { allOf, oneOf, perhaps, READS, UNKNOWN, type Risk } from './risk';
 
 /** Runs a query of ours with one parameter, and gives its one value, or nothing if it failed. */
@@ -10,35 +10,46 @@ interface Definition {
   readonly kind: Exclude<Use['kind'], 'field'>;
   readonly name: string;
   readonly schema: string | null;
-  readonly isBuiltIn: boolean;
-  readonly isVolatile: boolean;
+  readonly author: Author;
+  /** As in `pg_proc`: immutable, stable or volatile. */
+  readonly volatility: 'i' | 's' | 'v';
   readonly takesRow: boolean;
   readonly source: string | null;
 }
 
-// Objects from 16384 on are the user's and the extensions'.
-const DEFINITIONS = `/* gateproof */ select coalesce(json_agg(found), '[]') from (
-  select 'function' as kind, proname as name, nspname as schema, p.oid < 16384 as "isBuiltIn",
-    provolatile = 'v' as "isVolatile", p.oid >= 16384 and typtype is not distinct from 'c' as "takesRow",
+const IN_EXTENSION = `(select objid from pg_depend where classid = 'pg_proc'::regclass and deptype = 'e')`;
+const ofUser = (kind: string, name: string, schema: string, source: string): string =>
+  `select '${kind}', ${name}, ${schema}::name, 'user', 'v', false, ${source}`;
+
+// Objects from 16384 on are the user's and the extensions'. A function of the user's in C mostly is another name for
+// one of theirs, and is then read as a call of that.
+const DEFINITIONS: Readonly<Record<Definition['kind'], string>> = {
+  function: `select 'function', proname, nspname,
+    case when p.oid < 16384 then 'server' when p.oid in ${IN_EXTENSION} then 'extension' else 'user' end,
+    provolatile::text, p.oid >= 16384 and typtype is not distinct from 'c',
     case when p.oid < 16384 then null
       when aggtransfn is not null
         then 'select ' || aggtransfn::text || '()' || coalesce(', ' || nullif(aggfinalfn::text, '-') || '()', '')
-      when lanname in ('sql', 'plpgsql') then pg_get_functiondef(p.oid) end as source
-  from pg_proc p join pg_namespace n on n.oid = pronamespace join pg_language l on l.oid = prolang
-    left join pg_type t on t.oid = proargtypes[0] left join pg_aggregate on aggfnoid = p.oid
-  where proname = any($1::name[])
-  union all select 'relation', relname, nspname, false, true, false, pg_get_viewdef(c.oid)
-  from pg_class c join pg_namespace n on n.oid = relnamespace
-  where relname = any($1) and relkind = 'v' and c.oid >= 16384
-  union all select 'relation', relname, null, false, true, false, 'select ' || pg_get_expr(polqual, polrelid)
-  from pg_policy join pg_class c on c.oid = polrelid where relname = any($1) and polqual is not null
-  union all select 'operator', oprname, null, false, true, false, 'select ' || oprcode::text || '()'
-  from pg_operator o where oprname = any($1) and o.oid >= 16384 and oprcode::oid <> 0
-  union all select 'type', typname, null, false, true, false, 'select ' || castfunc::regproc::text || '()'
-  from pg_cast join pg_type t on t.oid = casttarget where typname = any($1) and castfunc >= 16384
-  union all select 'type', typname, null, false, true, false, 'select ' || pg_get_expr(conbin, 0)
-  from pg_constraint join pg_type t on t.oid = contypid where typname = any($1) and conbin is not null
-) found`;
+      when lanname in ('sql', 'plpgsql') then pg_get_functiondef(p.oid)
+      when lanname in ('c', 'internal') and p.oid not in ${IN_EXTENSION} then (
+        select format('select %s.%I()', twin.pronamespace::regnamespace, twin.proname) from pg_proc twin
+        where twin.prosrc = p.prosrc and twin.probin is not distinct from p.probin
+          and (twin.oid < 16384 or twin.oid in ${IN_EXTENSION}) limit 1) end
+    from pg_proc p join pg_namespace n on n.oid = pronamespace join pg_language l on l.oid = prolang
+      left join pg_type t on t.oid = proargtypes[0] left join pg_aggregate on aggfnoid = p.oid
+    where proname = any($1::name[])`,
+  relation: `${ofUser('relation', 'relname', 'nspname', 'pg_get_viewdef(c.oid)')}
+    from pg_class c join pg_namespace n on n.oid = relnamespace left join pg_foreign_table on ftrelid = c.oid
+    where relname = any($1::name[]) and c.oid >= 16384 and (relkind = 'v' or ftoptions::text ~ '[{,"]program=')
+    union all ${ofUser('relation', 'relname', 'null', `'select ' || pg_get_expr(polqual, polrelid)`)}
+    from pg_policy join pg_class c on c.oid = polrelid where relname = any($1) and polqual is not null`,
+  operator: `${ofUser('operator', 'oprname', 'null', `'select ' || oprcode::text || '()'`)}
+    from pg_operator o where oprname = any($1::name[]) and o.oid >= 16384 and oprcode::oid <> 0`,
+  type: `${ofUser('type', 'typname', 'null', `'select ' || castfunc::regproc::text || '()'`)}
+    from pg_cast join pg_type t on t.oid = casttarget where typname = any($1::name[]) and castfunc >= 16384
+    union all ${ofUser('type', 'typname', 'null', `'select ' || pg_get_expr(conbin, 0)`)}
+    from pg_constraint join pg_type t on t.oid = contypid where typname = any($1) and conbin is not null`,
+};
 
 const EXISTS = {
   table: `select to_regclass(case when $1::text like '%"."%' then $1 else quote_ident(current_schema()) || '.' || $1 end) is not null`,
@@ -58,9 +69,12 @@ export async function exists({ kind, name }: Created, ask: Ask): Promise<boolean
 
 /** The code behind the names of one database: functions, views, row policies, operators, casts and domains. */
 export class Catalogue {
+  /** A held write was committed, so the database is no longer what the run takes it for. */
+  isOutdated = false;
   private readonly definitions = new Map<string, Definition[]>();
   private readonly analyses = new Map<Definition, Analysis>();
   private readonly risks = new Map<string, Risk>();
+  private readonly answers = new Map<string, string>();
 
   /** Gives nothing where a name was never looked up. */
   knownRisk(analysis: Analysis): Risk | undefined {
@@ -69,43 +83,72 @@ export class Catalogue {
 
   /** Follows every name as far as it leads. */
   async riskOf(analysis: Analysis, ask: Ask): Promise<Risk> {
-    const seen = new Set<string>();
-    for (let uses = analysis.uses; uses.length > 0;) {
-      const missing = [...new Set(uses.map(({ name }) => name))].filter((name) => !this.definitions.has(name));
+    const known = this.knownRisk(analysis);
+    if (known) return known;
+    for (const uses of this.stepsFrom(analysis)) {
+      const missing = uses.filter((use) => !this.definitions.has(lookUpKey(use)));
       if (missing.length > 0 && !(await this.lookUp(missing, ask))) return allOf([analysis.risk, UNKNOWN]);
-      const fresh = uses.filter((use) => !seen.has(keyOf(use)) && seen.add(keyOf(use)));
-      uses = fresh.flatMap((use) => this.behind(use)).flatMap((definition) => this.analysisOf(definition).uses);
     }
     // Each starts afresh, since what is worked out inside a cycle of calls lacks the rest of that cycle.
     for (const use of analysis.uses) this.risks.set(keyOf(use), this.riskOfUse(use, new Map()));
     return this.combine(analysis, new Map());
   }
 
-  private async lookUp(names: readonly string[], ask: Ask): Promise<boolean> {
-    const answer = await ask(DEFINITIONS, `{${names.map((name) => `"${name.replace(/["\\]/g, '\\$&')}"`).join()}}`);
+  /** The tables that it may read, once `riskOf` has followed its names. Gives nothing where it could be any. */
+  tablesBehind(analysis: Analysis): string[] | undefined {
+    const uses = [...this.stepsFrom(analysis)].flat();
+    const isOpaque = ({ author, volatility }: Definition): boolean => author === 'extension' && volatility === 's';
+    if (uses.some((use) => SHOWS_WRITES.test(use.name) || this.behind(use).some(isOpaque))) return undefined;
+    return uses.flatMap(({ kind, name }) => (kind === 'relation' ? name : []));
+  }
+
+  /** Asks each question once. */
+  async answerTo(query: string, parameter: string | readonly string[], ask: Ask): Promise<string | undefined> {
+    const value = typeof parameter === 'string' ? parameter : arrayOf(parameter);
+    const answer = this.answers.get(query + value) ?? (await ask(query, value));
+    if (answer !== undefined) this.answers.set(query + value, answer);
+    return answer;
+  }
+
+  /** The names that it uses, then those that they use, and so on. Each step may be looked up before the next. */
+  private *stepsFrom({ uses }: Analysis): Generator<readonly Use[]> {
+    const seen = new Set<string>();
+    for (let step = uses; step.length > 0;) {
+      const fresh = step.filter((use) => !seen.has(keyOf(use)) && seen.add(keyOf(use)));
+      yield fresh;
+      step = fresh.flatMap((use) => this.behind(use)).flatMap((definition) => this.analysisOf(definition).uses);
+    }
+  }
+
+  private async lookUp(uses: readonly Use[], ask: Ask): Promise<boolean> {
+    // Planning takes the server longer than answering, so it gets only the parts that are needed.
+    const parts = [...new Set(uses.map(definedAs))].map((kind) => DEFINITIONS[kind]).join(' union all ');
+    const query = `/* gateproof */ select coalesce(json_agg(found), '[]')
+      from (${parts}) found (kind, name, schema, author, volatility, "takesRow", source)`;
+    const answer = await ask(query, arrayOf([...new Set(uses.map(({ name }) => name))]));
     if (answer === undefined) return false;
     const found = JSON.parse(answer) as Definition[];
-    for (const name of names)
+    for (const key of new Set(uses.map(lookUpKey)))
       this.definitions.set(
-        name,
-        found.filter((definition) => definition.name === name),
+        key,
+        found.filter((definition) => lookUpKey(definition) === key),
       );
     return true;
   }
 
   private behind({ kind, name, schema }: Use): Definition[] {
-    return (this.definitions.get(name) ?? [])
-      .filter((each) => (kind === 'field' ? each.takesRow : each.kind === kind))
+    return (this.definitions.get(lookUpKey({ kind, name })) ?? [])
+      .filter((each) => kind !== 'field' || each.takesRow)
       .filter((each) => schema === undefined || each.schema === null || each.schema === schema);
   }
 
   private analysisOf(definition: Definition): Analysis {
-    const { name, source, isVolatile, isBuiltIn } = definition;
+    const { name, source, volatility, author } = definition;
     const analysis =
       this.analyses.get(definition) ??
       (source === null
-        ? { risk: riskByName(name, isVolatile, isBuiltIn), uses: [] }
-        : analyseSource(source, isVolatile));
+        ? { risk: riskByName(name, volatility === 'v', author), uses: [] }
+        : analyseSource(source, author === 'extension' && volatility !== 'v'));
     this.analyses.set(definition, analysis);
     return analysis;
   }
@@ -127,6 +170,18 @@ export class Catalogue {
     visited.set(key, risk);
     return risk;
   }
+}
+
+function arrayOf(names: readonly string[]): string {
+  return `{${names.map((name) => `"${name.replace(/["\\]/g, '\\$&')}"`).join()}}`;
+}
+
+function definedAs({ kind }: Pick<Use, 'kind'>): Definition['kind'] {
+  return kind === 'field' ? 'function' : kind;
+}
+
+function lookUpKey(named: Pick<Use, 'kind' | 'name'>): string {
+  return `${definedAs(named)} ${named.name}`;
 }
 
 function keyOf({ kind, name, schema = '' }: Use): string {

@@ -1,7 +1,7 @@
 import { isSecretName } from '../../run/mask/recognise';
 import { bodyExcerpt, excerpt } from '../excerpt';
 import type { Described } from '../traffic';
-import { Fields } from './frames';
+import { boundValues } from './frames';
 
 const LITERAL = /'(?:[^']|'')*'?/g;
 const LOOKED_AT = 8192;
@@ -21,12 +21,8 @@ export function passwordsIn(sql: string): string[] {
 }
 
 function valuesIn(bind: Buffer): string {
-  const fields = new Fields(bind);
-  fields.text();
-  fields.text();
-  const formats = Array.from({ length: fields.count() }, () => fields.count());
-  const values = Array.from({ length: Math.min(fields.count(), 100) }, (_, index) => {
-    const value = fields.value();
+  const { formats, values: all } = boundValues(bind);
+  const values = all.slice(0, 100).map((value, index) => {
     if (!value) return 'NULL';
     const isBinary = (formats[index] ?? formats[0]) === 1;
     const isNumber = isBinary && [2, 4, 8].includes(value.length) && value[0] === 0;

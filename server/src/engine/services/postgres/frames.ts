@@ -85,6 +85,19 @@ export class Fields {
   }
 }
 
+/** The parameters of a Bind. `bytes` holds their formats and values as they were sent. */
+export function boundValues(bind: Buffer): {
+  readonly formats: number[];
+  readonly values: (Buffer | undefined)[];
+  readonly bytes: Buffer;
+} {
+  const fields = new Fields(bind);
+  const start = fields.text().length + fields.text().length + 2;
+  const formats = Array.from({ length: fields.count() }, () => fields.count());
+  const values = Array.from({ length: fields.count() }, () => fields.value());
+  return { formats, values, bytes: bind.subarray(start, bind.length - fields.rest().length) };
+}
+
 /** A string becomes its Latin-1 bytes and a zero. */
 export function message(type: string, ...fields: readonly (string | Buffer)[]): Buffer {
   const parts = fields.map((field) => (typeof field === 'string' ? Buffer.from(`${field}\0`, 'latin1') : field));

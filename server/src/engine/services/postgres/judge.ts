@@ -56,12 +56,12 @@ export class Judge {
     if (ask && created && !statement.risk.isTemporary && (await exists(created, ask)))
       return { statement: { ...statement, sendAs: NO_OPERATION }, effect: 'reads', risk: statement.risk };
     const needsCatalogue = ask && effectOf(statement.risk) === 'reads';
-    const risk = needsCatalogue
-      ? (catalogue.knownRisk(statement) ?? (await catalogue.riskOf(statement, ask)))
-      : statement.risk;
+    const risk = needsCatalogue ? await catalogue.riskOf(statement, ask) : statement.risk;
     const judged = { statement, risk, effect: effectOf(risk) };
     const executed = this.executedBy(statement);
     if (executed && executed.effect !== 'reads') return executed;
+    if (executed && judged.effect === 'reads')
+      return { ...judged, statement: { ...statement, uses: [...statement.uses, ...executed.statement.uses] } };
     return judged.effect !== 'reads' && this.isOnTemporary(judged) ? { ...judged, effect: 'unknown' } : judged;
   }
 

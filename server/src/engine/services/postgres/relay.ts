@@ -54,7 +54,7 @@ export class PostgresRelay implements Relay<Message, Message> {
 
   get isWaiting(): boolean {
     if (this.signIn !== 'done') return this.session !== undefined && this.signIn === 'waits-for-server';
-    return this.replies.whenReady !== undefined && !this.session?.endCopy;
+    return this.replies.whenReady !== undefined && !this.session?.writes.onCopyMessage;
   }
 
   private async onRequest(request: Message): Promise<void> {
@@ -66,14 +66,9 @@ export class PostgresRelay implements Relay<Message, Message> {
       return ends.toServer?.(request.bytes);
     }
     if (request.type === 'X' && this.signIn !== 'done') return ends.close();
-    const { endCopy } = session;
-    if (!endCopy) {
-      if (this.replies.whenReady) await this.replies.whenReady;
-      return session.handle(request);
-    }
-    if ('dHS'.includes(request.type)) return;
-    session.endCopy = undefined;
-    endCopy();
+    if (session.writes.onCopyMessage) return session.writes.onCopyMessage(request);
+    if (this.replies.whenReady) await this.replies.whenReady;
+    return session.handle(request);
   }
 
   private async start(request: Message): Promise<void> {
@@ -95,7 +90,9 @@ export class PostgresRelay implements Relay<Message, Message> {
   private onReply(reply: Message): void | Promise<void> {
     const { type, bytes } = reply;
     const { replies, ends, session } = this;
-    if (type === 'D' && replies.first?.isOurs) return replies.first.onRow?.(reply);
+    const onValue = replies.first?.onValue;
+    if (onValue && type === 'T') return;
+    if (onValue && type === 'D') return void onValue(new Fields(reply.body.subarray(2)).value());
     if (type === 'D' || !session) return ends.toClient(bytes);
     if (type === 'R') return this.onChallenge(reply);
     if (type === 'S') return this.onSetting(reply, session);
@@ -103,7 +100,7 @@ export class PostgresRelay implements Relay<Message, Message> {
     if (type === 'Z') {
       if (this.signIn !== 'done') ends.log.recovered(SIGN_IN);
       this.signIn = 'done';
-      session.transaction.onReady(reply.body.toString('latin1'));
+      if (!replies.first?.isOurs) session.writes.onReady(reply.body.toString('latin1'));
     }
     const expected = replies.take(type);
     const instead = expected?.onDone?.(reply);
@@ -142,17 +139,17 @@ export class PostgresRelay implements Relay<Message, Message> {
     const judged = replies.first?.judged;
     const shown = judged ? inBackticks(describe(judged.statement.text).summary) : 'A statement';
     let answer = reply.bytes;
-    if (code === WRITE_IN_READ_ONLY && judged?.risk.writes === 'maybe' && !session.transaction.isInBlock) {
-      await session.list({ ...judged, effect: 'changes', risk: { ...STOPPED_WRITE, lasts: true } });
+    if (code === WRITE_IN_READ_ONLY && judged?.risk.writes === 'maybe' && !session.writes.transaction.isInBlock) {
+      await session.writes.list({ ...judged, effect: 'changes', risk: { ...STOPPED_WRITE, lasts: true } });
       if (replies.second?.until === 'Z') answer = message('C', tagOf(judged.statement));
     } else if (code === WRITE_IN_READ_ONLY) {
       ends.log.differed(`${shown} was stopped ("${text}"), so it is not known whether it would have been committed.`);
     } else if (SERVER_TROUBLE.test(code)) ends.log.failed(`answered "${text}"`);
-    else if (session.hasHeld && code !== IN_FAILED_TRANSACTION) {
-      ends.log.differed(`${shown} failed with "${text}", perhaps since an earlier write was held back.`);
+    else if (session.writes.hasHeld && code !== IN_FAILED_TRANSACTION) {
+      ends.log.differed(`${shown} failed with "${text}", perhaps since a write was held back.`);
     }
     if (this.signIn !== 'done') this.signIn = 'waits-for-client';
-    if (answer === reply.bytes) session.transaction.onError();
+    if (answer === reply.bytes) session.writes.transaction.onError();
     if (replies.fail()) ends.toClient(answer);
   }
 

@@ -1,5 +1,5 @@
 import { deferred } from '../relay';
-import { Fields, int16, int32, message, type Message } from './frames';
+import { int16, int32, message, type Message } from './frames';
 import type { Judged } from './judge';
 
 /** A reply that the server owes. It answers in order, and after an error skips all until the next Sync. */
@@ -9,13 +9,20 @@ export interface Expected {
   /** The client did not ask for it, and must not see it. */
   readonly isOurs?: boolean;
   readonly judged?: Judged;
-  readonly onRow?: (row: Message) => void;
+  /** Takes the one value of a query of ours, which the client then does not see. */
+  readonly onValue?: (value: Buffer | undefined) => void;
   /** Gives what the client gets in place of the last message. */
   readonly onDone?: (last: Message) => Buffer | void | Promise<Buffer>;
   readonly onSkipped?: () => void;
 }
 
-export const SYNC = message('S');
+/** As Parse and Bind spell them. */
+export interface Parameters {
+  readonly types: Buffer;
+  readonly values: Buffer;
+}
+
+const SYNC = message('S');
 export const FLUSH = message('H');
 /** Closing a portal that is not there does nothing, and has one reply, as Execute does. */
 export const CLOSE_NOTHING = message('C', 'Pgateproof_held');
@@ -82,34 +89,35 @@ export class Replies {
     });
   }
 
-  /** In the client's own session, so that it needs no second sign-in. It leaves the unnamed statement alone. */
-  readonly ask = async (query: string, parameter: Buffer): Promise<Buffer | undefined> => {
+  /** In the client's own session, so that it needs no second sign-in. */
+  readonly ask = async (query: Buffer, parameter: Buffer): Promise<Buffer | undefined> => {
     if (this.isSkipping) return undefined;
-    const [name, answered] = [`${OUR_NAME}_${this.questions++}`, deferred()];
+    const answered = deferred();
     let value: Buffer | undefined;
-    const onRow = ({ body }: Message): void => void (value = new Fields(body.subarray(2)).value());
-    const ours = (until: string): Expected => ({ until, isOurs: true });
-    const messages = [
-      message('P', name, query, int16(0)),
-      message('B', name, name, int16(0), int16(1), int32(parameter.length), parameter, int16(0)),
-      message('E', name, int32(0)),
-      message('C', `P${name}`),
-      message('C', `S${name}`),
-      // A Sync would commit the client's batch.
-      this.isInBatch ? FLUSH : SYNC,
-    ];
-    const steps = [
-      ours('1'),
-      ours('2'),
-      { ...ours('C'), onRow },
-      ours('3'),
-      { ...ours('3'), onDone: () => answered.resolve(), onSkipped: answered.resolve },
-    ];
-    this.send(Buffer.concat(messages), ...steps, ...(this.isInBatch ? [] : [ours('Z')]));
+    const values = Buffer.concat([int16(0), int16(1), int32(parameter.length), parameter]);
+    const last = { until: '3', isOurs: true, onDone: () => answered.resolve(), onSkipped: answered.resolve };
+    this.sendOurs(query, { types: int16(0), values }, (given) => (value = given), last);
+    // A Sync would commit the client's batch.
+    if (this.isInBatch) this.send(FLUSH);
+    else this.send(SYNC, { until: 'Z', isOurs: true });
     await answered.promise;
     await this.whenReady;
     return value;
   };
+
+  /** Adds a query of ours to the batch. `last` takes its last reply, a CloseComplete. Unnamed statements are kept. */
+  sendOurs(query: Buffer, { types, values }: Parameters, onValue: Expected['onValue'], last: Expected): void {
+    const name = `${OUR_NAME}_${this.questions++}`;
+    const ours = (until: string): Expected => ({ until, isOurs: true, judged: last.judged });
+    const messages = [
+      message('P', name, query, types),
+      message('B', name, name, values, int16(0)),
+      message('E', name, int32(0)),
+      message('C', `P${name}`),
+      message('C', `S${name}`),
+    ];
+    this.send(Buffer.concat(messages), ours('1'), ours('2'), { ...ours('C'), onValue }, ours('3'), last);
+  }
 
   private skip(): void {
     const end = this.expected.findIndex(({ until }) => until === 'Z');

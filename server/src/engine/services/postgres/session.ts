@@ -3,14 +3,13 @@ import { MalformedError } from '../framing';
 import { CHANGES_ROWS } from './analysis';
 import { FUNCTIONS_BY_NUMBER, riskByName } from './builtins';
 import type { Catalogue } from './catalogue';
-import { describe, passwordsIn } from './describe';
-import { fatalError, Fields, int16, int32, message, type Message } from './frames';
+import { boundValues, fatalError, Fields, int16, int32, message, type Message } from './frames';
+import { HeldWrites, isCopyFromClient, type HeldPlan } from './held-writes';
 import { Judge, type Judged } from './judge';
 import { CLOSE_NOTHING, FLUSH, type Expected, type Replies } from './replies';
 import { effectOf, READS, UNKNOWN } from './risk';
-import { columnsOf, NO_OPERATION, standInFor, tagOf, unreadable, type Statement } from './statements';
-import { Transaction } from './transaction';
-import { listAt, optionOf, textAt, unwrap, walk } from './tree';
+import { NO_OPERATION, standInFor, tagOf, unreadable, type Statement } from './statements';
+import { textAt, unwrap, walk } from './tree';
 
 const NOT_NAMED = 'gateproof did not send this statement, since the service was not named with --read';
 const EXECUTED = 'CIs';
@@ -19,15 +18,14 @@ const EMPTY_QUERY: Judged = { statement: unreadable(''), effect: 'reads', risk: 
 
 /** What a client sends once it has signed in. The server gets each read as it is, and a stand-in for all else. */
 export class Session {
-  readonly transaction = new Transaction();
+  readonly writes: HeldWrites;
   encoding: 'utf8' | 'latin1' = 'utf8';
   /** Settings under which the server may split a text otherwise than our parser, by what it must not hold. */
   readonly unsafeCharacters = new Map<string, RegExp>();
-  hasHeld = false;
-  /** There while we take the rows of a COPY that was held. */
-  endCopy: (() => void) | undefined;
   private readonly judge: Judge;
   private readonly portals = new Map<string, { readonly judged: Judged | undefined; readonly bind: Buffer }>();
+  /** For each prepared write, as the server gave them. */
+  private readonly parameterTypes = new WeakMap<Judged, Buffer>();
 
   constructor(
     private readonly ends: Ends,
@@ -35,8 +33,9 @@ export class Session {
     catalogue: Catalogue,
   ) {
     const ask = async (query: string, parameter: string): Promise<string | undefined> =>
-      (await replies.ask(query, Buffer.from(parameter, this.encoding)))?.toString(this.encoding);
+      (await replies.ask(this.encoded(query), Buffer.from(parameter, this.encoding)))?.toString(this.encoding);
     this.judge = new Judge(catalogue, ends.toServer && ask);
+    this.writes = new HeldWrites(ends, catalogue, ask);
   }
 
   async handle({ type, bytes, body }: Message): Promise<void> {
@@ -59,24 +58,6 @@ export class Session {
     replies.isInBatch ||= type !== 'H';
   }
 
-  /** Lists a statement that was not sent, at the moment when the server would have run it. Gives the rows to claim. */
-  async list({ statement, effect, risk }: Judged, bind?: Buffer): Promise<number> {
-    const { log, toServer } = this.ends;
-    for (const password of passwordsIn(statement.text)) log.secret(password);
-    const described = describe(statement.text, bind);
-    if (effect !== 'changes') {
-      log.blocked(described, toServer ? 'unknown' : 'reads');
-      return 0;
-    }
-    this.hasHeld = true;
-    const returnsRows = columnsOf(statement).length > 0;
-    const write = await log.held(described);
-    write.hasMisled = returnsRows;
-    if (!risk.lasts) this.transaction.add(write, statement);
-    // A script may commit only if rows were touched, or repeat a write until none are.
-    return this.transaction.isInBlock && write.isNew && CHANGES_ROWS.test(statement.type) && !returnsRows ? 1 : 0;
-  }
-
   private async query(fields: Fields, bytes: Buffer): Promise<void> {
     const statements = this.split(fields.text(this.encoding));
     if (!fields.isAtEnd) throw new MalformedError('a query with bytes after its end');
@@ -86,10 +67,11 @@ export class Session {
     for (const statement of statements) {
       const judged = await this.judge.judge(statement);
       if (this.needsAbsentServer(judged)) return this.refuse(judged, texts, expected);
-      const sent = judged.effect === 'reads' ? judged.statement.sendAs : standInFor(judged.statement);
+      const held = await this.writes.plan(statement, judged);
+      const sent = held ? (held.countQuery ?? standInFor(judged.statement)) : judged.statement.sendAs;
       isChanged ||= sent !== undefined;
       texts.push(sent ?? statement.text);
-      expected.push(this.expectation(statement, judged, 'C'));
+      expected.push({ ...this.expectation(statement, judged, 'C', held), onValue: held?.onCount });
     }
     // Our question about a statement failed, and with it the client's batch.
     if (this.replies.isSkipping) return;
@@ -107,6 +89,13 @@ export class Session {
     const sent = statement && judged ? this.textToPrepare(statement, judged) : text;
     const onSkipped = this.judge.prepare(name, judged ?? EMPTY_QUERY);
     this.replies.send(message('P', this.encoded(name), this.encoded(sent), types), { until: '1', onSkipped });
+    if (judged?.effect !== 'changes' || sent !== judged.statement.text) return;
+    const onDone = ({ body }: Message): void => void this.parameterTypes.set(judged, body);
+    const [described, columns] = [
+      { until: 't', isOurs: true, onDone },
+      { until: 'nT', isOurs: true },
+    ];
+    this.replies.send(message('D', Buffer.from('S'), this.encoded(name)), described, columns);
   }
 
   /** Only the server can tell the types of a write's parameters. It gets just such writes as its session would stop. */
@@ -114,7 +103,7 @@ export class Session {
     if (judged.effect === 'reads') return judged.statement.sendAs ?? statement.text;
     const parameters = highestParameter(statement);
     const isStopped = CHANGES_ROWS.test(statement.type) && !judged.risk.escapes && judged.effect === 'changes';
-    if (isStopped && parameters > 0 && this.ends.toServer) return statement.text;
+    if (isStopped && parameters > 0 && this.ends.toServer && !this.writes.usesAltered(statement)) return statement.text;
     return standInFor(judged.statement, parameters);
   }
 
@@ -122,12 +111,23 @@ export class Session {
     const { judged, bind } = this.portals.get(portal) ?? {};
     if (!judged) return this.replies.send(bytes, { until: EXECUTED });
     const { statement } = judged;
-    if (judged.effect === 'reads' || statement.type === 'PrepareStmt')
-      return this.replies.send(bytes, this.expectation(statement, judged, EXECUTED));
+    const { replies } = this;
+    const held = await this.writes.plan(statement, judged, bind);
+    const hasParameters = held?.countQuery !== undefined && highestParameter(statement) > 0;
+    if (hasParameters && !this.parameterTypes.has(judged) && !replies.isSkipping) await replies.settle();
+    if (replies.isSkipping) return;
+    if (!held || statement.type === 'PrepareStmt')
+      return replies.send(bytes, this.expectation(statement, judged, EXECUTED, held));
     // The server ignores a Sync during a COPY, so we must know that it began before we read on.
     const began = isCopyFromClient(statement) ? deferred() : undefined;
-    const expected = this.expectation(statement, judged, '3', bind, began?.resolve);
-    this.replies.send(began ? Buffer.concat([CLOSE_NOTHING, FLUSH]) : CLOSE_NOTHING, expected);
+    const expected = this.expectation(statement, judged, '3', held, began?.resolve);
+    if (held.countQuery !== undefined && bind) {
+      const parameters = hasParameters
+        ? { types: this.parameterTypes.get(judged) ?? int16(0), values: boundValues(bind).bytes }
+        : { types: int16(0), values: int32(0) };
+      return replies.sendOurs(this.encoded(held.countQuery), parameters, held.onCount, expected);
+    }
+    replies.send(began ? Buffer.concat([CLOSE_NOTHING, FLUSH]) : CLOSE_NOTHING, expected);
     await began?.promise;
   }
 
@@ -135,43 +135,28 @@ export class Session {
     statement: Statement,
     judged: Judged,
     until: string,
-    bind?: Buffer,
+    held: HeldPlan | undefined,
     onCopy?: () => void,
   ): Expected {
     const name = statement.type === 'PrepareStmt' && textAt(statement.node, 'name');
     // Preparing a write is none. Its stand-in takes the name.
     if (name) return { until, onSkipped: this.judge.prepare(name, asPrepared(judged)) };
     const done = (rows = 0): Buffer => message('C', tagOf(judged.statement, rows));
-    const onSent = ({ type, body }: Message): Buffer | undefined => {
-      if (type === 'C') this.transaction.onComplete(statement, body.toString('latin1', 0, body.length - 1));
-      this.transaction.onRead(statement);
+    if (held) return { until, judged, onDone: () => held.answer(onCopy).then(done), onSkipped: onCopy };
+    const onDone = ({ type, body }: Message): Buffer | undefined => {
+      this.writes.onRead(judged.statement, type === 'C' ? body : undefined);
       if (this.ends.toServer && !isSessionOnly(statement)) this.ends.log.sent();
       return judged.statement.sendAs === NO_OPERATION ? done() : undefined;
     };
-    const onWithheld = async (): Promise<Buffer> => {
-      const rows = await this.list(judged, bind);
-      this.transaction.onComplete(statement, '');
-      if (isCopyFromClient(statement)) await this.takeRows(statement, onCopy);
-      return done(rows);
-    };
-    return { until, judged, onDone: judged.effect === 'reads' ? onSent : onWithheld, onSkipped: onCopy };
-  }
-
-  private async takeRows({ node }: Statement, onCopy: (() => void) | undefined): Promise<void> {
-    const format = textAt(optionOf(node, 'options', 'format'), 'String', 'sval') === 'binary' ? 1 : 0;
-    const columns = listAt(node, 'attlist').map(() => int16(format));
-    const ended = new Promise<void>((resolve) => (this.endCopy = resolve));
-    this.ends.toClient(message('G', Buffer.of(format), int16(columns.length), ...columns));
-    onCopy?.();
-    await ended;
+    return { until, judged, onDone };
   }
 
   private async callByNumber(number: number, bytes: Buffer): Promise<void> {
     const name = FUNCTIONS_BY_NUMBER[number];
-    const risk = name ? riskByName(name, true, true) : UNKNOWN;
+    const risk = name ? riskByName(name, true, 'server') : UNKNOWN;
     const judged = { statement: unreadable(name ?? `function number ${number}`), risk, effect: effectOf(risk) };
     if (judged.effect === 'reads' && this.ends.toServer) return this.replies.send(bytes, { until: 'Z' });
-    await this.list(judged);
+    await this.writes.list(judged);
     this.ends.toClient(message('V', int32(4), int32(1)));
     this.replies.send(message('S'), { until: 'Z' });
   }
@@ -190,7 +175,7 @@ export class Session {
     const last: Expected = { until: 'Z', isOurs: true };
     this.replies.send(message('Q', this.encoded(texts.join('\n;'))), ...expected, last);
     await this.replies.whenReady;
-    await this.list(judged);
+    await this.writes.list(judged);
     this.ends.toClient(fatalError(NOT_NAMED));
     this.ends.close();
   }
@@ -202,10 +187,6 @@ export class Session {
 
 function isSessionOnly({ type }: Statement): boolean {
   return /^(?:(?:Transaction|VariableSet|Discard|Deallocate)Stmt)?$/.test(type);
-}
-
-function isCopyFromClient({ type, node }: Statement): boolean {
-  return type === 'CopyStmt' && node['is_from'] === true && node['filename'] === undefined;
 }
 
 function highestParameter({ type, node }: Statement): number {

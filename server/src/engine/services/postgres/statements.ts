@@ -102,6 +102,7 @@ export function columnsOf({ type, node }: Statement): readonly unknown[] {
 /** What the server says of a statement that touched so many rows. */
 export function tagOf({ type, text }: Statement, rows = 0): string {
   const verb = /^(Insert|Update|Delete|Merge|Select|Copy)Stmt$/.exec(type)?.[1]?.toUpperCase();
+  if (type === 'CreateTableAsStmt') return `SELECT ${rows}`;
   if (verb) return verb === 'INSERT' ? `INSERT 0 ${rows}` : `${verb} ${rows}`;
   const words = /^(?:create|alter|drop)(?:\s+(?:unique|or\s+replace))?\s+\w+|^\w+/i.exec(text)?.[0] ?? 'DO';
   return words.toUpperCase().replace(/\s+(?:.*\s)?/s, ' ');
