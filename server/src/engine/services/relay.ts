@@ -14,6 +14,8 @@ export interface Ends {
 export interface Direction<Message> {
   readonly framer: Framer<Message>;
   readonly handle: (message: Message) => void | Promise<void>;
+  /** A short cut for the usual chunk. With `true` it is accounted for, and goes to the other end as it is. */
+  readonly passes?: (chunk: Buffer) => boolean;
 }
 
 /** Stands between a client and a database, and passes on only what reads. */

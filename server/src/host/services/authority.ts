@@ -1,4 +1,4 @@
-import { createHash, generateKeyPairSync, randomBytes, sign, X509Certificate, type KeyObject } from 'node:crypto';
+import { createHash, generateKeyPairSync, randomBytes, sign, type KeyObject } from 'node:crypto';
 import { isIP } from 'node:net';
 import { encode as addressBytes } from '@leichtgewicht/ip-codec';
 
@@ -54,7 +54,10 @@ export class Authority {
     const tail = der(0xa3, sequence(...extensions));
     const signed = sequence(version3, serial, algorithm, this.name, validity, subject, publicBytes(key), tail);
     const signature = der(0x03, Buffer.of(0), sign('sha256', signed, this.keys.privateKey));
-    return new X509Certificate(sequence(signed, algorithm, signature)).toString();
+    const lines = sequence(signed, algorithm, signature)
+      .toString('base64')
+      .replace(/.{1,64}/g, '$&\n');
+    return `-----BEGIN CERTIFICATE-----\n${lines}-----END CERTIFICATE-----\n`;
   }
 }
 

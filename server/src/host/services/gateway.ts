@@ -10,20 +10,20 @@ import { resolveLinks, statIfPresent } from '../files/paths';
 import { OWN_FOLDER } from '../sandbox/mounts';
 import type { SandboxCommand } from '../sandbox/runner';
 import { keyOf, plainAddress, type Attempt } from './attempts';
-import { Authority } from './authority';
+import type { Authority } from './authority';
 import { PROXY_VARIABLE } from './dial';
 import type { Wanted } from './listener-main';
 import { findIp, Listeners } from './listeners';
 import { NAME_SERVER, NameServer, RESOLVER_SETTINGS, type LookUps } from './name-server';
 import type { NetworkNamespace } from './namespace';
 import { openPorts } from './ports';
-import { Reception } from './reception';
+import type { Reception } from './reception';
 import type { TlsMirror } from './tls';
 import { certificatesIn, trustedFiles, trustedInFolders, trustVariables } from './trust';
 
 /** One run, as the gateway serves it. */
 export interface Served {
-  readonly command: SandboxCommand;
+  readonly command: Pick<SandboxCommand, 'cwd' | 'env' | 'onHeld'>;
   readonly named: NamedServices;
   /** Where earlier runs tried to connect, and we did not listen. */
   readonly learned: readonly Endpoint[];
@@ -48,7 +48,9 @@ export class Gateway {
   private readonly sockets = new Map<string, Server>();
   /** For a real path, the file of ours that is shown in its place. */
   private readonly shown = new Map<string, string>();
-  private readonly authority = new Authority();
+  private authority: Authority | undefined;
+  /** Files of ours that still lack the authority, with the text that they stand in for. */
+  private readonly unsigned = new Map<string, string>();
   private trusted = new Map<string, string>();
   private mirror: Promise<TlsMirror> | undefined;
   private inside: { readonly namespace: NetworkNamespace; readonly listeners: Listeners } | undefined;
@@ -65,12 +67,14 @@ export class Gateway {
     const trusted = trustedFiles(env, cwd);
     if ([...trusted.keys()].join() !== [...this.trusted.keys()].join()) this.mirror = undefined;
     this.trusted = trusted;
-    const files = [...trusted].map(([file, text]) => [file, `${text}\n${this.authority.certificate}`] as const);
-    const resolver = statIfPresent(RESOLVER_FILE)?.isFile()
-      ? [[resolveLinks(RESOLVER_FILE), RESOLVER_SETTINGS] as const]
-      : [];
-    for (const [real, text] of [...files, ...resolver])
-      if (!this.shown.has(real)) writeFileSync(this.standInFor(real), text, 'latin1');
+    for (const [real, text] of trusted) {
+      if (this.shown.has(real)) continue;
+      const ours = this.standInFor(real);
+      writeFileSync(ours, '');
+      this.unsigned.set(ours, text);
+    }
+    const resolver = statIfPresent(RESOLVER_FILE)?.isFile() && resolveLinks(RESOLVER_FILE);
+    if (resolver && !this.shown.has(resolver)) writeFileSync(this.standInFor(resolver), RESOLVER_SETTINGS);
     for (const each of [...named.read, ...named.connect, ...learned])
       if ('socket' in each && !this.shown.has(each.socket) && statIfPresent(each.socket)?.isSocket())
         await this.listenFor(each.socket);
@@ -80,18 +84,19 @@ export class Gateway {
   /** Gives the variables for the command. `own` is where we reach the sandbox's own folder. */
   async begin(served: Served, watcher: Watcher, namespace: NetworkNamespace, own: string): Promise<NodeJS.ProcessEnv> {
     const { env = process.env, onHeld } = served.command;
+    // Starting the helper takes longest, so all else is loaded and made meanwhile.
+    const listening = this.listenAtAddresses(served, this.listenersIn(namespace));
+    const [{ Authority }, { Reception }] = await Promise.all([import('./authority'), import('./reception')]);
+    const authority = (this.authority ??= new Authority());
     const mirror = (): Promise<TlsMirror> =>
       (this.mirror ??= import('./tls').then(
-        ({ TlsMirror }) => new TlsMirror(this.authority, () => [...this.trusted.values(), ...trustedInFolders(env)]),
+        ({ TlsMirror }) => new TlsMirror(authority, () => [...this.trusted.values(), ...trustedInFolders(env)]),
       ));
-    this.run = {
-      ...served,
-      watcher,
-      reception: new Reception(watcher.traffic, { named: served.named, env, onHeld, mirror }),
-    };
-    const listeners = this.listenersIn(namespace);
-    const listening = this.listenAtAddresses(served, listeners);
-    const { certificate } = this.authority;
+    const reception = new Reception(watcher.traffic, { named: served.named, env, onHeld, mirror });
+    this.run = { ...served, watcher, reception };
+    const { certificate } = authority;
+    for (const [file, text] of this.unsigned) writeFileSync(file, `${text}\n${certificate}`, 'latin1');
+    this.unsigned.clear();
     writeFileSync(`${own}/authority.pem`, certificate);
     writeFileSync(`${own}/authorities.pem`, [...certificatesIn(this.trusted.values()), certificate].join('\n'));
     await listening;
@@ -212,7 +217,7 @@ export class Gateway {
         const answer = await this.names.answer(packet, lookUps);
         if (answer) socket.send(answer, port, address);
       };
-      // The sandbox may have ended meanwhile.
+      // The packet may be malformed, or the sandbox have ended meanwhile.
       reply().catch(() => undefined);
     });
   }

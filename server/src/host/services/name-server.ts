@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import { AUTHORITATIVE_ANSWER, decode, encode, RECURSION_AVAILABLE, type Answer, type Question } from 'dns-packet';
+import type { Answer, Packet, Question } from 'dns-packet';
 import { parseHost } from '../../engine/services/names';
 import { kernelText } from '../sandbox/machine';
 
@@ -35,9 +35,10 @@ export class NameServer {
     return this.names.get(address);
   }
 
-  /** Gives nothing for a packet that is no question. */
+  /** Gives nothing for a packet that is no question, and throws for a malformed one. */
   async answer(packet: Buffer, lookUps: LookUps): Promise<Buffer | undefined> {
-    const { id, questions = [] } = decoded(packet) ?? {};
+    const { AUTHORITATIVE_ANSWER, decode, encode, RECURSION_AVAILABLE } = await import('dns-packet');
+    const { id, questions = [] }: Packet = decode(packet);
     const [question] = questions;
     if (!question) return undefined;
     const answers = await this.answersTo(question, lookUps);
@@ -68,13 +69,5 @@ export class NameServer {
     this.addresses.set(name, address);
     this.names.set(address, name);
     return address;
-  }
-}
-
-function decoded(packet: Buffer): ReturnType<typeof decode> | undefined {
-  try {
-    return decode(packet);
-  } catch {
-    return undefined;
   }
 }

@@ -5,6 +5,7 @@ import { spell } from '../../engine/services/names';
 import type { Catalogue } from '../../engine/services/postgres/catalogue';
 import { specialRequest } from '../../engine/services/postgres/frames';
 import { RedisRelay, RedisServer } from '../../engine/services/redis/relay';
+import { tuneForWebAssembly } from '../v8-tuning';
 import { peek } from './dial';
 import { portOf, type Link } from './link';
 import { runRelay } from './pump';
@@ -76,6 +77,7 @@ export class Protocols {
       const service = spell(link.endpoint);
       const catalogues = this.postgres.get(service) ?? new Map<string, Catalogue>();
       this.postgres.set(service, catalogues);
+      tuneForWebAssembly();
       const { PostgresRelay } = await import('../../engine/services/postgres/relay');
       return runRelay(client, link, (ends) => new PostgresRelay(ends, catalogues));
     }

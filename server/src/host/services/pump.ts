@@ -31,14 +31,14 @@ export async function runRelay<Request, Reply>(
   };
 
   void replies
-    ?.run(relay.fromServer)
+    ?.run(relay.fromServer, toClient)
     .then(() => {
       if (relay.isWaiting && !requests.isClosed) log.failed('closed the connection before it had answered');
       close();
     })
     .catch(failing((what) => log.failed(`sent ${what}`)));
   const handled = requests
-    .run(relay.fromClient)
+    .run(relay.fromClient, toServer)
     .catch(failing((what) => log.blocked({ summary: `a connection that sent ${what}` }, 'unknown')));
   await Promise.race([handled, requests.ended]);
   // It may have sent a write and left without waiting.
@@ -64,7 +64,7 @@ class Pump {
       : new Promise((resolve) => socket.once('end', resolve).once('close', () => resolve()));
   }
 
-  run<Message>({ framer, handle }: Direction<Message>): Promise<void> {
+  run<Message>({ framer, handle, passes }: Direction<Message>, onward: Outbox | undefined): Promise<void> {
     return new Promise((resolve, reject) => {
       let [isBusy, hasEnded, unhandled] = [false, false, 0];
       const work = (): void => {
@@ -83,6 +83,11 @@ class Pump {
       };
       this.socket.on('data', (chunk: Buffer) => {
         if (this.isClosed) return;
+        try {
+          if (!isBusy && onward && passes?.(chunk)) return onward.addNow(chunk);
+        } catch (error) {
+          return reject(error);
+        }
         framer.add(chunk);
         if (!isBusy) work();
         else if ((unhandled += chunk.length) > MOST_UNHANDLED_BYTES) this.hold('busy', true);
@@ -124,6 +129,11 @@ class Outbox {
     if (this.waiting.push(bytes) === 1) process.nextTick(this.flush);
   };
 
+  addNow(bytes: Buffer): void {
+    if (this.waiting.length > 0) this.add(bytes);
+    else this.write(bytes);
+  }
+
   close(): void {
     this.flush();
     this.socket.end();
@@ -133,9 +143,11 @@ class Outbox {
     const { waiting } = this;
     const [first] = waiting;
     this.waiting = [];
-    if (!first) return;
-    this.lastUsedAt = nowMs();
-    if (this.socket.writable && !this.socket.write(waiting.length > 1 ? Buffer.concat(waiting) : first))
-      this.source.hold('full', true);
+    if (first) this.write(waiting.length > 1 ? Buffer.concat(waiting) : first);
   };
+
+  private write(bytes: Buffer): void {
+    this.lastUsedAt = nowMs();
+    if (this.socket.writable && !this.socket.write(bytes)) this.source.hold('full', true);
+  }
 }

@@ -31,6 +31,8 @@ export interface RunPlace {
   readonly stop: () => void;
 }
 
+export type ServiceUse = Pick<SandboxCommand, 'cwd' | 'env' | 'services' | 'network'>;
+
 const NOTHING = { requests: [], secrets: [], faults: [], isAsNew: true };
 
 /** The services of one sandbox. The gateway is loaded only once a service is named, or a run has tried to reach one. */
@@ -45,7 +47,7 @@ export class SandboxNetwork {
   constructor(private readonly folder: string) {}
 
   /** Bubblewrap's options for a sandbox in which this command is to run. */
-  async mountsFor(command: SandboxCommand): Promise<string[]> {
+  async mountsFor(command: ServiceUse): Promise<string[]> {
     const served = this.served(command);
     const { read, connect, network } = served.named;
     if (command.network || !(this.isWanted ||= network || read.length + connect.length > 0)) return [];
@@ -86,7 +88,7 @@ export class SandboxNetwork {
     this.gateway = undefined;
   }
 
-  private served(command: SandboxCommand): Served {
+  private served(command: ServiceUse): Served {
     return { command, named: namedServices(command.services ?? {}, command.cwd), learned: [...this.learned.values()] };
   }
 }

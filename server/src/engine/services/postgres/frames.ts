@@ -25,6 +25,19 @@ export class MessageFramer implements Framer<Message> {
     this.received.add(chunk);
   }
 
+  /** The types of a chunk's messages, if it starts and ends with a whole one. It is not added. */
+  typesIn(chunk: Buffer): string | undefined {
+    if (this.received.length > 0 || this.awaitsStart) return undefined;
+    let [types, at] = ['', 0];
+    while (at + 5 <= chunk.length) {
+      const length = chunk.readUInt32BE(at + 1);
+      if (length < 4 || length > this.longest) return undefined;
+      types += String.fromCharCode(chunk[at] ?? 0);
+      at += 1 + length;
+    }
+    return at === chunk.length ? types : undefined;
+  }
+
   next(): Message | undefined {
     const typeBytes = this.awaitsStart ? 0 : 1;
     if (this.size === undefined) {
@@ -43,6 +56,13 @@ export class MessageFramer implements Framer<Message> {
   }
 }
 
+/** For a chunk of whole messages. */
+export function bodiesIn(chunk: Buffer): Buffer[] {
+  const bodies: Buffer[] = [];
+  for (let at = 0; at < chunk.length;) bodies.push(chunk.subarray(at + 5, (at += 1 + chunk.readUInt32BE(at + 1))));
+  return bodies;
+}
+
 /** Reads a message's fields in order. */
 export class Fields {
   private at = 0;
@@ -56,9 +76,9 @@ export class Fields {
   text(encoding: BufferEncoding = 'latin1'): string {
     const end = this.body.indexOf(0, this.at);
     if (end < 0) throw new MalformedError('a text without its end');
-    return this.bytes(end + 1 - this.at)
-      .toString(encoding)
-      .slice(0, -1);
+    const text = this.body.toString(encoding, this.at, end);
+    this.at = end + 1;
+    return text;
   }
 
   count(): number {

@@ -16,10 +16,16 @@ const LITERAL = /("[^"]*")|'[^']*'|(?<![\w.\x80-\uffff])\d+(?![\w.\x80-\uffff])/
 /** With these, quotes may not pair up simply, or a literal's value matters. */
 const HAS_NO_SHAPE = /[\\$&]|--|\/\*|set_config/i;
 
-/** A text with its numbers and strings emptied. Texts of one shape use the same names in the same way. */
-function shapeOf(text: string): string | undefined {
-  if (HAS_NO_SHAPE.test(text)) return undefined;
+/** A text with its numbers and strings emptied, if that is safe. Texts of one shape use the same names alike. */
+function shapeOf(text: string): string {
+  if (HAS_NO_SHAPE.test(text)) return text;
   return text.replace(LITERAL, (literal, name: string | undefined) => name ?? (literal.startsWith("'") ? "''" : '0'));
+}
+
+export function isPlainRead({ statement, effect, risk }: Judged): boolean {
+  return (
+    statement.type === 'SelectStmt' && statement.sendAs === undefined && effect === 'reads' && risk.writes === 'no'
+  );
 }
 
 /** Decides for one session which statements are reads. Without `ask`, there is no server. */
@@ -28,7 +34,7 @@ export class Judge {
   readonly prepared = new Map<string, Judged>();
   private readonly parsed = new Map<string, Statement[]>();
   /** By their shape. Parsing takes longer than the server needs for a small query. */
-  private readonly queries = new Map<string, Statement>();
+  private readonly plainReads = new Map<string, Judged>();
   private readonly temporary = new Set<string>();
 
   constructor(
@@ -37,17 +43,21 @@ export class Judge {
   ) {}
 
   split(text: string): Statement[] {
-    if (text.length > LONGEST_REMEMBERED) return splitStatements(text);
-    const shape = shapeOf(text);
-    const alike = shape === undefined ? undefined : this.queries.get(shape);
-    if (alike) return [{ ...alike, text }];
     const statements = this.parsed.get(text) ?? splitStatements(text);
-    if (this.parsed.size >= MOST_REMEMBERED) return statements;
-    this.parsed.set(text, statements);
-    const [only] = statements;
-    const isPlainQuery = statements.length === 1 && only?.type === 'SelectStmt' && only.sendAs === undefined;
-    if (shape !== undefined && isPlainQuery && only.risk.writes === 'no') this.queries.set(shape, only);
+    if (text.length <= LONGEST_REMEMBERED && this.parsed.size < MOST_REMEMBERED) this.parsed.set(text, statements);
     return statements;
+  }
+
+  /** A query like an earlier one that was sent as it was, and that cannot write. */
+  plainRead(text: string): Judged | undefined {
+    const alike = text.length > LONGEST_REMEMBERED ? undefined : this.plainReads.get(shapeOf(text));
+    return alike && { effect: 'reads', risk: alike.risk, statement: { ...alike.statement, text } };
+  }
+
+  /** `text` is a whole message, which held just this statement. */
+  remember(text: string, judged: Judged): void {
+    const hasRoom = text.length <= LONGEST_REMEMBERED && this.plainReads.size < MOST_REMEMBERED;
+    if (this.ask && hasRoom && isPlainRead(judged)) this.plainReads.set(shapeOf(text), judged);
   }
 
   async judge(statement: Statement): Promise<Judged> {

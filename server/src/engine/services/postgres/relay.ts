@@ -20,12 +20,13 @@ import { Replies } from './replies';
 import { STOPPED_WRITE } from './risk';
 import { Session } from './session';
 import { asksPlainPassword, readOnlyStart, withoutChannelBinding } from './start';
-import { tagOf } from './statements';
+import { splitStatements, tagOf } from './statements';
 
 const WRITE_IN_READ_ONLY = '25006';
 const IN_FAILED_TRANSACTION = '25P02';
 /** The connection, the server's resources, an operator, its system, or its own fault. */
 const SERVER_TROUBLE = /^(?:080|53|57|58|XX)/;
+const PLAIN_REPLY = /^[12tTDCs]*Z$/;
 const SIGN_IN = 'sign-in';
 
 /** Signs a client in to a read-only session, and matches the server's replies to what the client asked. */
@@ -33,10 +34,12 @@ export class PostgresRelay implements Relay<Message, Message> {
   readonly fromClient = {
     framer: new MessageFramer(LONGEST_REQUEST, true),
     handle: (next: Message): Promise<void> => this.onRequest(next),
+    passes: (chunk: Buffer): boolean => this.passesRequest(chunk),
   };
   readonly fromServer = {
     framer: new MessageFramer(LONGEST_REPLY),
     handle: (next: Message): void | Promise<void> => this.onReply(next),
+    passes: (chunk: Buffer): boolean => this.passesReply(chunk),
   };
   private readonly replies: Replies;
   private session: Session | undefined;
@@ -55,6 +58,29 @@ export class PostgresRelay implements Relay<Message, Message> {
   get isWaiting(): boolean {
     if (this.signIn !== 'done') return this.session !== undefined && this.signIn === 'waits-for-server';
     return this.replies.whenReady !== undefined && !this.session?.writes.onCopyMessage;
+  }
+
+  private passesRequest(chunk: Buffer): boolean {
+    const types = this.signIn === 'done' && this.fromClient.framer.typesIn(chunk);
+    return types ? (this.session?.passes(types, chunk) ?? false) : false;
+  }
+
+  private passesReply(chunk: Buffer): boolean {
+    const { replies } = this;
+    const types = replies.first?.isPlain && this.fromServer.framer.typesIn(chunk);
+    if (!types || !PLAIN_REPLY.test(types)) return false;
+    if (types.startsWith('1')) replies.take('1');
+    this.onReady(String.fromCharCode(chunk[chunk.length - 1] ?? 0));
+    replies.take('Z');
+    return true;
+  }
+
+  private onReady(status: string): void {
+    const { first } = this.replies;
+    if (first?.isPlain) this.ends.log.sent();
+    if (this.signIn !== 'done') this.ends.log.recovered(SIGN_IN);
+    this.signIn = 'done';
+    if (!first?.isOurs) this.session?.writes.onReady(status);
   }
 
   private async onRequest(request: Message): Promise<void> {
@@ -83,8 +109,10 @@ export class PostgresRelay implements Relay<Message, Message> {
     const catalogue = catalogues.get(database) ?? new Catalogue();
     catalogues.set(database, catalogue);
     this.session = new Session(ends, this.replies, catalogue);
-    await loadModule();
     this.replies.send(bytes, { until: 'Z' });
+    // The parser is compiled as it is first used, for which there is time while the client signs in.
+    await loadModule();
+    splitStatements('select a from b where c = 1');
   }
 
   private onReply(reply: Message): void | Promise<void> {
@@ -97,11 +125,7 @@ export class PostgresRelay implements Relay<Message, Message> {
     if (type === 'R') return this.onChallenge(reply);
     if (type === 'S') return this.onSetting(reply, session);
     if (type === 'E') return this.onError(reply, session);
-    if (type === 'Z') {
-      if (this.signIn !== 'done') ends.log.recovered(SIGN_IN);
-      this.signIn = 'done';
-      if (!replies.first?.isOurs) session.writes.onReady(reply.body.toString('latin1'));
-    }
+    if (type === 'Z') this.onReady(reply.body.toString('latin1'));
     const expected = replies.take(type);
     const instead = expected?.onDone?.(reply);
     if (instead instanceof Promise) return instead.then((other) => ends.toClient(other));

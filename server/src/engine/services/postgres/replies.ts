@@ -9,6 +9,8 @@ export interface Expected {
   /** The client did not ask for it, and must not see it. */
   readonly isOurs?: boolean;
   readonly judged?: Judged;
+  /** All that comes before it is the answer to a plain read, and needs no look unless it is an error. */
+  readonly isPlain?: boolean;
   /** Takes the one value of a query of ours, which the client then does not see. */
   readonly onValue?: (value: Buffer | undefined) => void;
   /** Gives what the client gets in place of the last message. */
@@ -36,6 +38,7 @@ export class Replies {
   isSkipping = false;
   private readonly expected: Expected[] = [];
   private ready: ReturnType<typeof deferred<void>> | undefined;
+  private owesReady = false;
   private questions = 0;
 
   constructor(private readonly toServer: (bytes: Buffer) => void) {}
@@ -50,13 +53,19 @@ export class Replies {
 
   /** There while a ReadyForQuery is owed. Until then, the state of the session is not known. */
   get whenReady(): Promise<void> | undefined {
-    return this.ready?.promise;
+    return this.owesReady ? (this.ready ??= deferred()).promise : undefined;
   }
 
   send(bytes: Buffer, ...expected: readonly Expected[]): void {
-    for (const each of expected) this.expected.push(each);
-    if (expected.at(-1)?.until === 'Z') [this.ready, this.isInBatch, this.isSkipping] = [deferred(), false, false];
+    for (const each of expected) this.expect(each);
     this.toServer(bytes);
+  }
+
+  expect(reply: Expected): void {
+    this.expected.push(reply);
+    if (reply.until !== 'Z') return;
+    this.owesReady = true;
+    this.isInBatch = this.isSkipping = false;
   }
 
   /** Gives what this message ends, if anything. */
@@ -66,6 +75,7 @@ export class Replies {
     if (type === 'Z') {
       this.ready?.resolve();
       this.ready = undefined;
+      this.owesReady = false;
     }
     return this.expected.shift();
   }
@@ -120,6 +130,7 @@ export class Replies {
   }
 
   private skip(): void {
+    if (this.first?.until === 'Z') return;
     const end = this.expected.findIndex(({ until }) => until === 'Z');
     for (const { onSkipped } of this.expected.splice(0, end < 0 ? Infinity : end).reverse()) onSkipped?.();
   }

@@ -3,9 +3,9 @@ import { MalformedError } from '../framing';
 import { CHANGES_ROWS } from './analysis';
 import { FUNCTIONS_BY_NUMBER, riskByName } from './builtins';
 import type { Catalogue } from './catalogue';
-import { boundValues, fatalError, Fields, int16, int32, message, type Message } from './frames';
+import { bodiesIn, boundValues, fatalError, Fields, int16, int32, message, type Message } from './frames';
 import { HeldWrites, isCopyFromClient, type HeldPlan } from './held-writes';
-import { Judge, type Judged } from './judge';
+import { isPlainRead, Judge, type Judged } from './judge';
 import { CLOSE_NOTHING, FLUSH, type Expected, type Replies } from './replies';
 import { effectOf, READS, UNKNOWN } from './risk';
 import { NO_OPERATION, standInFor, tagOf, unreadable, type Statement } from './statements';
@@ -58,14 +58,43 @@ export class Session {
     replies.isInBatch ||= type !== 'H';
   }
 
+  /** Accounts for a chunk that is one whole request for a plain read, or leaves all as it was. `types` are its messages'. */
+  passes(types: string, chunk: Buffer): boolean {
+    const { replies, judge, encoding } = this;
+    if (replies.first || replies.isInBatch || this.unsafeCharacters.size > 0) return false;
+    if (this.writes.transaction.hasChanges || !this.ends.toServer) return false;
+    if (types === 'Q') {
+      const end = chunk.length - 1;
+      const judged = chunk.indexOf(0, 5) === end && judge.plainRead(chunk.toString(encoding, 5, end));
+      if (judged) replies.expect({ until: 'Z', judged, isPlain: true });
+      return Boolean(judged);
+    }
+    if (!/^P?BD?ES$/.test(types)) return false;
+    const bodies = bodiesIn(chunk);
+    const parse = types.startsWith('P') ? new Fields(bodies.shift() ?? chunk) : undefined;
+    const [bind = chunk, execute = chunk] = [bodies[0], bodies.at(-2)];
+    const bound = new Fields(bind);
+    const [portal, name] = [bound.text(), bound.text(encoding)];
+    if (new Fields(execute).text() !== portal || (parse && parse.text(encoding) !== name)) return false;
+    const judged = parse ? judge.plainRead(parse.text(encoding)) : judge.prepared.get(name);
+    // The server would refuse to bind a portal again, and keep the old one.
+    if (!judged || !isPlainRead(judged) || portal !== '') return false;
+    if (parse) replies.expect({ until: '1', onSkipped: judge.prepare(name, judged), isPlain: true });
+    this.portals.set(portal, { judged, bind });
+    replies.expect({ until: 'Z', judged, isPlain: true });
+    return true;
+  }
+
   private async query(fields: Fields, bytes: Buffer): Promise<void> {
-    const statements = this.split(fields.text(this.encoding));
+    const text = fields.text(this.encoding);
+    const statements = this.split(text);
     if (!fields.isAtEnd) throw new MalformedError('a query with bytes after its end');
     const texts: string[] = [];
     const expected: Expected[] = [];
     let isChanged = false;
     for (const statement of statements) {
       const judged = await this.judge.judge(statement);
+      if (statements.length === 1) this.judge.remember(text, judged);
       if (this.needsAbsentServer(judged)) return this.refuse(judged, texts, expected);
       const held = await this.writes.plan(statement, judged);
       const sent = held ? (held.countQuery ?? standInFor(judged.statement)) : judged.statement.sendAs;
@@ -85,6 +114,7 @@ export class Session {
     const statement = more.length > 0 ? unreadable(text) : first;
     const judged = statement && (await this.judge.judge(statement));
     if (this.replies.isSkipping) return;
+    if (judged) this.judge.remember(text, judged);
     if (judged && this.needsAbsentServer(judged)) return this.refuse(judged, [], []);
     const sent = statement && judged ? this.textToPrepare(statement, judged) : text;
     const onSkipped = this.judge.prepare(name, judged ?? EMPTY_QUERY);
@@ -163,7 +193,8 @@ export class Session {
 
   private split(text: string): Statement[] {
     for (const unsafe of this.unsafeCharacters.values()) if (unsafe.test(text)) return [unreadable(text)];
-    return this.judge.split(text);
+    const known = this.judge.plainRead(text);
+    return known ? [known.statement] : this.judge.split(text);
   }
 
   private needsAbsentServer({ statement, effect }: Judged): boolean {

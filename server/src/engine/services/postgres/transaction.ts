@@ -74,10 +74,11 @@ export class Transaction {
   }
 
   private end(isCommitted: boolean): void {
-    for (const { write } of this.writes) write.isRolledBack = !isCommitted;
-    if (isCommitted && this.writes.length > 0) this.onCommit();
-    this.keepFirst(0);
     this.savepoints = [];
+    if (this.writes.length === 0) return;
+    for (const { write } of this.writes) write.isRolledBack = !isCommitted;
+    if (isCommitted) this.onCommit();
+    this.keepFirst(0);
   }
 
   private keepFirst(count: number): void {
