@@ -132,6 +132,6 @@ function Listed<Item>({ class: name, noun, items, children: draw }: ListedProps<
   );
 }
 
-function totalOf(requests: readonly ServiceRequest[]): number {
+export function totalOf(requests: readonly ServiceRequest[]): number {
   return requests.reduce((sum, { count: times = 1 }) => sum + times, 0);
 }

@@ -8,7 +8,7 @@ import { usePage } from '../page-context';
 import { Badge } from '../parts/badge';
 import { Fold } from '../parts/fold';
 import { Fact, OutputTail } from '../parts/text';
-import { Outside } from './outside';
+import { Outside, totalOf } from './outside';
 
 export function hasContent({ ending, changes, calls, requests, hindrances, stdoutTail, stderrTail }: RunView): boolean {
   return (
@@ -21,7 +21,7 @@ export function hasContent({ ending, changes, calls, requests, hindrances, stdou
 export function effectsOf({ changes, isCut, calls, requests }: RunView): string {
   const totals = {
     change: changes.length,
-    request: requests.reduce((sum, { outcome, count: times = 1 }) => sum + (outcome === 'held' ? times : 0), 0),
+    request: totalOf(requests.filter(({ outcome }) => outcome === 'held')),
     call: calls.filter(({ effect }) => effect === 'changes').length,
   };
   const parts = Object.entries(totals).flatMap(([noun, total]) => (total > 0 ? count(total, noun) : []));

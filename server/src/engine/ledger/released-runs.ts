@@ -1,5 +1,5 @@
 import type { Hindrance, ServiceRequest } from '../run/effects';
-import { UNKNOWN_SERVICE } from '../run/outside';
+import { totalOf, UNKNOWN_SERVICE } from '../run/outside';
 import { isRecord } from './json';
 
 // Version 0.1 told a run's hindrances in fields that differ for each command. Programs read those in our JSON, and
@@ -62,5 +62,5 @@ export function releasedEvidence<Evidence extends { legs: readonly Run[]; gate?:
 }
 
 function blockedCount({ requests }: Run): number {
-  return requests.reduce((sum, { outcome, count = 1 }) => sum + (outcome === 'blocked' ? count : 0), 0);
+  return totalOf(requests.filter(({ outcome }) => outcome === 'blocked'));
 }

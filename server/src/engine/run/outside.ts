@@ -27,6 +27,11 @@ export function outsideActions({ calls, requests }: OutsideEffects): OutsideActi
   ];
 }
 
+/** Like requests are folded into one. */
+export function totalOf(requests: readonly ServiceRequest[]): number {
+  return requests.reduce((sum, { count = 1 }) => sum + count, 0);
+}
+
 /** Such as "called `git push`" or "tried to send `DELETE /items/7` to api.example.com:443". */
 export function actionPhrase(action: OutsideAction): string {
   if ('command' in action) return `called ${quoted(commandLine(action.command))}`;

@@ -1,6 +1,6 @@
 import { commandLine } from '../../engine/run/command-line';
 import type { Call, Cause, Hindrance, ServiceRequest } from '../../engine/run/effects';
-import type { OutsideEffects } from '../../engine/run/outside';
+import { totalOf, type OutsideEffects } from '../../engine/run/outside';
 import { markdownCode, markdownMessage } from '../../engine/text/markdown';
 import { shorten } from '../../engine/text/printable';
 import { plural, printable, type Paint } from '../terminal';
@@ -59,10 +59,9 @@ function byService(requests: readonly ServiceRequest[]): [service: string, rows:
       cut(own.filter((request) => request.outcome === outcome).map(requestRow)),
     );
     const sent = own.filter(({ outcome }) => outcome === 'sent');
-    const countOf = (some: readonly ServiceRequest[]): number => some.reduce((sum, { count = 1 }) => sum + count, 0);
     const [reads, real] = [
-      countOf(sent.filter(({ unchecked }) => !unchecked)),
-      countOf(sent.filter(({ unchecked }) => unchecked)),
+      totalOf(sent.filter(({ unchecked }) => !unchecked)),
+      totalOf(sent.filter(({ unchecked }) => unchecked)),
     ];
     return [
       service,
