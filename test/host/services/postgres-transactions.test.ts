@@ -148,7 +148,7 @@ describe.skipIf(!findTool('initdb'))('a transaction that PostgreSQL never sees',
 
   test('any sequence gets the true answers, or is in doubt', async () => {
     const statements = [...HONEST.flat(), ...DOUBTED.flat()].filter(
-      (each) => !/a$|^prepare|pg_stat|^insert into tags/.test(`${each}`),
+      (each) => !/a$|^prepare|pg_stat|^insert into tags/.test(String(each)),
     );
     let trusted = 0;
     await fc.assert(

@@ -72,7 +72,7 @@ class Pump {
         try {
           for (let next = framer.next(); next !== undefined && !this.isClosed; next = framer.next()) {
             const handling = handle(next);
-            if (handling) return void handling.then(work, reject);
+            if (handling instanceof Promise) return void handling.then(work, reject);
           }
         } catch (error) {
           return reject(error);

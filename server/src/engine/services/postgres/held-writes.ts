@@ -62,7 +62,10 @@ export class HeldWrites {
     const { log, toServer } = this.ends;
     for (const password of passwordsIn(statement.text)) log.secret(password);
     const described = describe(statement.text, bind);
-    if (effect !== 'changes') return void log.blocked(described, toServer ? 'unknown' : 'reads');
+    if (effect !== 'changes') {
+      log.blocked(described, toServer ? 'unknown' : 'reads');
+      return undefined;
+    }
     this.hasHeld = true;
     return Object.assign(await log.held(described), { isRolledBack: !risk.lasts });
   }
