@@ -76,6 +76,16 @@ describe('a connection that is refused', () => {
     expect(json).toMatchObject({ verdict: 'indeterminate', detail: expect.stringMatching(/--(read|connect) /) });
   });
 
+  test('falsifies none where the test hides it either, unless another test met it', (context) => {
+    const asking = 'with socket.socket() as client:\n    error = client.connect_ex(("127.0.0.1", 5999))';
+    const hiding = tests('a', { total: `${asking}\nself.assertEqual(error, 0)\n${TOTAL}` });
+    const { cwd, json } = judge(context, { ...FAULTY, ...hiding }, FIXED);
+    expect(json).toMatchObject({ verdict: 'indeterminate', detail: expect.stringMatching(/--connect \S+:5999/) });
+    expect(gateproof(['receipts', 'regrade', '--format', 'json'], { cwd }).json.changed).toEqual([]);
+    const beside = judge(context, { ...FAULTY, ...tests('a', { asking, total: TOTAL }) }, shop('max(xs)'));
+    expect(beside.json.verdict).toBe('falsified');
+  });
+
   test.for(['--no-isolate', '--network'])('is the fault where the patch copes with it, with %s', (flag, context) => {
     const isUp = (body) => ({
       'shop.py': `import socket\n\ndef is_up(address):\n    with socket.socket() as client:\n        return ${body}\n`,

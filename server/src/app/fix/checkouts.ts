@@ -3,6 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { isPython } from '../../engine/fix/ask-for-names';
 import { fingerprintText, type Fingerprint } from '../../engine/fix/environment';
+import type { Selection } from '../../engine/fix/hunks/select-tests';
 import { listed } from '../../engine/fix/test-ids';
 import type { Masker } from '../../engine/run/mask/masker';
 import { sha256 } from '../../engine/text/digest';
@@ -13,9 +14,9 @@ import { readEnvironment, type Environment } from '../../host/checkout/fingerpri
 import { installPythonGuard, readGuardFindings } from '../../host/checkout/python-guard';
 import { emptyFolder, saveState, type SavedState } from '../../host/checkout/saved-state';
 import { withSandbox, type Sandbox, type SandboxRequest } from '../../host/sandbox/sandbox';
-import { launchIn, type Folders, type Launch } from './launch';
+import { launchIn, narrowed, type Folders, type Launch } from './launch';
 import type { Plan } from './plan';
-import { askProgram, runSetup, runTests, type RunChoices, type Runner, type TestRun } from './run-tests';
+import { askProgram, closedPortIn, runSetup, runTests, type RunChoices, type Runner, type TestRun } from './run-tests';
 import { placeTests, type Side } from './sides';
 
 /** A side that is checked out, after its setup. */
@@ -82,6 +83,16 @@ export class Checkouts {
     const restored: boolean[] = [];
     const run = await this.runOnce(side, choices, (worked) => restored.push(worked));
     return restored.includes(false) && !run.obstacle ? this.runOnce(side, choices) : run;
+  }
+
+  /** Runs these tests once more, or all where the runner has no filter, to see whether they meet a closed port. */
+  async closedPort(side: Side, selection: Selection | undefined): Promise<TestRun['obstacle']> {
+    const { isolate, onProgress } = this.plan.request;
+    const prepared = isolate === false ? undefined : await this.prepare(side, 'failing-alone');
+    if (!prepared || 'failedSetup' in prepared) return undefined;
+    const { launch, state } = prepared;
+    onProgress?.('Running the tests: failing-alone');
+    return closedPortIn(await this.runner(), (selection && narrowed(launch, selection)) ?? launch, state.restore);
   }
 
   /** Ends the sandbox, and with it all that a setup wrote outside the checkout. */

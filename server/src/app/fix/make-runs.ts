@@ -1,7 +1,9 @@
 import { environmentDrift, isManifest } from '../../engine/fix/environment';
 import { unreachableInRun } from '../../engine/fix/failures';
+import { selectionOf } from '../../engine/fix/hunks/select-tests';
 import { RUNS_TO_FALSIFY, type FixJudgement } from '../../engine/fix/judgement';
 import { linedUp } from '../../engine/fix/line-up';
+import { NamedTests } from '../../engine/fix/named-tests';
 import { judgeFix } from '../../engine/fix/table';
 import { fixCaseOf, type Basis } from '../../engine/ledger/receipt/fix-statement';
 import { patchBetween } from '../../host/checkout/repository';
@@ -52,6 +54,17 @@ export async function makeRuns(plan: Plan, checkouts: Checkouts): Promise<{ runs
   for (let number = 2; number <= runsWanted(judgement, repeat); number++) {
     runs.push(await repeats.run(`patched-${number}`));
     judgement = judgeFix(fixCaseOf(basisNow(), runs));
+  }
+  if (judgement.verdict === 'falsified') {
+    const deciding = [...judgement.targets, ...judgement.regressions];
+    const { lineUp } = linedUp(fixCaseOf(known, runs));
+    const tests = new NamedTests(lineUp(patched.classification));
+    const selection = selectionOf(
+      patched.classification,
+      deciding.filter((id) => !tests.passes(id)),
+    );
+    const closed = await checkouts.closedPort(sides.patched, selection);
+    if (closed) return { runs, basis: { ...known, obstacle: { ...closed, stage: 'patched' } } };
   }
   if (judgement.verdict !== 'verified') return { runs, basis: basisNow() };
 

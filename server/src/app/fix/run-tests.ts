@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Selection } from '../../engine/fix/hunks/select-tests';
 import type { Obstacle } from '../../engine/fix/judgement';
-import { obstacleOf } from '../../engine/fix/obstacle';
+import { closedPortObstacle, obstacleOf } from '../../engine/fix/obstacle';
 import type { ObservedRun } from '../../engine/ledger/receipt/fix-statement';
 import type { StoredFile } from '../../engine/ledger/receipt/statement';
 import type { Masker } from '../../engine/run/mask/masker';
@@ -108,6 +108,18 @@ export async function askProgram({ request, place, mask }: Runner, launch: Launc
     onRepeat: () => (chunks = []),
   });
   return record?.exitCode === 0 ? Buffer.concat(chunks).toString() : '';
+}
+
+/** What a run's tests met where they connected and nothing listened. Only a sandbox sees it. */
+export async function closedPortIn(
+  { request, place, mask }: Runner,
+  launch: Launch,
+  beforeRepeat: () => void,
+): Promise<TestRun['obstacle']> {
+  // As a suite, it would be free to try closed ports.
+  const run = { ...planned(request, 'failing-alone', launch), services: request.services, printsTestErrors: true };
+  const [record] = await runPlan({ runs: [run] }, place, { mask, signal: request.signal, onRepeat: beforeRepeat });
+  return record && closedPortObstacle(record);
 }
 
 function planned(request: VerifyFixRequest, name: string, { command, cwd, env }: Launch): PlannedRun {

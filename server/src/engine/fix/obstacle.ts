@@ -1,6 +1,7 @@
 import { flagsFor, suiteActions } from '../run/next-actions';
 import { actionPhrase, hindranceOf, outsideActions } from '../run/outside';
 import type { RunRecord } from '../run/plan';
+import { unreachableAdvice } from '../test-log/unreachable';
 import type { Obstacle } from './judgement';
 
 type Observed = Pick<RunRecord, 'calls' | 'requests' | 'hindrances'>;
@@ -22,4 +23,14 @@ export function obstacleOf(run: Observed): Omit<Obstacle, 'stage'> | undefined {
     reason: isOutside ? 'needs-outside' : 'could-not-run',
     detail: hindrance.detail + (isOutside ? advice : ''),
   };
+}
+
+/** A failing test may never print that its connection was refused: an application answers 500, and the test asserts 200. */
+export function closedPortObstacle({ hindrances }: Observed): Omit<Obstacle, 'stage'> | undefined {
+  const service = hindrances
+    .map(({ detail }) => /(\S+)(?:, where| could not be reached:) nothing listens/.exec(detail)?.[1])
+    .find(Boolean);
+  if (service === undefined) return undefined;
+  const advice = unreachableAdvice({ kind: 'no-connection', service });
+  return { reason: 'needs-outside', detail: `A connection was refused while the failing tests ran. ${advice}` };
 }
