@@ -14,16 +14,18 @@ test('a Go fix is verified in the sandbox, and the home folder stays empty', (co
     {
       ...code('-'),
       'go.mod': 'module example.test/shop\n\ngo 1.21\n',
-      'shop_test.go': `package shop\n\nimport "testing"\n
+      'shop_test.go': `package shop\n\nimport ("testing"; "time")\n
+func TestSlow(t *testing.T) { time.Sleep(3 * time.Second) }\n
 func TestTotal(t *testing.T) {\n\tif Total(1, 2) != 3 {\n\t\tt.Fatal("wrong total")\n\t}\n}\n
 func TestZero(t *testing.T) {\n\tif Total(0, 0) != 0 {\n\t\tt.Fatal("not zero")\n\t}\n}\n`,
     },
     code('+'),
   );
   const env = { HOME: scratch(), XDG_CONFIG_HOME: scratch(), PATH: firstOnPath(need(context, 'go')), GOPROXY: 'off' };
-  const { outcome, json } = verifyLastCommit(repository, ['go', 'test', './...'], ['--repeat', '2'], env);
+  const { outcome, json } = verifyLastCommit(repository, ['go', 'test', '-C', '.', './...'], ['--repeat', '2'], env);
   expect(outcome).toBe('verified tests-pass-after-patch patched');
   expect(json).toMatchObject({ targets: [expect.stringContaining('TestTotal')], isolated: true });
+  expect(json.runs['patched-2']).toMatchObject({ selected: json.targets, counts: { passed: 1 } });
   expect(readdirSync(env.HOME)).toEqual([]);
 });
 
@@ -45,6 +47,24 @@ func TestTotal(t *testing.T) {\n\tif !Works {\n\t\tt.Skip()\n\t}\n\tt.Fatal("wro
   expect(verifyLastCommit(repository, ['sh', 'ci.sh'], ['--repeat', '1'], env).outcome).toBe(
     'indeterminate no-tests patched',
   );
+});
+
+test("a slow Rust suite is repeated through cargo's filter", (context) => {
+  const code = (items: string) => ({ 'src/lib.rs': `pub fn total(xs: &[i32]) -> i32 { ${items}.iter().sum() }\n` });
+  const repository = history(
+    {
+      ...code('xs[1..]'),
+      'Cargo.toml':
+        '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\ntest = false\n',
+      'tests/shop.rs': `#[test]\nfn sums() { assert_eq!(shop::total(&[1, 2]), 3); }
+#[test]\nfn waits() { std::thread::sleep(std::time::Duration::from_secs(3)); }\n`,
+    },
+    code('xs'),
+  );
+  const env = { HOME: scratch(), PATH: firstOnPath(need(context, 'cargo')) };
+  const { json } = verifyLastCommit(repository, ['cargo', 'test', '--offline'], ['--repeat', '2'], env);
+  expect(json.verdict).toBe('verified');
+  expect(json.runs['patched-2']).toMatchObject({ selected: ['shop::sums'], counts: { passed: 1 } });
 });
 
 test.for([[], ['--no-isolate']])(

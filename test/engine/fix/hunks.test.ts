@@ -73,6 +73,7 @@ test.each([
   ['mocha', ['make', 'test'], ['sums'], undefined],
   ['pytest', ['pytest'], ['shop.py::shop.total'], undefined],
   ['unittest', ['python', '-m', 'unittest', '-k', 'cart'], ['t.T.test_a'], undefined],
+  ['jest', ['npx', 'jest', '-t', 'cart'], ['cart > sums'], undefined],
   ['go+node', ['go', 'test'], ['shop::TestTotal'], undefined],
 ])('%s through %j gets a filter only where it reaches the runner', (runner, command, ids, added) => {
   const scripts = { test: 'tsc && mocha', both: 'mocha && rm -r out' };

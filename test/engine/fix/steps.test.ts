@@ -12,6 +12,12 @@ test.each([
   [['make', 'test'], { Makefile: MAKEFILE }, 'other pytest pytest'],
   [['make'], { Makefile: MAKEFILE }, 'other pytest pytest'],
   [['make', 'unit'], { Makefile: MAKEFILE }, 'pytest'],
+  [['make', '-f', 'ci.mk', 'test'], { 'ci.mk': MAKEFILE, Makefile: 'test:\n\tjest\n' }, 'other pytest pytest'],
+  [['make', '-C', 'lib'], { 'lib/Makefile': MAKEFILE }, 'other pytest pytest'],
+  [['python', 'ci.py'], { 'ci.py': 'for d in "ab":\n    subprocess.check_call(["pytest", d])\n' }, 'pytest other'],
+  [['node', 'ci.js'], { 'ci.js': "execSync('npx jest');\nexecSync('tsc');\n" }, 'jest other'],
+  [['python', 'ci.py'], { 'ci.py': 'sys.exit(subprocess.call([sys.executable, "-m", "pytest"]))\n' }, 'pytest'],
+  [['python', 'test_a.py'], { 'test_a.py': 'import unittest\nfor n in ns:\n    subprocess.run(["shop"])\n' }, 'other'],
   [['just', 'test'], { justfile: 'test:\n    cargo test\n    bats t\n' }, 'cargo tap'],
   [
     ['npm', 'test'],

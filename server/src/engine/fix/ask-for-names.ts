@@ -1,6 +1,6 @@
 import { PACKAGE_MANAGERS, scriptEndOf, type PackageScripts } from '../run/package-scripts';
 import { programName } from '../run/test-commands';
-import { showingSkips } from '../test-log/commands';
+import { showingSkips, withGoTestFlags } from '../test-log/commands';
 
 export interface NamingCommand {
   readonly command: readonly string[];
@@ -27,7 +27,8 @@ export function askForNames(command: readonly string[], scripts: PackageScripts)
   if (runner === 'pytest' || runner === 'py.test') return { command: addFlags(command, at, PYTEST_FLAGS) };
   if (runner === 'unittest' && command[at - 1] === '-m') return { command: addFlags(command, at, ['-v']) };
   if (runner === 'manage.py' && rest[0] === 'test') return { command: addFlags(command, at, ['--verbosity=2']) };
-  if (runner === 'go' && rest[0] === 'test') return { command: command.toSpliced(at + 2, 0, '-v', '-count=1') };
+  const verboseGo = withGoTestFlags(command, at, ['-v', '-count=1']);
+  if (verboseGo) return { command: verboseGo };
   if (runner === 'cargo' && rest[0] === 'test') {
     const flags = rest.slice(1).filter((word) => !['-q', '--quiet', '--no-fail-fast'].includes(word));
     return { command: [...command.slice(0, at + 2), '--no-fail-fast', ...flags] };

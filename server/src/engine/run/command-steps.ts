@@ -1,3 +1,4 @@
+import { join } from 'node:path/posix';
 import { simpleCommands } from '../check/syntax/shell/simple-commands';
 import { withoutWrappers } from '../check/syntax/shell/wrappers';
 import { parseJson } from '../ledger/json';
@@ -24,6 +25,8 @@ const CLOSING = new Set(': cat echo exit printf tail tee true'.split(' '));
 /** These may mention tests, and run none. */
 const NO_CHECK = new Set(': [ . cd echo exit export false mkdir popd printf pushd rm set source trap true'.split(' '));
 const SHELLS = /^(?:ba|da|z)?sh$/;
+const FILE_FLAG = /^(?:-f|--(?:make|just)?file)$/;
+const FOLDER_FLAG = /^(?:-C|--directory)$/;
 const DEEPEST = 6;
 const MOST_STEPS = 2000;
 
@@ -68,7 +71,8 @@ export async function endsWithTests(command: readonly string[], read: ReadFile):
 }
 
 function goalsOf(args: readonly string[]): string[] {
-  return args.filter((word) => !/^-|=|^\d+$/.test(word));
+  const isValue = (at: number): boolean => [FILE_FLAG, FOLDER_FLAG].some((flag) => flag.test(args[at - 1] ?? ''));
+  return args.filter((word, at) => !/^-|=|^\d+$/.test(word) && !isValue(at));
 }
 
 /** The shell text that a command stands for. */
@@ -82,11 +86,7 @@ async function scriptsOf([first = '', ...args]: readonly string[], read: ReadFil
   }
   if (PACKAGE_MANAGERS.includes(program)) return packageScripts([scriptName(operands)], read);
   if (['run-s', 'npm-run-all'].includes(program)) return packageScripts(operands, read);
-  if (program === 'make' || program === 'just') {
-    // The files of another folder are not followed.
-    if (args.some((word) => /^(?:-[Cfd]|--(?:directory|(?:make|just)?file))/.test(word))) return [];
-    return recipes((await Promise.all(TASK_FILES[program].map(read))).find(Boolean) ?? '', goalsOf(args));
-  }
+  if (program === 'make' || program === 'just') return taskScripts(program, args, read);
   if (program === 'tox')
     return (/^\[testenv\][^]*?^commands *=(.*(?:\r?\n[ \t].*)*)/m.exec(await read('tox.ini')) ?? []).slice(1);
   const script = first.includes('/') && !first.includes('/.bin/') ? await read(first) : '';
@@ -107,6 +107,14 @@ async function packageScripts(names: readonly string[], read: ReadFile): Promise
     .flatMap(matching)
     .flatMap((name) => [`pre${name}`, name, `post${name}`].map((key) => scripts[key]))
     .filter((script) => typeof script === 'string');
+}
+
+async function taskScripts(tool: 'make' | 'just', args: readonly string[], read: ReadFile): Promise<string[]> {
+  const valueOf = (flag: RegExp): string | undefined => args.find((_, at) => flag.test(args[at - 1] ?? ''));
+  const file = valueOf(FILE_FLAG);
+  const names = file === undefined ? TASK_FILES[tool] : [file];
+  const texts = await Promise.all(names.map((name) => read(join(valueOf(FOLDER_FLAG) ?? '', name))));
+  return recipes(texts.find(Boolean) ?? '', goalsOf(args));
 }
 
 /** The lines that a Makefile or justfile runs for these goals, those of their prerequisites first. */

@@ -17,11 +17,21 @@ export function showingSkips(command: readonly string[]): readonly string[] {
   if (isVerbose) return command;
   // prove refuses `-v` beside a flag that makes it quiet.
   if (name === 'prove') return [...command.slice(0, at + 1), '-v', ...args.flatMap(withoutQuiet)];
-  const verb = args[0] === '-C' ? 2 : 0;
-  if (name !== 'go' || args[verb] !== 'test') return command;
-  // Go takes `-C` only as the first flag.
-  const folderWords = args[verb + 1] === '-C' ? 2 : Number(args[verb + 1]?.startsWith('-C=') === true);
-  return command.toSpliced(at + verb + folderWords + 2, 0, '-v');
+  return withGoTestFlags(command, at, ['-v']) ?? command;
+}
+
+/** Nothing unless a `go test` starts at `at`. */
+export function withGoTestFlags(
+  command: readonly string[],
+  at: number,
+  flags: readonly string[],
+): string[] | undefined {
+  // Go takes `-C` only as the first flag, before `test` or after it.
+  const pastFolder = (index: number): number =>
+    index + (command[index] === '-C' ? 2 : Number(command[index]?.startsWith('-C=') === true));
+  const verb = pastFolder(at + 1);
+  const isGoTest = programName(command[at] ?? '') === 'go' && command[verb] === 'test';
+  return isGoTest ? command.toSpliced(pastFolder(verb + 1), 0, ...flags) : undefined;
 }
 
 /** Whether the command is one that starts runners out of sight, and not a runner itself. */

@@ -2,6 +2,7 @@ import { commandLine } from '../../run/command-line';
 import { scriptEndOf, type PackageScripts } from '../../run/package-scripts';
 import { programName } from '../../run/test-commands';
 import type { Classification } from '../../test-log/classification';
+import { withGoTestFlags } from '../../test-log/commands';
 import { escapeRegExp } from '../../text/matches';
 import type { NamingCommand } from '../ask-for-names';
 import { NamedTests } from '../named-tests';
@@ -14,6 +15,7 @@ export interface Selection {
 }
 
 const MOST_SELECTED = 200;
+const OWN_FILTER = /^(?:-[tgf]|--(?:testNamePattern|f?grep))(?:=|$)/;
 
 /** These tests as the run's log names them, or nothing unless all are there. The table adds `[…]` to tell rows apart. */
 export function selectionOf({ runner, tests }: Classification, wanted: readonly string[]): Selection | undefined {
@@ -37,7 +39,6 @@ export function selectTests(
   const arePlain = names.every((name) => /^\w+$/.test(name));
   const anyOf = (words: readonly string[]): string => [...new Set(words)].map(escapeRegExp).join('|');
   const at = command.findIndex((word) => programName(word) === runner);
-  const isSubcommand = at >= 0 && command[at + 1] === 'test';
   switch (runner) {
     case 'pytest':
       // As a variable it reaches a pytest that a script starts, and the user's own -k wins over it.
@@ -47,10 +48,11 @@ export function selectTests(
       return { command: [...command, ...names.flatMap((name) => ['-k', name])] };
     case 'go': {
       const tests = ids.map((id) => id.slice(id.indexOf('::') + 2).split('/')[0] ?? '');
-      return isSubcommand ? { command: command.toSpliced(at + 2, 0, `-run=^(${anyOf(tests)})$`) } : undefined;
+      const selecting = withGoTestFlags(command, at, [`-run=^(${anyOf(tests)})$`]);
+      return selecting && { command: selecting };
     }
     case 'cargo':
-      if (!isSubcommand || !arePlain) return undefined;
+      if (at < 0 || command[at + 1] !== 'test' || !arePlain) return undefined;
       return { command: [...command, ...(command.includes('--') ? [] : ['--']), ...names] };
     case 'node': {
       // A test inside another runs only if the outer one does.
@@ -64,7 +66,11 @@ export function selectTests(
       const titles = anyOf(ids.map((id) => id.split(/ [>›] /).at(-1) ?? id));
       const flag = `${runner === 'mocha' ? '--grep' : '--testNamePattern'}=${titles}`;
       const end = at >= 0 ? { words: command, command } : scriptEndOf(command, scripts);
-      return end?.words.some((word) => programName(word) === runner) ? { command: [...end.command, flag] } : undefined;
+      // These runners refuse a second filter.
+      const isFiltered = [...command, ...(end?.words ?? [])].some((word) => OWN_FILTER.test(word));
+      return !isFiltered && end?.words.some((word) => programName(word) === runner)
+        ? { command: [...end.command, flag] }
+        : undefined;
     }
     default:
       return undefined;
