@@ -4,6 +4,7 @@ import { beforeEach, expect, test } from 'vitest';
 import { gateproof } from '../support/cli';
 import { collector, PATIENCE, SNAPSHOT } from '../support/fleet';
 import { writeFiles } from '../support/folders';
+import { startApi } from '../support/services';
 import { need } from '../support/tools';
 import { sharedEditor } from './support/editor';
 
@@ -64,6 +65,28 @@ test("a suite that cannot be judged is edited from the card, and then rests on i
   await editor.lens('stale: the suite changed').waitFor();
 });
 
+test("a collector's constant is named from its card, and its typed suite reruns with a real service", async (context) => {
+  const editor = await editorFor(context);
+  const api = await startApi();
+  writeFiles(editor.folder, {
+    'other.sh': collector().replaceAll('SNAPSHOT_PATH', 'TARGET'),
+    'post.sh': `curl -sS -o /dev/null -X POST ${api.url}/items\n${GREEN}`,
+  });
+  await editor.open('other.sh');
+  await editor.command('Gateproof: Probe This Collector');
+  await editor.panel.getByRole('button', { name: 'Name the Constant' }).click();
+  await editor.answer('The variable', 'TARGET');
+  await editor.lens('✓ admitted').waitFor();
+
+  await editor.command('Gateproof: Run Gate');
+  await editor.answer('runs its tests', 'sh post.sh');
+  await editor.panel.getByRole('button', { name: `Really Connect to ${api.service}` }).click();
+  expect(api.log).toEqual([]);
+  await editor.dialog.getByRole('button', { name: 'Connect for Real' }).click();
+  await editor.lens('✓ gate passed').waitFor();
+  expect(api.log).toEqual(['POST /items']);
+});
+
 test('an edit keeps the other leak on its line, and a broken project file is named', async (context) => {
   const editor = await editorFor(context);
   await editor.open('tidy.sh');
@@ -102,4 +125,13 @@ test('after a reload, a command with a secret keeps its buttons, and asks for th
   await editor.answer('holds a secret');
   await card.getByText('nothing changed').first().waitFor();
   expect(await editor.panel.getByRole('row', { name: /sync\.sh/ }).count()).toBe(1);
+
+  // An armed command that is made from the card's text never runs with the placeholder.
+  await card.getByRole('button', { name: 'Name the Armed Run' }).click();
+  await editor.answer('The armed command', "API_TOKEN='[$API_TOKEN]' sh -c 'echo ${#API_TOKEN} > length'");
+  await editor.page.locator('.quick-input-widget').filter({ hasText: 'The armed command holds a secret' }).waitFor();
+  await editor.page.keyboard.insertText(SECRET);
+  await editor.answer('holds a secret');
+  await card.getByRole('treeitem', { name: /length/ }).click();
+  await card.getByText(`+${SECRET.length}`).waitFor();
 });

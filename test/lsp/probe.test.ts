@@ -228,6 +228,8 @@ describe('a suite that writes the live file', () => {
       /^✗ gate failed: the suite writes to live data · newest run undecided: the log/,
     );
     await server.diagnostics('suite.sh', (all) => all.length === 0);
+    const [verdict] = await server.diagnostics(NAME, (all) => all.some(({ message }) => message.includes('earlier')));
+    expect(verdict.message).not.toContain('No causing line');
     const [{ result }] = (await server.request('gateproof/evidence', {})).collectors;
     expect(result.runs.at(-1)).toMatchObject({ outcome: 'undecided', stdoutTail: 'nothing to say\n' });
     expect(result.runs.at(-1).cause).toBeUndefined();

@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { COMMANDS } from '../../../server/src/protocol/names';
 import type { Offer, SubjectView } from '../../../server/src/protocol/panel';
 import type { Amendment, CollectorChanges, RehearsalChoice } from '../../../server/src/protocol/requests';
+import { parseCommandLine } from '../command-line';
 import { parseChangeAddress, parseOfferAddress } from '../panel/panel-messages';
 import { ask, askCommand, askWords, confirm, type Question } from '../prompts';
 import { agreesToRealSuite, collectorJobs, type Grants } from '../runs/collector-jobs';
@@ -44,9 +46,9 @@ export async function takeOffer(services: Services, argument: unknown): Promise<
     case 'allow':
       return amend(services, subject, { allow: await askGlobs(subject, action.globs) });
     case 'setting':
-      // A suite that the project file does not name is asked for at each run.
+      // A suite that the project file does not name is asked for by the run.
       if (action.name === 'suite' && subject.kind === 'collector' && !subject.hasSuite)
-        return rerun(services, subject, {});
+        return rerun(services, subject, { suite: undefined });
       return amend(services, subject, { settings: await askSetting(action.name, offer) });
     case 'arm':
     case 'edit':
@@ -88,7 +90,9 @@ async function rerun(services: Services, subject: SubjectView, extras: Extras): 
   if (subject.kind === 'rehearsal')
     return startAndShow(services, [await chosenJob(services, { key, ...extras }, name, subject.cwd)]);
   const kind = subject.gate || subject.evidence?.suiteSkipped ? 'gate' : 'probe';
-  await startAndShow(services, collectorJobs(services, kind, [key], extras));
+  const typed = parseCommandLine(services.answers.get('suite', key) ?? '').words;
+  const suite = isDeepStrictEqual(typed, subject.gate?.suite) ? typed : undefined;
+  await startAndShow(services, collectorJobs(services, kind, [key], { suite, ...extras }));
 }
 
 async function editCommands(services: Services, subject: SubjectView, { title, action, line }: Offer): Promise<void> {

@@ -72,7 +72,7 @@ export function collectorResult(
       ...(gated?.gate.files ?? []),
     ],
     facts: [
-      ['Ran', MODES[mode]],
+      ...(evidence.legs.length > 0 ? [['Ran', MODES[mode]] as const] : []),
       ...(gated?.gate.runs.some(({ isolated }) => !isolated) ? [['Suite', 'ran without a sandbox'] as const] : []),
       ...(gated && gated !== evidence ? [['Gate', 'ran before this probe'] as const] : []),
       ...(interpreter ? [['Interpreter', `\`${program}\` (from ${SOURCES[interpreter.source]})`] as const] : []),

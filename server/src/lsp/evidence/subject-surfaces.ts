@@ -75,10 +75,10 @@ export class SubjectSurfaces {
   /** A failure stands at the top of the file, since the switch or the destination did not cause it. */
   async diagnostics(document: TextDocument): Promise<Diagnostic[]> {
     return (await this.placed(document, hasNoLine)).map(({ subject, range }) => {
-      const { status, projectFile } = subject;
+      const { status, projectFile, result } = subject;
       if (status.outcome !== 'failed') return statusDiagnostic(status, range);
-      const lacksLine =
-        DEEDS.includes(status.reason ?? '') && status.stale.length === 0 && blamesOf(subject).length === 0;
+      const isOfEarlierRun = !result?.runs.some(({ outcome }) => outcome === 'failed');
+      const lacksLine = DEEDS.includes(status.reason ?? '') && status.stale.length === 0 && !isOfEarlierRun;
       const place = homeOf(subject) === projectFile ? range : TOP;
       return statusDiagnostic(status, place, lacksLine ? `${status.summary} ${NO_LINE}` : status.summary);
     });

@@ -84,6 +84,7 @@ export function subjectHover(subject: SubjectView, name: NamePath, links: readon
 }
 
 function collectorMode({ evidence, gate }: CollectorView): string {
+  if (evidence?.legs.length === 0) return 'not run';
   const isReal = evidence?.mode === 'sentinel' || gate?.runs.some(({ isolated }) => !isolated);
   return isReal ? 'without a sandbox' : 'in the sandbox';
 }

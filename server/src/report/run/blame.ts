@@ -6,7 +6,7 @@ import { changesPhrase } from '../../engine/run/change-text';
 import { commandLine } from '../../engine/run/command-line';
 import type { Cause, Change, FileState } from '../../engine/run/effects';
 import { actionPhrase } from '../../engine/run/outside';
-import { markdownBlock, markdownCode, markdownText } from '../../engine/text/markdown';
+import { markdownBlock, markdownCode, markdownMessage, markdownText } from '../../engine/text/markdown';
 import { plural, shortDigest, shorten } from '../../engine/text/printable';
 import { statusLine, type NamePath } from '../evidence/inline';
 import { outsideMarkdown } from './outside';
@@ -49,7 +49,7 @@ export function blameMessage(blame: Blame, { key, name, status }: SubjectView, s
 /** Markdown. `links` go on the first line, as long hovers scroll. */
 export function blameHover(
   blame: Blame,
-  { status }: SubjectView,
+  { status, result }: SubjectView,
   name: NamePath,
   links: string[],
   linkTo: LinkTo,
@@ -65,6 +65,7 @@ export function blameHover(
   const where = isReal ? 'this was held back, and other traffic was real' : 'in the sandbox, so nothing really changed';
   return [
     [`**${statusLine(status)}** · ${where}`, ...links].join(' · '),
+    result?.advice && `**What to do.** ${markdownMessage(result.advice)}`,
     ...described,
     changes.length > MOST_SHOWN && `And ${plural(changes.length - MOST_SHOWN, 'more change')}.`,
     outsideMarkdown({ calls: held.calls.map(withoutLine), requests: held.requests.map(withoutLine) }),
