@@ -47,6 +47,7 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
     mode: 'sandbox',
     sentinelConsent: false,
     folders: [realCwd],
+    firstRun: plan.runs[0],
     signal,
   };
 

@@ -7,7 +7,7 @@ import { givenDescriptors } from '../process/descriptors';
 import { findProgram } from '../process/programs';
 import { LONGEST_TIMER_MS, Tail, TIMED_OUT } from '../process/run-process';
 import { isLostInShell, SHELL_LINE_PRELUDE, shellLine } from '../process/shell-line';
-import { SandboxNetwork } from '../services/sandbox-network';
+import { SandboxNetwork, type ServiceUse } from '../services/sandbox-network';
 import type { Differences } from './changes/differences';
 import { Writes } from './changes/writes';
 import { FaultFinder, WITHOUT_STRACE } from './faults';
@@ -37,13 +37,18 @@ export class BubblewrapRunner {
     givenDescriptors();
   }
 
-  async run(command: SandboxCommand, differences: Differences): Promise<Outcome> {
+  /** The next sandbox shows the files that this run's services need. */
+  async applyServices(use: ServiceUse): Promise<void> {
     const { sessions } = this;
-    this.finder.expect(command);
-    this.applyTracing();
-    const serviceMounts = await this.network.mountsFor(command);
+    const serviceMounts = await this.network.mountsFor(use);
     if (serviceMounts.join() !== (sessions.setting.serviceMounts ?? []).join()) sessions.isAsNew = false;
     sessions.setting = { ...sessions.setting, serviceMounts };
+  }
+
+  async run(command: SandboxCommand, differences: Differences): Promise<Outcome> {
+    this.finder.expect(command);
+    this.applyTracing();
+    await this.applyServices(command);
     try {
       return await this.runIn(await this.sessions.start(command.network), command, differences);
     } catch (error) {

@@ -48,6 +48,8 @@ export async function openBubblewrap(request: SandboxRequest, means: Means): Pro
     signal,
   });
   const runner = new BubblewrapRunner(sessions, shared);
+  const { firstRun } = request;
+  if (firstRun?.services) await runner.applyServices({ ...firstRun, env: { ...process.env, ...firstRun.env } });
   await sessions.start();
 
   const viewOf = (file: string): string | undefined => sessions.current?.layers?.viewOf(file);

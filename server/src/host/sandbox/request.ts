@@ -22,6 +22,8 @@ export interface SandboxRequest {
   readonly unlisted?: readonly string[];
   /** The commands may write several GB, so their writes are kept on a disk and not in memory. */
   readonly builds?: boolean;
+  /** With its services known beforehand, the sandbox need not start a second time. `env` adds to our own. */
+  readonly firstRun?: Pick<SandboxCommand, 'cwd' | 'env' | 'services'>;
   readonly writeTrace?: WriteTrace;
   readonly writeLimitBytes?: number;
   readonly signal?: AbortSignal;
