@@ -50,6 +50,7 @@ export function runTraced(
     const request: SandboxRequest = {
       ...original,
       mode: 'sandbox',
+      firstRun: traced,
       shared: [...(original.shared ?? []), folder],
       // The trace tells what it changed, which spares a second comparing.
       unlisted: ['/'],
@@ -61,10 +62,10 @@ export function runTraced(
         mask,
         signal: original.signal,
         onRepeat: () => ([trace, held] = [new Trace(run.cwd, realPath), []]),
-        onHeld: async (write, port, process) => {
+        onHeld: async (write, sender) => {
           // The clock counts whole milliseconds, so the answer waits until nothing that follows it can seem earlier.
           const atMs = Date.now() + 1;
-          held.push({ ...mask.all(write), port, process, atMs });
+          held.push({ ...mask.all(write), ...sender, atMs });
           tracers.ask();
           while (Date.now() <= atMs) await setTimeout(1);
         },

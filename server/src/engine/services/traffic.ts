@@ -16,8 +16,8 @@ export interface HeldWrite {
 /** What a protocol tells about one connection to one service. */
 export interface ConnectionLog {
   sent(): void;
-  /** The sender must wait for its answer until this resolves. */
-  held(request: Described): Promise<HeldWrite>;
+  /** The sender must wait for its answer until this resolves. `sent` is how the write's bytes began. */
+  held(request: Described, sent: Buffer): Promise<HeldWrite>;
   blocked(request: Described, effect: 'reads' | 'unknown'): void;
   /** `what` follows the service's name in a sentence. `recovered` with the same `key` takes it back. */
   failed(what: string, key?: string): void;

@@ -1,3 +1,4 @@
+import type { Sender } from '../../engine/run/causes/acts';
 import type { Call, Change, SandboxFault, ServiceRequest } from '../../engine/run/effects';
 import type { IsOnlyLock } from '../../engine/run/harmless';
 import type { ServiceAccess } from '../../engine/run/plan';
@@ -33,12 +34,7 @@ export interface SandboxCommand extends Pick<ProcessRequest, FromProcess> {
   readonly watched?: readonly string[];
 }
 
-/** `clientPort` is the sender's own TCP port. `clientProcess` is its id inside the sandbox, where that can be told. */
-export type OnHeld = (
-  request: Pick<ServiceRequest, 'service' | 'summary'>,
-  clientPort: number | undefined,
-  clientProcess: number | undefined,
-) => void | Promise<void>;
+export type OnHeld = (request: Pick<ServiceRequest, 'service' | 'summary'>, sender: Sender) => void | Promise<void>;
 
 export interface SandboxResult extends ProcessResult, FileEffects {
   /** False when the sandbox did not come up. The command never ran then, and `stderrTail` says why. */

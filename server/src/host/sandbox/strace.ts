@@ -199,16 +199,23 @@ export function stringsIn(args: string, ifCut = (start: string): string => start
   return [...args.matchAll(STRING)].map(([, text = '', cut]) => (cut ? ifCut(unescape(text)) : unescape(text)));
 }
 
+/** All quoted arguments in a row, as Latin-1. */
+export function bytesIn(args: string): string {
+  return [...args.matchAll(STRING)].map(([, text = '']) => bytesOf(text)).join('');
+}
+
 /** Such as `df`. */
 export function programOf({ command }: Pick<SystemCall, 'command'>): string {
   return path.basename(command[0] ?? '');
 }
 
 export function unescape(text: string): string {
-  if (!text.includes('\\')) return text;
+  return text.includes('\\') ? readablePath(bytesOf(text) as RawPath) : text;
+}
+
+function bytesOf(text: string): string {
   const letters: Readonly<Record<string, string>> = { n: '\n', t: '\t', r: '\r', v: '\v', f: '\f' };
-  const bytes = text.replace(/\\(?:([0-7]{1,3})|(.))/g, (_, octal: string | undefined, letter: string) =>
+  return text.replace(/\\(?:([0-7]{1,3})|(.))/g, (_, octal: string | undefined, letter: string) =>
     octal ? String.fromCharCode(parseInt(octal, 8)) : (letters[letter] ?? letter),
   );
-  return readablePath(bytes as RawPath);
 }

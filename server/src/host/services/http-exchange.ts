@@ -44,7 +44,7 @@ export async function decide(head: Head, body: Readable | undefined, target: Tar
   for (const secret of credentialsIn(request)) log.secret(secret);
   const effect = await effectOf(request, postGlobs);
   if (effect === 'changes') {
-    await log.held(describe(request));
+    await log.held(describe(request), Buffer.from(`${request.method} ${request.target} `, 'latin1'));
     const { type, text } = madeUpAnswer(request);
     return { status: 200, text, headers: { 'content-type': type, gateproof: 'held; this answer is made up' } };
   }

@@ -29,6 +29,9 @@ export interface Arrival {
 /** Once the command has ended, this long is left for what it sent last. */
 const LAST_WORDS_MS = 3000;
 
+/** Strace shows the first 400 bytes of a call. */
+const TELLING_BYTES = 300;
+
 /** Takes the connections of one run, and keeps the record of them. */
 export class Reception {
   private readonly protocols: Protocols;
@@ -135,9 +138,12 @@ export class Reception {
         maker();
         traffic.countSent(service, permission === 'connect' ? 'connections' : 'reads');
       },
-      held: async (request) => {
+      held: async (request, sent) => {
         const write = traffic.add({ service, ...request, effect: 'changes', ...programOf(maker()) });
-        await setting.onHeld?.({ service, summary: request.summary }, port, maker()?.processId);
+        await setting.onHeld?.(
+          { service, summary: request.summary },
+          { port, process: maker()?.processId, bytes: sent.toString('latin1', 0, TELLING_BYTES) },
+        );
         return write;
       },
       blocked: (request, effect) => void traffic.add({ service, ...request, effect, ...programOf(maker()) }),

@@ -10,7 +10,8 @@ interface Origin {
   readonly isShared: boolean;
 }
 
-const SERVES_ONE_CALLER = /^(?:PROMISE|TickObject|Microtask|Immediate|Timeout)$/;
+/** Not an Immediate, in which a client sends all that several lines gave it. */
+const SERVES_ONE_CALLER = /^(?:PROMISE|TickObject|Microtask|Timeout)$/;
 
 /** A client sends long after the line that called it has returned, so that line is handed on from step to step. */
 export function markSends(): void {

@@ -7,6 +7,7 @@ import {
   type TraceEvent,
 } from '../../engine/run/causes/events';
 import {
+  bytesIn,
   namesOf,
   openedPath,
   OPENING_CALLS,
@@ -98,7 +99,10 @@ export class EventReader implements FirstListener {
     if (name === 'execve') return succeeded ? { kind: 'exec', thread, words: this.commandIn(args) } : undefined;
     if (name.endsWith('chdir')) return succeeded ? { kind: 'chdir', thread, name: namesOf(call)[0] ?? '' } : undefined;
     const [, descriptor, port] = (WRITES.includes(name) && SOCKET.exec(args)) || [];
-    if (descriptor) return { kind: 'send', thread, descriptor, port: port ? Number(port) : undefined, atMs };
+    if (descriptor) {
+      const bytes = bytesIn(args.slice(args.indexOf(']>')));
+      return { kind: 'send', thread, descriptor, port: port ? Number(port) : undefined, bytes, atMs };
+    }
     const uses = usesOf(call);
     return uses && { kind: 'file', thread, uses: succeeded ? uses : [] };
   }

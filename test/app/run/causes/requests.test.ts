@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startGateproof } from '../../../support/cli';
 import { shellCollector, site } from '../../../support/collector-site';
 import { ROOT, scratch } from '../../../support/folders';
-import { OFFLINE, rehearse, startApi, startPostgres } from '../../../support/services';
+import { OFFLINE, rehearse, startApi, startPostgres, startRedis } from '../../../support/services';
 import { need } from '../../../support/tools';
 
 // Each held write names a number, and must get the line with that number.
@@ -46,6 +46,18 @@ with psycopg.connect() as db:
 })(new Pool());`,
 };
 
+const IN_REDIS = {
+  'a.sh': `redis-cli $AT get a\nredis-cli $AT del k2\nredis-cli $AT del k3 &\necho 'del k4' | redis-cli $AT\nwait`,
+  // It sends on without waiting, as ioredis does.
+  'a.cjs': `const [flag, place] = process.env.AT.split(' '), command = (...words) => '*' + words.length + words.map((word) => '\\r\\n$' + word.length + '\\r\\n' + word).join('') + '\\r\\n';
+const redis = require('net').connect(flag === '-p' ? Number(place) : place, () => {
+  redis.write(command('AUTH', process.env.REDISCLI_AUTH));
+  redis.write(command('DEL', 'k4'));
+  redis.write(command('DEL', 'k5'));
+  redis.write(command('QUIT'));
+}).resume();`,
+};
+
 const programFor = (context, name: string) =>
   name.endsWith('.py') ? need(context, 'clients') : name.endsWith('.sh') ? 'bash' : 'node';
 
@@ -68,14 +80,41 @@ test.for([
   expect(api.log.filter((line) => !line.startsWith('GET'))).toEqual([]);
 });
 
+test('a held request to a socket has its line, though two programs send at once', async (context) => {
+  need(context, 'bubblewrap');
+  const socket = path.join(scratch(), 'api.sock');
+  const api = await startApi({ socket });
+  const env = { API: `--unix-socket ${socket} http://api`, HOME: scratch() };
+  expectOwnLines(await rehearse(['--read', socket, '--', 'bash', 'a.sh'], { files: ON_THE_WEB, env }), 2);
+  expect(new Set(api.log)).toEqual(new Set(['GET /items']));
+});
+
+test.for(['a port', 'a socket'])('a held Redis command has its line, at %s', async (way, context) => {
+  need(context, 'bubblewrap');
+  const server = await startRedis(need(context, 'redis-server'));
+  onTestFinished(server.stop);
+  const [service, AT] =
+    way === 'a port' ? [server.service, `-p ${server.port}`] : [server.socket, `-s ${server.socket}`];
+  const env = { AT, REDISCLI_AUTH: server.password, HOME: scratch() };
+  for (const name of Object.keys(IN_REDIS)) {
+    const rehearsal = await rehearse(['--read', service, '--', programFor(context, name), name], {
+      files: IN_REDIS,
+      env,
+    });
+    expectOwnLines(rehearsal, name === 'a.sh' ? 3 : 2);
+  }
+  expect(server.changes()).toBe(0);
+});
+
 test('a held statement has its line', async (context) => {
   need(context, 'bubblewrap');
   const server = await startPostgres(need(context, 'initdb'));
   onTestFinished(server.stop);
   server.sql('create table t (a int)');
   for (const name of Object.keys(IN_A_DATABASE)) {
-    const args = ['--read', server.service, '--', programFor(context, name), name];
-    const rehearsal = await rehearse(args, { files: IN_A_DATABASE, env: { ...server.env, HOME: scratch() } });
+    const PGHOST = name === 'a.py' ? server.folder : server.env.PGHOST;
+    const args = ['--read', server.service, '--read', server.folder, '--', programFor(context, name), name];
+    const rehearsal = await rehearse(args, { files: IN_A_DATABASE, env: { ...server.env, PGHOST, HOME: scratch() } });
     expectOwnLines(rehearsal, name === 'a.sh' ? 1 : 2);
   }
 });

@@ -2,16 +2,24 @@ import { basename, dirname } from 'node:path/posix';
 import type { Call, Change, ServiceRequest } from '../effects';
 import type { FileAction } from './events';
 import { pairUp } from './pairing';
-import type { Act, Trace } from './trace';
+import type { Act, Send, Trace } from './trace';
 
 // Finds, for each thing that the refused run did, the act of the traced run that did the same.
 
 export type TracedChange = Pick<Change, 'path' | 'kind' | 'from' | 'after' | 'cause' | 'program'>;
 
-/** A write that the traced run tried to send, and when it arrived. */
-export interface HeldWrite extends Pick<ServiceRequest, 'service' | 'summary'> {
+/** What tells the call that sent a write from all others. */
+export interface Sender {
+  /** Its own TCP port. */
   readonly port: number | undefined;
+  /** Its id inside the sandbox. That of the latest to connect, so a guess. */
   readonly process: number | undefined;
+  /** The first bytes of the write, as Latin-1. They are never stored. */
+  readonly bytes: string;
+}
+
+/** A write that the traced run tried to send, and when it arrived. */
+export interface HeldWrite extends Pick<ServiceRequest, 'service' | 'summary'>, Sender {
   readonly atMs: number;
 }
 
@@ -72,12 +80,15 @@ export function actsOfRequests(
 ): Acts<ServiceRequest> {
   const writes = requests.filter(({ outcome }) => outcome === 'held' || outcome === 'rolled-back');
   const twins = pairUp(writes, held, ({ service, summary }) => `${service} ${summary}`);
-  const sendOf = ({ port, process, atMs }: HeldWrite): Act | undefined =>
-    sends.findLast(
-      (send) =>
-        send.atMs <= atMs &&
-        (send.port === undefined ? (process ?? send.process) === send.process : send.port === port),
+  const sendOf = ({ port, process, bytes, atMs }: HeldWrite): Act | undefined => {
+    const isOwn = (send: Send): boolean =>
+      send.port === undefined ? (process ?? send.process) === send.process : send.port === port;
+    // A client may send on before it has an answer. Under TLS, or far into a long call, only the time tells.
+    return (
+      sends.findLast((send) => send.atMs <= atMs && send.port === port && send.bytes.includes(bytes)) ??
+      sends.findLast((send) => send.atMs <= atMs && isOwn(send))
     );
+  };
   return new Map([...twins].map(([request, write]) => [request, sendOf(write)]));
 }
 

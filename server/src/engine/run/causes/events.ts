@@ -37,7 +37,13 @@ export type TraceEvent = { readonly thread: number } & (
   | { readonly kind: 'chdir'; readonly name: string }
   /** A call that failed has no uses. */
   | { readonly kind: 'file'; readonly uses: readonly FileUse[] }
-  | { readonly kind: 'send'; readonly descriptor: string; readonly port: number | undefined; readonly atMs: number }
+  | {
+      readonly kind: 'send';
+      readonly descriptor: string;
+      readonly port: number | undefined;
+      readonly bytes: string;
+      readonly atMs: number;
+    }
 );
 
 type MarkScope = (typeof MARK_SCOPES)[number];

@@ -17,6 +17,8 @@ export interface Act {
 
 export interface Send extends Act {
   readonly port: number | undefined;
+  /** The start of what was sent, as Latin-1. */
+  readonly bytes: string;
   readonly atMs: number;
 }
 
@@ -103,7 +105,7 @@ export class Trace {
       case 'send': {
         const marked = thread.next !== undefined;
         const act = this.act(thread, takeMark(thread) ?? owner.marks.get(event.descriptor));
-        const send = { ...act, port: event.port, atMs: event.atMs };
+        const send = { ...act, port: event.port, bytes: event.bytes, atMs: event.atMs };
         if (!marked) thread.unexplained.push(send);
         return void this.sends.push(send);
       }

@@ -67,7 +67,7 @@ export class HeldWrites {
       return undefined;
     }
     this.hasHeld = true;
-    return Object.assign(await log.held(described), { isRolledBack: !risk.lasts });
+    return Object.assign(await log.held(described, bind ?? Buffer.from(statement.text)), { isRolledBack: !risk.lasts });
   }
 
   /** Whether the server might refuse it, since it has not seen a held change to its tables. */

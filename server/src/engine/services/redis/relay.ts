@@ -155,7 +155,7 @@ export class RedisRelay implements Relay<Words, ReplyPart> {
   }
 
   private async hold(words: Words): Promise<HeldWrite> {
-    return Object.assign(await this.ends.log.held(describe(words)), { isRolledBack: true });
+    return Object.assign(await this.ends.log.held(describe(words), encodeCommand(words)), { isRolledBack: true });
   }
 
   private commit(write: HeldWrite, name: string): Buffer {
