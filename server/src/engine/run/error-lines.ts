@@ -18,7 +18,7 @@ const CANNOT_START = [
   // Only this frame tells a program that Python cannot start from any other missing file.
   /subprocess\.py", line \d{1,9}, in _execute_child|^Error: spawn(?:Sync)? \S{1,200} ENOENT/,
   /^(?:ModuleNotFound|Import|Syntax|Indentation|Tab)Error\b|\((?:Load|Syntax)Error\)\r?$/,
-  /^\S{0,200}python[\d.]*: (?:No module named |can't open file )|^Error(?: \[\w+\])?: Cannot find (?:module|package) /,
+  /^\S{0,200}python[\d.]*: (?:No module named |can't open file |Error while finding module )|^Error(?: \[\w+\])?: Cannot find (?:module|package) /,
   /^Can't locate \S{1,200} in @INC|^Can't open perl script|error while loading shared libraries/,
   /: [Ss]yntax error(?: near|:| at)|: unexpected EOF while looking for|^syntax error at /,
 ];
@@ -34,6 +34,11 @@ const MISUSED = [
 export const USAGE = /^usage: +(?!\d)(\S+).*/im;
 export const REJECTED =
   /^.*\b(?:unrecogni[sz]ed|unknown|invalid|illegal|missing|bad) (?:option|argument|flag|operand)\b.*|^flag provided but not defined.*/im;
+
+const POINTS_TO_HELP = /\b(?:try|see|run|use)\b.{1,80}(?:--help|\shelp['"`]|\s-h\b)/i;
+const BAD_SYNTAX = /\bsyntax error|^sed: -e expression|^\w?awk: (?:cmd\. )?line\b/i;
+/** A step that is given an empty list has nothing to do. */
+export const GIVEN_NOTHING = /: missing (?:\w+ )*operand|^sed: no input files|^\s*kill \[options\]/m;
 
 /** A refusal has words of its own. These are the system's, and may be what stopped the run in place of a guard. */
 const CANNOT_WRITE = [
@@ -62,7 +67,10 @@ export function printedErrors(run: Run): LinePatterns {
 
 /** What a step says as it dies before its work. */
 export function stepErrors(run: Run): RegExp[] {
-  return unexpected(run.mayRefuse ? CANNOT_START : [...CANNOT_START, ...MISUSED, USAGE, REJECTED], run);
+  return unexpected(
+    run.mayRefuse ? CANNOT_START : [...CANNOT_START, ...MISUSED, USAGE, REJECTED, POINTS_TO_HELP, BAD_SYNTAX],
+    run,
+  );
 }
 
 /** A pipeline may quote the log in any form, so the whole kind of error is passed over for that one run. */

@@ -42,10 +42,11 @@ const HIDES_ALL_ERRORS = /^\s*(?:exec|\}|\)|done|fi)\s[^\n]*(?:2>|&>)/m;
 const STOPS_AT_ERRORS = /^\s*set\s+-\w*e|errexit|^#!.* -\w*e/m;
 const GOES_ON = /\|\|\s*(?:true|:)(?![\w-])/g;
 const CONDITION = /^\s*(?:if|elif|while|until|!)\s/;
-const LOOKS_IT_UP = /\b(?:command -v|which|type|hash|function)\s/;
+const LOOKS_IT_UP = /(?<![\w-])(?:command -v|which|type|hash|function)\s/;
 const ASKS_ITS_VERSION = /^["']?[\s,["']*(?:--?version|-[vV]|--help|version)(?:["'\]\s]*(?:$|[),;|]|\d?&?>))/;
 /** A statement that starts a program and drops the result. */
 const DROPPED_CALL = /^\s*(?:require\(\S+\)\.|\w+\.)?(system|spawnSync|run|call)\s*\((?!.*(?:check=True|\bor\b|==))/;
+const ANY_CALL = /\b(?:system|spawn\w*|exec\w*|run|call|[Pp]open|check_\w+|get\w*output)\s*\(/;
 const COMMAND_START = String.raw`(?:^|[;|{]|&&|\$\(|\b(?:if|then|do|else)\s)\s*(?:\w+=\S*\s+)*`;
 const RUNS_ANOTHER = String.raw`(?:(?:eval|sudo|env|nice|nohup|timeout \S+|python[\d.]*|node|perl|ruby|(?:ba)?sh)\s+(?:-\S+\s+)*)*`;
 const BEFORE_COMMAND = new RegExp(`${COMMAND_START}${RUNS_ANOTHER}"?(?:[^\\s=]*/)?$`);
@@ -84,6 +85,11 @@ export class StepCallers {
     return likeliest(this.callsOf(step), step).some((call) => this.drops(call, step, 0));
   }
 
+  /** The programs that calls such as `system("NAME")` spell out. */
+  get calledPrograms(): string[] {
+    return this.lines.flatMap(({ text }) => /\bsystem\(\s*["']([\w.-]+)[\s"']/.exec(text)?.[1] ?? []);
+  }
+
   /** Dash starts no process for a program that it cannot find. So these tell whether one may have gone unseen. */
   mayIgnoreMissing(isMissing: (name: string) => boolean): boolean {
     const functions = new Set(this.lines.map(({ within }) => within));
@@ -98,24 +104,31 @@ export class StepCallers {
     const isThere = ({ script, first, last }: Line): boolean =>
       at !== undefined && script.name === basename(at.script) && first <= at.line && at.line <= last;
     const there = this.lines.filter(isThere);
-    const exact = [callsByName(there, name), callsByVariable(there)].find((calls) => calls.length > 0);
+    const mentions = callsByName(there, name);
+    const commands = mentions.filter(({ before }) => BEFORE_COMMAND.test(before));
+    const exact = [commands, callsByVariable(there), mentions].find((calls) => calls.length > 0);
     if (exact) return exact;
     const fits = ({ after }: Call): boolean => !args || optionsIn(after).every((option) => isGiven(option, args));
     const named = callsByName(this.lines, name).filter((call) => startsIt(call) && fits(call));
-    // Libraries try optional programs in that way, and no line of the user's stands for those.
-    if (named.length > 0 || isDirect) return named;
-    return callsByVariable(this.lines.filter((line) => this.isQuiet(line))).filter(fits);
+    // With `sh -c STEP`, what counts is the line that started that shell.
+    const isPassedOn = ({ line, after }: Call): boolean => !line.script.name && !line.next && !/[;|]/.test(after);
+    if (!named.every(isPassedOn)) return named.filter((call) => !isPassedOn(call));
+    // Libraries try optional programs without a shell, and no line of the user's stands for those.
+    if (isDirect && callsByName(this.lines, name).length === 0) return [];
+    return [...named, ...callsByVariable(this.lines).filter(fits)].filter(({ line }) => this.isQuiet(line));
   }
 
   private drops({ line, before, after }: Call, step: FailedStep, depth: number): boolean {
-    const isTested = /&&|\|\|/.test(after.replace(GOES_ON, '')) || /\$\?|PIPESTATUS/.test(after + (line.next ?? ''));
+    const [own = '', following = line.next ?? ''] = after.split(/(?<!\\);(?=\s*[^\s)}])/, 2);
+    const isTested = /&&|\|\|/.test(own.replace(GOES_ON, '')) || /\$\?|PIPESTATUS/.test(own + following);
     if (isTested || ASKS_ITS_VERSION.test(after)) return false;
     const call = DROPPED_CALL.exec(line.text)?.[1];
     // Python raises an error for a program that it starts itself, so whoever goes on has handled that.
     if (call) return !step.isDirect || call === 'system' || call === 'spawnSync';
+    if (ANY_CALL.test(before)) return own.includes('||');
     const statement = before.split(/;|\b(?:then|do)\s/).at(-1) ?? '';
     if (CONDITION.test(statement) || LOOKS_IT_UP.test(statement)) return false;
-    if (after.includes('|')) return true;
+    if (own.includes('|')) return true;
 
     // The failure may be the result of a function or a script, which its own caller may test.
     const endsFunction = /;\s*\}/.test(after) || /^\s*\}\s*$/.test(line.next ?? '');
@@ -150,8 +163,8 @@ function callsByVariable(lines: readonly Line[]): Call[] {
 }
 
 /** A name may also stand in a message or an assignment. */
-function startsIt({ line, before, after }: Call): boolean {
-  return BEFORE_COMMAND.test(before) || HIDES_ERRORS.test(after) || DROPPED_CALL.test(line.text);
+function startsIt({ before, after }: Call): boolean {
+  return BEFORE_COMMAND.test(before) || HIDES_ERRORS.test(after) || ANY_CALL.test(before);
 }
 
 /** Those that spell out the most of the step's own words. */
@@ -173,8 +186,8 @@ function isGiven(option: string, args: readonly string[]): boolean {
 function linesOf(script: Script): Line[] {
   const lines: Omit<Line, 'next'>[] = [];
   let [first, within]: [number, string | undefined] = [1, undefined];
-  for (const whole of script.text.split(/(?<!(?:\\|&&|\|)[ \t]*\r?)\n/)) {
-    const [text, last] = [whole.replace(/\\?\r?\n|\r$/g, ' '), first + whole.split('\n').length - 1];
+  for (const whole of script.text.split(/(?<!(?:\\|&&|[|([,])[ \t]*\r?)\n/)) {
+    const [text, last] = [whole.replace(/\\?\r?\n|\r$|\s#\s[^"'\n]*$/g, ' '), first + whole.split('\n').length - 1];
     const [, named, bare] = FUNCTION.exec(text) ?? [];
     within = named ?? bare ?? within;
     if (text.length < LONGEST_LINE && !/^\s*(?:#|\/\/|$)/.test(text)) lines.push({ text, script, first, last, within });

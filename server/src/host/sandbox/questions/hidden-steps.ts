@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { SandboxFault } from '../../../engine/run/effects';
+import { GIVEN_NOTHING } from '../../../engine/run/error-lines';
 import { StepCallers, type FailedStep } from '../../../engine/run/ignored-steps';
 import { inBackticks } from '../../../engine/text/printable';
 import { statIfPresent } from '../../files/paths';
@@ -27,7 +28,7 @@ export function watchHiddenSteps(reader: CallReader, errors: readonly RegExp[]):
   const unstarted = new Map<string, { isByPath: boolean; error: string; process: TracedProcess }>();
   const said = new Map<TracedProcess, string>();
   const failed = new Map<string, TracedProcess>();
-  let missedProgram = false;
+  let [missedProgram, rubyMissedProgram] = [false, false];
 
   reader.on(['execve'], ({ args, error, process, cwd }) => {
     const [file = '', called = ''] = stringsIn(args);
@@ -45,6 +46,8 @@ export function watchHiddenSteps(reader: CallReader, errors: readonly RegExp[]):
   reader.onExit((process) => {
     const { exitCode, command } = process;
     missedProgram ||= exitCode === 127;
+    // Ruby searches PATH itself, and its child then ends without a word.
+    rubyMissedProgram ||= exitCode === 127 && (command.length === 0 || programOf(process) === 'ruby');
     const isAnswer = exitCode === 0 || (exitCode === 1 && ANSWERS_WITH_ONE.test(programOf(process)));
     if (!isAnswer && failed.size < MOST_STEPS) failed.set(command.join('\0'), process);
   });
@@ -55,6 +58,7 @@ export function watchHiddenSteps(reader: CallReader, errors: readonly RegExp[]):
     const maySuspect = mayRepeat && !traces.has(HIDDEN_ERROR);
     const ofDash = maySuspect ? opened.ownScripts().filter(({ isDash }) => isDash) : [];
     if (absent.length + told.length + failed.size + ofDash.length === 0) return [];
+    const isMissing = (name: string): boolean => !started.has(name) && !findProgram(name, '/');
 
     const callers = new StepCallers(opened.ownScripts());
     for (const [name, { isByPath, error, process }] of absent) {
@@ -66,11 +70,14 @@ export function watchHiddenSteps(reader: CallReader, errors: readonly RegExp[]):
       if (callers.ignore(step))
         return unfinished(`Its step \`${step.name}\` did not reach its work: ${inBackticks(line.trim())}.`);
     }
+    const unfound =
+      rubyMissedProgram && callers.calledPrograms.find((name) => isMissing(name) && callers.ignore({ name }));
+    if (unfound) return unfinished(`Its step \`${unfound}\` was not found.`);
     const isSuspected =
       maySuspect &&
       ((missedProgram && callers.mayHideErrors) ||
         [...failed.values()].flatMap(stepOf).some((step) => callers.ignore(step)) ||
-        new StepCallers(ofDash).mayIgnoreMissing((name) => !started.has(name) && !findProgram(name, '/')));
+        new StepCallers(ofDash).mayIgnoreMissing(isMissing));
     return isSuspected ? [{ code: HIDDEN_ERROR, detail: 'A step may have failed with its errors hidden.' }] : [];
   };
 }
@@ -80,7 +87,8 @@ function deathsIn(text: string, process: TracedProcess, errors: readonly RegExp[
   const lines = text.split('\n').filter((line) => errors.some((pattern) => pattern.test(line)));
   return lines.flatMap((line): [string, FailedStep][] => {
     const [, script, number, name] = NOT_FOUND.exec(line) ?? [];
-    if (name === undefined) return process.exitCode ? stepOf(process).map((step) => [line, step]) : [];
+    if (name === undefined)
+      return process.exitCode && !GIVEN_NOTHING.test(text) ? stepOf(process).map((step) => [line, step]) : [];
     const isShell = process.exitCode === 127 || programOf(process).endsWith('sh') || script === process.command[0];
     return isShell ? [[line, { name, ...(script && { at: { script, line: Number(number) } }) }]] : [];
   });
