@@ -53,6 +53,8 @@ const KNOWN = {
   pkill: debian('pkill', 'procps'),
   prove: debian('prove', 'perl'),
   python3: debian('python3'),
+  ruby: debian('ruby'),
+  'ansible-playbook': debian('ansible-playbook', 'ansible-core'),
   rsync: debian('rsync'),
   strace: debian('strace'),
   zsh: debian('zsh'),
