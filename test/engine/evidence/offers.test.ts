@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { PROBE_REASONS, WATCHED_PATH_CHANGED } from '../../../server/src/engine/collector/reasons';
 import { nextSteps, withoutFlags } from '../../../server/src/engine/evidence/offers';
+import { placeholdersIn } from '../../../server/src/engine/evidence/placeholders';
 import { REHEARSAL_REASONS } from '../../../server/src/engine/rehearse/reasons';
 import { RUN_REASONS } from '../../../server/src/engine/test-log/reasons';
 
@@ -19,6 +20,11 @@ test("a run's own advice is kept unless it spells out what a button does", () =>
     nextSteps({ reason: 'control-did-not-write', nextStep, actions: [{ kind: 'arm' }] }, undefined).advice;
   expect(adviceFor("Mend the error in the armed run's output.")).toBe("Mend the error in the armed run's output.");
   expect(adviceFor('Name it with `--armed`.')).toContain('Name the real command');
+});
+
+test("a placeholder is found under any name, and a shell's array is none", () => {
+  const command = ['sh', '-c', 'echo ${list[$i]}', 'T=[$T]', 'db://app:[masked]@host', 'key[$API_KEY]'];
+  expect(placeholdersIn(command)).toEqual(['[$T]', '[masked]', '[$API_KEY]']);
 });
 
 test("the user's own flags stay in what happened", () => {
