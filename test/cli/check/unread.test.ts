@@ -84,3 +84,9 @@ test('the name of a one-line Bats test is not shell', async () => {
 test('a Husky hook is found in a folder, although it has no shebang', () => {
   expect(status('.husky/pre-commit', lines(SAY), '.')).toBe(1);
 });
+
+test('a statement that a template fills in may set any name', async () => {
+  const body = lines('cat > a.conf <<EOF', 'delay=$delay', 'EOF');
+  expect(await reported('a.sh', body)).toEqual(['heredoc/lost-variable:2']);
+  expect(await reported('a.sh', lines('{{ declare_variables }}') + body)).toEqual([]);
+});

@@ -1,6 +1,7 @@
 import { isParameter } from '../../syntax/shell/heredocs/facts';
 import type { Substitution } from '../../syntax/shell/heredocs/heredoc';
 import { isComment, namesIn, programOf } from './commands';
+import { definitionsIn } from './definitions';
 import { isAmbient } from './environment';
 import { isPipelineFile } from './format';
 import type { Site } from './site';
@@ -26,7 +27,9 @@ export function isMeantForGeneratedScript(site: Site, substitution: Substitution
   const program = programOf(code);
   if (isComment(around) || script.hasFunction(program)) return false;
 
-  const names = namesIn(code);
+  // A substitution that sets its own names is a small program that writes part of the body.
+  const own = definitionsIn(code, 'shell');
+  const names = namesIn(code).filter((name) => !own.has(name));
   const isTheBodys = (name: string): boolean =>
     site.defines(name) && !isAmbient(name, script.source.dialect) && !script.knows(name);
   if (names.some(isTheBodys) || /\\\$/.test(code)) return true;

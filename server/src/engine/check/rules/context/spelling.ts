@@ -12,13 +12,15 @@ const IN_COMMENT_LINE = /(?<=^[^\S\n]*#.{0,2000})/my;
 const ASSIGNMENT = /=(?<=(?:^|[\s;&|("'`{])([A-Za-z_]\w{0,80})(?:\[[^\]\n]{0,80}\])?[+:]?=)/g;
 const FUNCTION_BY_PARENTHESES = /\((?= ?\))(?<=^[ \t]{0,40}([\w:.-]{1,80}) ?\()/my;
 const FUNCTION_BY_KEYWORD = /(?<=^[ \t]{0,40})function +([\w:.-]{1,80})/my;
-const IMPORT = /(?:[^](?=\.))?(?<=(?:^|[;&|{(]|\b(?:then|do|else))[ \t]{0,40})(?:\.|source|eval|load)[ \t]+\S/my;
+const IMPORT =
+  /(?:[^](?=\.))?(?<=(?:^|[;&|{(]|\b(?:then|do|else))[ \t]{0,40})(?:\.|source|eval|load)[ \t]+\S|(?<=^[ \t]{0,40})\{[{%]/my;
 const possibleImports = wordFinder([
   ...'source eval load'.split(' '),
+  ...['{{ ', '{{{', '{{-', '{% ', '{%-'],
   ...Array.from('\n\t ;&|{(').flatMap((before) => [`${before}. `, `${before}.\t`]),
 ]);
 
-/** Where a text seems to read another file, or to evaluate a string. */
+/** Where a text seems to read another file, to evaluate a string, or to get a statement from a template. */
 export function importsIn(source: ShellSource): number[] {
   return [0].concat(possibleImports(source)).filter((offset) => matchesAt(source.text, offset, IMPORT));
 }

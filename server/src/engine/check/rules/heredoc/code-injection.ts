@@ -64,6 +64,8 @@ function pastedByWorkflow(site: Site): Problem[] {
 function isMeantAsCode(site: Site, expansion: Expansion): boolean {
   const { before, after } = site.around(expansion);
   if (before.trim() === '' && /^\s*;?\s*$/.test(after)) return true;
+  // To a shell, the first word of a line is the command itself.
+  if (site.receiver.kind === 'shell' && before.trim() === '' && /^\s/.test(after)) return true;
   // Nothing stands before it, so it is the start of the first statement.
   if (expansion.kind === 'command' && site.leadUpTo(expansion).trim() === '') return true;
   return site.format === 'sql' && !isInString({ before, after }) && SQL_ADMINISTRATION.test(before);

@@ -14,7 +14,7 @@ export const unprivilegedRedirect: Rule<Script> = {
   happens: 'The calling shell opens the file, with its own rights, before `sudo` starts.',
   why: 'For anyone but root, the write is refused.',
   remedy: 'Let `sudo tee` write the file.',
-  limits: 'A script that insists on running as root is not reported.',
+  limits: 'A script that insists on running as root, or installs packages without `sudo`, is not reported.',
   examples: [
     {
       fileName: 'motd.sh',
@@ -29,6 +29,9 @@ const SYSTEM_PATH =
   /^\/(?:etc|usr|lib\w*|opt|boot|root|srv|s?bin|sys|proc(?!\/self)|var(?!\/tmp|\/folders)|run(?!\/user)|Library)\//;
 /** A test for root that ends the script, or starts it again under sudo. */
 const INSISTS_ON_ROOT = /(?:\bE?UID\b|\bid -u\b|\bwhoami\b)[^]{0,200}?\b(?:exit|die|exec sudo)\b/;
+/** Only root can do this, so the script is written for root. */
+const INSTALLS_AS_ROOT =
+  /^(?:DEBIAN_FRONTEND=\w+ )?(?:apt(?:-get)?|yum|dnf|zypper|apk) (?:-\S+ ){0,8}(?:install|add) /m;
 
 function judge(site: Site): Problem | undefined {
   const { script, heredoc } = site;
@@ -38,7 +41,8 @@ function judge(site: Site): Problem | undefined {
     );
     if (!redirect || !becomesRoot(script.spelledOut(command.words))) continue;
     const path = withKnownStart(withKnownStart(redirect.target, script), script);
-    const isAlwaysRoot = !command.words[0]?.startsWith('$') && INSISTS_ON_ROOT.test(script.code);
+    const isAlwaysRoot =
+      !command.words[0]?.startsWith('$') && (INSISTS_ON_ROOT.test(script.code) || INSTALLS_AS_ROOT.test(script.code));
     if (!SYSTEM_PATH.test(path) || isAlwaysRoot) continue;
     const message = `This shell opens ${quote(path)} before sudo starts, so the write is refused unless the script already runs as root.`;
     return problemAt(site, heredoc.opener, message, teeFix(site, command, redirect));

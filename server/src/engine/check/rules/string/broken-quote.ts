@@ -72,7 +72,9 @@ function needsItsQuotes(quotation: Quotation, splits: boolean, after: string): b
   // `ssh` and `eval` join their arguments again, and a shell often reads one word the same without quotes, as SQL does a name.
   if (receiver.kind === 'shell') return splits && receiver.program === 'sh' && receiver.elsewhere !== 'host';
   if (quotation.isSource) return splits || format !== 'sql' || !quotation.string.isDoubleQuoted;
-  return quotation.isMessage && (splits || receiver.language === 'markdown' || script.source.typedByAgent === true);
+  if (receiver.language === 'markdown' || script.source.typedByAgent) return quotation.isMessage;
+  // Printed after a label, the rest of a line reads the same without its quotes.
+  return quotation.isMessage && splits && !(body.endsWith(': ') && /^["'](?:\s|$)/.test(after));
 }
 
 function escapeQuotes({ script, string }: Quotation, rest: string): Fix | undefined {

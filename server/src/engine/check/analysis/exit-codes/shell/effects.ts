@@ -49,14 +49,11 @@ export function effectsOf(block: Block, context: Context): Effect[] {
   const effects: Effect[] = [];
   walk(block, (command) => {
     if (command.kind === 'simple') effects.push(...effectsOfCommand(command, context));
-    if (command.kind === 'if' && command.branches.some(({ test }) => readsOutput(test))) effects.push('reads-output');
-    if (
-      command.kind === 'chain' &&
-      readsOutput(command.links.slice(0, -1)) &&
-      nameOf(command.links.at(-1) ?? command) !== 'true'
-    ) {
-      effects.push('reads-output');
-    }
+    const tests = command.kind === 'if' ? command.branches.flatMap(({ test }) => test) : [];
+    const isChoice = command.kind === 'chain' && nameOf(command.links.at(-1) ?? command) !== 'true';
+    // A script that is asked next has a say in the verdict too.
+    const asksScript = tests.some((test) => /\.(sh|py)$/.test(nameOf(test)));
+    if (asksScript || readsOutput(isChoice ? command.links.slice(0, -1) : tests)) effects.push('reads-output');
     return command.kind !== 'function';
   });
   return effects;
@@ -119,15 +116,15 @@ function isVerdictArgument(text: string): boolean {
   return isData && words.isVerdictValue(text);
 }
 
-function printing(command: CommandOf<'simple'>, printed: Effect | undefined, { isCaptured }: Context): Effect[] {
+function printing(command: CommandOf<'simple'>, printed: Effect | undefined, context: Context): Effect[] {
   const isComplaint = command.redirects.some(({ operator, fromOutput }) => fromOutput && operator === '>&');
   if (isComplaint) return printed ? ['prints-sentence'] : [];
   const values = command.words.slice(1).map(sketch);
   const isBoolean = values.some(words.isBooleanWord);
   const file = command.redirects.map(({ target }) => spelled(target).replace(/^.*\//, '')).join(' ');
-  const isKept = keepsOutput(command);
-  if (isKept && (printed || isBoolean || words.namesVerdict(file))) return ['stores'];
-  if (isCaptured && (printed === 'prints-token' || isBoolean)) return ['stores'];
+  const isTally = words.namesFailures(file) && context.variables.tested.has(file);
+  if (keepsOutput(command) && (printed || isBoolean || (words.namesVerdict(file) && !isTally))) return ['stores'];
+  if (context.isCaptured && (printed === 'prints-token' || isBoolean)) return ['stores'];
   if (isBoolean && values.length === 1) return ['prints-token'];
   return printed ? [printed] : [];
 }
