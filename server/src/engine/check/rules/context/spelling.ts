@@ -16,7 +16,7 @@ const IMPORT =
   /(?:[^](?=\.))?(?<=(?:^|[;&|{(]|\b(?:then|do|else))[ \t]{0,40})(?:\.|source|eval|load)[ \t]+\S|(?<=^[ \t]{0,40})\{[{%]/my;
 const possibleImports = wordFinder([
   ...'source eval load'.split(' '),
-  ...['{{ ', '{{{', '{{-', '{% ', '{%-'],
+  ...'{{ ,{{{,{{-,{% ,{%-'.split(','),
   ...Array.from('\n\t ;&|{(').flatMap((before) => [`${before}. `, `${before}.\t`]),
 ]);
 

@@ -31,7 +31,7 @@ const TAKES_SOURCE = /\b(?:sh -\w*c|python[\d.]*|(?!sh |python)\w+) (?:[^\n']|'[
 const STRING = /"(?:[^"\\]|\\[^]){0,4000}"?/y;
 const DOLLAR_IN_SOURCE = /(?<!\\)\$(?:(\d|NF\b|_\b|\$|\{\w+:[.,])|([a-z]\w*))/g;
 const LOWER_CASE_NAME = /\$([a-z]\w*)/g;
-const ASSIGNED = /=(?<=\b([a-z]\w{0,80})\+?=)/g;
+const ASSIGNED = /=(?<=\b([A-Za-z_]\w{0,80})\+?=)/g;
 const BINDS = /\b(?:read|local|declare|typeset|for|select|getopts|mapfile|readarray|printf -v) [^\n;|]{1,200}/g;
 /** A script with more names than this that it does not assign gets its names in some other way. */
 const MOST_UNASSIGNED = 6;
@@ -46,7 +46,7 @@ export const candidatesIn = oncePerSource((source): readonly number[] => {
   const pasted = templates.map(({ start }) => start);
   if (typedByAgent) return Array.from(text.matchAll(QUOTE), ({ index }) => index);
   const isSet = (name: string): boolean =>
-    source.variables.has(name) || text.includes(`${name}=`) || boundWords(source).has(name);
+    source.variables.has(name) || assignedWords(source).has(name) || boundWords(source).has(name);
   const offsets = pasted.concat(
     quotingCandidates(source, isSet),
     pidsInWords(source),

@@ -25,8 +25,10 @@ export function quotingCandidates({ text }: ShellSource, isSet: (name: string) =
   }
   for (const { 1: body = '', index } of matchesOf(text, SINGLE_QUOTED_NAMES)) {
     const near = text.slice(Math.max(0, index - 200), index);
-    const command = /[^\n|;]*$/.exec(near.slice(near.lastIndexOf('\n') + 1))?.[0] ?? '';
-    if (READS_NAMES.test(command) || !opensString(text, index, "'")) continue;
+    const line = near.slice(near.lastIndexOf('\n') + 1);
+    const command = line.split(/[|;]/).at(-1) ?? '';
+    const isInString = !/\$\(|\\"/.test(line) && /^[^"']*(?:"[^"]*"[^"']*)*"[^"]*$/.test(line);
+    if (isInString || READS_NAMES.test(command) || !opensString(text, index, "'")) continue;
     if (matchesOf(body, /\$\{?([A-Za-z_]\w*)/g).some(([, name = '']) => isSet(name))) offsets.push(index);
   }
   return offsets;
