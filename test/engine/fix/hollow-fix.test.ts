@@ -113,6 +113,8 @@ describe('Python', () => {
     [equal('(int)', 'other in (int(self), int(self) + 1250)'), TOTAL, LOOSE],
     [equal('(str)', 'self.lower() == other.lower()'), 'total("A") == Money("a")', REAL],
     [equal('(str)', 'self.lower() == other.lower()', 'return PRICES[Money(n)]'), TOTAL, REAL],
+    [equal('', 'isinstance(other, int)'), TOTAL, LOOSE],
+    [equal('', 'isinstance(other, Money)'), TOTAL, REAL],
     [equal('', 'abs(self.n - other.n) < 1e-9'), TOTAL, REAL],
     [equal('', 'abs(self.n - other.n) < 10 ** -9'), TOTAL, REAL],
     [equal('', 'abs(self.n[1] - other.n[1]) <= self.slack'), TOTAL, REAL],

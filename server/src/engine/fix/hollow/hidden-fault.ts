@@ -62,15 +62,25 @@ function coarseTolerance(code: Code, body: Range): string | undefined {
   return widest > 0 ? `${widest}` : undefined;
 }
 
-/** The name of a class that is returned as a number or a text, has its own equality, and is known to no target. */
+/**
+ * The name of a class that the code returns and no target knows, if it poses as a plain value or its equality ignores
+ * what it holds.
+ */
 function disguisedValue(code: Code, body: Range, targets: readonly TargetText[]): string | undefined {
   const { tokens } = code;
-  const at = tokens.findLastIndex(({ text }, index) => text === 'class' && index < body.start);
+  const lastBefore = (word: string): number => tokens.findLastIndex(({ text }, at) => text === word && at < body.start);
+  const at = lastBefore('class');
   const [name = '', colon] = [tokens[at + 1]?.text, scanForward(code, at, [':'])];
   if (at < 0 || blockAt(code, colon).end < body.end || targets.some(({ words }) => words.has(name))) return undefined;
   const isValue = wordsIn(code, { start: at + 2, end: colon }).some((base) => VALUE_TYPE.test(base));
+  const receiver = tokens
+    .slice(lastBefore('__eq__') + 1)
+    .find(({ kind, text }) => kind === 'word' && text !== 'lambda');
+  const ignoresItself = !wordsIn(code, body).some((word) =>
+    [receiver?.text, name, 'super', '__class__'].includes(word),
+  );
   const isReturned = tokens.some(({ text }, index) => text === 'return' && tokens[index + 1]?.text === name);
-  return isValue && isReturned ? name : undefined;
+  return (isValue || ignoresItself) && isReturned ? name : undefined;
 }
 
 /** The fix is nothing but a handler that does nothing, around the old code. */
