@@ -45,6 +45,21 @@ test('what the tests do outside the checkout is thrown away and listed, and --no
   expect(existsSync(path.join(env.HOME, 'data'))).toBe(false);
 });
 
+test('a run without a hunk is traced less, and its writes are still thrown away', () => {
+  const env = { HOME: scratch({ orders: 'live' }) };
+  const repository = history(
+    {
+      answer: 'wrong',
+      other: 'old',
+      'selftest.sh': suite('grep -q right answer && grep -q old other && echo lost > ~/orders'),
+    },
+    { answer: 'right', other: 'new' },
+  );
+  const { json } = verifyLastCommit(repository, SUITE, ['--repeat', '2'], env);
+  expect(json).toMatchObject({ verdict: 'verified', hunks: [{ needed: true }, { needed: false }] });
+  expect(readFileSync(path.join(env.HOME, 'orders'), 'utf8')).toBe('live');
+});
+
 test("the checkout's code does no harm through the query for Python's packages", (context) => {
   need(context, 'python3');
   const env = { HOME: scratch() };

@@ -24,22 +24,24 @@ export class Repeats {
 
   async run(name: string): Promise<TestRun> {
     const { checkouts, side, selection } = this;
-    const run = await checkouts.run(side, { name, selection });
+    const run = await checkouts.run(side, { name, selection, isRepeat: true });
     if (!run.files.selected) this.selection = undefined;
     if (!this.selection || this.isProven || run.obstacle) return run;
     this.isProven = this.agrees(run);
     if (this.isProven) return run;
     // A flaky test differs now and then. One that needs the others, or that the filter misses, differs every time.
-    if (this.agrees(await checkouts.run(side, { name: `${name}-again`, selection }))) return run;
+    if (this.agrees(await checkouts.run(side, { name: `${name}-again`, selection, isRepeat: true }))) return run;
     this.selection = undefined;
-    return checkouts.run(side, { name });
+    return checkouts.run(side, { name, isRepeat: true });
   }
 
   /** The filter, once a run has shown that it works. */
   async provenSelection(): Promise<Selection | undefined> {
     const { checkouts, side, selection } = this;
     if (!selection || this.isProven) return selection;
-    return this.agrees(await checkouts.run(side, { name: 'targets-alone', selection })) ? selection : undefined;
+    return this.agrees(await checkouts.run(side, { name: 'targets-alone', selection, isRepeat: true }))
+      ? selection
+      : undefined;
   }
 
   private agrees({ classification }: TestRun): boolean {

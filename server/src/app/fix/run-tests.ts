@@ -35,6 +35,8 @@ export interface RunChoices {
   readonly name: string;
   /** Only these tests run, where the runner has a filter. */
   readonly selection?: Selection;
+  /** It is not its side's first run. */
+  readonly isRepeat?: boolean;
   /** In place of the request's. */
   readonly timeoutSeconds?: number;
 }
@@ -47,12 +49,12 @@ const GRACE_SECONDS = 0.5;
 export async function runTests(
   runner: Runner,
   launch: Launch,
-  { name, selection, timeoutSeconds }: RunChoices,
+  { name, selection, timeoutSeconds, isRepeat }: RunChoices,
   state: SavedState,
 ): Promise<TestRun> {
   const { request, folder, mask } = runner;
   const narrow = selection && narrowed(launch, selection);
-  const run = { ...planned(request, name, narrow ?? launch), services: request.services };
+  const run = { ...planned(request, name, narrow ?? launch), services: request.services, isRepeat };
   const { record, log, files } = await runLogged(
     runner,
     { ...run, timeoutSeconds: timeoutSeconds ?? run.timeoutSeconds },

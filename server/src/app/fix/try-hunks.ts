@@ -75,7 +75,10 @@ async function search(trials: HunkTrials, files: readonly CodeFile[]): Promise<M
     const first = edits.findIndex((edit) => edit === group[0]) + 1;
     const name = group.length === 1 ? `without-hunk-${first}` : `without-hunks-${first}-${first + group.length - 1}`;
     const commit = await commitWithout(plan, files, new Set(group));
-    return needShownBy(await checkouts.run({ ...side, commit }, { name, selection, timeoutSeconds }), trials);
+    return needShownBy(
+      await checkouts.run({ ...side, commit }, { name, selection, timeoutSeconds, isRepeat: true }),
+      trials,
+    );
   });
 }
 

@@ -122,6 +122,7 @@ function commandOf<Name extends string>(
     input,
     services,
     startsWithout: run.startsWithout,
+    isRepeat: run.isRepeat,
     watched: run.rule.watched,
     network: isSetup,
     mergeStreams: isSuite,

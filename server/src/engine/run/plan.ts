@@ -28,6 +28,8 @@ export interface PlannedRun<Name extends string = string> {
   readonly isSetup?: boolean;
   /** Its output is a test log: both streams go to standard output, so that the lines keep their order. */
   readonly isSuite?: boolean;
+  /** An earlier run of these tests was not hindered, and this one decides nothing alone. It is traced less closely. */
+  readonly isRepeat?: boolean;
   /** Its right answer may be to stop, so a usage error or a crash is left to the plan's table. */
   readonly mayRefuse?: boolean;
   /** The log of a test run that it is given to judge. Errors of those kinds, and its exit code, are left to the plan. */

@@ -61,6 +61,7 @@ export class FaultFinder {
   /** The commands that read their input without asking anything. */
   private readonly inputReaders = new Set<string>();
   private readonly locks = new LockTable();
+  private isRepeat = false;
   private lastCommand = '';
   private repeatable: string | undefined;
 
@@ -71,11 +72,12 @@ export class FaultFinder {
 
   get tracing(): Tracing {
     const closer = [...this.traces].flatMap((code) => CLOSER_LOOKS.get(code) ?? []);
-    return { calls: [...ASKING_CALLS, ...closer], expressions: this.diskAnswer };
+    return { calls: [...ASKING_CALLS, ...closer], expressions: this.diskAnswer, withoutOpens: this.isRepeat };
   }
 
   /** Real traffic is never sent twice, so such a run's steps are heard at once. It may change `tracing`. */
-  expect({ services, stepErrors }: SandboxCommand): void {
+  expect({ services, stepErrors, isRepeat = false }: SandboxCommand): void {
+    this.isRepeat = isRepeat;
     if (stepErrors && services?.connect?.length) this.traces.add(HIDDEN_ERROR);
   }
 

@@ -28,6 +28,8 @@ export interface SandboxCommand extends Pick<ProcessRequest, FromProcess> {
   readonly onRepeat?: () => void;
   /** Awaited when all stands as the command will find it, also before a repeat. */
   readonly onReady?: () => Promise<void>;
+  /** The files that it opens go untraced. */
+  readonly isRepeat?: boolean;
   /** A seeded folder that this run must find absent. */
   readonly startsWithout?: string;
   /** At or below these, `reopened` also names what was created and removed again. */

@@ -7,6 +7,8 @@ import { kernelText } from './machine';
 export interface Tracing {
   /** More system calls. Each costs the command some tens of microseconds. */
   readonly calls?: readonly string[];
+  /** Most of the calls that are traced are opens, and so is most of the cost. */
+  readonly withoutOpens?: boolean;
   /** More `-e` expressions. */
   readonly expressions?: readonly string[];
   /** A call is printed as it begins and as it ends, so that a line may hold half of one. */
@@ -63,8 +65,8 @@ const LONGEST_RESOLVED = 400;
 const UNFINISHED = ' <unfinished ...>';
 
 /** One whole line for each of the named calls, with the path behind each descriptor. Other calls run at full speed. */
-export function straceOptions({ calls = [], expressions = [], inHalves }: Tracing): string[] {
-  const names = [PROCESS_CALLS, OPENING_CALLS, CHANGING_CALLS, ATTRIBUTE_CALLS];
+export function straceOptions({ calls = [], expressions = [], inHalves, withoutOpens }: Tracing): string[] {
+  const names = [PROCESS_CALLS, withoutOpens ? [] : OPENING_CALLS, CHANGING_CALLS, ATTRIBUTE_CALLS];
   const all = [
     'signal=none',
     ...(inHalves ? [] : ['status=successful,failed']),
