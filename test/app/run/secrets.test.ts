@@ -101,6 +101,11 @@ test.each([
   expect(afterReading('home/.state', `${text}\n`, 0o600).text(text)).toBe(text);
 });
 
+test('a key file with a very long gap is read to its end', () => {
+  const text = `key = x${' '.repeat(500_000)}!\npassword = hushword\n`;
+  expect(afterReading('home/api.token', text, 0o600).text('hushword')).toBe('[masked]');
+});
+
 test("the made-up passwords of a suite's fixtures stay in its tests' names", () => {
   const name = 'test_login[hush4word]';
   expect(afterReading('app/users.json', '{"password": "hush4word"}', 0o644, true).text(name, 'code')).toBe(name);

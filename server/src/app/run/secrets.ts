@@ -9,6 +9,8 @@ import { ancestors, isInside, namesIfReadable, resolveLinks, statIfPresent } fro
 import { isTopOfProject } from '../../host/files/project-top';
 import { filesAtHome, LARGEST_SETTINGS_BYTES, learnPrivateFile, learnPublicFile } from './secret-files';
 
+// A backup reads thousands of files, and prints none of them.
+const MOST_SPELLINGS = 20_000;
 const MOST_PRIVATE_FILES = 2000;
 const MOST_PUBLIC_FILES = 300;
 const MAY_HOLD_SECRETS = /env|token|password|secret|credential|key/i;
@@ -39,7 +41,7 @@ export function readsLearner(mask: Masker, { cwd, isSuite }: PlannedRun): (file:
   const left = { private: MOST_PRIVATE_FILES, public: MOST_PUBLIC_FILES };
   return (file) => {
     if (holdsSecrets(file)) return learnPrivateFile(mask, file);
-    const stats = statIfPresent(file);
+    const stats = mask.size < MOST_SPELLINGS ? statIfPresent(file) : undefined;
     if (!stats?.isFile() || stats.size > LARGEST_SETTINGS_BYTES) return;
     if (!(stats.mode & OTHERS.read)) {
       if (left.private-- > 0) learnPrivateFile(mask, file);

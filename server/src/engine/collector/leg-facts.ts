@@ -18,20 +18,8 @@ export function legFacts(
   settings: CollectorSettings,
   control?: ObservedLeg,
 ): LegFacts {
-  const {
-    name,
-    command,
-    exitCode,
-    timedOut,
-    durationMs,
-    stdoutTail,
-    stderrTail,
-    calls,
-    requests,
-    hindrances,
-    diff,
-    noDiff,
-  } = leg;
+  const { name, command, exitCode, timedOut, durationMs, stdoutTail, stderrTail } = leg;
+  const { calls, requests, hindrances, diff, noDiff } = leg;
   const [live] = leg.watched;
   if (!live) throw new Error('A leg always watches the live file.');
   const { destination } = LEGS[name];

@@ -3,7 +3,7 @@ import { LEG_NAMES } from '../collector/leg-names';
 import type { Result } from '../result';
 import { call, cause, change, delta, list, nextAction, outsideShape, words } from '../run/schema';
 import { upgradeRun } from './released-runs';
-import { logLineSchema, parseStored, runReasonSchema, sha256Schema, timeSchema } from './schema';
+import { endingShape, logLineSchema, parseStored, runReasonSchema, sha256Schema, timeSchema } from './schema';
 
 const upgraded = <Run extends z.ZodMiniType>(run: Run) => z.pipe(z.transform(upgradeRun), run);
 const outcome = z.enum(['passed', 'failed', 'undecided']);
@@ -23,11 +23,7 @@ const leg = z.object({
   name: legName,
   outcome,
   command: words,
-  exitCode: z.nullable(z.number()),
-  timedOut: z.boolean(),
-  durationMs: z.number(),
-  stdoutTail: z.string(),
-  stderrTail: z.string(),
+  ...endingShape,
   /** Whether the copy of the live file was written. Its readings afterwards are what was written. */
   wrote: z.boolean(),
   /** Words on an error that the collector did not raise on purpose, and that may be all that stopped it. */

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import type { Result } from '../result';
 import { call, change, list, nextAction, outsideShape, words } from '../run/schema';
 import { upgradeRun } from './released-runs';
-import { parseStored, runReasonSchema, sha256Schema, timeSchema } from './schema';
+import { endingShape, parseStored, runReasonSchema, sha256Schema, timeSchema } from './schema';
 
 /** All that one rehearsal saw, with its secrets masked. Paths are absolute in memory. */
 export type Rehearsal = Omit<StoredRehearsal, 'format' | 'runs'> & { readonly runs: readonly RehearsalRun[] };
@@ -41,11 +41,7 @@ const changeTextsSchema = list(z.object({ before: z.string(), after: z.string() 
 const run = z.object({
   name: z.enum(['safe', 'armed']),
   command: words,
-  exitCode: z.nullable(z.number()),
-  timedOut: z.boolean(),
-  durationMs: z.number(),
-  stdoutTail: z.string(),
-  stderrTail: z.string(),
+  ...endingShape,
   ...outsideShape,
   /** Where the output is that of a test suite which ran to its end. */
   suite: z.optional(z.object({ runner: z.string(), passed: z.boolean(), reason: runReasonSchema })),

@@ -32,7 +32,7 @@ export function upgradeRun(stored: unknown): unknown {
   };
 }
 
-export const UNKNOWN_CONNECTION: ServiceRequest = {
+const UNKNOWN_CONNECTION: ServiceRequest = {
   service: UNKNOWN_SERVICE,
   summary: 'a connection',
   outcome: 'blocked',

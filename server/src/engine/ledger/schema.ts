@@ -1,4 +1,4 @@
-import { enum as oneOf, number, object, regex, string, type ZodMiniType } from 'zod/mini';
+import { boolean, nullable, enum as oneOf, number, object, regex, string, type ZodMiniType } from 'zod/mini';
 import { problem, success, type Result } from '../result';
 import { parseJson } from './json';
 
@@ -6,6 +6,15 @@ import { parseJson } from './json';
 export const sha256Schema = string().check(regex(/^[0-9a-f]{64}$/));
 export const timeSchema = string().check(regex(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?Z$/));
 export const logLineSchema = object({ line: number(), text: string() });
+
+/** How a probe's or a rehearsal's run ended. The exit code is `null` after a time-out. */
+export const endingShape = {
+  exitCode: nullable(number()),
+  timedOut: boolean(),
+  durationMs: number(),
+  stdoutTail: string(),
+  stderrTail: string(),
+};
 
 export const runReasonSchema = oneOf([
   'usage-error',

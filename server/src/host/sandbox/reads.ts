@@ -3,7 +3,7 @@ import { openedPath, OPENING_CALLS, stringsIn, type CallReader } from './strace'
 
 /** Most of what a run opens is installed software, or what was built from it. */
 const SOFTWARE =
-  /^\/(?:usr\/(?:local\/)?(?:s?bin|lib\w*|share|include)|lib\w*|proc|sys|dev(?!\/shm))\/|\/(?:node_modules|site-packages|lib\/python[\d.]+|\.git\/(?!config$)[^/]+|go-build\d*|pkg\/mod|\.rustup|registry\/src)(?:\/|$)|\.(?:pyc|go|rs|o|so(?:[\d.]*|\.cache))$/;
+  /^\/(?:usr\/(?:local\/)?(?:s?bin|lib\w*|share|include)|lib\w*|proc|sys|dev(?!\/shm))\/|^\/etc\/locale|\/(?:node_modules|site-packages|lib\/python[\d.]+|\.git\/(?!config$)[^/]+|go-build\d*|pkg\/mod|\.rustup|registry\/src)(?:\/|$)|\.(?:pyc|go|rs|o|so(?:[\d.]*|\.cache))$/;
 
 /** Names each file that a run opens for reading, once. A link is named too, since its name may say more. */
 export function watchReads(reader: CallReader, onRead: (file: string) => void): void {

@@ -3,11 +3,11 @@ import { kindOfText } from './file-text';
 import { isOrdinary, isSecretName, looksGenerated, looksLikePassword } from './recognise';
 import { namedSecretsIn, type TextKind } from './shapes';
 
-const QUOTED_SETTING = /["']([\w.-]{2,80})["'][ \t]*(?::|=>)[ \t]*(["'])([^\n]+?)(?<!\\)\2/g;
-const SETTING = /^[ \t]*([\w.-]{2,80})[ \t]*[=:][ \t]*(["']?)(.+?)\2[ \t]*\r?$/gm;
+const QUOTED_SETTING = /["']([\w.-]{2,80})["'][ \t]*(?::|=>)[ \t]*(["'])([^\n]{1,4096}?)(?<!\\)\2/g;
+const SETTING = /^[ \t]*([\w.-]{2,80})[ \t]*[=:][ \t]{0,80}(["']?)(\S.{0,4096}?)\2[ \t]{0,80}\r?$/gm;
 /** As in `.netrc` and `.msmtprc`. */
 const AFTER_KEYWORD =
-  /(?:^[ \t]*|\b(?:machine|login)[ \t]+\S+[ \t]+)password[ \t]+(?![=:])(?:"((?:[^"\\\n]|\\.)+)"|(\S+))/gm;
+  /(?:^[ \t]*|(?<!\S)(?:machine|login)[ \t]+\S+[ \t]+)password[ \t]+(?![=:])(?:"((?:[^"\\\n]|\\.)+)"|(\S+))/gm;
 /** `host:port:database:user:password`, as in `.pgpass`. */
 const LAST_FIELD = /^(?:[^:\s#]+):(?:\d+|\*):[^:\n]*:[^:\n]*:(.+?)\r?$/gm;
 const SUGGESTIVE_NAME = /pass|pw|key|token|secret|auth|cred|pin$/i;
@@ -46,7 +46,10 @@ function namedIn(text: string, kind: TextKind): string[] {
 
 /** A file that holds one value, or a few with a line each. Each may be `user:password`. */
 function unnamedIn(file: string, text: string): string[] {
-  const lines = text.trim().split(/\s*\n\s*/);
+  const lines = text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
   const isSuggestive = SUGGESTIVE_NAME.test(basename(file)) || /\/\.?secrets?\//.test(file);
   const isSecret = (line: string): boolean => {
     if (/^(?:(?:export )?[A-Za-z_][\w.-]{0,40} ?=[^=]|[\w.-]+: |[#{[<]|machine )/.test(line)) return false;

@@ -32,6 +32,11 @@ export class Masker {
   /** Thousands of changes may share one program's words. It is emptied when a secret is learnt. */
   private commands = new WeakMap<readonly unknown[], string[]>();
 
+  /** How many spellings it knows. Each makes masking slower. */
+  get size(): number {
+    return this.labels.size;
+  }
+
   learn(secret: string, label = MASK): void {
     if (EVERYDAY_WORD.test(secret)) return;
     for (const decoded of decodingsOf(secret)) this.learn(decoded, label);

@@ -13,6 +13,7 @@ const READABLE = /^(?:[a-z]{1,23}|[A-Z]{1,23})?(?:[A-Z][a-z]{2,23}){0,12}\d*(?:[
 /** A number, time or version; a path, address or host; or a list of values. */
 const ORDINARY =
   /^(?:v?[\d.:,+_TZ-]+|(?:~|\.{0,2})\/[\w.-]+\/[\w./-]*|\w+:\/\/.*|(?:[\w.+-]+@|(?:[\w.-]+\/)+)?[a-z\d_-]+(?:\.[a-z\d_-]+)*\.[a-z]{2,8}(?::\d+)?|[$[{<].*)$/;
+const LONGEST_ORDINARY = 500;
 
 /** A quick test, before the names in a text are looked at one by one. */
 export function mayNameSecret(text: string): boolean {
@@ -38,7 +39,7 @@ export function randomParts(text: string): string[] {
 }
 
 export function isOrdinary(value: string): boolean {
-  return ORDINARY.test(value);
+  return value.length <= LONGEST_ORDINARY && ORDINARY.test(value);
 }
 
 /** Enough for a value that is called a secret: it is more than words. */
