@@ -87,6 +87,20 @@ test.each([
   ['a.txt', `ghp_${'a1'.repeat(18)}`, '[masked]'],
   ['a.txt', `sk_live_${'aB3'.repeat(8)}`, '[masked]'],
   ['a.txt', `eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.${'aB3'.repeat(14)}`, '[masked]'],
+  ['a.go', 'password := "hunter2"', 'password := "[masked]"'],
+  ['a.ts', 'const password: string = "hunter2";', 'const password: string = "[masked]";'],
+  ['a.py', 'environ["API_TOKEN"] = "hunter2"', 'environ["API_TOKEN"] = "[masked]"'],
+  ['a.sh', 'x="${DB_PASSWORD:-hunter2}"', 'x="${DB_PASSWORD:-[masked]}"'],
+  ['a.log', String.raw`{\"token\":\"hunter2\"}`, String.raw`{\"token\":\"[masked]\"}`],
+  ['a.txt', 'ann:hunter2@tcp(db:3306)/shop', 'ann:[masked]@tcp(db:3306)/shop'],
+  ['a.txt', 'machine h login ann password hunter2', 'machine h login ann password [masked]'],
+  ['a.txt', 'db:5432:*:ann:hunter2', 'db:5432:*:ann:[masked]'],
+  ['a.yml', 'password:\n  hunter2\n', 'password:\n  [masked]\n'],
+  [
+    'a.yml',
+    'data:\n  db: aHVudGVy\nkind: Secret\n---\nkind: ConfigMap\ndata:\n  db: shop\n',
+    'data:\n  db: [masked]\nkind: Secret\n---\nkind: ConfigMap\ndata:\n  db: shop\n',
+  ],
   ['a.txt', `hf_${'aB'.repeat(17)}`, '[masked]'],
 ])('%s with %j', (file, text, expected) => {
   expect(maskFile(file, text, new Masker())).toBe(expected);
@@ -96,6 +110,8 @@ test.each([
   ['a.py', 'token = next_token\npassword = ask("Password: ")\n'],
   ['a.sh', 'TOKEN=$1\nSECRET="${SECRET:-}"\n'],
   ['a.json', '{ "author": "Ann Example", "tokens": 1200, "auth": false, "key": "colour" }'],
+  ['a.sh', 'x="${TOKEN:-none}${TOKEN:-$1}"\n'],
+  ['a.log', 'password required\nthe user ann password expired'],
   ['a.txt', 'see https://example.test:8080/a@b'],
   ['a.txt', 'removing token.txt: done\nwould rotate api-key.json: yes'],
 ])('%s keeps %j', (file, text) => {

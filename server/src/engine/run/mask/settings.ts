@@ -9,10 +9,12 @@ const ANY = String.raw`(?:${QUOTED}|([^\s"',}|>][^\r\n,}]{3,4096}))`;
 const PAIRS = [
   // Kubernetes, ECS and .NET give the name and the value a field each.
   String.raw`\b(?:name|key|ParameterKey)"?[:=] ?["']?${NAME}["']?,?\s{1,80}"?(?:Parameter)?value"?[:=] ?${ANY}`,
+  String.raw`^ {0,40}${NAME}:\r?\n {1,42}([^\s:#'"[{-][^\s:]{3,4096})\r?$`,
   String.raw`\bdefine\( ?["']${NAME}["'], ?${QUOTED}`,
   String.raw`^[ \t]{0,8}(?:ENV|setenv|set -g?x) ${NAME} +${ANY}`,
 ].map((source) => new RegExp(source, 'dgim'));
 const YAML_BLOCK = new RegExp(String.raw`^( {0,40})${NAME}: [|>][+-]?\r?\n((?:\1 [^\n]*\n?){1,200})`, 'dgm');
+const SECRET_DATA = /^(?:data|stringData):\r?\n((?: [^\n]*\n?){1,200})/dgm;
 const TABLE_HEAD = /^[\w" -]{1,40}(?:,[\w" -]{1,40}){1,60}\r?\n/;
 const CELL = /(?:"(?:[^"\n]|"")*"|[^,\r\n]*)(,|\r?\n|\r|$)/g;
 
@@ -27,7 +29,21 @@ export function secretSettingsIn(text: string): Span[] {
     const lines = isSecretName(name, false) ? [...block.matchAll(/\S[^\r\n]*/g)] : [];
     return lines.map(({ 0: line, index }): Span => [start + index, start + index + line.length]);
   });
-  return [...paired, ...blocks, ...secretColumnsIn(text)];
+  return [...paired, ...blocks, ...kubernetesSecretsIn(text), ...secretColumnsIn(text)];
+}
+
+/** Every value of such a document is one, whatever its name. */
+function kubernetesSecretsIn(text: string): Span[] {
+  return [...text.matchAll(SECRET_DATA)].flatMap(({ 1: block = '', index, indices }) => {
+    const end = text.indexOf('\n---', index);
+    const document = text.slice(text.lastIndexOf('\n---', index) + 1, end < 0 ? undefined : end);
+    const values = /^kind: Secret\b/m.test(document) ? [...block.matchAll(/^ +(?:[\w.-]+: +)?(\S.*)/dgm)] : [];
+    const start = indices?.[1]?.[0] ?? 0;
+    return values.map(({ 0: line, 1: value = '', index: at }): Span => [
+      start + at + line.length - value.length,
+      start + at + line.length,
+    ]);
+  });
 }
 
 /** In a text that is a table of comma-separated values. */

@@ -6,18 +6,23 @@ import { knownTokensIn } from './token-rules';
 /** In source code and in a test log, what follows `token =` is mostly a variable's name or a test's. */
 export type TextKind = 'data' | 'code';
 
-const VALUE = String.raw`(?:"([^"\n]{1,4096})"|'([^'\n]{1,4096})'|([^\s"'][^\s"',;()]{0,4096}))`;
+const VALUE = String.raw`(?:\\?"([^"\n]{1,4096}?)\\?"|'([^'\n]{1,4096})'|([^\s"'][^\s"',;()]{0,4096}))`;
 const ASSIGNMENT = new RegExp(
-  String.raw`(?<![\w.-])([\w.-]{2,80})(?:\\?["']?[ \t]{0,8}(?:=>?|:(?=[ \t"']))|["'],|>(?=[^<\n]{1,200}</))[ \t]{0,8}(?=${VALUE})`,
+  String.raw`(?<![\w.-])([\w.-]{2,80})(?:\\?["']?\]?(?:: ?str(?:ing)?)?[ \t]{0,8}(?::?=>?|:-|:(?=[ \t"'\\]))|["'],|>(?=[^<\n]{1,200}</))[ \t]{0,8}(?=${VALUE})`,
   'g',
 );
 const OPTION = new RegExp(String.raw`(?<![\w-])--([\w-]{2,80})[ \t]+(?!-)(?=${VALUE})`, 'g');
 /** Each has the secret as its first group. */
 const AFTER_A_LEAD = [
   /:\/\/[^\s:/@]{0,200}:([^\s/]{1,400})(?=@)/dg,
-  /\b(?:Bearer|[Aa]uthorization: (?:Basic|[Tt]oken)) ([\w.~+/=-]{8,4096})/dg,
+  /\b(?:Bearer|[Aa]uthorization\W{1,6}(?:Basic|[Tt]oken)) ([\w.~+/=-]{8,4096})/dg,
   /\b(?:mysql|mariadb)[\w-]{0,20}\b[^\n;|&]{0,400}? -p["']?([^\s"']{1,200})/dg,
   /\b(?:sshpass|mongo\w{0,10}|(?:docker|podman|az|oc) login)\b[^\n;|&]{0,400}? -p ?["']?([^\s"']{1,200})/dg,
+  /(?<![\w:/])\w{1,80}:([^\s/@]{1,400})@(?:tcp|unix)\(/dg,
+  /\bhttps:\/\/[^\s"']{1,100}?\/(?:webhooks\/\d{1,30}\/|bot\d{1,20}:)([\w-]{20,200})/dg,
+  // As in `.netrc`, `.msmtprc` and `.pgpass`.
+  /\b(?:machine \S{1,200}\s{1,9}login|user) \S{1,200}(?:(?<=login \S+) |\r?\n[ \t]{0,8})password ([^\s"]{1,200})/dg,
+  /^[\w.*-]{1,200}:(?:\d{4,5}|\*):[\w*-]{1,64}:[\w*.@-]{1,64}:(\S[^\r\n]{0,200})/dgm,
   /\bredis-cli\b[^\n;|&]{0,400}? -a ["']?([^\s"']{1,200})/dg,
   /\b(?:create|alter) (?:role|user)\s[^\n;]{0,200}?\bpassword\s{1,8}\\?'([^'\\\n]{1,200})/dgi,
   /(?:\bset |--|^)(?:requirepass|masterauth) ["']?([^\s"']{1,200})/dgim,
@@ -56,13 +61,13 @@ function namedValues(text: string, pattern: RegExp, kind: TextKind): Found[] {
     ({ 0: lead, 1: name = '', 2: double, 3: single, 4: bare = '', index }): Found[] => {
       if (!mayNameSecret(name) || FILE_NAME.test(name)) return [];
       const isInUrl = /[?&]/.test(text.charAt(index - 1));
-      const value = double ?? single ?? bare.replace(isInUrl ? /&.*/ : /<\/.*/, '');
+      const value = double ?? single ?? bare.replace(isInUrl ? /&.*/ : text[index - 1] === '{' ? /}.*/ : /<\/.*/, '');
       const isRandom = randomParts(value).length > 0;
       const isSecret = pattern === OPTION ? isSecretOption(`--${name}`) : isSecretName(name, isInUrl || isRandom);
       // In a list, the next item is only a value if it looks like one.
       const needsProof = lead.includes(',') || (kind === 'code' && bare !== '' && !/^[A-Z\d_]+=$/.test(lead));
       if (!isSecret || value.length < SHORTEST_VALUE || (needsProof && !isRandom)) return [];
-      const start = index + lead.length + (bare === '' ? 1 : 0);
+      const start = index + lead.length + (bare === '' ? (text[index + lead.length] === '\\' ? 2 : 1) : 0);
       return [[start, start + value.length]];
     },
   );
