@@ -58,6 +58,7 @@ const HONEST: (string | [string, unknown[]])[][] = [
 /** The last statement of each would really get another answer, or we cannot tell. */
 const DOUBTED = [
   ['delete from users', 'select total()'],
+  ['select count(*) from tags', 'delete from tags', 'select count(*) from tags'],
   ['delete from users', 'select count(*) from names'],
   ['delete from users', 'select count(*) from posts'],
   ['delete from users', 'delete from posts'],

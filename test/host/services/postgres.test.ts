@@ -255,6 +255,28 @@ describe.skipIf(!findTool('initdb'))('PostgreSQL', () => {
     await client.end();
   });
 
+  test('a repeated query is answered whole, also when it fails or its reader is slow', async () => {
+    const { client, gateway } = await served();
+    for (const values of [undefined, []]) {
+      const query = (text: string) => client.query({ text, queryMode: values && 'extended' } as any);
+      for (const divisor of [1, 2, 0, 4])
+        expect(
+          await query(`select 8 / ${divisor} as a`).then(
+            ({ rows }) => rows[0].a,
+            ({ code }) => code,
+          ),
+        ).toBe(divisor === 0 ? '22012' : 8 / divisor);
+      for (const count of [1, 200_000]) {
+        const answer = query(`select n, repeat('x', 50) from generate_series(1, ${count}) n`);
+        const socket = (client as any).connection.stream.pause();
+        setTimeout(() => socket.resume(), 200);
+        expect((await answer).rows.filter(({ n }, index) => n === index + 1)).toHaveLength(count);
+      }
+    }
+    await client.end();
+    expect(await gateway.finish()).toMatchObject({ listed: [], faults: [] });
+  });
+
   test('a rollback that our own answer may have caused is no proof', async () => {
     const { faults } = await outcomesOf(['begin', 'create table fresh ()', 'select * from fresh', 'rollback']);
     expect(faults).toEqual([expect.stringContaining('since a write was held back')]);

@@ -1,3 +1,4 @@
+import { writeSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MalformedError } from '../../engine/services/framing';
@@ -148,6 +149,20 @@ class Outbox {
 
   private write(bytes: Buffer): void {
     this.lastUsedAt = nowMs();
-    if (this.socket.writable && !this.socket.write(bytes)) this.source.hold('full', true);
+    if (!this.socket.writable) return;
+    const written = writeAtOnce(this.socket, bytes);
+    if (written < bytes.length && !this.socket.write(bytes.subarray(written))) this.source.hold('full', true);
+  }
+}
+
+/** Gives how much the kernel took. For a small message, Node's stream costs more than all our own work. */
+function writeAtOnce(socket: Socket & { readonly _handle?: { readonly fd?: number } }, bytes: Buffer): number {
+  const descriptor = socket['_handle']?.fd ?? -1;
+  if (descriptor < 0 || socket.writableLength > 0 || 'encrypted' in socket) return 0;
+  try {
+    return writeSync(descriptor, bytes);
+  } catch {
+    // The stream waits for room, or reports the error.
+    return 0;
   }
 }
