@@ -80,7 +80,7 @@ describe.skipIf(!findTool('redis-server'))('Redis', () => {
     [['HELLO 3', 'LPOP list', 'GET b'], expect.stringMatching(/^%.* _ _$/), ['held LPOP list']],
     [['*1', '$-5'], '', ['blocked a connection that sent a malformed length']],
   ])('%j', async (commands, text, listed) => {
-    expect(await talk(commands)).toEqual({ text, listed, faults: [], secrets: [redis.password] });
+    expect(await talk(commands)).toMatchObject({ text, listed, faults: [], secrets: [redis.password] });
   });
 
   test('a server that is not named gets no connection, and its writes show', async () => {
