@@ -56,6 +56,8 @@ test.for([
   `python3 -c "import fcntl; f = open('data/a.json', 'w'); fcntl.lockf(f, fcntl.LOCK_EX)"`,
   '[ ! -e job.pid ] || exit 0; echo $$ > job.pid',
   'echo $$ > live.pid',
+  'sleep 0 & echo $! > daemon.pid',
+  '[ ! -e job.pid ] || exit 0; echo $$ > job.pid; kill -0 $$',
   'rm stale.pid',
   'echo $$ > data/count',
   'exec 9<> runs.lock; flock 9; echo 4200 > runs.lock',

@@ -12,14 +12,17 @@ const LOCK_NAME = /(?:^|[/._-])(?:pid|lock|lck)(?:file)?$/i;
 const PROCESS_ID = /^\s*(\d{1,7})\s*$/;
 const LONGEST_ID_BYTES = 16;
 const TAKES_RECORD_LOCK = /\b(?:lockf|F_SETLKW?|FcntlFlock)\b/;
-const ASKS_WHETHER_IT_RUNS = /\bkill\W+(?:s )?0\b|\bkill\(.*, ?0\)|\bps\b.* -\w*p\b|\/proc\/["']?[${%]|pid_exists/;
+const ASKS_WHETHER_IT_RUNS =
+  /(?:\bkill\W+(?:s )?0|\bps\b.* -\w*p|\/proc\/)[\s"']*(?:\$(?![$!])|[`{%])|\bkill\(.*, ?0\)|pid_exists/;
 
 /** Tells a lock or pid file, which the next run takes over, from a marker that would stop it. */
 export class LockFiles {
   private readonly locked = new Set<string>();
   /** By name, the files whose absence the run made sure of. */
   private readonly sought = new Set<string>();
-  private readonly written = new Set<string>();
+  /** With the id of the process that opened each. */
+  private readonly written = new Map<string, number>();
+  private readonly processes = new Set<number>();
   private end: RunEnd | undefined;
 
   constructor(reader: CallReader) {
@@ -28,10 +31,11 @@ export class LockFiles {
       if (isLock && !call.error) this.locked.add(pathsOf(call)[0] ?? '');
     });
     reader.on([...OPENING_CALLS, ...LOOK_UP_CALLS], (call) => {
-      const { args, error } = call;
+      const { args, error, process } = call;
+      this.processes.add(process.id);
       if (!/(?:pid|lock|lck)(?:file)?"/i.test(args)) return;
       if (error === 'ENOENT' || args.includes('O_EXCL')) this.sought.add(path.basename(stringsIn(args)[0] ?? ''));
-      if (args.includes('O_CREAT')) this.written.add(openedPath(call) ?? '');
+      if (/O_(?:WRONLY|RDWR)/.test(args)) this.written.set(openedPath(call) ?? '', process.id);
     });
   }
 
@@ -62,7 +66,9 @@ export class LockFiles {
     if (before?.bytes && (earlier === undefined || kernelText(`/proc/${earlier}/cmdline`) !== '')) return false;
     // A run that ends by removing a stale file has written its own id there first.
     if (!after?.bytes) return earlier !== undefined && (isLocked || this.written.has(file));
-    if (!((idIn(text()) ?? Infinity) <= end.lastProcess)) return false;
+    // A later id than the writer's is that of a daemon which it has started.
+    const id = idIn(text()) ?? Infinity;
+    if (!this.processes.has(id) || id > (this.written.get(file) ?? 0)) return false;
     const isNeverSought = end.lookedClosely && !this.sought.has(path.basename(file));
     return isLocked || earlier !== undefined || isNeverSought || ASKS_WHETHER_IT_RUNS.test(end.opened.scripts());
   };
