@@ -85,7 +85,7 @@ export class FaultFinder {
   watch(reader: CallReader, command: SandboxCommand, own: string): WatchedRun {
     this.lastCommand = command.command.join('\0');
     const traces = new Set(this.traces);
-    const mayRepeat = command.onRepeat !== undefined && !command.services?.connect?.length;
+    const mayRepeat = command.onRepeat !== undefined && !command.network && !command.services?.connect?.length;
     // The last of several repeats is watched as the first was.
     if (command.onRepeat) this.repeatable = this.lastCommand;
     const watchesInput =
@@ -97,7 +97,7 @@ export class FaultFinder {
       : new InputWatch(reader, watchesInput ? `${own}/input` : undefined, hasAnswers);
     const locksAtStart = this.locks.recent();
     const opened = new OpenedFiles(reader, command.command);
-    const [lockFiles, descriptors] = [new LockFiles(reader), new DescriptorWatch(own)];
+    const [lockFiles, descriptors] = [new LockFiles(reader, Boolean(command.mergeStreams)), new DescriptorWatch(own)];
     const comparisons = [...WATCHERS.map((watch) => watch(reader)), lockFiles.compare, descriptors.compare];
     if (command.stepErrors) comparisons.push(watchHiddenSteps(reader, command.stepErrors));
     if (hasAnswers || (watchesInput && input)) descriptors.redirections.set(0, `<${OWN_FOLDER}/input`);

@@ -25,7 +25,11 @@ export class LockFiles {
   private readonly processes = new Set<number>();
   private end: RunEnd | undefined;
 
-  constructor(reader: CallReader) {
+  /** A planned suite is judged by its log, so its lock files are worth no second run. */
+  constructor(
+    reader: CallReader,
+    private readonly isSuite: boolean,
+  ) {
     reader.on(['flock', 'fcntl'], (call) => {
       const isLock = call.name === 'flock' || /SETLK.*F_(?:WR|RD)LCK/.test(call.args);
       if (isLock && !call.error) this.locked.add(pathsOf(call)[0] ?? '');
@@ -42,7 +46,7 @@ export class LockFiles {
   /** Only a closer look sees `fcntl` and look-ups. A new temporary file is harmless without one. */
   readonly compare: Comparison = (end) => {
     this.end = end;
-    if (end.lookedClosely || !end.mayRepeat) return [];
+    if (end.lookedClosely || !end.mayRepeat || this.isSuite) return [];
     const doubted = end.changes.find(
       (change) =>
         isSmallFile(change) &&

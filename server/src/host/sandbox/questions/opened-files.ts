@@ -9,7 +9,7 @@ import { openedPath, OPENING_CALLS, pathsOf, programOf, type CallReader } from '
 const CODE =
   /^\/(?:usr\/(?:s?bin|lib\w*|share|include)|lib\w*|proc|sys|dev(?!\/shm))\/|\/(?:node_modules|site-packages|\.git\/objects)\/|\.(?:pyc?|[cm]?[jt]sx?|go|rs|rb|so)$/;
 export const INTERPRETER = /^(?:(?:ba|da|z|k)?sh|python[\d.]*|node|perl|ruby|php)$/;
-const SYSTEM_SCRIPT = /^\/(?:usr\/(?:s?bin|lib\w*|share)|etc\/profile[^/]*)\//;
+const INSTALLED_SCRIPT = /^\/(?:usr\/(?:s?bin|lib\w*|share)|etc\/profile[^/]*)\/|\/(?:node_modules|site-packages)\//;
 const MOST_SCRIPTS = 200;
 
 type OwnScript = Script & { readonly isDash: boolean };
@@ -62,7 +62,7 @@ export class OpenedFiles {
     return (this.text ??= [...this.command, ...this.inlineScripts.keys(), ...files()].join('\n'));
   }
 
-  /** Those scripts one by one, without the system's. */
+  /** Those scripts one by one, without those of installed packages. */
   ownScripts(): readonly OwnScript[] {
     const script = (text: string, program: string, name?: string): OwnScript => ({
       name,
@@ -74,7 +74,7 @@ export class OpenedFiles {
     return (this.own ??= [
       ...[...this.inlineScripts].map(([code, program]) => script(whole(code), program)),
       ...[...this.scriptPaths].flatMap(([file, program]) =>
-        SYSTEM_SCRIPT.test(file) ? [] : script(smallText(file), program, path.basename(file)),
+        INSTALLED_SCRIPT.test(file) ? [] : script(smallText(file), program, path.basename(file)),
       ),
     ]);
   }
