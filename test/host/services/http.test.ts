@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createServer as createWebServer } from 'node:http';
 import { connect, createServer } from 'node:net';
 import path from 'node:path';
@@ -373,6 +373,23 @@ test('--connect is for the safe run alone, and sends each write once', async () 
   );
   expect(run.reason).toBe('unchecked-traffic');
   expect(api.log).toEqual(['PUT /']);
+});
+
+test('a held request is in Markdown, SARIF and the receipt', async () => {
+  const api = await startApi();
+  const options = { cwd: scratch({ 'job.sh': `ls\n${LEAK}` }), env: { ...OFFLINE, ...api.env } };
+  const run = (...flags: string[]) =>
+    startGateproof(['rehearse', '--read', api.service, ...flags, '--', 'bash', 'job.sh'], options).done;
+  expect((await run('--format', 'markdown')).stdout).toContain('held `DELETE /items/1`');
+  expect((await run('--format', 'sarif')).json.runs[0].results[0]).toMatchObject({
+    message: { text: expect.stringContaining('`DELETE /items/1`') },
+    locations: [{ physicalLocation: { region: { startLine: 2 } } }],
+  });
+  const key = path.join(scratch(), 'key');
+  gateproof(['receipts', 'keygen', '--key', key], options);
+  const { receipt } = (await run('--format', 'json', '--receipt', '--key', key)).json.rehearsals[0];
+  const { payload } = JSON.parse(readFileSync(path.join(options.cwd, receipt), 'utf8'));
+  expect(atob(payload)).toContain('DELETE /items/1');
 });
 
 test('a token that was read from a file is masked wherever it shows', async () => {
