@@ -52,8 +52,8 @@ export class LockFiles {
         isSmallFile(change) &&
         change.after &&
         !this.locked.has(change.path) &&
-        (change.before || !this.isTemporary(change.path, end)) &&
-        (LOCK_NAME.test(change.path) || (change.after.bytes === 0 && TAKES_RECORD_LOCK.test(end.opened.scripts()))),
+        (LOCK_NAME.test(change.path) || (change.after.bytes === 0 && TAKES_RECORD_LOCK.test(end.opened.scripts()))) &&
+        (change.before || !this.isTemporary(change.path, end)),
     );
     return doubted ? [{ code: SUSPECTED, detail: `${doubted.path} may be a lock file.` }] : [];
   };
