@@ -91,6 +91,9 @@ test.each([
   'db1.example.test',
   '/srv/shop/releases/12',
   'v1.22.3',
+  'release-2026-03-01',
+  'shop-1.4.2',
+  '{"sort_key": "created_at"}',
   'ann@example.test',
   '{"commit": "0a1b2c3d4e5f60718293a4b5c6d7e8f901234567"}',
   'web01-prod\nweb02-prod',
@@ -99,6 +102,30 @@ test.each([
   'Remember to renew the lease.',
 ])('%j stays readable, though its file is private', (text) => {
   expect(afterReading('home/.state', `${text}\n`, 0o600).text(text)).toBe(text);
+});
+
+const COMMIT = '9fceb02d0ae598e95dc970b74767f19372d61af8';
+
+test.each([
+  ['app/.git/refs/heads/main', COMMIT, COMMIT],
+  ['home/last-commit', COMMIT, COMMIT],
+  ['home/host', 'backup01', 'backup01'],
+  ['home/ids.txt', `${COMMIT}\n${COMMIT}`, `${COMMIT}\n${COMMIT}`],
+  ['home/secret-id', COMMIT, '[masked]'],
+  ['home/.github', COMMIT, '[masked]'],
+  ['home/.dbpw', 'winter-2026-03-01', '[masked]'],
+  ['home/.state', 'k7Qp2Lm9Xw4Zr8Tn-2026-03-01', '[masked]'],
+])('the name of the private file %s tells whether its value is a secret', (name, text, shown) => {
+  expect(afterReading(name, `${text}\n`, 0o600).text(text)).toBe(shown);
+});
+
+test.each([
+  'lftp -u ann,@ ftp.example.test',
+  'ldapsearch -x -D cn=admin -w @ uid=ann',
+  'echo "ann:@" | sudo chpasswd',
+  "chpasswd <<< 'ann:@'",
+])('the password of %j is masked', (line) => {
+  expect(new Masker().text(line.replace('@', 'hushword'))).toBe(line.replace('@', '[masked]'));
 });
 
 test('a key file with a very long gap is read to its end', () => {

@@ -1,6 +1,6 @@
 import { basename } from 'node:path/posix';
 import { kindOfText } from './file-text';
-import { isOrdinary, isSecretName, looksGenerated, looksLikePassword } from './recognise';
+import { isOrdinary, isPublicName, isSecretName, looksGenerated, looksLikePassword, randomParts } from './recognise';
 import { namedSecretsIn, type TextKind } from './shapes';
 
 const QUOTED_SETTING = /["']([\w.-]{2,80})["'][ \t]*(?::|=>)[ \t]*(["'])([^\n]{1,4096}?)(?<!\\)\2/g;
@@ -11,6 +11,8 @@ const AFTER_KEYWORD =
 /** `host:port:database:user:password`, as in `.pgpass`. */
 const LAST_FIELD = /^(?:[^:\s#]+):(?:\d+|\*):[^:\n]*:[^:\n]*:(.+?)\r?$/gm;
 const SUGGESTIVE_NAME = /pass|pw|key|token|secret|auth|cred|pin$/i;
+/** As in `release-2026-03-01` or `shop-1.4.2`. */
+const DATE_OR_VERSION = /^[\w.-]*?(?:20\d\d-\d\d-\d\d|\d\.\d+\.\d)[\w.:+-]*$/;
 const SHORT_LIST = 20;
 
 /** The values that a text calls secret, and that no person would take for a word. */
@@ -51,10 +53,14 @@ function unnamedIn(file: string, text: string): string[] {
     .map((line) => line.trim())
     .filter(Boolean);
   const isSuggestive = SUGGESTIVE_NAME.test(basename(file)) || /\/\.?secrets?\//.test(file);
+  // The file's name says what its value is, as a variable's does. Git's own files hold the ids of commits.
+  const name = basename(file).replace(/s?(?:\.txt)?$/, '');
+  if (!isSuggestive && (isPublicName(name) || file.includes('/.git/'))) return [];
   const isSecret = (line: string): boolean => {
     if (/^(?:(?:export )?[A-Za-z_][\w.-]{0,40} ?=[^=]|[\w.-]+: |[#{[<]|machine )/.test(line)) return false;
     if (lines.length > 1) return looksGenerated(line) || (isSuggestive && looksLikePassword(line));
     if (isSuggestive) return !/^(?:~?\/[\w.-]+\/[\w./-]*$|\w+:\/\/)/.test(line);
+    if (DATE_OR_VERSION.test(line) && randomParts(line).length === 0) return false;
     return /^\S{8,}$/.test(line) && !/^[A-Za-z]{1,11}$/.test(line) && !isOrdinary(line);
   };
   const values = lines.length > SHORT_LIST ? [] : lines.filter(isSecret);

@@ -1,6 +1,8 @@
 const SECRET_WORD = /(?:token|secret|passw(?:or)?d|passphrase|credentials?|cookie|apikey|webhook|^psk)$/;
 /** Alone, these are everyday words in a log or a settings file. */
 const SHORT_SECRET_WORD = /^(?:key|pass|pwd|pw|pin|auth|salt|private|sig|signature|authorization)$/;
+/** A key of these kinds finds data, and opens nothing. */
+const DATA_KEY = /(?:^| )(?:sort|partition|foreign|unique|lookup|group|join|cache|object|public) key$/;
 /** A name that ends so tells where a secret is, or something public. */
 const PUBLIC_ENDING =
   /^(?:file|path|dir|home|sock|id|name|user|host|hostname|port|type|method|mode|ttl|timeout|length|sha|commit|rev|ref|hash|version|branch|image)$/;
@@ -25,7 +27,7 @@ export function isSecretName(name: string, isVariable: boolean): boolean {
   const parts = partsOf(name);
   if (isPublicName(name) || DESCRIBING_ENDING.test(parts.at(-1) ?? '')) return false;
   const isShort = (part: string): boolean => SHORT_SECRET_WORD.test(part);
-  const endsShort = parts.length > 1 && isShort(parts.at(-1) ?? '');
+  const endsShort = parts.length > 1 && isShort(parts.at(-1) ?? '') && !DATA_KEY.test(parts.join(' '));
   return parts.some((part) => SECRET_WORD.test(part)) || endsShort || (isVariable && parts.some(isShort));
 }
 

@@ -31,6 +31,10 @@ const AFTER_A_LEAD = [
   /\bhttps?:\/\/([\w-]{20,400})(?=@)/dg,
   /\bacl setuser\b[^\n;|&]{0,400}? ["'\\]>([^\s"']{1,200})/dgi,
   /\bcurl\b[^\n;|&]{0,400}? (?:-[a-zA-Z]{0,8}u ?|--user[ =])["']?[^\s:]{0,200}:([^\s"']{1,200})/dg,
+  /\blftp\b[^\n;|&]{0,400}? (?:-u ?|--user[ =])["']?[^\s,]{1,200},["']?([^\s"']{1,200})/dg,
+  /\bldap[a-z]{3,8}\b[^\n;|&]{0,400}? -w ?["']?([^\s"']{1,200})/dg,
+  /\b(?:echo|printf) ["']?[\w.${}-]{1,64}:([^\s"']{1,200}?)(?:\\n)?["']? ?\| ?(?:sudo )?chpasswd\b/dg,
+  /\bchpasswd\b[^\n;|&<]{0,40}<<< ?["']?[\w.${}-]{1,64}:([^\s"']{1,200})/dg,
 ];
 const NO_SECRET = /^(?:[$[{<=]|(?:true|false|null|none|yes|no)$)/i;
 const FILE_NAME = /\.(?:txt|json|ya?ml|pem|log|csv|py|[cm]?[jt]s|sh|go|rs)$/;
