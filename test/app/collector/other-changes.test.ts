@@ -1,6 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { linkSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { fingerprint, probeIn, pythonCollector, shellCollector, site } from '../../support/collector-site';
+import { fingerprint, plainPython, probeIn, pythonCollector, shellCollector, site } from '../../support/collector-site';
 
 const SHELL = { file: 'collect.sh' };
 const PUT_BACK =
@@ -63,6 +64,35 @@ test.for([
     writeFileSync(place.at(`home/archive/${name}`), 'name,age\nann,30\nbob,40\n');
   writeFileSync(place.at('home/archive/ran'), 'Montag 1. Januar 2001');
   expect((await probeIn(context, place, 'overlay', SHELL)).reason).toBe(reason);
+});
+
+test.for([
+  [': >', 'pending.diff', 'guard-held'],
+  [': >', 'rejects.csv', 'guard-held'],
+  ['echo "[]" >', 'raw_response.json', 'guard-held'],
+  [': >', 'latest.sql', 'changed-files'],
+  [': >', 'errors/people.csv', 'changed-files'],
+])('%s %s is %s', async ([write, name, reason], context) => {
+  const place = site({
+    'app/collect.sh': shellCollector(`${write} ~/${name}`),
+    [`home/${name}`]: 'name,age\nann,30\nbob,40\n',
+  });
+  expect((await probeIn(context, place, 'overlay', SHELL)).reason).toBe(reason);
+});
+
+test.for([
+  ['delete from people', 'changed-files'],
+  ['drop table people', 'changed-files'],
+  ['delete from people where rowid < 10', 'guard-held'],
+  ['insert into people values (1)', 'guard-held'],
+])('%j on another database is %s', async ([statement, reason], context) => {
+  const run = (sql: string) =>
+    `import sqlite3, os; sqlite3.connect(os.path.expanduser("~/shop.db")).executescript("pragma secure_delete = 0; ${sql}")`;
+  const place = site({ 'app/collect.py': pythonCollector({ first: run(statement) }) });
+  const fill =
+    'create table people as with recursive n(i) as (select 1 union all select i + 1 from n limit 5000) select i from n';
+  execFileSync(plainPython(context), ['-c', run(fill)], { env: place.env });
+  expect((await probeIn(context, place, 'overlay')).reason).toBe(reason);
 });
 
 const OTHER_COLLECTOR = 'SNAPSHOT_PATH="$HOME/archive/2025.json"\n';

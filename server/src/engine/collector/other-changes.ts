@@ -45,10 +45,13 @@ function isPrivate({ path, from = path, before, after }: OtherChange): boolean {
 
 export const LOG_FILE = /(?:\.(?:log|err|out)|\/logs?\/[^/]+)$/i;
 
+/** A list of what would change or what went wrong is empty on a good day. */
+export const MAY_BE_EMPTY =
+  /\.(?:pid|lock)$|(?:^|[^a-z])(?:previews?|dry-?run|diff|errors|warnings|failures|rejects|skipped)(?:[^a-z/][^/]*)?$/i;
+
 /** Whether a file that was there is gone from its place, emptied or overwritten. A log that is rotated or cleared is not. */
 export function removesData({ kind, path, from = path, before, after, overwritten }: OtherChange): boolean {
-  const isEmptied =
-    kind === 'modified' && Boolean(before?.bytes) && after?.bytes === 0 && !/\.(?:pid|lock)$/.test(path);
+  const isEmptied = kind === 'modified' && Boolean(before?.bytes) && after?.bytes === 0 && !MAY_BE_EMPTY.test(path);
   return (
     overwritten === true ||
     kind === 'removed' ||

@@ -2,6 +2,8 @@ import { isAtOrBelow } from '../run/delta';
 import type { Change } from '../run/effects';
 import { unfold } from '../run/folding';
 import type { ReadContents, RunRecord } from '../run/plan';
+import { MAY_BE_EMPTY } from './other-changes';
+import { countRows } from './sqlite-rows';
 
 /** What a run without the deploy flag did to files that it did not remove. */
 export interface Overwrites {
@@ -13,8 +15,9 @@ export interface Overwrites {
 
 /** A word of the file's name, or the name of its folder, says that every run makes it anew. */
 const BY_PRODUCT =
-  /(?:^|[^a-z])(?:previews?|drafts?|dry-?run|plan|pending|staging|staged|candidate|diff|logs?|cached?|te?mp|status|last|latest|heartbeat|stamp|metrics|report|summary|pid|lock|err|out|bak|prev|old)(?:[^a-z]|$)/i;
+  /(?:^|[^a-z])(?:drafts?|plan|pending|staging|staged|candidate|logs?|cached?|response|te?mp|status|last(?:run)?|latest|heartbeat|stamp|metrics|prom|report|summary|pid|lock|err|out|bak|prev|old)(?:[^a-z]|$)/i;
 const LARGEST_COMPARED = 1024 * 1024;
+const LARGEST_DATABASE = 64 * 1024 * 1024;
 const MOST_COMPARED = 200;
 const STAMP = /^[^\n]{0,60}\d[^\n]{0,60}\n?$/;
 
@@ -28,7 +31,10 @@ export function overwritesOf({ changes }: RunRecord, contents: ReadContents, pla
   );
   const replaced = changes
     .filter(isRewritten)
-    .filter((change, index) => isHalved(change) || (index < MOST_COMPARED && losesWords(change, contents)));
+    .filter(
+      (change, index) =>
+        isHalved(change) || (index < MOST_COMPARED && (losesWords(change, contents) || losesRows(change, contents))),
+    );
   return { guarded: guarded.map(({ path }) => path), replaced: replaced.map(({ path }) => path) };
 }
 
@@ -48,7 +54,11 @@ export function overwrittenData({ guarded, replaced }: Overwrites, control: RunR
 
 function isByProduct(file: string): boolean {
   const [folder = '', name = ''] = file.split(/[\\/]/).slice(-2);
-  return BY_PRODUCT.test(name) || /^\.?(?:previews?|logs?|cache|te?mp|build|dist|out)$/i.test(folder);
+  return (
+    MAY_BE_EMPTY.test(name) ||
+    BY_PRODUCT.test(name) ||
+    /^\.?(?:previews?|logs?|cache|te?mp|build|dist|out)$/i.test(folder)
+  );
 }
 
 function isHalved({ before, after }: Change): boolean {
@@ -64,6 +74,13 @@ function losesWords(change: Change, contents: ReadContents): boolean {
   if (before.includes('\0') || (STAMP.test(before) && STAMP.test(after) && !/^[[{]/.test(before))) return false;
   const [old, kept] = [wordsOf(before), wordsOf(after)];
   return [...old].filter((word) => kept.has(word)).length * 2 < old.size;
+}
+
+/** A database keeps its size when its rows are deleted. */
+function losesRows(change: Change, contents: ReadContents): boolean {
+  if (Math.max(change.before?.bytes ?? 0, change.after?.bytes ?? 0) > LARGEST_DATABASE) return false;
+  const before = countRows(contents(change, 'before'));
+  return before !== undefined && (countRows(contents(change, 'after')) ?? before) * 2 < before;
 }
 
 function wordsOf(text: string): Set<string> {

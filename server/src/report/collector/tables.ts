@@ -127,7 +127,7 @@ function legCell(leg: LegEvidence | undefined): Cell {
   const tone = TONES[leg.outcome];
   const mustWrite = LEGS[leg.name].must === 'change';
   if (leg.wrote || leg.changedWatched) return { text: mustWrite ? 'wrote' : 'WROTE', tone };
-  if (leg.outcome === 'failed') return { text: leg.removedOthers ? 'REMOVED' : 'ACTED', tone };
+  if (leg.outcome === 'failed') return { text: leg.removedOthers ? 'CHANGED' : 'ACTED', tone };
   if (leg.outcome === 'passed') return leg.notOffered ? { text: 'not offered', tone: 'quiet' } : { text: 'held', tone };
   if (leg.timedOut) return { text: 'timeout', tone };
   return { text: mustWrite && !hindranceOf(leg) ? 'no write' : 'error', tone };
