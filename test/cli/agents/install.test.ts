@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
+import { settingsFileKind } from '../../../server/src/app/check/settings-files';
 import { PROSE_SCRIPT } from '../../support/check';
 import { CLI, gateproof } from '../../support/cli';
 import { scratch } from '../../support/folders';
@@ -44,6 +45,16 @@ test.each([
     input: JSON.stringify({ tool_input: { command: PROSE_SCRIPT } }),
   });
   expect(String(answer.stdout)).toContain('"deny"');
+});
+
+test("Copilot's hook file is no project file, although it has that name", () => {
+  const cwd = scratch({
+    'gateproof.json': '{ "rules": { "heredoc/backtick-runs": "off" } }',
+    '.github/hooks/other.sh': PROSE_SCRIPT,
+  });
+  init('copilot', cwd);
+  expect(gateproof(['check'], { cwd })).toMatchObject({ status: 0, stderr: '' });
+  expect(settingsFileKind(path.join(cwd, '.github/hooks/gateproof.json'))).toBeUndefined();
 });
 
 test('keeps comments, line ends and other hooks', () => {

@@ -5,7 +5,7 @@ import { messageOf } from '../../engine/errors';
 import { decodeText } from '../../engine/text/encoding';
 import { BASELINE_FILE } from '../../host/files/baselines';
 import { ancestors, readNamedFile, statIfPresent } from '../../host/files/paths';
-import { parseProjectText, PROJECT_FILE } from '../../host/files/project';
+import { findProjectFile, namesProjectFile, parseProjectText } from '../../host/files/project';
 
 export interface SettingsProblem extends ConfigProblem {
   readonly code: string;
@@ -14,15 +14,13 @@ export interface SettingsProblem extends ConfigProblem {
 }
 
 export function settingsFileKind(file: string): 'project' | 'baseline' | undefined {
-  const name = path.basename(file);
-  return name === PROJECT_FILE ? 'project' : name === BASELINE_FILE ? 'baseline' : undefined;
+  return namesProjectFile(file) ? 'project' : path.basename(file) === BASELINE_FILE ? 'baseline' : undefined;
 }
 
 /** The nearest project file and baseline at or above a folder. */
 export function settingsFilesFor(folder: string): string[] {
-  return [PROJECT_FILE, BASELINE_FILE].flatMap(
-    (name) => [...ancestors(folder)].map((above) => path.join(above, name)).find(statIfPresent) ?? [],
-  );
+  const baseline = [...ancestors(folder)].map((above) => path.join(above, BASELINE_FILE)).find(statIfPresent);
+  return [findProjectFile(folder), baseline].filter((file) => file !== undefined);
 }
 
 /** What is wrong with a project file or a baseline: in `unsaved`, or else on disk. */

@@ -3,7 +3,7 @@ import type { BaselineEntry } from '../../engine/config/baseline';
 import { UndecidedError, UsageError } from '../../engine/errors';
 import { decodeText } from '../../engine/text/encoding';
 import { ancestors, causeOf, displayPath, readNamedFile, statIfPresent } from './paths';
-import { PROJECT_FILE } from './project';
+import { projectFileIn } from './project';
 
 export const BASELINE_FILE = 'gateproof-baseline.json';
 
@@ -33,7 +33,7 @@ export class Baselines {
     let home = this.homes.get(folder);
     if (home === undefined) {
       const holdsOne = (ancestor: string): boolean =>
-        [BASELINE_FILE, PROJECT_FILE].some((name) => statIfPresent(path.join(ancestor, name)));
+        (statIfPresent(path.join(ancestor, BASELINE_FILE)) ?? projectFileIn(ancestor)) !== undefined;
       this.homes.set(folder, (home = [...ancestors(folder)].find(holdsOne) ?? this.fallback));
     }
     return home;

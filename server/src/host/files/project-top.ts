@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { PROJECT_FILE } from './project';
+import { projectFileIn } from './project';
 
 export function isTopOfProject(folder: string): boolean {
-  return [PROJECT_FILE, '.git'].some((name) => existsSync(path.join(folder, name)));
+  return projectFileIn(folder) !== undefined || existsSync(path.join(folder, '.git'));
 }

@@ -18,11 +18,22 @@ export interface Project {
   matches(globs: readonly string[] | undefined, file: string): boolean;
 }
 
+/** The hook for Copilot and VS Code has the same name, in a folder of its own. */
+export function namesProjectFile(file: string): boolean {
+  return path.basename(file) === PROJECT_FILE && !/(?:^|[\\/])\.github[\\/]hooks$/.test(path.dirname(file));
+}
+
+/** The project file in this very folder. */
+export function projectFileIn(folder: string): string | undefined {
+  const file = path.join(folder, PROJECT_FILE);
+  return statIfPresent(file)?.isFile() && namesProjectFile(file) ? file : undefined;
+}
+
 /** The nearest project file at or above a folder. */
 export function findProjectFile(folder: string): string | undefined {
   for (const ancestor of ancestors(path.resolve(folder))) {
-    const file = path.join(ancestor, PROJECT_FILE);
-    if (statIfPresent(file)?.isFile()) return file;
+    const file = projectFileIn(ancestor);
+    if (file !== undefined) return file;
   }
   return undefined;
 }

@@ -1,6 +1,5 @@
 import path from 'node:path';
-import { statIfPresent } from './paths';
-import { PROJECT_FILE, readProject, type Project } from './project';
+import { projectFileIn, readProject, type Project } from './project';
 
 /** Finds the project of many files while reading each folder and project file once. */
 export class Projects {
@@ -16,8 +15,8 @@ export class Projects {
   }
 
   private async lookUp(folder: string): Promise<Project | undefined> {
-    const file = path.join(folder, PROJECT_FILE);
-    if (statIfPresent(file)?.isFile()) return this.read(file);
+    const file = projectFileIn(folder);
+    if (file !== undefined) return this.read(file);
     const parent = path.dirname(folder);
     return parent === folder ? undefined : this.in(parent);
   }
