@@ -125,7 +125,12 @@ test.each(Object.entries<any>(JSON.parse(fixture('expected.json'))))('the comman
 
 test.each([
   ['sed -i "s/`old`/`new`/" a.md', 'sed -i "s/\\`old\\`/\\`new\\`/" a.md', undefined],
-  ['git commit -m "Run `a b`, not `date`"', 'git commit -m "Run \\`a b\\`, not \\`date\\`"', undefined],
+  ['git commit -m "Run `a b`, not `date`"', 'git commit -m "Run \\`a b\\`, not \\`date\\`"', 'makes text of `date`.'],
+  ['sh -c "echo \\"Use `a b` here\\""', 'sh -c "echo \\"Use \\\\\\`a b\\\\\\` here\\""', undefined],
+  ['sh -c "echo \'Use `a b` here\'"', 'sh -c "echo \'Use \\`a b\\` here\'"', undefined],
+  ['sh <<E\necho "Use `a b` here"\nE', 'sh <<E\necho "Use \\`a b\\` here"\nE', 'this text still runs `a b`'],
+  ['cat >a.sh <<E\n# Use `a b`\nE', 'cat >a.sh <<E\n# Use \\`a b\\`\nE', undefined],
+  ['cat <<E\nUse `a b`\nC:\\\\x \\$5\nE', 'cat <<E\nUse \\`a b\\`\nC:\\\\x \\$5\nE', 'still halves'],
   ['cd "`git rev-parse --show-toplevel`/src"', 'cd "$(git rev-parse --show-toplevel)/src"', undefined],
   ['curl -d "{"a":"$USER"}" localhost', 'curl -d "{\\"a\\":\\"$USER\\"}" localhost', 'fills in `$USER`'],
   ['git commit -m "`a` reads $HOME"; ls "$PWD"', 'git commit -m "\\`a\\` reads $HOME"; ls "$PWD"', 'fills in `$HOME`.'],

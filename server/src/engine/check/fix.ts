@@ -78,10 +78,10 @@ function identityOf({ finding: { rule, span }, title }: Choice, text: string): s
 /** The choices whose rule still reports the place that it reported before the edits. */
 function stillStanding(choices: readonly Choice[], edits: readonly TextEdit[], left: readonly Finding[]): Choice[] {
   const moved = offsetsAfter(edits);
-  const places = new Set(
-    left.flatMap(({ rule, severity, span }) => (severity === 'info' ? [] : `${rule} ${span.start}`)),
-  );
-  return choices.filter(({ finding: { rule, span } }) => moved(span.start).some((at) => places.has(`${rule} ${at}`)));
+  // An escape can hand a span on to an inner shell, whose finding the next pass mends.
+  const placeOf = ({ rule, nesting }: Finding, at: number): string => `${rule} ${nesting} ${at}`;
+  const places = new Set(left.flatMap((each) => (each.severity === 'info' ? [] : placeOf(each, each.span.start))));
+  return choices.filter(({ finding }) => moved(finding.span.start).some((at) => places.has(placeOf(finding, at))));
 }
 
 /** Where the character at an offset went: nowhere if it was replaced, and to either side of what is inserted there. */

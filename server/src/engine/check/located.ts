@@ -36,7 +36,12 @@ export function locateInBlock(document: Document, block: ShellBlock, finding: Fi
     (edit) => editInHost(host, block, edit),
   );
   const span = (finding.atHostOpener && block.opener) || moved.span;
-  return { ...moved, span, message: withTemplates(block.source, finding.span, finding.message), anchors, commentLine };
+  const message = withTemplates(block.source, finding.span, finding.message);
+  return { ...moved, span, message, nesting: nestingOf(block), anchors, commentLine };
+}
+
+function nestingOf({ layer }: ShellBlock): number {
+  return layer ? nestingOf(layer.outer) + 1 : 0;
 }
 
 /** A new comment goes into the outermost block, where it needs no quoting. */
@@ -71,6 +76,7 @@ export function moveFinding(
     severity: finding.severity,
     message: finding.message,
     span: moveSpan(finding.span),
+    nesting: finding.nesting,
     related: finding.related?.map((related) => ({ ...related, span: moveSpan(related.span) })),
     fixes: finding.fixes?.flatMap((fix) => {
       const edits = fix.edits.map(moveEdit);

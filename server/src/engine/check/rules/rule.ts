@@ -39,6 +39,8 @@ export interface Problem {
   readonly related?: readonly Related[];
   /** For a problem in a heredoc, an offset on the line that opens it: a suppression goes there. */
   readonly opener?: number;
+  /** How many layers of quoting lie round its script, as round that of `bash -c`. */
+  readonly nesting?: number;
   /** For a script that is itself a body, as in `RUN <<EOF`: the finding stands at that `<<`. */
   readonly atHostOpener?: boolean;
 }
