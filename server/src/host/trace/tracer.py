@@ -52,9 +52,15 @@ def mark(scope, frame, subject=""):
         pass
 
 
+def call_in(frame):
+    return frame and (id(frame), frame.f_lasti)
+
+
 def on_audit(event, args):
     if event in EVENTS and (event != "open" or args[2] & WRITING and not isinstance(args[0], int)):
-        mark("next", sys._getframe().f_back)
+        frame = sys._getframe().f_back
+        mark("next", frame)
+        watcher.opening = call_in(frame) if event == "open" else None
         if event == "os.mkdir":
             watcher.may_find_more = True
 
@@ -71,7 +77,7 @@ class Watcher:
         self.start()
 
     def start(self):
-        self.absent = self.folders
+        self.absent, self.opening = self.folders, None
         self.watch_new_folders()
 
     def watch_new_folders(self):
@@ -88,7 +94,10 @@ class Watcher:
                 pass
 
     def on_signal(self, number, frame):
-        mark("last", frame)
+        # An `open` has its mark already, and each mark stops the program twice. It may be setting up its codec by now.
+        opening, self.opening = self.opening, None
+        if opening is None or opening not in (call_in(frame), call_in(frame and frame.f_back)):
+            mark("last", frame)
         if self.may_find_more:
             self.watch_new_folders()
 
