@@ -90,3 +90,15 @@ test('a statement that a template fills in may set any name', async () => {
   expect(await reported('a.sh', body)).toEqual(['heredoc/lost-variable:2']);
   expect(await reported('a.sh', lines('{{ declare_variables }}') + body)).toEqual([]);
 });
+
+test('a named Azure step without quotes counts as read', () => {
+  const pipeline = lines('steps:', '- script: |', '    cat >v <<E', '    $(Build.BuildId)', '    E');
+  expect(status('azure-pipelines.yml', pipeline)).toBe(0);
+});
+
+test('past the limit of followed variables, a script is no clean file', async () => {
+  const script = (count: number) =>
+    `#!/bin/sh\nn=1\n${Array.from({ length: count }, (_, i) => `v${i}='echo $n'; sh -c "$v${i}"\n`).join('')}`;
+  expect((await checkText('a.sh', script(200))).incomplete).toBeUndefined();
+  expect((await checkText('a.sh', script(201))).incomplete?.why).toContain('200 variables');
+});

@@ -25,7 +25,7 @@ export function unreadShell(
   if (heredoc || blocks.some(({ source }) => source.host === 'workflow')) return heredoc;
   const read = blocks
     .flatMap(({ source, map }) =>
-      Array.from(source.text.matchAll(/["']/g), ({ index }) => map.toHost({ start: index, end: index }).start),
+      Array.from(source.text.matchAll(/\S+/g), ({ index }) => map.toHost({ start: index, end: index }).start),
     )
     .sort((first, second) => first - second);
   const offsets: number[] = [];

@@ -7,6 +7,7 @@ import { HEREDOC_RULES } from './heredoc';
 import { runRules, type CheckOutcome, type RuleDoc } from './rule';
 import { checkStrings, STRING_RULES } from './string';
 import { candidatesIn } from './string/candidates';
+import { unfollowedIn } from './string/uses';
 
 export const shellRules: readonly RuleDoc[] = [...HEREDOC_RULES, ...STRING_RULES];
 
@@ -23,7 +24,7 @@ export function checkShell(source: ShellSource): CheckOutcome {
   const reported = inHeredocs.concat(checkStrings(script));
   const findings = settle(reported, script);
   if (reported.length > MOST_FINDINGS) return { findings, incomplete: { offset: 0, why: TOO_MANY_FINDINGS } };
-  const incomplete = source.text.includes('<<') ? readHeredocs(source).incomplete : undefined;
+  const incomplete = (source.text.includes('<<') ? readHeredocs(source).incomplete : undefined) ?? unfollowedIn(source);
   return incomplete ? { findings, incomplete } : { findings };
 }
 

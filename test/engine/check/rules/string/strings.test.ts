@@ -112,3 +112,12 @@ test('an ordinary script is not parsed for these rules', () => {
 test('a line of megabytes does not stop the search for strings', () => {
   expect(mayHoldFindings(sourceOf(`x=${'a'.repeat(12_000_000)}\n# \`a\`\necho "b"\n`))).toBe(false);
 });
+
+test.each([
+  ["cd '$d'", 'cd "$d"'],
+  ["cd '$d/a'", `cd "$d"'/a'`],
+  ["cd 'a/$d'", `cd 'a/'"$d"`],
+  ["cd '$d/$d'", `cd "$d"'/'"$d"`],
+])('%s is mended without empty quotes', async (command, mended) => {
+  expect(await fixText('a.sh', lines('d=1', command), 'unsafe')).toBe(lines('d=1', mended));
+});

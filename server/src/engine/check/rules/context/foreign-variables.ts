@@ -49,7 +49,7 @@ export function belongsToReader(site: Passage, variable: Variable): boolean {
 /** nginx takes no variables in the directives that say what a server is. */
 export function isNginxVariable(site: Passage, variable: Variable): boolean {
   if (!NGINX_NAME.test(variable.name) || site.format !== 'nginx') return false;
-  return !/^\s*(?:server_name|listen|server) /.test(site.around(variable).before);
+  return !/(?:^|[;{])\s*(?:server_name|listen|server) (?:[^;{]|(?<=\$)\{)*$/.test(site.around(variable).before);
 }
 
 /** MongoDB's `{$set: ...}`. With the name empty, the query does not parse. */

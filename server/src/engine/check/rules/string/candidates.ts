@@ -7,7 +7,7 @@ import { PRICE_AFTER, PRICE_BEFORE } from '../context/foreign-parameters';
 import { importsIn } from '../context/spelling';
 import { quotingCandidates } from './quoting-candidates';
 
-const QUOTE = /["']/g;
+const QUOTE_OR_PID = /["']|\$\$(?=[\w!@#%])/g;
 const BACKTICKS = /(?<=(?<!\\)(?:\\\\)*)`[^`\n]{0,400}`?/y;
 /** Escapes, comment lines, and strings that end on their line. */
 const CLOSED_TEXT = /(?:[^"\\\n]+|\\.?|\n(?:[ \t]*#.*)?|"[^"\\\n]*(?:\\.[^"\\\n]*){0,1000}"){0,1000}/y;
@@ -44,7 +44,7 @@ export const candidatesIn = oncePerSource((source): readonly number[] => {
   const { text, templates, typedByAgent, host } = source;
   if (host === 'dockerfile-copy') return [];
   const pasted = templates.map(({ start }) => start);
-  if (typedByAgent) return Array.from(text.matchAll(QUOTE), ({ index }) => index);
+  if (typedByAgent) return Array.from(text.matchAll(QUOTE_OR_PID), ({ index }) => index);
   const isSet = (name: string): boolean =>
     source.variables.has(name) || assignedWords(source).has(name) || boundWords(source).has(name);
   const offsets = pasted.concat(

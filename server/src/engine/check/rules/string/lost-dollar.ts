@@ -12,7 +12,7 @@ import {
   PRICE_AFTER,
   PRICE_BEFORE,
 } from '../context/foreign-parameters';
-import { isQueryOperator, SYSTEMD_NAME } from '../context/foreign-variables';
+import { isNginxVariable, isQueryOperator, SYSTEMD_NAME } from '../context/foreign-variables';
 import { wordingOf } from '../context/sentences';
 import { outcome, quote } from '../context/wording';
 import type { Problem, Rule } from '../rule';
@@ -151,6 +151,9 @@ function lostName(quotation: Quotation, variable: Variable): Loss | undefined {
   const isInText =
     quotation.isSource ||
     format === 'json' ||
+    isNginxVariable(quotation, variable) ||
+    (/\w$/.test(quotation.around(variable).before) && followsPasswordKey(quotation, variable)) ||
+    (source.typedByAgent === true && quotation.isForVersionControl && quotation.body.includes(' ')) ||
     (quotation.isMessage && wordingOf(quotation.around(variable)) !== 'none');
   const isForeign = isOperator || isProgramsOwn;
   // The raw text answers first, since the questions below it walk the tree.
@@ -161,11 +164,13 @@ function lostName(quotation: Quotation, variable: Variable): Loss | undefined {
 
 /** A process id ends a name, as in `/tmp/build$$`. In a password the word goes on. */
 function isInPassword(quotation: Quotation, variable: Variable): boolean {
-  const { start } = variable;
   const { after } = quotation.around(variable);
-  const lead = quotation.textOf({ start: Math.max(0, start - 100), end: start });
   const goesOn = /^[\w!@#%]/.test(after) || quotation.script.source.typedByAgent === true;
-  return goesOn && PASSWORD_BEFORE.test(lead);
+  return goesOn && followsPasswordKey(quotation, variable);
+}
+
+function followsPasswordKey(quotation: Quotation, { start }: Variable): boolean {
+  return PASSWORD_BEFORE.test(quotation.textOf({ start: Math.max(0, start - 100), end: start }));
 }
 
 /** Such as `$MAINPID`, in a systemd unit or in one line of it. */

@@ -1,8 +1,13 @@
+import type { TextEdit } from '../../../text/edits';
+import type { Span } from '../../../text/span';
+import type { SimpleCommand } from '../../syntax/shell/heredocs/heredoc';
+import { invocationOf } from '../../syntax/shell/invocation';
 import type { Argument } from '../../syntax/shell/strings/read';
 import { isAmbient } from '../context/environment';
 import { problemAt } from '../context/escape';
 import { formatOf, type Format } from '../context/format';
 import type { Surroundings } from '../context/passage';
+import { fileWritten } from '../context/receiver';
 import type { Script } from '../context/script';
 import { isGivenAKind } from '../context/sentences';
 import { quote } from '../context/wording';
@@ -33,13 +38,13 @@ export const notExpanded: Rule<Quotation> = {
     return Array.from(body.matchAll(REFERENCE)).flatMap(({ 0: written, 1: braced, 2: bare, index }): Problem[] => {
       const name = braced ?? bare ?? '';
       const span = { start: string.body.start + index, end: string.body.start + index + written.length };
-      const reference = { name, written, ...quotation.around(span) };
-      const fate = fateOf(quotation, reference);
-      if (!fate || !script.sets(name) || isAmbient(name, script.source.dialect)) return [];
-      if (fate === 'unknown' && !isNeverRead(script, name)) return [];
-      const reader = string.assignedTo ? quote(string.assignedTo) : string.argument && quotation.receiver.program;
+      if (!script.sets(name) || isAmbient(name, script.source.dialect)) return [];
+      const fate = fateOf(quotation, { name, written, ...quotation.around(span) });
+      if (!fate || (fate === 'unknown' && !isNeverRead(script, name))) return [];
+      const program = string.argument ? quotation.receiver.program : string.inputOf?.words[0];
+      const reader = string.assignedTo ? quote(string.assignedTo) : program;
       const message = `${quote(written)} is between single quotes, so ${reader ?? 'the shell'} gets the name and not its value.`;
-      const edits = [{ ...span, text: `'"${written}"'` }];
+      const edits = [outOfQuotes(quotation, span)];
       return [problemAt(quotation, span, message, { title: 'Let the shell fill it in', safety: 'unsafe', edits })];
     });
   },
@@ -63,6 +68,17 @@ const IN_REPLACEMENT = /(?:^|[;{\s/\d$])s([^\w\s\\])((?:\\.|(?!\1)[^\\])*)\1(?:\
 /** One word with no shell syntax but its names, such as a path, an address or a tag. */
 const PLAIN_VALUE = /^(?:[\w./:@~,=+-]|\$\{\w+\}|\$(?=\w)){1,300}$/;
 
+/** At either end of the string, it takes the place of that quote. */
+function outOfQuotes(quotation: Quotation, { start, end }: Span): TextEdit {
+  const { body } = quotation.string;
+  const [opens, closes] = [
+    start === body.start,
+    end === body.end && quotation.textOf({ start: end, end: end + 1 }) === "'",
+  ];
+  const text = `${opens ? '' : "'"}"${quotation.textOf({ start, end })}"${closes ? '' : "'"}`;
+  return { start: opens ? start - 1 : start, end: closes ? end + 1 : end, text };
+}
+
 function fateOf(text: Quotation, reference: Reference): Fate {
   if (reference.before.split('`').length % 2 === 0) return undefined;
   if (text.string.assignedTo === undefined) return fateIn(text, text, reference);
@@ -75,7 +91,8 @@ function fateOf(text: Quotation, reference: Reference): Fate {
 
 /** `use` hands the single-quoted `text` to a program. They differ where a variable carries it there. */
 function fateIn(use: Quotation, text: Quotation, reference: Reference): Fate {
-  const { role, argument } = use.string;
+  const { role, argument, inputOf } = use.string;
+  if (inputOf) return fateOfInput(use, text, inputOf, reference);
   if (role === 'path') return PLAIN_VALUE.test(text.body) ? 'final' : undefined;
   if (role !== 'argument' || !argument) return undefined;
   const { kind, program, language } = use.receiver;
@@ -86,11 +103,10 @@ function fateIn(use: Quotation, text: Quotation, reference: Reference): Fate {
   }
   if (use.isForVersionControl) return isMentioned(text, reference) ? undefined : 'final';
   if (program === 'sed') return fateInSed(use, reference);
-  // JSON keys, OData options and GraphQL variables start with a dollar of their own.
-  const isKey = /^"?\s*[:=]/.test(reference.after) || text.body.includes(`$${reference.name}:`);
+  const isKey = isKeyIn(text, reference);
   if (/^(?:curl|wget)$/.test(program)) return isKey ? undefined : 'final';
   if (showsNameAndValue(argument, reference)) return undefined;
-  if (/^(?:echo|printf)$/.test(program)) return fateOfPrinted(use, text);
+  if (/^(?:echo|printf)$/.test(program)) return fateOfPrinted(use, text, use.receiver.file, use.format);
   if (mayReadNames(use, argument)) return undefined;
   if (text.format === 'json') return isKey ? undefined : 'unknown';
   return PLAIN_VALUE.test(text.body) ? fateOfValue(use, argument, text.body) : undefined;
@@ -117,7 +133,25 @@ function fateInSed({ string, script }: Quotation, { before }: Reference): Fate {
   return target === 'nginx' ? undefined : forAgent(script);
 }
 
-function fateOfPrinted({ receiver: { file }, string: { setting }, format, script }: Quotation, text: Quotation): Fate {
+/** JSON keys, OData options and GraphQL variables start with a dollar of their own. */
+function isKeyIn({ body }: Quotation, { name, after }: Reference): boolean {
+  return /^"?\s*[:=]/.test(after) || body.includes(`$${name}:`);
+}
+
+function fateOfInput(use: Quotation, text: Quotation, command: SimpleCommand, reference: Reference): Fate {
+  const invocation = invocationOf(use.script.spelledOut(command.words));
+  if (/^(?:curl|jq|mailx?)$/.test(invocation.program)) return isKeyIn(text, reference) ? undefined : 'unknown';
+  if (!/^(?:cat|tee)$/.test(invocation.program)) return undefined;
+  const file = fileWritten(command, invocation);
+  return fateOfPrinted(use, text, file, formatOf(text.body, { kind: 'reader', file }));
+}
+
+function fateOfPrinted(
+  { string: { setting }, script }: Quotation,
+  text: Quotation,
+  file: string | undefined,
+  format: Format,
+): Fate {
   if (file !== undefined) {
     if (STEP_RESULT.test(file) || WITHOUT_VARIABLES.includes(format)) return 'final';
     return SETTINGS.includes(format) ? 'unknown' : undefined;

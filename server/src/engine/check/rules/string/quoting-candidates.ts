@@ -6,13 +6,13 @@ const APOSTROPHE = /'(?=[^\s!-@[-`{-~])(?<=[\s=(]'([^']{0,2000}[^\s!-@[-`{-~])')
 const INNER_QUOTE = /"(?=\w)(?<=[ =]"((?:[^"]|\\"){0,400}[\s({[:=,])")/g;
 const INNER_APOSTROPHE = /'(?=[\w./~])(?<=[ =]'([^']{0,2000}[\s({[:=,])')/g;
 const NEWLINE_IN_MESSAGE = /\\n(?<=\b(?:git|gh|glab|hg|svn|jj) (?:[^\n]|\\\n){0,600})/g;
-const SINGLE_QUOTED_NAMES = /'(?<=[ =]')(?=([^'$]{0,1000}\$[^']{0,1000})')/g;
+const SINGLE_QUOTED_NAMES = /'(?<=[ =<]')(?=([^'$]{0,1000}\$[^']{0,1000})')/g;
 const NEWLINE_IN_VALUE = /\\n(?<=\w\+?=["'][^\n]{0,600})/g;
 const POSTS_VARIABLE =
   /\b(?:git|gh|glab|hg|svn|jj) (?:[^\n]|\\\n){0,600}?(?:-[a-z]*[mbcdnt]|body|title|message|notes|description)[ =]"\$/;
 /** The programs that read a `$name` in their arguments: shells, languages with such names, and searches. */
 export const READS_NAMES =
-  /(?:^|[\s/($`])(?:trap|eval|alias|(?:ba|da|k|s|z)?sh|su|[gmn]?awk|[jy]q|perl|php|envsubst|\w*grep|rg|ag|ack)(?:\s|$)/;
+  /(?:^|[\s/($`])(?:trap|eval|alias|(?:ba|da|k|s|z)?sh|su|[gmn]?awk|[jy]q|perl|php|envsubst|\w*grep|rg|ag|ack|git log)(?:\s|$)/;
 
 /** Where the raw text shows that a quote, a `\n` or a single-quoted name may not do what was meant. */
 export function quotingCandidates({ text }: ShellSource, isSet: (name: string) => boolean): number[] {

@@ -1,5 +1,6 @@
+import type { Gap } from '../../syntax/gap';
 import { append } from '../../syntax/shell/heredocs/facts';
-import { oncePerSource } from '../../syntax/shell/source';
+import { oncePerSource, type ShellSource } from '../../syntax/shell/source';
 import { forEachStringAt } from '../../syntax/shell/strings/read';
 import { forEachMatch } from '../../../text/matches';
 import { Quotation } from './quotation';
@@ -9,6 +10,8 @@ const REFERENCE = /\$(?:\{(\w+)\}|(\w+))/g;
 const MOST_FOLLOWED = 200;
 const MOST_USES = 20;
 
+const gaps = new WeakMap<ShellSource, Gap>();
+
 /** The strings that pass a string's text on unchanged: itself or, for a variable's value, those that expand it. */
 export function usesOf(quotation: Quotation): readonly Quotation[] {
   const { script, string } = quotation;
@@ -16,7 +19,12 @@ export function usesOf(quotation: Quotation): readonly Quotation[] {
   if (name === undefined) return [quotation];
   const { offsets, followed } = referencesIn(script.source);
   const known = followed.get(name);
-  if (known || followed.size >= MOST_FOLLOWED) return known ?? [];
+  if (known || !offsets.has(name)) return known ?? [];
+  if (followed.size >= MOST_FOLLOWED) {
+    const why = `checking stops at the limit of ${MOST_FOLLOWED} variables that hold a doubtful text`;
+    if (!gaps.has(script.source)) gaps.set(script.source, { offset: string.opener.start, why });
+    return [];
+  }
   const uses: Quotation[] = [];
   followed.set(name, uses);
   // As in `text=$(echo -e "$text")` and `text=${text//a/b}`.
@@ -27,6 +35,11 @@ export function usesOf(quotation: Quotation): readonly Quotation[] {
     if (expands && use.assignedTo !== name) uses.push(new Quotation(use, script));
   });
   return uses;
+}
+
+/** The first string whose variable `usesOf` did not follow. */
+export function unfollowedIn(source: ShellSource): Gap | undefined {
+  return gaps.get(source);
 }
 
 const referencesIn = oncePerSource(({ text }) => {

@@ -23,6 +23,8 @@ export interface QuotedString {
   readonly argument?: Argument;
   /** What its word is to the shell. `path` is the target of a redirection, a tested file or an item of a loop. */
   readonly role?: 'argument' | 'path';
+  /** The command that gets it as a here-string. */
+  readonly inputOf?: SimpleCommand;
   /** The variable whose value it is part of. */
   readonly assignedTo?: string;
 }
@@ -130,6 +132,10 @@ function quotedString(
     escapes: isDoubleQuoted ? escapesOf(sliceFrame(frame, node.pos + 1, bodyEnd), expansions) : [],
     setting: holder.place.setting,
     role: ownerOfWord && ROLES[ownerOfWord.type],
+    inputOf:
+      ownerOfWord?.type === 'HereString' && holder.node?.redirects.includes(ownerOfWord)
+        ? simpleCommand(holder.node, frame)
+        : undefined,
     assignedTo: ownerOfWord?.type === 'Assignment' ? ownerOfWord.name : undefined,
     argument: holder.node &&
       word && {
