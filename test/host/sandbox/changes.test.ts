@@ -52,6 +52,8 @@ const STEPS: [script: string, changes: string[]][] = [
     `echo 2 > $'caf\\xe9'; touch $'caf\\xe8' $'a\\nb' é`,
     ['created a\nb', 'created caf\\xe8', 'modified caf\\xe9', 'created é'],
   ],
+  ['trap exit TERM; trap "kill 0" EXIT; sleep 60 & echo new > note', ['modified note']],
+  ['sleep 60 & trap "" TERM; kill -- -$$ && echo new > note', ['modified note']],
   ['setsid bash -c "sleep 0.2; echo late > note" >/dev/null 2>&1 &', ['modified note']],
 ];
 

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { SandboxFault } from '../../engine/run/effects';
 import { nowMs } from '../clock';
 import { givenDescriptors } from '../process/descriptors';
+import { statIfPresent } from '../files/paths';
 import { findProgram } from '../process/programs';
 import { LONGEST_TIMER_MS, Tail, TIMED_OUT } from '../process/run-process';
 import { isLostInShell, SHELL_LINE_PRELUDE, shellLine } from '../process/shell-line';
@@ -159,7 +160,9 @@ function lineFor(
   const set = differing.flatMap((name) => (wanted[name] === undefined ? [] : `${name}=${wanted[name]}`));
   // `env` would take a program with `=` in its name for one more variable.
   const program = command[0]?.includes('=') ? ['/bin/sh', '-c', 'exec "$@"', 'sh', ...command] : command;
-  const words = differing.length > 0 ? ['/usr/bin/env', ...unset, '--', ...set, ...program] : command;
+  // In a process group of its own, its `kill 0` ends its children and not the sandbox.
+  const setsid = ['/usr/bin/setsid', '/bin/setsid'].find(statIfPresent);
+  const words = [...(setsid ? [setsid] : []), '/usr/bin/env', ...unset, '--', ...set, ...program];
   const [low, high] = [false, true].map((isHigh) =>
     [...redirections].flatMap(([number, text]) => (number > 9 === isHigh ? text : [])).join(' '),
   );
