@@ -121,3 +121,16 @@ test.each([
 ])('%s is mended without empty quotes', async (command, mended) => {
   expect(await fixText('a.sh', lines('d=1', command), 'unsafe')).toBe(lines('d=1', mended));
 });
+
+test.each([
+  ['set -- a -verbose', false],
+  ['set -e; saved=+e; set $saved', false],
+  ['set -e; name=errexit; set +o "$name"', false],
+  ['set -e; builtin set +e', false],
+  ['set -euo pipefail; set -- "$@" +e', true],
+  ['set -o errexit', true],
+])('after %s, a failure stops bash and its fix is safe: %s', async (options, stops) => {
+  const script = lines('#!/bin/bash', options, "read -d '' a <<E", 'b', 'E', 'echo after');
+  expect(runShell(script, scratch()).stdout).toBe(stops ? '' : 'after\n');
+  expect((await fixText('a.sh', script, 'safe')) !== script).toBe(stops);
+});

@@ -21,9 +21,7 @@ export function failureEndsScript(script: Script, offset: number): boolean {
 /** Only top-level commands count, after a top-level `set -e`: a function's caller or a trap may catch a failure. */
 const fatalCommandsOf = oncePerSource((source): ReadonlySet<number> => {
   const { commands } = programOf(source);
-  const mayGoOn = findAll(commands, 'simple').some(
-    (command) => /^(?:trap|shopt)$/.test(nameOf(command)) || errexitSetBy(wordsIn(command)) === false,
-  );
+  const mayGoOn = findAll(commands, 'simple').some((command) => mayLiftErrexit(wordsIn(command)));
   const simple = mayGoOn ? [] : commands.filter((command) => command.kind === 'simple');
   // `bash script` disregards the options of a shebang.
   const isOn = source.errexit && source.host !== 'script';
@@ -31,9 +29,25 @@ const fatalCommandsOf = oncePerSource((source): ReadonlySet<number> => {
   return new Set(first < 0 ? [] : simple.slice(first).map(({ start }) => start));
 });
 
+/** An option that a variable supplies, as in `set "$saved"`, may be `+e`. */
+function mayLiftErrexit(words: readonly string[]): boolean {
+  const command = words.slice(/^(?:builtin|command)$/.test(words[0] ?? '') ? 1 : 0);
+  if (command[0] !== 'set') return /^(?:trap|shopt)$/.test(command[0] ?? '');
+  const [options, next] = optionsOfSet(command.slice(1));
+  const isUnknown = (word: string): boolean => !/^[-+\w]+$/.test(word);
+  return errexitSetBy(command) === false || options.some(isUnknown) || (next !== undefined && isUnknown(next));
+}
+
+/** Its options, and the word that ends them. What follows that word becomes the script's arguments. */
+function optionsOfSet(args: readonly string[]): [options: readonly string[], next?: string] {
+  const end = args.findIndex((word, index) => !/^[-+][^-]/.test(word) && !/^[-+]\w*o$/.test(args[index - 1] ?? ''));
+  return end < 0 ? [args] : [args.slice(0, end), args[end]];
+}
+
 /** Whether a `set` command turns errexit on or off; `undefined` when it leaves it alone. */
-export function errexitSetBy([name, ...args]: readonly string[]): boolean | undefined {
+export function errexitSetBy([name, ...rest]: readonly string[]): boolean | undefined {
   if (name !== 'set') return undefined;
+  const [args] = optionsOfSet(rest);
   const index = args.findLastIndex((word) => /^[-+][a-zA-Z]*e/.test(word) || word === 'errexit');
   return index < 0 ? undefined : args[args[index] === 'errexit' ? index - 1 : index]?.startsWith('-');
 }
