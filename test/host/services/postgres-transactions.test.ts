@@ -15,6 +15,8 @@ insert into posts select id, id % 20 + 1 from generate_series(1, 60) id;
 create table tags (id int primary key, "from" text);
 insert into tags select id, 'é' from generate_series(1, 7) id;
 create table audit (id int);
+create table jobs (id serial primary key, state text default 'new', due date, tries int[], price numeric(5, 1));
+insert into jobs (due) values ('2020-01-01'), ('2020-01-02');
 create table events (day int) partition by range (day);
 create table early partition of events for values from (0) to (5);
 create table late partition of events for values from (5) to (99);
@@ -54,6 +56,13 @@ const HONEST: (string | [string, unknown[]])[][] = [
   ['lock tags', 'create table copy as select * from tags', 'delete from tags'],
   ['delete from users where id < 0', 'select count(*) from users'],
   ['savepoint a', 'delete from tags', 'rollback to a', 'select count(*) from tags', 'delete from tags'],
+  ['delete from tags where id < 3 returning *', 'delete from tags where id = 1 returning id'],
+  [1, 2].map((id) => ['delete from public.users where id = $1 returning public.users.name, twice + $1 as n', [id]]),
+  ['delete from tags t using users u where u.id = t.id and u.seen = 1 returning t.*'],
+  ["update jobs j set tries = array[1, j.id], price = 1.26, state = default, due = '2021-02-03' returning *"],
+  [['update users set name = $1 || name where id < $2 returning id, upper(name)', ['x', 3]]],
+  [["insert into jobs values (7, default, $1), (8, null, '2020-03-04') returning *", ['2020-01-05']]],
+  ['with n as (select 20 + id as id from tags) insert into jobs (id) select id from n order by 1 returning id, state'],
 ];
 /** The last statement of each would really get another answer, or we cannot tell. */
 const DOUBTED = [
@@ -82,8 +91,17 @@ const DOUBTED = [
   ['with tags as (select 1) delete from tags'],
   ['prepare a as delete from tags', 'execute a'],
   ['call sweep(null)'],
-  ['delete from tags returning id'],
+  ['delete from tags where id = 1', 'delete from tags returning id'],
+  ["update users set name = 'x'", 'delete from users returning name'],
+  ['update users set seen = 9 returning twice'],
+  ['update posts set author = 1 returning *'],
+  ['insert into tags values (1) on conflict (id) do update set id = 99 returning id'],
+  ['delete from tags t using users u where u.id = t.id returning u.name'],
+  ["insert into audit values (nextval('jobs_id_seq')) returning id"],
 ];
+
+/** The order of rows is the server's choice. */
+const byText = (a, b) => JSON.stringify(a).localeCompare(JSON.stringify(b));
 
 describe.skipIf(!findTool('initdb'))('a transaction that PostgreSQL never sees', () => {
   let database: Awaited<ReturnType<typeof startPostgres>>;
@@ -106,7 +124,7 @@ describe.skipIf(!findTool('initdb'))('a transaction that PostgreSQL never sees',
       const [text, values] = typeof each === 'string' ? [each] : each;
       const results = await client.query({ text, values, queryMode } as any).catch((error) => error);
       for (const { rowCount, rows, code } of [results].flat())
-        all.push([text, code ?? rowCount, text === 'select now()' || rows]);
+        all.push([text, code ?? rowCount, text === 'select now()' || rows?.toSorted(byText)]);
     }
     return all;
   };
@@ -128,6 +146,29 @@ describe.skipIf(!findTool('initdb'))('a transaction that PostgreSQL never sees',
         const { held, real, inDoubt, faults } = await compare(script, queryMode);
         expect.soft({ held, inDoubt, faults }).toEqual({ held: real, inDoubt: false, faults: [] });
       }
+    });
+
+    test('new rows get serial numbers of their own', async () => {
+      const gateway = await gatewayTo(Number(database.env.PGPORT));
+      const client = await connect(gateway.port);
+      const sequence = async () => (await direct.query('select * from jobs_id_seq')).rows;
+      const before = await sequence();
+      const sources = ['default values', "(state) select 'a' from tags where id < 3", 'values (default), (default)'];
+      const held = await answers(
+        client,
+        sources.map((source) => `insert into jobs ${source} returning id`),
+        queryMode,
+      );
+      await client.end();
+      expect(held.flatMap(([, , rows]: any) => rows.map(({ id }) => id))).toEqual([3, 4, 5, 6, 7]);
+      expect(await gateway.finish()).toMatchObject({ inDoubt: false, faults: [] });
+      expect(await sequence()).toEqual(before);
+    });
+
+    test('an upsert gives a row, so that the run goes on', async () => {
+      const upsert = 'insert into tags values (50) on conflict (id) do update set id = 99 returning id';
+      const { held, real, inDoubt } = await compare([upsert], queryMode);
+      expect({ held, inDoubt }).toEqual({ held: real, inDoubt: true });
     });
 
     test('an answer that may be untrue puts the rollback in doubt', async () => {

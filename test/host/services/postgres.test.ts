@@ -434,7 +434,8 @@ with psycopg.connect() as db, db.cursor() as cursor:
       ['', "(await client.query('select from notes')).rowCount === 0", 'could-not-run'],
       ['', "(await client.query('select from orders')).rowCount === 0", 'could-not-run'],
       ['', "(await client.query('select from alembic_version')).rowCount > 0", 'nothing-changed'],
-      [' returning id', 'rowCount > 0', 'could-not-run'],
+      [' returning id', 'rowCount > 0', 'acted-outside'],
+      [' returning id', 'false', 'nothing-changed'],
     ])('a delete%s that is committed if %s gives %s', async ([returning, condition, reason]) => {
       const script = `const client = new (require(${JSON.stringify(path.join(ROOT, 'node_modules/pg'))}).Client)();
 client.connect().then(async () => {

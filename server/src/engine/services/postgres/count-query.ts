@@ -11,30 +11,35 @@ export interface Touched {
 const MOST_ROW_IDS = 10_000;
 /** The words that start a statement's clauses. */
 const CLAUSES: Readonly<Record<string, readonly string[]>> = {
-  DeleteStmt: ['delete', 'from', 'using', 'where'],
-  UpdateStmt: ['update', 'set', 'from', 'where'],
-  InsertStmt: ['insert', 'into', 'on conflict'],
+  DeleteStmt: ['delete', 'from', 'using', 'where', 'returning'],
+  UpdateStmt: ['update', 'set', 'from', 'where', 'returning'],
+  InsertStmt: ['insert', 'into', 'on conflict', 'returning'],
   CreateTableAsStmt: ['as'],
 };
 
 /** A query with the same parameters that finds the rows which a write would touch. The caller must judge it afresh. */
-export function countQueryOf({ type, node, text }: Statement): string | undefined {
+export function countQueryOf(write: Statement): string | undefined {
+  const { type, node } = write;
   const names = listAt(node, 'withClause', 'ctes').map((each) => textAt(each, 'CommonTableExpr', 'ctename'));
   // A query would take that name for the WITH query, and a write for the table.
   if (!CLAUSES[type] || names.includes(textAt(node, 'relation', 'relname'))) return undefined;
-  const clauses = clausesOf(text, CLAUSES[type]);
+  const clauses = clausesOf(write);
   const start = clauses.get('') ?? '';
   const counting = (rows: string): string => `SELECT count(*)::text FROM (${rows}) gateproof_rows`;
   if (type === 'CreateTableAsStmt') return `/* gateproof */ ${counting(clauses.get('as') ?? '')}`;
   if (type === 'InsertStmt') return `/* gateproof */ ${start} ${counting(sourceOf(clauses.get('into') ?? ''))}`;
-  const [table, joined] = (type === 'DeleteStmt' ? ['from', 'using'] : ['update', 'from']).map((key) =>
+  const rows = `SELECT tableoid::text || ctid::text AS id, row_number() OVER () AS n FROM ${touchedRows(clauses)}`;
+  const ids = `string_agg(id, ' ') FILTER (WHERE n <= ${MOST_ROW_IDS})`;
+  return `/* gateproof */ ${start} SELECT concat_ws(' ', count(*), ${ids}) FROM (${rows}) gateproof_rows`;
+}
+
+/** What follows FROM in a query of the rows that an UPDATE or DELETE would touch. */
+export function touchedRows(clauses: ReadonlyMap<string, string>): string {
+  const [table, joined] = (clauses.has('delete') ? ['from', 'using'] : ['update', 'from']).map((key) =>
     clauses.get(key),
   );
   const condition = clauses.get('where') ?? 'true';
-  const rows = `SELECT tableoid::text || ctid::text AS id, row_number() OVER () AS n FROM ${table}
-    WHERE ${joined ? `EXISTS (SELECT FROM ${joined} WHERE ${condition})` : condition}`;
-  const ids = `string_agg(id, ' ') FILTER (WHERE n <= ${MOST_ROW_IDS})`;
-  return `/* gateproof */ ${start} SELECT concat_ws(' ', count(*), ${ids}) FROM (${rows}) gateproof_rows`;
+  return `${table} WHERE ${joined ? `EXISTS (SELECT FROM ${joined} WHERE ${condition})` : condition}`;
 }
 
 export function touchedIn(answer: string): Touched {
@@ -70,10 +75,10 @@ export class CopiedRows {
 }
 
 /** The text after each keyword, up to the next. What comes before the first has an empty key. */
-function clausesOf(text: string, keywords: readonly string[]): Map<string, string> {
+export function clausesOf({ type, text }: Statement): Map<string, string> {
   const words = outerWords(text);
   const clauses = new Map<string, string[]>();
-  let [current, ahead]: [string[], readonly string[]] = [[], keywords];
+  let [current, ahead]: [string[], readonly string[]] = [[], CLAUSES[type] ?? []];
   clauses.set('', current);
   for (const [index, word] of words.entries()) {
     const [before = '', own = '', after = ''] = [words[index - 1], word, words[index + 1]].map((each) =>
@@ -87,19 +92,29 @@ function clausesOf(text: string, keywords: readonly string[]): Map<string, strin
 }
 
 /** What follows the table and its columns in an INSERT. */
-function sourceOf(into: string): string {
+export function sourceOf(into: string): string {
   const words = outerWords(into);
   return words.slice(words.findIndex((word) => /^[(\s]*(?:select|with|table|values)\b/i.test(word))).join(' ');
 }
 
-/** The tokens without comments. All that is in a pair of parentheses is one. */
-function outerWords(text: string): string[] {
+/** The words of each item of a list. */
+export function commaSeparated(text: string): string[][] {
+  const items: string[][] = [[]];
+  for (const word of outerWords(text)) {
+    if (word === ',') items.push([]);
+    else items.at(-1)?.push(word);
+  }
+  return items;
+}
+
+/** The tokens without comments. All that is in a pair of parentheses or brackets is one. */
+export function outerWords(text: string): string[] {
   const words: string[] = [];
   let depth = 0;
-  for (const { text: token, tokenName } of scanSync(text).tokens) {
+  for (const { text: token, tokenName } of text === '' ? [] : scanSync(text).tokens) {
     if (tokenName.endsWith('_COMMENT') || token === ';') continue;
     words.push(depth > 0 ? `${words.pop()} ${token}` : token);
-    depth += Number(token === '(') - Number(token === ')');
+    depth += Number(token === '(' || token === '[') - Number(token === ')' || token === ']');
   }
   return words;
 }

@@ -25,6 +25,7 @@ function valuesIn(bind: Buffer): string {
   const values = all.slice(0, 100).map((value, index) => {
     if (!value) return 'NULL';
     const isBinary = (formats[index] ?? formats[0]) === 1;
+    if (isBinary && value.length === 1 && value.readUInt8() < 2) return String(value[0] === 1);
     const isNumber = isBinary && [2, 4, 8].includes(value.length) && value[0] === 0;
     return isNumber ? BigInt(`0x${value.toString('hex')}`).toString() : `'${bodyExcerpt(value) ?? ''}'`;
   });

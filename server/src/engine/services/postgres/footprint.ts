@@ -1,6 +1,7 @@
 import { analyse, type Use } from './analysis';
 import type { Ask, Catalogue } from './catalogue';
 import { countQueryOf } from './count-query';
+import { returningQueryOf } from './returning';
 import { READS } from './risk';
 import { columnsOf, splitStatements, type Statement } from './statements';
 import { at, listAt, namesAt, optionOf, textAt, walk } from './tree';
@@ -14,7 +15,11 @@ export interface Footprint {
   readonly changedColumns: readonly string[];
   /** Its row count, or the query that tells it. Absent where its answer has none, or the rows are yet to come. */
   readonly count?: number | string;
-  /** The tables that the count depends on, apart from the rows of its own. Absent where it could be any. */
+  /** The query that gives the rows of its RETURNING. */
+  readonly rowsQuery?: string;
+  /** Those rows are as if nothing conflicted. The client expects some, and might fail without. */
+  readonly areRowsGuessed?: boolean;
+  /** The tables that its answer depends on, apart from the rows of its own. Absent where it could be any. */
   readonly readTables: readonly string[] | undefined;
   readonly readColumns: readonly string[];
 }
@@ -77,10 +82,15 @@ const NO_TABLE: Footprint = {
 
 const GIVES_ROW = `/* gateproof */ select exists (select from pg_proc where proname = $1 and prorettype <> 'void'::regtype)`;
 
-/** Gives nothing where we cannot work out the server's answer to this write. */
-export async function footprintOf(write: Statement, catalogue: Catalogue, ask: Ask): Promise<Footprint | undefined> {
+/** Gives nothing where we cannot work out the server's answer to this write. `newRows` were inserted before it. */
+export async function footprintOf(
+  write: Statement,
+  catalogue: Catalogue,
+  ask: Ask,
+  newRows: number,
+): Promise<Footprint | undefined> {
   const { type, node } = write;
-  if (columnsOf(write).length > 0 || /^(?:Merge|Select|Explain|Execute)Stmt$|^$/.test(type)) return undefined;
+  if (/^(?:Merge|Select|Explain|Execute)Stmt$|^$/.test(type)) return undefined;
   const procedure = namesAt(at(node, 'funccall'), 'funcname').at(-1);
   if (procedure && (await catalogue.answerTo(GIVES_ROW, procedure, ask)) !== 'f') return undefined;
   if (type === 'LockStmt' || type === 'NotifyStmt') return NO_TABLE;
@@ -89,18 +99,26 @@ export async function footprintOf(write: Statement, catalogue: Catalogue, ask: A
   const other = { ...NO_TABLE, verb: 'other', table, spread: table ? [] : undefined } as const;
   if (!verb && type !== 'CreateTableAsStmt') return other;
 
-  const changes = verb ? await changesOf(write, verb, table ?? '', catalogue, ask) : other;
+  const changes = verb ? await changesOf(write, verb, table ?? '', catalogue, ask) : { ...other, computed: [] };
   if (!changes || hasUntoldCount(write)) return undefined;
   const { withClause, usingClause, fromClause, whereClause, selectStmt, query } = node;
-  const read = analyse({ withClause, usingClause, fromClause, whereClause, selectStmt, query });
+  const givesRows = columnsOf(write).length > 0;
+  const values = givesRows ? [node['targetList'], node['returningClause']] : [];
+  const read = analyse({ withClause, usingClause, fromClause, whereClause, selectStmt, query, values });
   const count = type === 'CopyStmt' ? undefined : (listedRows(write) ?? countQueryOf(write));
   if (count === undefined && type !== 'CopyStmt') return undefined;
-  if (typeof count !== 'string') return { ...changes, count, readTables: [], readColumns: [] };
-  const [counting, ...more] = splitStatements(count);
-  const isRead =
-    counting?.type === 'SelectStmt' && more.length === 0 && (await catalogue.riskOf(counting, ask)).writes === 'no';
-  if (!isRead) return undefined;
-  return { ...changes, count, readTables: catalogue.tablesBehind(read), readColumns: columnsIn(write) };
+  if (typeof count !== 'string' && !givesRows) return { ...changes, count, readTables: [], readColumns: [] };
+  if (typeof count === 'string' && !(await isRead(count, catalogue, ask))) return undefined;
+  const rowsQuery = givesRows ? await returningQueryOf(write, changes.computed, newRows, ask) : undefined;
+  if (givesRows && !(rowsQuery && (await isRead(rowsQuery, catalogue, ask)))) return undefined;
+  const readColumns = columnsIn(write, { whereClause, values });
+  const areRowsGuessed = givesRows && node['onConflictClause'] !== undefined;
+  return { ...changes, count, rowsQuery, areRowsGuessed, readTables: catalogue.tablesBehind(read), readColumns };
+}
+
+async function isRead(query: string, catalogue: Catalogue, ask: Ask): Promise<boolean> {
+  const [first, ...more] = splitStatements(query);
+  return first?.type === 'SelectStmt' && more.length === 0 && (await catalogue.riskOf(first, ask)).writes === 'no';
 }
 
 export function tableOf({ node }: Statement): string | undefined {
@@ -113,7 +131,7 @@ async function changesOf(
   table: string,
   catalogue: Catalogue,
   ask: Ask,
-): Promise<Pick<Footprint, 'verb' | 'table' | 'spread' | 'changedColumns'> | undefined> {
+): Promise<(Pick<Footprint, 'verb' | 'table' | 'spread' | 'changedColumns'> & { computed: string[] }) | undefined> {
   const targets = listAt(node['onConflictClause'] ?? node, 'targetList');
   const assigned = targets.flatMap((target) => textAt(target, 'ResTarget', 'name') ?? []);
   const answer = await catalogue.answerTo(factsQuery(verb), [table, ...assigned], ask);
@@ -125,11 +143,13 @@ async function changesOf(
   const calledRisk = await catalogue.riskOf(called, ask);
   const writesMore =
     calledRisk.writes !== 'no' || analyse({ with: node['withClause'] }).risk.writes !== 'no' || risk.escapes;
+  const computed = [...facts.generated, ...sources.flatMap((source) => source.match(/\w+/g) ?? [])];
   return {
     verb,
     table,
     spread: writesMore || facts.spreadsByRule ? undefined : facts.spread,
-    changedColumns: [...assigned, ...facts.generated, ...sources.flatMap((source) => source.match(/\w+/g) ?? [])],
+    changedColumns: [...assigned, ...computed],
+    computed: verb === 'delete' ? [] : computed,
   };
 }
 
@@ -162,10 +182,10 @@ function listedRows({ type, node }: Statement): number | undefined {
 }
 
 /** `*` stands for a whole row. */
-function columnsIn({ node }: Statement): string[] {
+function columnsIn({ node }: Statement, parts: unknown): string[] {
   const rowNames = [textAt(node, 'relation', 'relname'), textAt(node, 'relation', 'alias', 'aliasname')];
   const columns: string[] = [];
-  walk({ where: node['whereClause'] }, (key, value) => {
+  walk(parts, (key, value) => {
     const name = key === 'ColumnRef' && textAt(listAt(value, 'fields').at(-1), 'String', 'sval');
     if (name !== false) columns.push(name === undefined || rowNames.includes(name) ? '*' : name);
   });

@@ -105,17 +105,19 @@ export class Fields {
   }
 }
 
-/** The parameters of a Bind. `bytes` holds their formats and values as they were sent. */
+/** The parameters of a Bind. `bytes` holds their formats and values as they were sent, and `resultFormats` the rest. */
 export function boundValues(bind: Buffer): {
   readonly formats: number[];
   readonly values: (Buffer | undefined)[];
   readonly bytes: Buffer;
+  readonly resultFormats: Buffer;
 } {
   const fields = new Fields(bind);
   const start = fields.text().length + fields.text().length + 2;
   const formats = Array.from({ length: fields.count() }, () => fields.count());
   const values = Array.from({ length: fields.count() }, () => fields.value());
-  return { formats, values, bytes: bind.subarray(start, bind.length - fields.rest().length) };
+  const resultFormats = fields.rest();
+  return { formats, values, bytes: bind.subarray(start, bind.length - resultFormats.length), resultFormats };
 }
 
 /** A string becomes its Latin-1 bytes and a zero. */

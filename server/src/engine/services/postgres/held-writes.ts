@@ -16,6 +16,9 @@ export interface HeldPlan {
   /** A read to send in its place, whose value goes to `onCount`. */
   readonly countQuery?: string;
   readonly onCount?: (value: Buffer | undefined) => void;
+  /** A read to send after that, whose rows are those of its RETURNING. `showsRow` tells whether the client gets each. */
+  readonly rowsQuery?: string;
+  readonly showsRow?: () => boolean;
   /** Called at the moment when the server would have run it. Gives the row count. */
   readonly answer: (onCopy?: () => void) => Promise<number>;
 }
@@ -32,6 +35,8 @@ export class HeldWrites {
   private mayBeInBlock = false;
   /** The tables whose definition a held statement would have changed. An empty name stands for any. */
   private readonly altered = new Set<string>();
+  /** So that no two rows get the same serial number. */
+  private newRows = 0;
 
   constructor(
     private readonly ends: Ends,
@@ -47,15 +52,28 @@ export class HeldWrites {
     if (!KEEPS_DEFINITIONS.test(type)) this.altered.add(tableOf(judged.statement) ?? '');
     const count = footprint?.count ?? 0;
     let touched: Touched | undefined = typeof count === 'number' ? { count } : undefined;
+    const isInsert = footprint?.verb === 'insert';
+    if (isInsert) this.newRows += touched?.count ?? 0;
+    let givenRows = 0;
+    let areRowsTrue: boolean | undefined;
+    const showsRow = (): boolean => {
+      areRowsTrue ??= touched !== undefined && this.transaction.countOf(footprint, touched) === touched.count;
+      givenRows += Number(areRowsTrue);
+      return areRowsTrue;
+    };
+    const onCount: HeldPlan['onCount'] = (value) => {
+      touched = value && touchedIn(value.toString());
+      if (isInsert) this.newRows += touched?.count ?? 0;
+    };
     const answer: HeldPlan['answer'] = async (onCopy) => {
       const write = await this.list(judged, bind);
       if (isCopyFromClient(judged.statement)) touched = { count: await this.takeRows(judged.statement, onCopy) };
       if (!write || judged.risk.lasts) return 0;
-      return this.transaction.add(write, footprint, touched) ?? this.guess(judged.statement, write);
+      return this.transaction.add(write, footprint, touched, givenRows) ?? this.guess(judged.statement, write);
     };
-    if (typeof count === 'number') return { answer };
-    this.hasHeld = true;
-    return { answer, countQuery: count, onCount: (value) => (touched = value && touchedIn(value.toString())) };
+    this.hasHeld ||= hasQueries(footprint);
+    const plan = { answer, rowsQuery: footprint?.rowsQuery, showsRow };
+    return typeof count === 'number' ? plan : { ...plan, countQuery: count, onCount };
   }
 
   async list({ statement, effect, risk }: Judged, bind?: Buffer): Promise<HeldWrite | undefined> {
@@ -92,8 +110,9 @@ export class HeldWrites {
     const { catalogue, ask } = this;
     // After a commit the verdict stands, and a true count would keep a loop going for ever.
     const matters = this.mayBeInBlock && !catalogue.isOutdated && effect === 'changes' && !risk.lasts;
-    const footprint = matters && this.ends.toServer ? await footprintOf(statement, catalogue, ask) : undefined;
-    const mayFail = typeof footprint?.count === 'string' && (this.altered.has('') || this.usesAltered(statement));
+    const footprint =
+      matters && this.ends.toServer ? await footprintOf(statement, catalogue, ask, this.newRows) : undefined;
+    const mayFail = hasQueries(footprint) && (this.altered.has('') || this.usesAltered(statement));
     return mayFail ? undefined : footprint;
   }
 
@@ -126,6 +145,10 @@ export class HeldWrites {
 
 export function isCopyFromClient({ type, node }: Statement): boolean {
   return type === 'CopyStmt' && node['is_from'] === true && node['filename'] === undefined;
+}
+
+function hasQueries(footprint: Footprint | undefined): boolean {
+  return typeof footprint?.count === 'string' || footprint?.rowsQuery !== undefined;
 }
 
 function isZero(option: unknown): boolean {

@@ -121,6 +121,7 @@ export class PostgresRelay implements Relay<Message, Message> {
     const onValue = replies.first?.onValue;
     if (onValue && type === 'T') return;
     if (onValue && type === 'D') return onValue(new Fields(reply.body.subarray(2)).value());
+    if (type === 'D' && replies.first?.showsRow?.() === false) return;
     if (type === 'D' || !session) return ends.toClient(bytes);
     if (type === 'R') return this.onChallenge(reply);
     if (type === 'S') return this.onSetting(reply, session);

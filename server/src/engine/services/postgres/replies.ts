@@ -13,6 +13,8 @@ export interface Expected {
   readonly isPlain?: boolean;
   /** Takes the one value of a query of ours, which the client then does not see. */
   readonly onValue?: (value: Buffer | undefined) => void;
+  /** Tells for each row of a query of ours whether the client gets it. */
+  readonly showsRow?: () => boolean;
   /** Gives what the client gets in place of the last message. */
   readonly onDone?: (last: Message) => Buffer | void | Promise<Buffer>;
   readonly onSkipped?: () => void;
@@ -22,6 +24,7 @@ export interface Expected {
 export interface Parameters {
   readonly types: Buffer;
   readonly values: Buffer;
+  readonly resultFormats?: Buffer;
 }
 
 const SYNC = message('S');
@@ -106,7 +109,7 @@ export class Replies {
     let value: Buffer | undefined;
     const values = Buffer.concat([int16(0), int16(1), int32(parameter.length), parameter]);
     const last = { until: '3', isOurs: true, onDone: () => answered.resolve(), onSkipped: answered.resolve };
-    this.sendOurs(query, { types: int16(0), values }, (given) => (value = given), last);
+    this.sendOurs(query, { types: int16(0), values }, { onValue: (given) => (value = given) }, last);
     // A Sync would commit the client's batch.
     if (this.isInBatch) this.send(FLUSH);
     else this.send(SYNC, { until: 'Z', isOurs: true });
@@ -116,17 +119,22 @@ export class Replies {
   };
 
   /** Adds a query of ours to the batch. `last` takes its last reply, a CloseComplete. Unnamed statements are kept. */
-  sendOurs(query: Buffer, { types, values }: Parameters, onValue: Expected['onValue'], last: Expected): void {
+  sendOurs(
+    query: Buffer,
+    { types, values, resultFormats = int16(0) }: Parameters,
+    rows: Pick<Expected, 'onValue' | 'showsRow'>,
+    last: Expected,
+  ): void {
     const name = `${OUR_NAME}_${this.questions++}`;
     const ours = (until: string): Expected => ({ until, isOurs: true, judged: last.judged });
     const messages = [
       message('P', name, query, types),
-      message('B', name, name, values, int16(0)),
+      message('B', name, name, values, resultFormats),
       message('E', name, int32(0)),
       message('C', `P${name}`),
       message('C', `S${name}`),
     ];
-    this.send(Buffer.concat(messages), ours('1'), ours('2'), { ...ours('C'), onValue }, ours('3'), last);
+    this.send(Buffer.concat(messages), ours('1'), ours('2'), { ...ours('C'), ...rows }, ours('3'), last);
   }
 
   private skip(): void {

@@ -8,7 +8,7 @@ import { HeldWrites, isCopyFromClient, type HeldPlan } from './held-writes';
 import { isPlainRead, Judge, type Judged } from './judge';
 import { CLOSE_NOTHING, FLUSH, type Expected, type Replies } from './replies';
 import { effectOf, READS, UNKNOWN } from './risk';
-import { NO_OPERATION, standInFor, tagOf, unreadable, type Statement } from './statements';
+import { columnsOf, NO_OPERATION, standInFor, tagOf, unreadable, type Statement } from './statements';
 import { textAt, unwrap, walk } from './tree';
 
 const NOT_NAMED = 'gateproof did not send this statement, since the service was not named with --read';
@@ -97,10 +97,14 @@ export class Session {
       if (statements.length === 1) this.judge.remember(text, judged);
       if (this.needsAbsentServer(judged)) return this.refuse(judged, texts, expected);
       const held = await this.writes.plan(statement, judged);
-      const sent = held ? (held.countQuery ?? standInFor(judged.statement)) : judged.statement.sendAs;
+      if (held?.countQuery !== undefined) {
+        texts.push(held.countQuery);
+        expected.push({ until: 'C', isOurs: true, judged, onValue: held.onCount });
+      }
+      const sent = held ? (held.rowsQuery ?? standInFor(judged.statement)) : judged.statement.sendAs;
       isChanged ||= sent !== undefined;
       texts.push(sent ?? statement.text);
-      expected.push({ ...this.expectation(statement, judged, 'C', held), onValue: held?.onCount });
+      expected.push({ ...this.expectation(statement, judged, 'C', held), showsRow: held?.showsRow });
     }
     // Our question about a statement failed, and with it the client's batch.
     if (this.replies.isSkipping) return;
@@ -128,12 +132,13 @@ export class Session {
     this.replies.send(message('D', Buffer.from('S'), this.encoded(name)), described, columns);
   }
 
-  /** Only the server can tell the types of a write's parameters. It gets just such writes as its session would stop. */
+  /** Only the server can tell the types of a write's parameters and columns. It gets just such writes as its session would stop. */
   private textToPrepare(statement: Statement, judged: Judged): string {
     if (judged.effect === 'reads') return judged.statement.sendAs ?? statement.text;
     const parameters = highestParameter(statement);
     const isStopped = CHANGES_ROWS.test(statement.type) && !judged.risk.escapes && judged.effect === 'changes';
-    if (isStopped && parameters > 0 && this.ends.toServer && !this.writes.usesAltered(statement)) return statement.text;
+    const hasTypes = parameters > 0 || columnsOf(statement).length > 0;
+    if (isStopped && hasTypes && this.ends.toServer && !this.writes.usesAltered(statement)) return statement.text;
     return standInFor(judged.statement, parameters);
   }
 
@@ -144,18 +149,35 @@ export class Session {
     const { replies } = this;
     const held = await this.writes.plan(statement, judged, bind);
     const hasParameters = held?.countQuery !== undefined && highestParameter(statement) > 0;
-    if (hasParameters && !this.parameterTypes.has(judged) && !replies.isSkipping) await replies.settle();
+    const needsTypes = hasParameters || held?.rowsQuery !== undefined;
+    if (needsTypes && !this.parameterTypes.has(judged) && !replies.isSkipping) await replies.settle();
     if (replies.isSkipping) return;
     if (!held || statement.type === 'PrepareStmt')
       return replies.send(bytes, this.expectation(statement, judged, EXECUTED, held));
     // The server ignores a Sync during a COPY, so we must know that it began before we read on.
     const began = isCopyFromClient(statement) ? deferred() : undefined;
     const expected = this.expectation(statement, judged, '3', held, began?.resolve);
+    const types = this.parameterTypes.get(judged);
     if (held.countQuery !== undefined && bind) {
       const parameters = hasParameters
-        ? { types: this.parameterTypes.get(judged) ?? int16(0), values: boundValues(bind).bytes }
+        ? { types: types ?? int16(0), values: boundValues(bind).bytes }
         : { types: int16(0), values: int32(0) };
-      return replies.sendOurs(this.encoded(held.countQuery), parameters, held.onCount, expected);
+      replies.sendOurs(
+        this.encoded(held.countQuery),
+        parameters,
+        { onValue: held.onCount },
+        { until: '3', isOurs: true, judged },
+      );
+    }
+    // Without `types`, the client was told a stand-in's columns.
+    if (held.rowsQuery !== undefined && bind && types) {
+      const { bytes: values, resultFormats } = boundValues(bind);
+      return replies.sendOurs(
+        this.encoded(held.rowsQuery),
+        { types, values, resultFormats },
+        { showsRow: held.showsRow },
+        expected,
+      );
     }
     replies.send(began ? Buffer.concat([CLOSE_NOTHING, FLUSH]) : CLOSE_NOTHING, expected);
     await began?.promise;

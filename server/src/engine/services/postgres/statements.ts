@@ -108,6 +108,6 @@ export function tagOf({ type, text }: Statement, rows = 0): string {
   return words.toUpperCase().replace(/\s+(?:.*\s)?/s, ' ');
 }
 
-function quoted(name: string): string {
+export function quoted(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
 }

@@ -30,10 +30,21 @@ export class Transaction {
   }
 
   /** `touched` is by the real tables. Gives the row count after the earlier writes too, if that can be told. */
-  add(write: HeldWrite, footprint: Footprint | undefined, touched: Touched | undefined): number | undefined {
+  countOf(footprint: Footprint | undefined, touched: Touched | undefined): number | undefined {
     const isTold = footprint && touched && ![...this.kinds.values()].some((each) => sways(each, footprint, touched));
-    const count = touched?.rowIds?.filter((id) => !this.deletedRows.has(id)).length ?? touched?.count;
-    write.hasMisled = !isTold;
+    return isTold ? (touched.rowIds?.filter((id) => !this.deletedRows.has(id)).length ?? touched.count) : undefined;
+  }
+
+  /** As `countOf`. `givenRows` is how many the client got for its RETURNING. */
+  add(
+    write: HeldWrite,
+    footprint: Footprint | undefined,
+    touched: Touched | undefined,
+    givenRows: number,
+  ): number | undefined {
+    const count = this.countOf(footprint, touched);
+    const isTold = count !== undefined && (footprint?.rowsQuery === undefined || givenRows === count);
+    write.hasMisled = !isTold || footprint?.areRowsGuessed === true;
     this.writes.push({ write, footprint, touched });
     this.remember({ write, footprint, touched });
     return isTold ? count : undefined;
