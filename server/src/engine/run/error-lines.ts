@@ -37,8 +37,9 @@ export const REJECTED =
 
 const POINTS_TO_HELP = /\b(?:try|see|run|use)\b.{1,80}(?:--help|\shelp['"`]|\s-h\b)/i;
 const BAD_SYNTAX = /\bsyntax error|^sed: -e expression|^\w?awk: (?:cmd\. )?line\b/i;
-/** A step that is given an empty list has nothing to do. */
-export const GIVEN_NOTHING = /: missing (?:\w+ )*operand|^sed: no input files|^\s*kill \[options\]/m;
+/** A step that is given an empty list has nothing to do. Nor has `git diff` outside a repository. */
+export const GIVEN_NOTHING =
+  /: missing (?:\w+ )*operand|^sed: no input files|^\s*kill \[options\]|^usage: git diff --no-index/m;
 
 /** A refusal has words of its own. These are the system's, and may be what stopped the run in place of a guard. */
 const CANNOT_WRITE = [

@@ -41,6 +41,14 @@ const HIDES_ERRORS = /2>|&>/;
 const HIDES_ALL_ERRORS = /^\s*(?:exec|\}|\)|done|fi)\s[^\n]*(?:2>|&>)/m;
 const STOPS_AT_ERRORS = /^\s*set\s+-\w*e|errexit|^#!.* -\w*e/m;
 const GOES_ON = /\|\|\s*(?:true|:)(?![\w-])/g;
+/** A handler that calls it a failure is no fallback, unless it adds that the script expected that. */
+const FAILURE = /(?<![a-z])(?:fail|error|err\b|die\b|fatal|abort|could ?n[o']t|cannot|unable)|\bexit [1-9]/i;
+const EXPECTED =
+  /\b(?:skip|optional|ignor|non-?(?:fatal|critical)|fall\w* ?back|using|trying|instead|expected|ok\b|pass)/i;
+const ONLY_REPORTS = /^[\s{(]*(?:echo|printf|exit|die|abort|fatal|\w*(?:log|warn|err|fail)\w*)\b/i;
+/** These only serve a person at the terminal, so a script loses no work without them. */
+const COURTESY =
+  /^(?:notify-send|terminal-notifier|osascript|say|afplay|paplay|xdg-open|open|pbcopy|xclip|tput|clear|deactivate)$/;
 const CONDITION = /^\s*(?:if|elif|while|until|!)\s/;
 const LOOKS_IT_UP = /(?<![\w-])(?:command -v|which|type|hash|function)\s/;
 const ASKS_ITS_VERSION = /^["']?[\s,["']*(?:--?version|-[vV]|--help|version)(?:["'\]\s]*(?:$|[),;|]|\d?&?>))/;
@@ -79,9 +87,9 @@ export class StepCallers {
     return this.lines.some(({ text }) => /2>|&>|capture_output|stderr ?=|spawnSync/.test(text));
   }
 
-  /** Whether they run the step, and go on without a word when it fails. */
+  /** Whether they run the step, and do nothing in its place when it fails. */
   ignore(step: FailedStep): boolean {
-    if (ASKS_ITS_VERSION.test(step.args?.join(' ') ?? '')) return false;
+    if (COURTESY.test(step.name) || ASKS_ITS_VERSION.test(step.args?.join(' ') ?? '')) return false;
     return likeliest(this.callsOf(step), step).some((call) => this.drops(call, step, 0));
   }
 
@@ -120,14 +128,17 @@ export class StepCallers {
 
   private drops({ line, before, after }: Call, step: FailedStep, depth: number): boolean {
     const [own = '', following = line.next ?? ''] = after.split(/(?<!\\);(?=\s*[^\s)}])/, 2);
+    if (ASKS_ITS_VERSION.test(after)) return false;
+    const statement = before.split(/;|\b(?:then|do)\s/).at(-1) ?? '';
+    if (LOOKS_IT_UP.test(statement)) return false;
+    if (callsItFailure(handlerOf(statement, after, line.next))) return true;
     const isTested = /&&|\|\|/.test(own.replace(GOES_ON, '')) || /\$\?|PIPESTATUS/.test(own + following);
-    if (isTested || ASKS_ITS_VERSION.test(after)) return false;
+    if (isTested) return false;
     const call = DROPPED_CALL.exec(line.text)?.[1];
     // Python raises an error for a program that it starts itself, so whoever goes on has handled that.
     if (call) return !step.isDirect || call === 'system' || call === 'spawnSync';
     if (ANY_CALL.test(before)) return own.includes('||');
-    const statement = before.split(/;|\b(?:then|do)\s/).at(-1) ?? '';
-    if (CONDITION.test(statement) || LOOKS_IT_UP.test(statement)) return false;
+    if (CONDITION.test(statement)) return false;
     if (own.includes('|')) return true;
 
     // The failure may be the result of a function or a script, which its own caller may test.
@@ -143,6 +154,19 @@ export class StepCallers {
   private isQuiet({ text, script }: Line): boolean {
     return HIDES_ERRORS.test(text) || DROPPED_CALL.test(text) || this.hidingAll.has(script);
   }
+}
+
+/** What a shell runs first when the step fails. Within `$(…)`, that gives a default value. */
+function handlerOf(statement: string, after: string, next = ''): string {
+  const opening = /^\s*if\s+!\s/.test(statement) ? /^[^;]*(?:;\s*then\b|$)/ : /^[^;]*?\|\|[\s{]*/;
+  const [head] = opening.exec(after) ?? [];
+  if (head === undefined) return '';
+  const handler = after.slice(head.length).trim() || next;
+  return statement.includes('$(') && /^[^(]*\)/.test(handler) ? '' : handler;
+}
+
+function callsItFailure(handler: string): boolean {
+  return ONLY_REPORTS.test(handler) && FAILURE.test(handler) && !EXPECTED.test(handler);
 }
 
 function callsByName(lines: readonly Line[], name: string): Call[] {

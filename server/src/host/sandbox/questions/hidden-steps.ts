@@ -64,15 +64,16 @@ export function watchHiddenSteps(reader: CallReader, errors: readonly RegExp[]):
     for (const [name, { isByPath, error, process }] of absent) {
       const isDirect = !isByPath || !CANNOT_RUN.includes(process.exitCode ?? 0);
       if (callers.ignore({ name, isDirect }))
-        return unfinished(`Its step \`${name}\` ${error === 'EACCES' ? 'is not executable' : 'was not found'}.`);
+        return error === 'EACCES' ? unfinished(`Its step \`${name}\` is not executable.`) : notFound(name);
     }
     for (const [line, step] of [...new Map(told)].slice(0, MOST_STEPS)) {
-      if (callers.ignore(step))
-        return unfinished(`Its step \`${step.name}\` did not reach its work: ${inBackticks(line.trim())}.`);
+      if (!callers.ignore(step)) continue;
+      if (NOT_FOUND.test(line)) return notFound(step.name);
+      return unfinished(`Its step \`${step.name}\` did not reach its work: ${inBackticks(line.trim())}.`);
     }
     const unfound =
       rubyMissedProgram && callers.calledPrograms.find((name) => isMissing(name) && callers.ignore({ name }));
-    if (unfound) return unfinished(`Its step \`${unfound}\` was not found.`);
+    if (unfound) return notFound(unfound);
     const isSuspected =
       maySuspect &&
       ((missedProgram && callers.mayHideErrors) ||
@@ -101,6 +102,12 @@ function stepOf(process: TracedProcess): FailedStep[] {
   const at = args.findIndex((word) => !word.startsWith('-'));
   if (at < 0 || /^-\w*[cepE]$|^--eval/.test(args[at - 1] ?? '')) return [];
   return [{ name: path.basename(args[at] ?? ''), args }];
+}
+
+function notFound(name: string): SandboxFault[] {
+  return unfinished(
+    `Its step \`${name}\` was not found. If that is optional, look for it first, as with \`command -v\`.`,
+  );
 }
 
 function unfinished(detail: string): SandboxFault[] {
