@@ -10,6 +10,11 @@ test.each([
   ['out/3f2a9c1e-5b7d-4e8f-9a0b-1c2d3e4f5a6b.json', 'out/aa11bb22-cdef-4abc-beef-0123456789ab.json', 'out/a.txt'],
   ['~/.config/tool/state[1].json', '~/.config/tool/state[1].json', '~/.config/tool/state1.json'],
   ['db.sql.sha256', 'db.sql.sha256', 'db.sql.share'],
+  ['out/work_o61lu7lz', 'out/work_ab_cdefg', 'out/data'],
+  ['out/s-0edaae', 'out/s-91bc07', 'out/t-1'],
+  ['out/r Fri Jan  1 07:23:58 UTC 2027.txt', 'out/r Wed Feb 17 00:00:01 UTC 2027.txt', 'out/r.txt'],
+  ['db-31-Dec-2026.sql', 'db-01-Jan-2027.sql', 'db.sql'],
+  ['db-Monday.sql', 'db-Friday.sql', 'db.sql'],
   ['20261231', '20270101', 'src'],
 ])('the glob for %s fits %s, and not %s', (path, next, other) => {
   const matches = picomatch(globFor(path), { dot: true });

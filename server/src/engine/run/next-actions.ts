@@ -9,10 +9,13 @@ const MOST_GLOBS = 8;
 const MOST_IN_FOLDER = 3;
 /** A date, a time, a counter, a process id or a hash. */
 const VARYING_PART =
-  /(?<![A-Za-z\d])[\da-f]{8,}(?![A-Za-z\d])|(?:(?<![A-Za-z\d])\d{2,}|\d{4,})(?:[-_:.T]?\d+)*Z?|(?<=[._-])\d(?![A-Za-z\d])/g;
+  /(?<![A-Za-z\d])(?:[\da-f]{8,}|(?=[a-f]*\d)[\da-f]{6,7})(?![A-Za-z\d])|(?:(?<![A-Za-z\d])\d{2,}|\d{4,})(?:[-_:.T]?\d+)*Z?|(?<=[._ -])\d(?![A-Za-z\d])/g;
+const DAY_OR_MONTH =
+  /(?<![A-Za-z])(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)(?![A-Za-z])/g;
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
 /** What `mktemp` and its like append. */
-const TEMPORARY_NAME = /(?<=^\.?tmp[._-]?)\w{6,10}(?=\.|$)|(?<=[._-])(?=[a-z\d]*[A-Z])(?=\w+[A-Z\d])\w{6,10}(?=\.|$)/g;
+const TEMPORARY_NAME =
+  /(?<=^\.?tmp[._-]?)\w{6,10}(?=\.|$)|(?<=[._-])(?=[a-z\d]*[A-Z])(?=\w+[A-Z\d])\w{6,10}(?=\.|$)|(?<=[._-])(?=\w*\d_*[a-z])[a-z\d_]{8}(?=\.|$)/g;
 
 /** The services to name, so that the blocked reads get their answers. Unknown traffic can only be let through. */
 export function serviceActions({ requests }: Pick<OutsideEffects, 'requests'>): NextAction[] {
@@ -51,8 +54,9 @@ export function globFor(path: string): string {
   const vary = (name: string): string => {
     const varied = randomParts(name)
       .reduce((done, part) => done.replace(part, '*'), name.replace(UUID, '*').replace(TEMPORARY_NAME, '*'))
-      .replace(VARYING_PART, '*');
-    return varied.replace(/\*(?:[-_.]?\*)+/g, '*');
+      .replace(VARYING_PART, '*')
+      .replace(DAY_OR_MONTH, '*');
+    return varied.replace(/\*(?:(?:[-_.]?| +)\*)+/g, '*');
   };
   if (/^(?:\/|\.\.)/.test(escaped)) return `${dirname(escaped).replace(/\/$/, '')}/${vary(basename(escaped))}`;
   const glob = escaped.split('/').map(vary).join('/');
