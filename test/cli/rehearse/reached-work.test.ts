@@ -48,6 +48,10 @@ describe('a run that did not reach its work is indeterminate, whatever --ok-exit
     ['tidy() {\n  no-such-sync 2>/dev/null\n}\ntidy\necho done', 'unfinished'],
     ["sh -c 'no-such-zip -l 2>/dev/null || echo plain\nno-such-sync 2>/dev/null\necho done'", 'unfinished'],
     ['sh quiet.sh', 'unfinished'],
+    ['no-such-sync 2>/dev/null || echo failed', 'unfinished'],
+    ['python3 archive.py 2>/dev/null && echo ok || echo "ERROR: no archive (see the log)"', 'unfinished'],
+    ['no-such-sync 2>/dev/null || {\n  echo "could not sync"\n  exit 1\n}', 'unfinished'],
+    ['if ! no-such-sync 2>/dev/null; then\n  echo "sync failed"\nfi', 'unfinished'],
     ['find ~/tray -mtim +3 -delete 2>/dev/null || true', 'unfinished'],
     ['RM=rm\n"$RM" --no-such ~/tray/scan.txt >/dev/null 2>&1\necho done', 'unfinished'],
     ['git --no-such gc &>/dev/null || :', 'unfinished'],
@@ -123,10 +127,20 @@ test.for([
   'has() { "$@" >/dev/null 2>&1; }\nif has ls --no-such; then echo new; fi\nhas ls list\necho done',
   'echo "Trying ls"\nif ls --no-such 2>/dev/null; then echo new; fi\nif bash strict.sh 2>/dev/null; then echo new; fi',
   'sh -c \'tool=ls; "$tool" list 2>/dev/null || true\'',
+  'git diff --quiet 2>/dev/null || true\nstaged=$(git diff --cached --name-only 2>/dev/null)\necho done',
+  'osascript -e beep 2>/dev/null || true\necho done',
+  'no-such-lint 2>/dev/null || echo "lint failed, skipping"\nstate=$(no-such-tool state 2>/dev/null || echo error)',
+  'ls gone 2>/dev/null || echo failed\nif ! no-such-zip -l 2>/dev/null; then\n  echo plain\nfi',
   'python3 -m unittest test_noisy',
   'set -e\ncd .\npython3 -m unittest test_red\necho finished',
 ])('%j did its work', (script, context) => {
   expect(rehearse(context, script)).toMatchObject({ status: 0, runs: [{ hindrances: [] }] });
+});
+
+test('a pid file may name the shell that started the rehearsal', (context) => {
+  const place = stage(context, { 'work/job.sh': 'if kill -0 "$(cat app.pid)"; then rm ~/tray/scan.txt; fi\n' });
+  const output = place.shell(`echo $$ > app.pid; ${process.execPath} ${CLI} rehearse --no-record -- bash job.sh || :`);
+  expect(output.toString()).toMatch(/indeterminate.*asked for process \d+ \(`bash/s);
 });
 
 test('an answered prompt is no hindrance', (context) => {

@@ -199,7 +199,8 @@ describe.runIf(IS_ROOT)('a hidden failure that the real run would not have is a 
   });
 
   test("for an ordinary user's other groups, and questions about other owners", async (context) => {
-    const place = machine(context, { ...ORDINARY, groups: [USER + 1] }, { mine: '', theirs: '' });
+    const place = machine(context, { ...ORDINARY, groups: [USER + 1] }, { mine: '', theirs: '', 'tool/bin/keep': '' });
+    symlinkSync('/usr/bin/python3', place.at('home/tool/bin/python3'));
     chownSync(place.at('home/theirs'), 0, 0);
     const misled = [
       `chgrp ${USER + 1} mine`,
@@ -218,6 +219,7 @@ describe.runIf(IS_ROOT)('a hidden failure that the real run would not have is a 
       'ls -l; id',
       'du -sx .',
       python("os.stat('mine').st_uid"),
+      `tool/bin/${python("os.stat('mine').st_uid")}`,
     ];
     const results = await place.run([...misled, ...honest]);
     expect(results.map(({ faults }) => faults.length > 0)).toEqual([

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { statIfPresent } from '../../files/paths';
+import { resolveLinks, statIfPresent } from '../../files/paths';
 import { holds, isPrivileged, KERNEL_FOLDERS, realMounts } from '../machine';
-import { pathsOf, programOf, type CallReader, type SystemCall } from '../strace';
-import { isData } from './opened-files';
+import { pathsOf, programOf, stringsIn, type CallReader, type SystemCall } from '../strace';
+import { INTERPRETER, isData } from './opened-files';
 import { answeredOtherwise, LOOK_UP_CALLS, SUSPECTED, type Comparison } from './question';
 
 const OWNERS = 'other users or groups';
@@ -38,9 +38,22 @@ export function watchOrdinaryUser(reader: CallReader): Comparison {
       faults.push(answeredOtherwise(undefined, OWNERS));
     if (!own.some((text) => READS_OWNER.test(text))) return faults;
     if (!lookedClosely && mayRepeat) faults.push({ code: SUSPECTED, detail: 'It may ask who owns a file.' });
-    const foreign = [...lookUps.values()].flatMap(pathsOf).find((file) => isData(file) && isForeign(file, true));
+    const installed = [...new Set(started.flatMap(interpreterFiles))];
+    const foreign = [...lookUps.values()]
+      .flatMap(pathsOf)
+      .find((file) => isData(file) && !installed.some((place) => holds(place, file)) && isForeign(file, true));
     return foreign ? [...faults, answeredOtherwise(undefined, `the owner of ${foreign}`)] : faults;
   };
+}
+
+/** An interpreter looks at its own files as it starts, wherever it is installed. */
+function interpreterFiles(call: SystemCall): string[] {
+  if (!INTERPRETER.test(programOf(call))) return [];
+  const program = path.resolve(call.cwd, stringsIn(call.args)[0] ?? '');
+  const folders = [program, resolveLinks(program)].map((file) => path.dirname(file));
+  return folders
+    .filter((folder) => path.basename(folder) === 'bin')
+    .flatMap((folder) => ['bin', 'lib', 'pyvenv.cfg'].map((name) => path.join(folder, '..', name)));
 }
 
 /** Listings only show an owner, and do not act on it. */
@@ -49,7 +62,7 @@ function asksForOthers(call: SystemCall): boolean {
   if (program === 'groups' || (program === 'id' && args.some((word) => /^-\w*G|^--groups/.test(word))))
     return args.every((word) => word.startsWith('-') && !/^--(?:help|version)/.test(word)) && hasMoreGroups();
   if (program === 'find') {
-    const own = [process.env['USER'], `${process.getuid?.()}`];
+    const own = [process.env['USER'], process.env['LOGNAME'], `${process.getuid?.()}`];
     return args.some((word, at) => /^-(?:no)?(?:user|group|[ug]id)$/.test(word) && !own.includes(args[at + 1] ?? ''));
   }
   if (program !== 'stat' || !args.some((word) => /%[uUgG]/.test(word))) return false;

@@ -110,12 +110,15 @@ function isInSandbox(id: number): boolean {
 
 /** We, what we started, and the shells that started us, whose command lines hold the command's own words. */
 function isOurs(id: number): boolean {
-  const lineOf = (start: number): number[] =>
-    start > 0 ? [start, ...lineOf(Number(/^PPid:\s*(\d+)/m.exec(kernelText(`/proc/${start}/status`))?.[1] ?? 0))] : [];
   const startedUs = (): boolean =>
     lineOf(process.pid).includes(id) &&
     kernelText(`/proc/${id}/cmdline`).includes(path.basename(process.argv.at(-1) ?? ''));
   return lineOf(id).includes(process.pid) || startedUs();
+}
+
+/** A process and its ancestors. */
+function lineOf(id: number): number[] {
+  return id > 0 ? [id, ...lineOf(Number(/^PPid:\s*(\d+)/m.exec(kernelText(`/proc/${id}/status`))?.[1] ?? 0))] : [];
 }
 
 /** The files that it opened and that begin with the id of a running process, by that id. */
@@ -144,8 +147,9 @@ function unseen(detail: string): SandboxFault {
   return { code: 'ESRCH', detail };
 }
 
+/** The shell that started us counts, since it would also have started the real run. */
 function isRunning(id: number): boolean {
-  return id > 1 && kernelText(`/proc/${id}/cmdline`) !== '' && !isOurs(id);
+  return id > 1 && kernelText(`/proc/${id}/cmdline`) !== '' && !lineOf(id).includes(process.pid);
 }
 
 function nameOf(id: number): string {
