@@ -211,6 +211,24 @@ describe('a next step', () => {
     expect(await views()).toMatchObject([{ lacksSecret: false }]);
   });
 
+  test("takes a shell's index beside a secret for no placeholder", async () => {
+    const { server, ask, rehearsals } = await opened(script());
+    const safe = `API_TOKEN=dummy-Xq7-hunter2-9Zk bash -c 'i=0; a[$i]=1; echo $((a[$i]))'`;
+    await ask('rehearse', { folderUri: server.uriOf('.'), safe });
+    expect(await rehearsals()).toMatchObject([{ placeholders: ['[$API_TOKEN]'] }]);
+    expect(await ask('rehearse', { folderUri: server.uriOf('.'), safe })).toMatchObject({ verdict: 'admitted' });
+  });
+
+  test('names each of several commands in its lens', async () => {
+    const { server, ask } = await opened(script());
+    for (const shell of ['bash', 'bassh'])
+      await ask('rehearse', { folderUri: server.uriOf('.'), safe: `${shell} tidy.sh --dry-run` });
+    const lenses = await server.request('textDocument/codeLens', { textDocument: { uri: server.uriOf('tidy.sh') } });
+    expect(lenses.map(({ command }) => command.title)).toContain(
+      '? indeterminate: could not run (bassh tidy.sh --dry-run)',
+    );
+  });
+
   test('edits a command, which replaces its failed attempt and is what the next prompt offers', async () => {
     const { server, ask, rehearsals } = await opened(script());
     const { key } = await ask('rehearse', { folderUri: server.uriOf('.'), safe: 'bassh tidy.sh --dry-run' });

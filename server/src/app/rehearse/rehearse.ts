@@ -2,6 +2,7 @@ import { throwIfCancelled, UsageError } from '../../engine/errors';
 import { rehearsalPlan, type RehearsalPlan } from '../../engine/rehearse/plan';
 import { commandLine } from '../../engine/run/command-line';
 import { entryDigest, identityOf } from '../../engine/rehearse/entry';
+import { placeholdersAdded } from '../../engine/evidence/placeholders';
 import { judgeRehearsal, withoutSandbox } from '../../engine/rehearse/judgement';
 import { notesOn } from '../../engine/rehearse/notes';
 import type { ChangeTexts, Rehearsal, RehearsalRun, RehearsalSettings } from '../../engine/ledger/rehearsal';
@@ -67,6 +68,7 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
 
   const plain = settingsOf(request, plan);
   const settings = mask.all(plain);
+  const settingsMasked = JSON.stringify(settings) !== JSON.stringify(plain);
   const [safe, armed] = observer.runs;
   const origin = projectFile === undefined ? 'command' : 'entry';
   const judgement =
@@ -93,7 +95,8 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
     cwd,
     ...(projectFile !== undefined && { projectFile }),
     settings,
-    settingsMasked: JSON.stringify(settings) !== JSON.stringify(plain),
+    settingsMasked,
+    ...(settingsMasked && { placeholders: placeholdersAdded(plain, settings) }),
     entrySha256: entryDigest(spec),
     files: [...named, ...causing.flatMap((file) => digestOf(file, 'cause'))],
     ...judgement,

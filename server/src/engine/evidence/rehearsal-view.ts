@@ -183,7 +183,7 @@ function lacksSecret(records: RehearsalRecords): boolean {
 
 /** What stands for the secrets in a typed command's record. */
 export function placeholdersOf({ listed, history: [newest] }: RehearsalRecords): string[] {
-  return !listed && newest?.settingsMasked ? placeholdersIn(newest.settings) : [];
+  return !listed && newest?.settingsMasked ? [...(newest.placeholders ?? placeholdersIn(newest.settings))] : [];
 }
 
 function specOf({ settings, entrySha256 }: Rehearsal): RehearsalSpec {

@@ -73,6 +73,8 @@ const storedRehearsalSchema = z.object({
   }),
   /** A secret in the settings was masked, so they cannot be run again as they stand. */
   settingsMasked: z.boolean(),
+  /** What then stands for each secret. Older records lack it. */
+  placeholders: z.optional(words),
   /** Of the entry as it was written, without its name. */
   entrySha256: sha256Schema,
   /** The evidence is stale once one of these differs. */

@@ -106,7 +106,7 @@ export class SubjectSurfaces {
     const range = span ? rangeOf(document, span) : TOP;
     const [only] = views;
     return [
-      ...recorded.map((view) => verdictLens(range, view, view.key)),
+      ...recorded.map((view) => verdictLens(range, view, view.key, recorded.length > 1)),
       views.length === 1 && only?.result && only.canRun
         ? lens(range, 'Rehearse Again', COMMANDS.rehearse, only.key)
         : lens(range, 'Rehearse This Script', COMMANDS.rehearse, document.uri),
@@ -170,8 +170,11 @@ function lens(range: Range, title: string, command: string, argument: string): C
   return { range, command: { title, command, arguments: [argument] } };
 }
 
-function verdictLens(range: Range, subject: SubjectView, argument: string): CodeLens {
-  const command = { title: verdictLine(subject), command: COMMANDS.showEvidence, arguments: [argument] };
+function verdictLens(range: Range, subject: SubjectView, argument: string, isOneOfSeveral = false): CodeLens {
+  // VS Code would draw `$(date)` as an icon.
+  const name = printable(subject.name).replaceAll('$(', '$\u200b(');
+  const title = isOneOfSeveral ? `${verdictLine(subject)} (${name})` : verdictLine(subject);
+  const command = { title, command: COMMANDS.showEvidence, arguments: [argument] };
   return { range, command: { ...command, tooltip: subject.status.reason } };
 }
 
