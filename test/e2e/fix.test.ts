@@ -75,3 +75,21 @@ test('with nothing uncommitted, the last commit is offered', async (context) => 
   await editor.dialog.getByRole('button', { name: 'Run Without a Sandbox' }).click();
   await editor.notification('The fix is verified').waitFor();
 });
+
+test('tests that need an ignored file get a setup command, which can be corrected', async (context) => {
+  const python = need(context, 'pytest');
+  const editor = await editorFor(context);
+  const agree = () => editor.dialog.getByRole('button', { name: 'Run Without a Sandbox' }).click();
+  commit(editor.folder, { '.gitignore': 'built.py\n', 'shop.py': `import built\n${shop('prices[1:]', '')}` });
+  writeFiles(editor.folder, { 'built.py': '', 'shop.py': `import built\n${shop('prices', '')}` });
+  await editor.command('Gateproof: Verify Fix');
+  await editor.pick('The working tree');
+  await editor.answer('runs the tests', `'${python}' -m pytest`);
+  for (const [why, setup] of Object.entries({ 'missing dependency': 'tuoch built.py', setup: 'touch built.py' })) {
+    await agree();
+    await editor.notification(`(${why}`).getByRole('button', { name: 'Give a Setup Command' }).click();
+    await editor.answer('prepares each checkout', setup);
+  }
+  await agree();
+  await editor.notification('The fix is verified').waitFor();
+});

@@ -21,7 +21,7 @@ const ADVISED: readonly (readonly [FixVerdict['advised'][number], RegExp])[] = [
   ['targets', /--target\b/],
   ['tests', /--tests\b/],
   ['code', /--code\b/],
-  ['setup', /--setup\b/],
+  ['setup', /--setup\b|^The setup command/],
   ['isolate', /pass `--no-isolate/],
 ];
 

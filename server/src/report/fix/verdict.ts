@@ -89,6 +89,9 @@ export function remarksOn(predicate: FixPredicate): string[] {
     ...NOTED.flatMap(([list, words]) => notedText(predicate, list, words)),
     ...[...basis.notes, ...isolationLines(basis)].map(printable),
     ...(verdict === 'indeterminate' ? [remedy] : []),
+    ...(gate_reason === 'missing-dependency'
+      ? ['The tests run in a fresh checkout. If they need a file that git ignores, make it there with `--setup`.']
+      : []),
   ];
 }
 
