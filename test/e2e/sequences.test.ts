@@ -87,6 +87,34 @@ test("a collector's constant is named from its card, and its typed suite reruns 
   expect(api.log).toEqual(['POST /items']);
 });
 
+test("a collector's markers, interpreter and arguments are given from its card, also after a typing error", async (context) => {
+  const editor = await editorFor(context);
+  const take = async (name: string, value: string) => {
+    await editor.panel.getByRole('button', { name }).click();
+    await editor.answer(name, value);
+  };
+  const shared = { files: ['stock*.sh'], markers: ['no such guard'], interpreter: 'no-such-shell' };
+  writeFiles(editor.folder, {
+    'gateproof.json': JSON.stringify({ collectors: [shared] }),
+    'stock.sh': collector({ first: '[ "$1" = --site ] || { echo which site; exit 2; }; shift # guard(site)' }),
+  });
+  await editor.open('stock.sh');
+  await editor.command('Gateproof: Probe This Collector');
+  await take("Name the Guard's Markers", 'guard(site)');
+  await take('Choose the Interpreter', 'bassh');
+  await editor.panel.getByText('Cannot find the interpreter bassh').waitFor();
+  await editor.notification('').waitFor({ state: 'detached' });
+  await take('Choose the Interpreter', 'bash');
+  await editor.panel.getByText('With and without the deploy flag').waitFor();
+  await take('Give It Arguments', '--site');
+  await editor.lens('✓ admitted').waitFor();
+  expect(JSON.parse(readFileSync(path.join(editor.folder, 'gateproof.json'), 'utf8')).collectors).toEqual([
+    { files: ['stock.sh'], markers: ['guard(site)'], interpreter: 'bash', args: ['--site'] },
+    shared,
+  ]);
+  writeFiles(editor.folder, { 'gateproof.json': PROJECT });
+});
+
 test('an edit keeps the other leak on its line, and a broken project file is named', async (context) => {
   const editor = await editorFor(context);
   await editor.open('tidy.sh');

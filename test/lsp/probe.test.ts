@@ -146,6 +146,20 @@ describe('a verdict', () => {
     expect((await probe()).evidence.verdict).toBe('admitted');
   });
 
+  test('gets an entry of its own for a setting, so its siblings keep theirs', async () => {
+    const shared = { files: ['**/*.sh'], suite: ['make', 'test'] };
+    const { folder, server, probe } = await opened(collector(), {
+      'gateproof.json': JSON.stringify({ collectors: [shared] }),
+    });
+    await probe();
+    const [{ key }] = (await server.request('gateproof/evidence', {})).collectors;
+    for (const args of [['--site'], ['--region']]) {
+      const { text } = await server.request('gateproof/projectText', { key, settings: { args } });
+      expect(JSON.parse(text).collectors).toEqual([{ ...shared, files: [NAME], args }, shared]);
+      writeFiles(folder, { 'gateproof.json': text });
+    }
+  });
+
   test('that the ledger cannot take is still shown', async () => {
     const { probe, lenses } = await opened(collector({ guarded: false }), { '.gateproof': 'a file' });
     expect((await probe()).recordingFailure).toContain('.gateproof');

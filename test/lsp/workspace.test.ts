@@ -168,6 +168,22 @@ describe('what is run, and what is kept', () => {
     await run('probe', 'a.sh', { live: at('snapshot.json') });
     expect((await view()).collectors[0].notStarted).toBeUndefined();
   });
+
+  test('one without an interpreter gets a button and no flag, and a broken project file is not held against it', async () => {
+    const project = JSON.stringify({ collectors: [{ files: ['a.rb'], live: 'snapshot.json' }] });
+    const text = 'SNAPSHOT_PATH = "snapshot.json" # --deploy\n';
+    const { at, run, view } = await workspaceOf({ 'a.rb': text, 'gateproof.json': project });
+    const offered = {
+      notStarted: 'Cannot tell what runs a.rb, which has no shebang.',
+      startOffer: { title: 'Choose the Interpreter' },
+    };
+    await expect(run('probe', 'a.rb')).rejects.toThrow('--interpreter');
+    expect((await view()).collectors).toMatchObject([offered]);
+    writeFiles(at('.'), { 'gateproof.json': '{' });
+    await expect(run('probe', 'a.rb')).rejects.toThrow('Not valid JSON');
+    writeFiles(at('.'), { 'gateproof.json': project });
+    expect((await view()).collectors).toMatchObject([offered]);
+  });
 });
 
 describe('broken settings', () => {

@@ -10,6 +10,7 @@ import { agreesToRealSuite, collectorJobs, type Grants } from '../runs/collector
 import { chosenJob } from '../runs/rehearsal-jobs';
 import { startAndShow } from '../runs/start';
 import type { Services } from '../services';
+import { setting } from '../settings';
 import { requireTrust } from '../trust';
 import { editProject } from './changes';
 import { askArmed, askCommands, runTyped } from './rehearse';
@@ -21,7 +22,7 @@ export async function takeOffer(services: Services, argument: unknown): Promise<
   requireTrust();
   const { key = '', title = '' } = parseOfferAddress(argument) ?? {};
   const subject = services.model.subject(key);
-  const offer = subject?.result?.offers.find((each) => each.title === title);
+  const offer = [subject?.startOffer, ...(subject?.result?.offers ?? [])].find((each) => each?.title === title);
   if (!subject || !offer) throw new Error('That step belongs to an earlier result.');
   const { action } = offer;
   switch (action.kind) {
@@ -49,6 +50,9 @@ export async function takeOffer(services: Services, argument: unknown): Promise<
       // A suite that the project file does not name is asked for by the run.
       if (action.name === 'suite' && subject.kind === 'collector' && !subject.hasSuite)
         return rerun(services, subject, { suite: undefined });
+      // The editor's setting outranks the project file.
+      if (action.name === 'interpreter' && key.endsWith('.py') && setting('pythonInterpreter', vscode.Uri.file(key)))
+        return vscode.commands.executeCommand('workbench.action.openSettings', 'gateproof.pythonInterpreter');
       return amend(services, subject, { settings: await askSetting(action.name, offer) });
     case 'arm':
     case 'edit':
@@ -111,7 +115,7 @@ async function editCommands(services: Services, subject: SubjectView, { title, a
 async function askSetting(name: keyof CollectorChanges, { title, line }: Offer): Promise<CollectorChanges> {
   const question = (prompt: string, placeHolder: string): Question => ({
     title,
-    prompt: `${prompt} It is saved in the collector's entry in gateproof.json.`,
+    prompt: `${prompt} It is saved in gateproof.json, for this collector alone.`,
     placeHolder,
   });
   switch (name) {
@@ -120,7 +124,9 @@ async function askSetting(name: keyof CollectorChanges, { title, line }: Offer):
     case 'interpreter':
       return { interpreter: await ask(question('The program that runs the collector.', '.venv/bin/python')) };
     case 'markers':
-      return { markers: await askWords(question('Text that its guard holds, each piece in quotes.', "'--deploy'")) };
+      return {
+        markers: [await ask(question('A piece of its guard, spelled as in the source.', 'samefile(SNAPSHOT_PATH)'))],
+      };
     case 'args':
       return { args: await askWords(question('The arguments that every run of the probe gets.', '--site test')) };
     case 'suite':

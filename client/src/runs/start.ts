@@ -1,6 +1,6 @@
 import { COMMANDS } from '../../../server/src/protocol/names';
 import * as vscode from 'vscode';
-import { notify } from '../notices';
+import { messageOf, notify } from '../notices';
 import type { EvidenceModel } from '../panel/model';
 import type { EvidencePanel } from '../panel/panel';
 import { requireTrust } from '../trust';
@@ -49,12 +49,20 @@ export async function start(
   return outcomes;
 }
 
-/** The panel shows the first result, so no notification repeats it. */
+/** The panel shows the first result, or why there is none, so no notification repeats it. */
 export async function startAndShow(
   services: Starter & { readonly panel: EvidencePanel },
   jobs: readonly Job[],
   inputs: readonly string[] = [],
 ): Promise<void> {
-  const key = (await start(services, jobs, inputs)).find((outcome) => outcome.type === 'judged')?.key;
+  const key = await start(services, jobs, inputs).then(
+    (outcomes) => outcomes.find((outcome) => outcome.type === 'judged')?.key,
+    (error: unknown) => {
+      const subject = jobs[0] && services.model.subject(jobs[0].key);
+      // The card leaves out a last sentence that names a flag.
+      if (subject?.notStarted && messageOf(error).startsWith(subject.notStarted)) return subject.key;
+      throw error;
+    },
+  );
   if (key !== undefined) services.panel.show({ selection: { type: 'select', key }, preserveFocus: true });
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
-import type { Result, SubjectView } from '../../../server/src/protocol/panel';
+import type { Offer, Result, SubjectView } from '../../../server/src/protocol/panel';
 import { moment, visible } from '../model/format';
 import type { State } from '../model/state';
 import { markOf } from '../model/status';
@@ -27,8 +27,8 @@ interface CardProps {
 
 /** Any subject: what happened, what to do, the changes, and then the bytes that this holds for. */
 export function Card({ subject, state, isCurrent, children }: CardProps): VNode {
-  const { send, choose } = usePage();
-  const { kind, key, name, result, status, notStarted } = subject;
+  const { send, choose, run } = usePage();
+  const { kind, key, name, result, status, notStarted, startOffer } = subject;
   const running = state.running.find((each) => each.key === key);
   const busy = state.running.length > 0;
   const mark = markOf(subject, running);
@@ -57,6 +57,11 @@ export function Card({ subject, state, isCurrent, children }: CardProps): VNode 
       {!running && notStarted !== undefined && (
         <Notice tone="undecided" icon="warning" title="The last attempt did not start">
           <Prose text={notStarted} />
+          {run && startOffer && (
+            <div class="offers">
+              <OfferButton subject={subject} offer={startOffer} busy={busy} />
+            </div>
+          )}
         </Notice>
       )}
       {running ? (
@@ -111,6 +116,21 @@ function Actions({ subject, busy }: { readonly subject: SubjectView; readonly bu
   );
 }
 
+interface OfferProps {
+  readonly subject: SubjectView;
+  readonly offer: Offer;
+  readonly busy: boolean;
+}
+
+function OfferButton({ subject: { key }, offer: { title }, busy }: OfferProps): VNode {
+  const { run } = usePage();
+  return (
+    <Button disabled={busy} onClick={() => run?.({ type: 'takeOffer', key, title })}>
+      {visible(title)}
+    </Button>
+  );
+}
+
 interface RecordedProps {
   readonly subject: SubjectView;
   readonly result: Result;
@@ -120,7 +140,7 @@ interface RecordedProps {
 
 function Recorded({ subject, result, busy, children }: RecordedProps): VNode {
   const { run, pathOf } = usePage();
-  const { key, status, unsavedReads } = subject;
+  const { status, unsavedReads } = subject;
   const { paragraphs, advice, offers, files, facts } = result;
   const editsProject =
     (subject.kind === 'collector' || subject.projectFile) &&
@@ -161,10 +181,8 @@ function Recorded({ subject, result, busy, children }: RecordedProps): VNode {
           <Prose text={advice} />
           {run && offers.length > 0 && (
             <div class="offers">
-              {offers.map(({ title }) => (
-                <Button disabled={busy} onClick={() => run({ type: 'takeOffer', key, title })}>
-                  {visible(title)}
-                </Button>
+              {offers.map((offer) => (
+                <OfferButton subject={subject} offer={offer} busy={busy} />
               ))}
               {editsProject && <span class="muted">Accepted settings go into gateproof.json.</span>}
             </div>
@@ -208,6 +226,6 @@ function Recorded({ subject, result, busy, children }: RecordedProps): VNode {
 
 /** Scrolls no further than brings the verdict and its advice into view. */
 function showStart(card: HTMLElement | null): void {
-  for (const part of ['.recorded > p', '.recorded > .notice', '.card-head'])
+  for (const part of ['.recorded > p', '.recorded > .notice', ':scope > .notice', '.card-head'])
     card?.querySelector(part)?.scrollIntoView({ block: 'nearest' });
 }

@@ -3,6 +3,9 @@ export class UsageError extends Error {
   override readonly name = 'UsageError';
 }
 
+/** No program was found to run a collector. */
+export class NoInterpreterError extends UsageError {}
+
 /** The question could not be answered. This is neither a pass nor a finding. */
 export class UndecidedError extends Error {
   override readonly name = 'UndecidedError';

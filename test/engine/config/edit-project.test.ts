@@ -57,3 +57,11 @@ test('a setting is replaced, added to or removed, and the others keep their comm
     `{ "rehearsals": [{ "name": "x", /* why */ "safe": ["c", "d"], "okExit": [1, /* none */ 2] }] }`,
   );
 });
+
+test('an entry goes before another, and each comment stays with its own', () => {
+  const [first, second] = ['    { "files": ["a"] }, // A.\n', '    // B.\n    { "files": ["b"] }\n'];
+  const added = '    {\n      "files": ["c"]\n    },\n';
+  const list = (entries: string) => `{\n  "collectors": [\n${entries}  ]\n}\n`;
+  const at = (index: number) => withEntry(list(first + second), 'collectors', { files: ['c'] }, index);
+  expect([at(0), at(1)]).toEqual([list(added + first + second), list(first + added + second)]);
+});

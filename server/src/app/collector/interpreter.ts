@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import type { CollectorLanguage } from '../../engine/check/analysis/collector/markers';
 import { kindOf } from '../../engine/check/kind';
-import { UsageError } from '../../engine/errors';
+import { NoInterpreterError } from '../../engine/errors';
 import type { ChosenInterpreter } from '../../engine/collector/evidence';
 import { INTERPRETER_SOURCES } from '../../engine/collector/interpreter-text';
 import { ancestors } from '../../host/files/paths';
@@ -43,7 +43,9 @@ export function chooseInterpreter(script: Script, choice: Choice): ChosenInterpr
     (shebang.length > 0 ? located('shebang', shebang, cwd) : named('path', defaultProgram(script, cwd)));
   if (interpreter) return interpreter;
   const name = path.basename(script.file);
-  throw new UsageError(`Cannot tell what runs ${name}. Give it a shebang, or name a program with --interpreter.`);
+  throw new NoInterpreterError(
+    `Cannot tell what runs ${name}, which has no shebang. Name a program with \`--interpreter\`.`,
+  );
 }
 
 function located(
@@ -53,7 +55,7 @@ function located(
 ): ChosenInterpreter {
   const program = findProgram(name.startsWith('~') ? projectPath(cwd, name) : name, cwd);
   if (program) return { command: [program, ...args], source };
-  throw new UsageError(
+  throw new NoInterpreterError(
     `Cannot find the interpreter ${name} (from ${INTERPRETER_SOURCES[source]}), or it is not executable.`,
   );
 }

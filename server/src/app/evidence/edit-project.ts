@@ -46,17 +46,17 @@ export async function textWithRehearsal(records: RehearsalRecords, amendment: Am
   };
 }
 
-/** The same for a collector, which runs in `cwd`. Its entry may describe others too. */
+/** The same for a collector, which runs in `cwd`. An entry that may describe others too is copied, and not changed. */
 export async function textWithCollector(file: string, cwd: string, amendment: Amendment): Promise<ProjectText> {
   const project = await loadProject(path.dirname(file));
   const entries = project?.config.collectors ?? [];
   const index = entries.findIndex(({ files }) => project?.matches(files, file));
-  const entry = entries[index] ?? { files: [displayPath(file, cwd).replace(/[*?[\]{}()!\\|+@]/g, '\\$&')] };
+  const own = displayPath(file, cwd).replace(/[*?[\]{}()!\\|+@]/g, '\\$&');
+  const found = entries[index];
+  const isOwn = found?.files.every((glob) => path.normalize(glob) === path.normalize(own)) ?? false;
   const { allow, read, timeoutSeconds, settings } = amendment;
-  return edited(project, cwd, ['collectors', index], {
-    ...amended(entry, { allow, read, timeoutSeconds }),
-    ...settings,
-  });
+  const entry = amended({ ...found, files: found && isOwn ? found.files : [own] }, { allow, read, timeoutSeconds });
+  return edited(project, cwd, ['collectors', index], { ...entry, ...settings }, !isOwn);
 }
 
 /** Globs for these paths that also hold for the next run, whose names may have another date or number. */
@@ -69,9 +69,10 @@ function edited(
   cwd: string,
   [list, index]: ['rehearsals' | 'collectors', number],
   entry: object,
+  isNew = index < 0,
 ): ProjectText {
   const before = project ? readProjectText(project.file).replace(/^\uFEFF/, '') : '';
-  const text = index < 0 ? withEntry(before, list, entry) : withSettings(before, [list, index], entry);
+  const text = isNew ? withEntry(before, list, entry, index) : withSettings(before, [list, index], entry);
   return { file: project?.file ?? path.join(cwd, PROJECT_FILE), text };
 }
 

@@ -3,6 +3,7 @@ import { messageOf, UndecidedError, UsageError } from '../../engine/errors';
 import type { DamagedFile } from '../../engine/ledger/contents';
 import type { SubjectEvidence } from '../../engine/collector/evidence';
 import type { Rehearsal } from '../../engine/ledger/rehearsal';
+import type { Offer } from '../../engine/evidence/view';
 import type { RehearsalSpec } from '../../engine/rehearse/entry';
 import type { LedgerProblem } from '../../engine/evidence/view';
 import { ancestors, displayPath, isInside, statIfPresent } from '../../host/files/paths';
@@ -30,6 +31,7 @@ export interface Session {
   readonly unrecorded?: readonly (SubjectEvidence | Rehearsal)[];
   /** Why the last attempt to run it did not start. */
   readonly notStarted?: string;
+  readonly startOffer?: Offer;
   /** The services that the user let it read. */
   readonly read?: readonly string[];
   /** What the user typed for its prompt. */

@@ -12,13 +12,15 @@ import type { Span } from '../text/span';
 
 // These touch only what differs, so comments and layout stay. jsonc-parser's own `modify` reformats the lines around an edit.
 
-/** Adds an entry to the text of a valid project file, which may be empty. */
-export function withEntry(text: string, listName: 'rehearsals' | 'collectors', entry: object): string {
+/** Adds an entry to the text of a valid project file, which may be empty. It comes last, or at `index`. */
+export function withEntry(text: string, listName: 'rehearsals' | 'collectors', entry: object, index = -1): string {
   const whole = treeOf(text) ? text : `${text.trimEnd()}${text.trim() && lineEndOf(text)}{}${lineEndOf(text)}`;
   const members = Object.entries(entry).filter(([, value]) => isGiven(value));
   const lines = members.map(([key, value], index) => `\t${member(key, value)}${index < members.length - 1 ? ',' : ''}`);
   const object = ['{', ...lines, '}'];
   const list = nodeAt(whole, [listName]);
+  const next = list?.children?.[index];
+  if (list && next) return insert(whole, list, next, object);
   if (list) return append(whole, list, object);
   return append(whole, treeOf(whole), [`"${listName}": [`, ...object.map((line) => `\t${line}`), ']']);
 }
@@ -63,14 +65,32 @@ function append(text: string, container: Node | undefined, lines: readonly strin
   const hasComma = isComma(text, lastEnd);
   const comma = { start: lastEnd, end: lastEnd, text: last && !hasComma ? ',' : '' };
   const closesOnOwnLine = text.slice(end, close).includes('\n');
-  const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const outer = lineEndOf(text) + (/^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', container.offset) + 1))?.[0] ?? '');
-  const block = lines.map((line) => outer + unit + line.replaceAll('\t', unit)).join('') + (hasComma ? ',' : '');
+  const outer = newLineAt(text, container);
+  const block = indented(text, container, lines) + (hasComma ? ',' : '');
   const added = closesOnOwnLine ? block : lines.length > 1 ? block + outer : `${last ? ' ' : ''}${lines.join('')}`;
   const withItem = applyEdits(text, [
     { start: end, end: closesOnOwnLine || lines.length === 1 ? end : close, text: added },
   ]);
   return applyEdits(withItem, [comma]);
+}
+
+/** The comments on the lines above `next` stay with it. */
+function insert(text: string, list: Node, next: Node, lines: readonly string[]): string {
+  const previous = list.children?.findLast(({ offset }) => offset < next.offset);
+  const from = previous ? previous.offset + previous.length : list.offset;
+  const restOfLine = /^[[,][ \t]*(?:\/\/.*)?(?=\r?\n)/.exec(text.slice(from, next.offset))?.[0];
+  const at = restOfLine ? from + restOfLine.length : next.offset;
+  const rest = at === next.offset ? indented(text, list, ['']) : '';
+  return applyEdits(text, [{ start: at, end: at, text: `${indented(text, list, lines)},${rest}` }]);
+}
+
+function indented(text: string, container: Node, lines: readonly string[]): string {
+  const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  return lines.map((line) => newLineAt(text, container) + unit + line.replaceAll('\t', unit)).join('');
+}
+
+function newLineAt(text: string, { offset }: Node): string {
+  return lineEndOf(text) + (/^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset) + 1))?.[0] ?? '');
 }
 
 function isComma(text: string, from: number): boolean {

@@ -109,7 +109,10 @@ function probeRun({ legs, verdict, changes = [], cause, decidingLeg }: SubjectEv
   const { stdoutTail = '', stderrTail = '' } = (verdict === 'indeterminate' && deciding) || {};
   return {
     name: 'probe',
-    title: 'Without the deploy flag',
+    title:
+      decidingLeg === 'control' && verdict === 'indeterminate'
+        ? 'With and without the deploy flag'
+        : 'Without the deploy flag',
     outcome: OUTCOMES[verdict],
     changes,
     isCut: changes.length >= MOST_CHANGES,

@@ -8,7 +8,7 @@ type Setting = keyof CollectorChanges;
 
 /** Begins one of gateproof's own commands or flags, which only a terminal can take. */
 const FOR_A_TERMINAL =
-  /`(?:gateproof [a-z]|--(?:allow|armed|connect|mode|network|no-isolate|ok-exit|read|stdin|timeout)\b)/;
+  /`(?:gateproof [a-z]|--(?:allow|armed|connect|interpreter|mode|network|no-isolate|ok-exit|read|stdin|timeout)\b)/;
 
 /** The command's advice names flags. This says the same to someone who has a button. */
 const ADVICE: Readonly<Record<Exclude<Action['kind'], 'setting'>, string>> = {
@@ -71,6 +71,10 @@ export function nextSteps(
       ...(action.kind === 'arm' && action.command && { line: commandLine(action.command, action.env) }),
     })),
   };
+}
+
+export function settingOffer(name: Setting): Offer {
+  return { title: SETTING_TITLES[name], action: { kind: 'setting', name } };
 }
 
 /** Leaves out the sentences that tell what to type in a terminal. */

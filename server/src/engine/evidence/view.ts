@@ -47,6 +47,8 @@ export interface Subject {
   readonly result?: Result;
   /** In the editor, why the last attempt to run it did not start. */
   readonly notStarted?: string;
+  /** The step that lets it start. */
+  readonly startOffer?: Offer;
 }
 
 /** The newest run, in the order in which a card tells it. Backticks mark code. */

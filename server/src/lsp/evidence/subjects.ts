@@ -166,7 +166,8 @@ export class Subjects {
   private show(reading: Tracked, tellsClient: boolean): void {
     const { key } = reading;
     const earlier = this.get(key);
-    const shown = { ...reading.view(editedFiles(this.context)), notStarted: this.sessions.get(key)?.notStarted };
+    const { notStarted, startOffer } = this.sessions.get(key) ?? {};
+    const shown = { ...reading.view(editedFiles(this.context)), notStarted, startOffer };
     this.tracked.set(key, { reading, shown });
     if (shown.result || shown.kind === 'rehearsal') this.listed.add(key);
     if (earlier && gistOf(earlier) === gistOf(shown)) return;

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { describeFailure } from '../../app/errors';
 import { settingsFor } from '../../app/collector/collector-settings';
 import { isCollectorOnDisk, shortPath } from '../../app/evidence/editor';
+import { startFailure } from '../../app/evidence/start-failure';
 import { editorLedger, projectFolder } from '../../app/evidence/survey';
 import type { GateProgress, GateRequest } from '../../app/collector/gate/run-gate';
 import type { Recorded } from '../../app/collector/record';
@@ -68,17 +68,19 @@ export function answerCollectorRuns(
   const attempt = async (params: GateParams, work: Work, run: CollectorRun): Promise<ProbeResult> => {
     const file = pathOf(params.uri);
     const { subjects } = store;
+    // A broken project file is shown for as long as it is broken, so that failure is not remembered.
+    await settingsFor(file);
     try {
       const result = await judge(params, work, run);
       const unsaved = result.outcome === 'judged' && result.recordingFailure !== undefined ? [result.evidence] : [];
       subjects.remember(file, ({ unrecorded = [] }) => ({
         unrecorded: [...unrecorded, ...unsaved],
         notStarted: UNANSWERED[result.outcome],
+        startOffer: undefined,
       }));
       return result;
     } catch (error) {
-      const { kind, message } = describeFailure(error);
-      subjects.remember(file, () => ({ notStarted: kind === 'cancelled' ? undefined : message }));
+      subjects.remember(file, () => startFailure(error));
       throw error;
     } finally {
       await subjects.reread([file]);
