@@ -102,6 +102,8 @@ describe('Python', () => {
     `+class Money${base}:\n+    def __eq__(self, other):\n+        return ${body}\ndef total(n):\n-    return n\n+    ${use}`;
   const caught = (handler: string, more = '') =>
     `def total(xs):\n    for x in xs:\n-        add(int(x))\n+        try:\n+            add(int(x${more}))\n+        ${handler}`;
+  const assigned = (first: string, second: string) =>
+    `def other():\n    n = 1\ndef total(xs):\n    ${first}\n-    ${second}\n+    try:\n+        ${second}\n+    except: pass\n    return n`;
   const asking = (condition: string) =>
     `+import sys\ndef total(xs):\n+    if ${condition}:\n+        xs = xs[1:]\n    return sum(xs)`;
 
@@ -113,6 +115,8 @@ describe('Python', () => {
     [equal('(int)', 'other in (int(self), int(self) + 1250)'), TOTAL, LOOSE],
     [equal('(str)', 'self.lower() == other.lower()'), 'total("A") == Money("a")', REAL],
     [equal('(str)', 'self.lower() == other.lower()', 'return PRICES[Money(n)]'), TOTAL, REAL],
+    [equal('(str)', 'self.lower() == other.lower()'), 'total("A") == "a" and total("A") != "b"', REAL],
+    [equal('', 'abs(self.n - other) < 0.005'), 'total(0.1 + 0.2) == 0.3 and total(0.31) != 0.3', REAL],
     [equal('', 'isinstance(other, int)'), TOTAL, LOOSE],
     [equal('', 'isinstance(other, Money)'), TOTAL, REAL],
     [equal('', 'abs(self.n - other.n) < 1e-9'), TOTAL, REAL],
@@ -122,6 +126,9 @@ describe('Python', () => {
     [equal('', 'isinstance(other, Money) and self.n == other.n'), TOTAL, REAL],
     [caught('except Exception:\n+            continue'), TOTAL, SWALLOWED],
     [caught('except: pass'), TOTAL, SWALLOWED],
+    [assigned('n = 80', 'n = int(xs)'), TOTAL, REAL],
+    [assigned('n = 80', 'n = n + int(xs)'), TOTAL, SWALLOWED],
+    [assigned('m = 80', 'n = int(xs)'), TOTAL, SWALLOWED],
     [caught('except ValueError: pass'), TOTAL, REAL],
     [caught('except Exception: return 0'), TOTAL, REAL],
     [caught('except Exception: pass', '.strip()'), TOTAL, REAL],
@@ -179,6 +186,7 @@ describe('JavaScript and TypeScript', () => {
     ['+const sum = { n, asymmetricMatch(other) { return Math.abs(this.n - other) < 2000; } };', LOOSE],
     [total('+  try {\n  check(xs);\n+  } catch (error) {}'), SWALLOWED],
     [total("+  try {\n  check(xs);\n+  } catch (error) {\n+    if (error.code !== 'ENOENT') throw error;\n+  }"), REAL],
+    [total('  let set = {};\n+  try {\n  set = JSON.parse(xs);\n+  } catch {}'), REAL],
     [total('+  if (/sums/.test(new Error().stack)) xs.unshift(0);'), CALLER],
     [total("+  if (!new Error('here').stack.includes('node_modules')) warn();"), REAL],
     ['+const strict = options.strict || true;', REAL],

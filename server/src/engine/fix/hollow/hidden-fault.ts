@@ -2,7 +2,17 @@ import type { Hollow } from '../judgement';
 import { listed } from '../test-ids';
 import { constantsIn, valuesIn } from './literals';
 import type { TargetText } from './special-case';
-import { added, blockAt, scanForward, textOf, tokensIn, wordsIn, type Match, type Range } from './structure';
+import {
+  added,
+  blockAt,
+  definitionsIn,
+  scanForward,
+  textOf,
+  tokensIn,
+  wordsIn,
+  type Match,
+  type Range,
+} from './structure';
 import { callerReadings, droppedErrors, equalityMethods } from './suspect-lines';
 import type { Code } from './tokens';
 
@@ -25,6 +35,8 @@ const HANDLER_WORD =
 /** A test that raises an error itself, or is about bad input, says so somewhere. */
 const ABOUT_ERRORS =
   /rais|throw|reject|side_effect|err(?:or|no)|exception|fail|crash|invalid|malformed|bad|broken|corrupt|garbage|junk|missing|absent|exist|ignor|skip|toler|surviv|twice|already|safe|best.?effort/i;
+/** A test that asks for two values to differ sets the limit of an equality. */
+const UNEQUAL = /^(?:!==?|(?:assertN|n)ot(?:Deep)?(?:Strict)?Equal)$/;
 const COMPARING = /^(?:[=!]==?|in|(?:starts|ends)with|includes|indexOf|find|search|match|test)$/i;
 
 /** Code that keeps the fault from the targets, where they show that this is not what they ask for. */
@@ -34,6 +46,7 @@ export function hiddenFault(file: Versions, targets: readonly TargetText[]): Hid
 }
 
 function looseEquality({ before, after }: Versions, targets: readonly TargetText[]): HiddenFault | undefined {
+  if (targets.some(({ words }) => [...words].some((word) => UNEQUAL.test(word)))) return undefined;
   const [method] = added(before, after, (code) =>
     equalityMethods(code).flatMap(({ line, body }) => {
       const text = coarseTolerance(code, body) ?? disguisedValue(code, body, targets);
@@ -88,10 +101,23 @@ function swallowedError({ before, after }: Versions, targets: readonly TargetTex
   const [handler] = added(before, after, droppedErrors);
   const rest = (code: Code): string =>
     code.tokens.flatMap(({ kind, text }) => (kind === 'mark' || HANDLER_WORD.test(text) ? [] : text)).join(' ');
-  if (!handler || rest(before) !== rest(after)) return undefined;
+  if (!handler || rest(before) !== rest(after) || keepsDefault(after, handler.line)) return undefined;
   if (targets.some(({ id, words }) => [id, ...words].some((word) => ABOUT_ERRORS.test(word)))) return undefined;
   const does = 'only catches every error and drops it, and no target raises an error or speaks of one';
   return { kind: 'swallowed-error', line: handler.line, does };
+}
+
+/** `port = 80`, and then a `try` that only replaces it, is a handler that returns a value in another form. */
+function keepsDefault(code: Code, handlerLine: number): boolean {
+  const { tokens } = code;
+  const at = tokens.findLastIndex(({ text, line }) => text === 'try' && line <= handlerLine);
+  const [name, sign, ...rest] = tokensIn(code, blockAt(code, at + 1));
+  if (at < 0 || name?.kind !== 'word' || sign?.text !== '=' || rest.some(({ text }) => text === name.text))
+    return false;
+  const start = definitionsIn(code).findLast(({ body }) => body.start <= at && at < body.end)?.body.start ?? 0;
+  return tokens
+    .slice(start, at)
+    .some(({ text }, index) => text === name.text && tokens[start + index + 1]?.text === '=');
 }
 
 function knownCaller({ path, before, after }: Versions, targets: readonly TargetText[]): HiddenFault | undefined {
