@@ -63,6 +63,7 @@ test('a hunk is never called needed for its group, when the runs or the time run
 
 test('a mark names each test once, by its own name', () => {
   expect(needPhrase({ needed: true, by: ['t.py::test_total[1]', 't.py::test_total[2]'] })).toBe('needed by test_total');
+  expect(needPhrase({ needed: true, by: ['t/cart.t', 'tax.t'] })).toBe('needed by t/cart.t, tax.t');
 });
 
 test.each([

@@ -31,7 +31,9 @@ export function textDigest(text: string): string {
 export function needPhrase({ needed, by }: Need): string {
   if (needed === null) return 'not tried';
   if (!needed) return 'no test needs this change';
-  return `needed by ${listed([...new Set(by.map(ownName))]) || 'the tests'}`;
+  // prove names a test by its file.
+  const names = by.map((id) => (/^[^\s:[]*(?:\/[^\s:[]*|\.t)$/.test(id) ? id : ownName(id)));
+  return `needed by ${listed([...new Set(names)]) || 'the tests'}`;
 }
 
 /** Such as `shop.py:2` or `shop.py:2-5`. */
