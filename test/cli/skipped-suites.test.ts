@@ -1,6 +1,9 @@
+import { chmodSync } from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { gateproof } from '../support/cli';
 import { shellCollector, site } from '../support/collector-site';
+import { scratch } from '../support/folders';
 import { logNamed } from '../support/logs';
 import { need } from '../support/tools';
 
@@ -22,6 +25,44 @@ test.for([['-q'], ['-lQ']])('nor is it with %s, or inside a script', ([flag], co
     gateproof(['run', '--format', 'json', '--', ...command], place).json.reason;
   expect([reasonOf('prove', flag, 'a.t'), reasonOf('sh', 'ci.sh')]).toEqual(['no-tests', 'no-tests']);
   expect(gateproof([...GATE, 'sh', 'ci.sh'], place).json.runs[0].reason).toBe('no-tests');
+});
+
+test.each([
+  ['go test -C a ./...', 'test -C a -v ./...'],
+  ['go test -C=a .', 'test -C=a -v .'],
+  ['go -C a test', '-C a test -v'],
+  ['go -C=a test .', '-C=a test -v .'],
+  ['go -C test build', '-C test build'],
+  ['go run . test', 'run . test'],
+  ['prove -q t :: -q', '-v t :: -q'],
+])('in a script, `%s` gets `%s`', (line, given) => {
+  const echo = '#!/bin/sh\nprintf "<%s>\\n" "$*"\n';
+  const cwd = scratch({ go: echo, prove: echo, 'ci.sh': line });
+  for (const name of ['go', 'prove']) chmodSync(path.join(cwd, name), 0o755);
+  const env = { PATH: `${cwd}:${process.env.PATH}` };
+  expect(gateproof(['run', '--', 'sh', 'ci.sh'], { cwd, env }).stdout).toContain(`<${given}>`);
+});
+
+test.each([
+  [{ '.mocharc.yml': 'spec: a.js\ndry-run: true\n' }, [], 'no-tests'],
+  [{ '.mocharc.json': '{"spec": "a.js", "dryRun": true}' }, [], 'no-tests'],
+  [{ '.mocharc.cjs': "module.exports = { 'dry-run': true };" }, [], 'no-tests'],
+  [{ 'package.json': '{"mocha": {"dry-run": true}}' }, [], 'no-tests'],
+  [{ 'ci.yml': 'dry-run: true' }, ['--config', 'ci.yml'], 'no-tests'],
+  [{ 'package.json': '{"release": {"dryRun": true}}' }, [], 'tests-pass'],
+  [{ '.mocharc.yml': '# dry-run: true\n' }, [], 'tests-pass'],
+  [{ '.mocharc.yml': 'dry-run: true\n' }, ['--no-dry-run'], 'tests-pass'],
+  [{ '.mocharc.yml': 'dry-run: true\n' }, ['--no-config'], 'tests-pass'],
+  [{ '.mocharc.yml': 'dry-run: true\n', log: '2 passed, 0 failed\n' }, [], 'tests-pass'],
+])('Mocha with %j and %j is %s', (files, flags, reason) => {
+  const cwd = scratch({ mocha: 'cat log', log: logNamed('mocha12-pass').text, ...files });
+  expect(gateproof(['run', '--format', 'json', '--', 'sh', 'mocha', ...flags], { cwd }).json.reason).toBe(reason);
+});
+
+test("the gate reads Mocha's settings too", () => {
+  const log = logNamed('mocha12-pass').text;
+  const place = site({ 'app/collect.sh': shellCollector(), 'app/log': log, 'app/.mocharc.yml': 'dry-run: true' });
+  expect(gateproof([...GATE, 'cat', 'log'], place).json.runs[0].reason).toBe('no-tests');
 });
 
 test("the gate's command shows a dry run that its log does not", () => {

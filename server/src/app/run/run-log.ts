@@ -6,7 +6,7 @@ import { logMasker } from '../../engine/run/log-mask';
 import type { Masker } from '../../engine/run/mask/masker';
 import { MaskedStream } from '../../engine/run/mask/masked-stream';
 import type { Classification } from '../../engine/test-log/classification';
-import { LogClassifier } from '../../engine/test-log/classifier';
+import { LogClassifier, type ClassifierOptions } from '../../engine/test-log/classifier';
 import { causeOf } from '../../host/files/paths';
 import { temporaryRoot } from '../../host/files/temporary';
 
@@ -31,10 +31,10 @@ export class RunLog {
   constructor(
     private readonly file: string,
     mask: Masker,
-    command?: readonly string[],
+    options?: ClassifierOptions,
   ) {
     this.stream = new MaskedStream(mask, (bytes) => this.take(bytes), HELD_BACK);
-    this.classifier = new LogClassifier({ command });
+    this.classifier = new LogClassifier(options);
     this.store(() => writeFileSync(file, ''));
   }
 

@@ -9,6 +9,7 @@ import { causeOf, displayPath } from '../../host/files/paths';
 import { runProcess, type ProcessRequest } from '../../host/process/run-process';
 import { pathShowingSkips } from '../../host/process/verbose-runners';
 import { learnHomeFolder, maskerFor } from '../run/secrets';
+import { isMochaDry } from './mocha-settings';
 
 export interface TestRequest extends Pick<ProcessRequest, 'command' | 'cwd' | 'onStart' | 'signal'> {
   readonly timeoutSeconds?: number | undefined;
@@ -34,7 +35,7 @@ export async function runAndClassify({
   ...request
 }: TestRequest): Promise<TestOutcome> {
   const command = showingSkips(request.command);
-  const classifier = new LogClassifier({ nameTests, command });
+  const classifier = new LogClassifier({ nameTests, command, isMochaDry: isMochaDry(command, request.cwd) });
   const mask = maskerFor(request.cwd);
   mask.learnCommand(command);
   const copy = log === undefined ? undefined : new LogFile(log, mask);

@@ -14,6 +14,8 @@ export interface ClassifierOptions {
   readonly nameTests?: boolean | undefined;
   /** The command that wrote the log. It may show what the log does not, as `mocha --dry-run` does. */
   readonly command?: readonly string[] | undefined;
+  /** Mocha's settings make it report every test as passed and run none. */
+  readonly isMochaDry?: boolean | undefined;
 }
 
 const SAMPLE_LENGTH = 512;
@@ -23,6 +25,7 @@ const ZEROS_IN_BINARY = 4;
 /** Classifies one log: `write` its bytes in chunks of any size, then `finish`. */
 export class LogClassifier {
   private readonly nameTests: boolean;
+  private readonly isMochaDry: boolean;
   private readonly decoder = new DecodeStream({ transportLayerEncodingLabel: 'utf-8' });
   private readonly cleaner = new LineCleaner();
   private readonly splitter = new LineSplitter((text, number) => this.output.read(this.cleaner.clean(text), number));
@@ -30,7 +33,8 @@ export class LogClassifier {
   private readonly output: TaskOutput;
   private sample = '';
 
-  constructor({ nameTests = false, command }: ClassifierOptions = {}) {
+  constructor({ nameTests = false, command, isMochaDry = false }: ClassifierOptions = {}) {
+    this.isMochaDry = isMochaDry;
     this.nameTests = nameTests;
     this.output = new TaskOutput(this.surroundings, nameTests);
     if (command) this.output.hints.readCommand({ line: 0, text: `$ ${command.join(' ')}` });
@@ -54,6 +58,9 @@ export class LogClassifier {
     const tasks = await this.output.finish(exitCode);
     const note = this.isBinary ? 'The log is a binary file.' : tasks.find((task) => task.refusal)?.refusal;
     const { surroundings, nameTests } = this;
+    // A failure shows that the tests did run, whatever the settings seem to say.
+    if (this.isMochaDry && exitCode === 0)
+      for (const run of tasks.flatMap(({ runs }) => runs)) if (run.runner === 'mocha') run.discountAllPasses();
     const { whole, runners } = combine(note ? [] : tasks, { exitCode, surroundings, nameTests });
     const { runner, summary, signs, tests, details } = whole;
     const { passed, reason, shownBy } = decide({ exitCode, counts: summary?.counts, signs });

@@ -15,6 +15,7 @@ import { withSandbox, type Sandbox, type SandboxRequest } from '../../../host/sa
 import { runPlan } from '../../run/run-plan';
 import { traceHarm } from '../../run/trace-harm';
 import { RunLog, type FinishedLog } from '../../run/run-log';
+import { isMochaDry } from '../../test-log/mocha-settings';
 
 export interface SuiteRequest extends SuiteSetup {
   readonly repeat: number;
@@ -57,6 +58,7 @@ function isolationFor({ cwd, signal }: SuiteRequest): SandboxRequest {
 async function runSuiteIn(place: Sandbox | 'real-machine', request: SuiteRequest): Promise<SuiteResult> {
   const { signal, logOf, repeat, mask } = request;
   const runs: GateRun[] = [];
+  const reading = { command: request.command, isMochaDry: isMochaDry(request.command, request.cwd) };
   let log: RunLog | undefined;
   let changes: OtherChange[] = [];
   const onFinish = async (record: RunRecord, cancelled = false): Promise<void> => {
@@ -75,9 +77,9 @@ async function runSuiteIn(place: Sandbox | 'real-machine', request: SuiteRequest
     signal,
     onStart: () => {
       request.onStart(runs.length + 1);
-      log = new RunLog(logOf(runs.length + 1), mask, request.command);
+      log = new RunLog(logOf(runs.length + 1), mask, reading);
     },
-    onRepeat: () => void (log = new RunLog(logOf(runs.length + 1), mask, request.command)),
+    onRepeat: () => void (log = new RunLog(logOf(runs.length + 1), mask, reading)),
     onOutput: (_run, chunk) => log?.write(chunk),
     onFinish: (record) => onFinish(record),
     onCancel: (record) => onFinish(record, true),
