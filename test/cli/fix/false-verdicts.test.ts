@@ -66,6 +66,19 @@ describe('no false "verified"', () => {
   });
 });
 
+test.for([['"$0" -m unittest test_a && "$0" -m unittest test_b'], ['"$0" -m unittest --failfast']])(
+  'an old failure that only the patched run may reach falsifies nothing: %s',
+  ([script], context) => {
+    const cwd = history(
+      { ...FAULTY, ...tests('a', { count: COUNT, total: TOTAL }), ...tests('b', { old: 'self.fail()' }) },
+      FIXED,
+    );
+    expect(verifyLastCommit(cwd, ['sh', '-c', script, need(context, 'python3')], ONCE).outcome).toBe(
+      'indeterminate target-not-run patched',
+    );
+  },
+);
+
 describe('a connection that is refused', () => {
   // The test's own port, with no listener.
   const CLOSED = 'own = socket.socket()\nself.addCleanup(own.close)\nown.bind(("127.0.0.1", 0))\n';
@@ -84,6 +97,17 @@ describe('a connection that is refused', () => {
     expect(gateproof(['receipts', 'regrade', '--format', 'json'], { cwd }).json.changed).toEqual([]);
     const beside = judge(context, { ...FAULTY, ...tests('a', { asking, total: TOTAL }) }, shop('max(xs)'));
     expect(beside.json.verdict).toBe('falsified');
+  });
+
+  test('falsifies none where it is that of a Unix socket, unless the socket then answers', (context) => {
+    const asking = 'with socket.socket(socket.AF_UNIX) as client:\n    error = client.connect_ex("db.sock")\n';
+    const hiding = tests('a', { total: `${asking}self.assertEqual(error, 0)\n${TOTAL}` });
+    const { json } = judge(context, { ...FAULTY, ...hiding }, FIXED);
+    expect(json).toMatchObject({ verdict: 'indeterminate', detail: expect.stringMatching(/--connect \S+db\.sock/) });
+    const serving = 'own = socket.socket(socket.AF_UNIX)\nown.bind("db.sock")\nown.listen()\n';
+    const waiting = tests('a', { total: `${asking}${serving}${asking}own.close()\n${TOTAL}` });
+    expect(judge(context, { ...FAULTY, ...waiting }, FIXED).outcome).toBe(VERIFIED);
+    expect(judge(context, { ...FAULTY, ...waiting }, shop('max(xs)')).json.verdict).toBe('falsified');
   });
 
   test.for(['--no-isolate', '--network'])('is the fault where the patch copes with it, with %s', (flag, context) => {

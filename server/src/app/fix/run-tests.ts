@@ -119,7 +119,7 @@ export async function closedPortIn(
   beforeRepeat: () => void,
 ): Promise<TestRun['obstacle']> {
   // As a suite, it would be free to try closed ports.
-  const run = { ...planned(request, 'failing-alone', launch), services: request.services, printsTestErrors: true };
+  const run = { ...planned(request, 'failing-alone', launch), services: request.services, needsItsSockets: true };
   const [record] = await runPlan({ runs: [run] }, place, { mask, signal: request.signal, onRepeat: beforeRepeat });
   return record && closedPortObstacle(record);
 }

@@ -123,6 +123,7 @@ function commandOf<Name extends string>(
     services,
     startsWithout: run.startsWithout,
     isRepeat: run.isRepeat,
+    needsItsSockets: run.needsItsSockets,
     watched: run.rule.watched,
     network: isSetup,
     mergeStreams: isSuite,

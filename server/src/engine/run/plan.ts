@@ -30,6 +30,8 @@ export interface PlannedRun<Name extends string = string> {
   readonly isSuite?: boolean;
   /** An earlier run of these tests was not hindered, and this one decides nothing alone. It is traced less closely. */
   readonly isRepeat?: boolean;
+  /** A Unix socket where nothing listens hinders it, as a closed port does. Other runs try many, and do without. */
+  readonly needsItsSockets?: boolean;
   /** Its right answer may be to stop, so a usage error or a crash is left to the plan's table. */
   readonly mayRefuse?: boolean;
   /** The log of a test run that it is given to judge. Errors of those kinds, and its exit code, are left to the plan. */

@@ -30,6 +30,8 @@ export interface SandboxCommand extends Pick<ProcessRequest, FromProcess> {
   readonly onReady?: () => Promise<void>;
   /** The files that it opens go untraced. */
   readonly isRepeat?: boolean;
+  /** A Unix socket where nothing listens is a fault, named or not. */
+  readonly needsItsSockets?: boolean;
   /** A seeded folder that this run must find absent. */
   readonly startsWithout?: string;
   /** At or below these, `reopened` also names what was created and removed again. */

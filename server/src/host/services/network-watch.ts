@@ -29,6 +29,7 @@ export class NetworkWatch implements Watcher {
   private readonly closed = new Map<number, Endpoint>();
   private readonly lookedUp = new Set<string>();
   private readonly undeliveredBefore: Undelivered;
+  private readonly startedAt = Date.now();
   private realPorts: TcpEndpoint[] | undefined;
 
   /** `onMissed` gets a service that the gateway could have stood in for. Nothing stands for a look-up of a name. */
@@ -92,6 +93,12 @@ export class NetworkWatch implements Watcher {
         );
   }
 
+  addClosedSockets(): void {
+    for (const [key, { to, error }] of this.latest)
+      if ('socket' in to && !this.outward.has(key) && (error === 'ENOENT' || error === 'ECONNREFUSED'))
+        this.down.set(key, to);
+  }
+
   private isRealSocket(to: { readonly socket: string }, { error }: Attempt): boolean {
     if (!error) this.down.delete(to.socket);
     else if (to.socket.startsWith('@')) {
@@ -100,9 +107,15 @@ export class NetworkWatch implements Watcher {
           'needs-outside',
           `It tried to connect to the abstract socket ${to.socket}, which the sandbox cannot reach.`,
         );
-    } else if (statIfPresent(to.socket)?.isSocket()) return true;
+    } else if (this.existsOutside(to.socket)) return true;
     else if (permissionFor({ ...this.named, network: false }, to) !== 'none') this.down.set(to.socket, to);
     return false;
+  }
+
+  /** Tests write straight to their checkout, so a socket that they wait for may be there before we hear of the attempt. */
+  private existsOutside(socket: string): boolean {
+    const found = statIfPresent(socket);
+    return found?.isSocket() === true && !(this.isSuite && found.mtimeMs > this.startedAt);
   }
 
   private isOutward(to: TcpEndpoint, { error, isDatagram }: Attempt): boolean {

@@ -76,6 +76,7 @@ export class SandboxNetwork {
     const finish = async (): Promise<NetworkResult> => {
       await gateway?.finish();
       if (!isSuite) watch.addClosedPorts();
+      if (command.needsItsSockets) watch.addClosedSockets();
       const result = watch.result();
       // A sandbox that was told to stop may not have ended yet.
       return { ...result, isAsNew: !watch.hasUsedOwnPorts && !this.wantsRepeat };

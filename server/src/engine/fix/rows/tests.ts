@@ -37,7 +37,12 @@ export function targetFails({ fix, byTest, parent, patched, targets, inconclusiv
   if (onlyOldFailures || (failing.length === 0 && (isNarrowed || (mayBeOld && hasFewer)))) {
     return notRun('The patched run is red, and its log does not show whether the targets passed.');
   }
-  return falsified(fix, 'clean', `The tests fail with the patch${failing.length > 0 ? `: ${listed(failing)}` : ''}.`);
+  const which = failing.length > 0 ? `: ${listed(failing)}` : '';
+  // The parent stopped at its failure, so what fails further on may have failed all along.
+  if (parent.ranCount < patched.ranCount) {
+    return notRun(`The patched run gets further than the parent's, and then fails${which}.`);
+  }
+  return falsified(fix, 'clean', `The tests fail with the patch${which}.`);
 }
 
 export function guardFails({ fix, patched, regressions }: Facts): Outcome | undefined {
