@@ -134,3 +134,11 @@ test.each([
   expect(runShell(script, scratch()).stdout).toBe(stops ? '' : 'after\n');
   expect((await fixText('a.sh', script, 'safe')) !== script).toBe(stops);
 });
+
+test.each(['echo "${note:-Run `nix a` first}"', 'cat <<E\n${note:-Run `nix a` first}\nE'])(
+  "the backticks in the default value of an agent's %j are escaped",
+  (command) => {
+    const [finding] = checkShell({ ...sourceOf(command), typedByAgent: true }).findings;
+    expect(runShell(applyEdits(command, finding.fixes[0].edits), scratch()).stdout).toBe('Run `nix a` first\n');
+  },
+);

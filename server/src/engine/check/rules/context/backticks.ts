@@ -1,8 +1,8 @@
-import type { Substitution } from '../../syntax/shell/heredocs/heredoc';
+import type { Expansion, Substitution } from '../../syntax/shell/heredocs/heredoc';
 import type { Fix } from '../rule';
 import { isComment, isInString, namesIn, namesThisScript, printsValue, programOf } from './commands';
 import { acts, asks, changesAnything, commandsIn } from './effects';
-import { isUpperCase } from './environment';
+import { hasDefault, isUpperCase } from './environment';
 import { modernFix } from './escape';
 import { isProse } from './format';
 import type { Passage, Surroundings } from './passage';
@@ -45,15 +45,22 @@ const QUERY =
 const MOST_NEIGHBOURS = 20;
 
 /** To the shell a Markdown fence is three spans that touch; to its author it is one. */
-export function backtickSpans({ expansions }: Passage): Substitution[] {
+export function backtickSpans({ expansions, script }: Passage): Substitution[] {
   const spans: Substitution[] = [];
-  for (const expansion of expansions) {
+  for (const expansion of script.source.typedByAgent ? expansions.flatMap(withDefaults) : expansions) {
     if (expansion.kind !== 'command' || !expansion.backticks) continue;
     const previous = spans.at(-1);
     if (previous?.end !== expansion.start || (previous.code !== '' && expansion.code !== '')) spans.push(expansion);
     else spans[spans.length - 1] = { ...expansion, start: previous.start, code: previous.code || expansion.code };
   }
   return spans;
+}
+
+/** What stands in a default value, as in `${a:-b}`, expands too. */
+function withDefaults(expansion: Expansion): Expansion[] {
+  return expansion.kind === 'variable' && hasDefault(expansion.operator)
+    ? expansion.nested.flatMap(withDefaults)
+    : [expansion];
 }
 
 /** Whether the author seems to quote a command, and not to want its output. */
