@@ -19,12 +19,16 @@ export class Observer {
 
   constructor(
     private readonly request: RehearsalRequest,
-    private readonly mask: Masker,
+    private readonly masker: () => Masker,
   ) {}
 
   async finish(record: RunRecord<RehearsalRunName>, contents: ReadContents): Promise<void> {
     const { rule: _rule, watched: _watched, reopened: _reopened, ...told } = record;
-    const source = { contents, mask: this.mask, whyPrivate: (change: Change) => whyPrivate(change, this.request.cwd) };
+    const source = {
+      contents,
+      mask: this.masker(),
+      whyPrivate: (change: Change) => whyPrivate(change, this.request.cwd),
+    };
     const exitCode = record.timedOut ? null : record.exitCode;
     this.runs.push({ ...told, exitCode, changes: await this.withTexts(record, source) });
     if (this.request.wantsPatch && !this.patch && record.changes.length > 0) {

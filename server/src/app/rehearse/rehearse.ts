@@ -6,6 +6,7 @@ import { placeholdersAdded } from '../../engine/evidence/placeholders';
 import { judgeRehearsal, withoutSandbox } from '../../engine/rehearse/judgement';
 import { notesOn } from '../../engine/rehearse/notes';
 import type { ChangeTexts, Rehearsal, RehearsalRun, RehearsalSettings } from '../../engine/ledger/rehearsal';
+import type { Masker } from '../../engine/run/mask/masker';
 import { GATE_VERSION } from '../../engine/version';
 import { displayPath, resolveLinks, statIfPresent } from '../../host/files/paths';
 import { NoSandboxError, withSandbox, type SandboxRequest } from '../../host/sandbox/sandbox';
@@ -37,11 +38,8 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
     services: { read: spec.read, network, connect },
     isAllowed: await allowance(spec.allow ?? [], cwd),
   });
-  const mask = maskerFor(realCwd);
-  for (const { command, env = {} } of plan.runs) {
-    mask.learnVariables(env);
-    mask.learnCommand(command);
-  }
+  let learned: Masker | undefined;
+  const masker = (): Masker => (learned ??= maskerOf(plan, realCwd));
   const commands = plan.runs.map(({ command }) => command);
   const named = [...filesNamedBy(commands, cwd), ...(stdin ? digestOf(stdin.path, 'input') : [])];
   const sandboxRequest: SandboxRequest = {
@@ -49,13 +47,14 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
     sentinelConsent: false,
     folders: [realCwd],
     firstRun: plan.runs[0],
+    meanwhile: masker,
     signal,
   };
 
-  const observer = new Observer({ ...request, cwd: realCwd }, mask);
+  const observer = new Observer({ ...request, cwd: realCwd }, masker);
   const outcome = await withSandbox(sandboxRequest, (sandbox) =>
     runPlan(plan, sandbox, {
-      mask,
+      mask: masker(),
       signal,
       onStart: ({ name }) => onProgress?.({ phase: name }),
       onRepeat: () => undefined,
@@ -66,6 +65,7 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
     throw error;
   });
 
+  const mask = masker();
   const plain = settingsOf(request, plan);
   const settings = mask.all(plain);
   const settingsMasked = JSON.stringify(settings) !== JSON.stringify(plain);
@@ -106,6 +106,15 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
     gateVersion: GATE_VERSION,
   };
   return { rehearsal: mask.all(rehearsal), texts: observer.texts, patch: observer.patch };
+}
+
+function maskerOf({ runs }: RehearsalPlan, cwd: string): Masker {
+  const mask = maskerFor(cwd);
+  for (const { command, env = {} } of runs) {
+    mask.learnVariables(env);
+    mask.learnCommand(command);
+  }
+  return mask;
 }
 
 function settingsOf(

@@ -73,7 +73,7 @@ function staysOpen(descriptor: number): boolean {
 }
 
 function stateOf(descriptor: number): { readonly flags: number; readonly position: number } {
-  const info = readFileSync(`/proc/self/fdinfo/${descriptor}`, 'latin1');
+  const info = readFileSync(`/proc/self/fdinfo/${descriptor}`, 'utf8');
   const [, position = '', flags = ''] = /^pos:\s*(\d+)\s+flags:\s*(\d+)/.exec(info) ?? [];
   return { flags: parseInt(flags, 8), position: Number(position) };
 }

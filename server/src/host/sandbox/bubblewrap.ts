@@ -153,7 +153,8 @@ function lineFor(
 ): string {
   const searchPath = [STAND_IN_FOLDER, env['PATH'] ?? DEFAULT_PATH].join(path.delimiter);
   const wanted: NodeJS.ProcessEnv = recordCalls ? { ...env, PATH: searchPath } : env;
-  const ours = { ...process.env };
+  // Loading a locale would take `setsid` and `env` longer than their work.
+  const ours: NodeJS.ProcessEnv = { ...process.env, LC_ALL: 'C' };
   const differs = (name: string): boolean => isLostInShell(name) || (name !== 'PWD' && wanted[name] !== ours[name]);
   const differing = Object.keys({ ...ours, ...wanted }).filter(differs);
   const unset = differing.filter((name) => wanted[name] === undefined).flatMap((name) => ['-u', name]);
@@ -169,5 +170,5 @@ function lineFor(
   // Dash knows no descriptor above 9.
   const bash = high ? findProgram('bash', '/') : undefined;
   const opening = bash ? [bash, '-pc', `${SHELL_LINE_PRELUDE}; exec "$@" ${high}`, 'bash'] : [];
-  return `${shellLine(['cd', '--', cwd])} || exit 126; exec ${shellLine([...opening, ...words])} ${low} ${mergeStreams ? '2>&1' : ''}`;
+  return `${shellLine(['cd', '--', cwd])} || exit 126; export LC_ALL=C; exec ${shellLine([...opening, ...words])} ${low} ${mergeStreams ? '2>&1' : ''}`;
 }

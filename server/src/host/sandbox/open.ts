@@ -27,7 +27,7 @@ const MOST_REPEATS = 5;
 /** Throws a `StartError` where it does not work. */
 export async function openBubblewrap(request: SandboxRequest, means: Means): Promise<OpenSandbox> {
   const { bubblewrap, folder, store } = means;
-  const { signal, writeTrace, replacements = {}, writeLimitBytes = store.writeLimitBytes } = request;
+  const { signal, meanwhile, writeTrace, replacements = {}, writeLimitBytes = store.writeLimitBytes } = request;
   const shared = (request.shared ?? []).map(resolveLinks);
   const work = [...request.folders, homedir()].map(resolveLinks);
   // Our own folder is shown empty: it holds copies, and an overlay fails every look at its own upper layer.
@@ -45,6 +45,7 @@ export async function openBubblewrap(request: SandboxRequest, means: Means): Pro
     unlisted: [folder, ...(request.unlisted ?? []).map(resolveLinks)],
     store,
     writeLimitBytes,
+    meanwhile,
     signal,
   });
   const runner = new BubblewrapRunner(sessions, shared);

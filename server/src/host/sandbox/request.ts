@@ -25,6 +25,8 @@ export interface SandboxRequest {
   /** With its services known beforehand, the sandbox need not start a second time. `env` adds to our own. */
   readonly firstRun?: Pick<SandboxCommand, 'cwd' | 'env' | 'services'>;
   readonly writeTrace?: WriteTrace;
+  /** Work that can be done while a sandbox comes up. It may be called any number of times, or never. */
+  readonly meanwhile?: () => void;
   readonly writeLimitBytes?: number;
   readonly signal?: AbortSignal;
 }

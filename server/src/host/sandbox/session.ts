@@ -10,6 +10,7 @@ import {
 } from 'node:fs';
 import { Socket } from 'node:net';
 import path from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { causeOf, errorCode } from '../files/paths';
 import { removeTree } from '../files/temporary';
 import { findProgram } from '../process/programs';
@@ -41,6 +42,7 @@ export interface SessionSetting extends LayerSetting {
   /** An ended session whose writes this one starts from. */
   readonly setup?: Session | undefined;
   readonly writeLimitBytes: number;
+  readonly meanwhile: (() => void) | undefined;
   readonly signal: AbortSignal | undefined;
 }
 
@@ -84,6 +86,8 @@ export class Session {
   /** The start of a command that runs in this session's outer namespaces. A set-up keeps them for that. */
   private readonly entering: string[] = [];
   private readonly base: string;
+  /** Nothing of a command runs in it. */
+  private isIdle = false;
   private readonly releases: (() => void)[] = [];
 
   private constructor(
@@ -125,12 +129,14 @@ export class Session {
     graceMs = Infinity,
   ): Promise<{ readonly exitCode: number | undefined; readonly lastProcess: number }> {
     const { conversation } = this;
+    this.isIdle = false;
     let timer: NodeJS.Timeout | undefined;
     const exited = conversation.ask(undefined, 'exit').then((code) => {
       timer = setTimeout(() => conversation.kill(), Math.min(graceMs, LONGEST_TIMER_MS));
       return code;
     });
     const [code, last] = await Promise.all([exited, conversation.ask(line, 'idle')]).finally(() => clearTimeout(timer));
+    this.isIdle = last !== undefined;
     await readWhatIsQueued();
     // A command that takes the shell down with it leaves bubblewrap's code, which tells the signal.
     return {
@@ -140,7 +146,9 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    await this.conversation.end();
+    const ended = this.conversation.end();
+    // The kernel takes a while to undo the mounts, which only layers on a disk must wait for.
+    if (!this.isIdle || this.setting.store.isOnDisk) await ended;
     this.layers?.close();
     this.namespace?.close();
     for (const letGo of this.releases.splice(0)) letGo();
@@ -174,7 +182,9 @@ export class Session {
     const all = [...isolation, ...mounts, ...(setting.serviceMounts ?? []), ...layers.uncoveredSeeds()];
     writeFileSync(`${this.folder}/arguments`, [...all, ''].join('\0'));
     const supervisor = ['/bin/sh', `${OWN_FOLDER}/${SUPERVISOR_FILE}`];
-    await this.expect(shellLine([setting.bubblewrap, '--args', '5', ...this.tracer(), ...supervisor]), 'ready');
+    const line = shellLine([setting.bubblewrap, '--args', '5', ...this.tracer(), ...supervisor]);
+    await Promise.all([this.expect(line, 'ready'), nextTurn().then(setting.meanwhile)]);
+    this.isIdle = true;
     const firstProcess = /"child-pid": (\d+)/.exec(readFileSync(`${this.folder}/info`, 'utf8'))?.[1] ?? '';
     this.processes = `/proc/${firstProcess}/root/proc`;
     if (!this.hasNetwork) this.namespace = new NetworkNamespace(firstProcess, setting.privileged ? undefined : holder);
