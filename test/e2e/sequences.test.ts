@@ -115,6 +115,21 @@ test("a collector's markers, interpreter and arguments are given from its card, 
   writeFiles(editor.folder, { 'gateproof.json': PROJECT });
 });
 
+test("an interpreter that the editor's setting names is changed there", async (context) => {
+  const editor = await editorFor(context);
+  writeFiles(editor.folder, {
+    '.vscode/settings.json': '{ "gateproof.pythonInterpreter": "pyton" }',
+    'collect.py': 'from pathlib import Path\nSNAPSHOT_PATH = Path("a.json")\nSNAPSHOT_PATH.resolve(), "--deploy"\n',
+  });
+  await editor.open('collect.py');
+  await editor.lens('not probed').waitFor();
+  await editor.command('Gateproof: Probe This Collector');
+  await editor.panel.getByRole('button', { name: 'Choose the Interpreter' }).click();
+  await editor.answer('gateproof.pythonInterpreter', 'python3');
+  await editor.lens('the real run did nothing either').waitFor();
+  expect(readFileSync(path.join(editor.folder, '.vscode/settings.json'), 'utf8')).toContain('"python3"');
+});
+
 test('an edit keeps the other leak on its line, and a broken project file is named', async (context) => {
   const editor = await editorFor(context);
   await editor.open('tidy.sh');

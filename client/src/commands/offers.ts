@@ -52,7 +52,7 @@ export async function takeOffer(services: Services, argument: unknown): Promise<
         return rerun(services, subject, { suite: undefined });
       // The editor's setting outranks the project file.
       if (action.name === 'interpreter' && key.endsWith('.py') && setting('pythonInterpreter', vscode.Uri.file(key)))
-        return vscode.commands.executeCommand('workbench.action.openSettings', 'gateproof.pythonInterpreter');
+        return changePython(services, subject, title);
       return amend(services, subject, { settings: await askSetting(action.name, offer) });
     case 'arm':
     case 'edit':
@@ -110,6 +110,18 @@ async function editCommands(services: Services, subject: SubjectView, { title, a
   const amendment = { safe: typed.safe, armed: typed.armed ?? '' };
   if (!keepsItsOwnSettings(subject)) return amend(services, subject, amendment);
   await runTyped(services, { key, ...amendment, replaces }, typed, cwd);
+}
+
+/** Changes the setting at the level where it is set. */
+async function changePython(services: Services, subject: SubjectView, title: string): Promise<void> {
+  const name = 'pythonInterpreter';
+  const settings = vscode.workspace.getConfiguration('gateproof', vscode.Uri.file(subject.key));
+  const { workspaceFolderValue, workspaceValue } = settings.inspect<string>(name) ?? {};
+  const { WorkspaceFolder, Workspace, Global } = vscode.ConfigurationTarget;
+  const prompt = `The Python for all collectors. It is saved in the setting gateproof.${name}.`;
+  const value = await ask({ title, prompt, value: settings.get(name) });
+  await settings.update(name, value, workspaceFolderValue ? WorkspaceFolder : workspaceValue ? Workspace : Global);
+  await rerun(services, subject, {});
 }
 
 async function askSetting(name: keyof CollectorChanges, { title, line }: Offer): Promise<CollectorChanges> {
