@@ -119,7 +119,7 @@ test('each next step is a button or a link that reruns, and an edited command re
   await editor.answer('The safe command', 'bash sweep.sh --dry-run');
   await editor.answer('The armed command', '');
   await card.getByRole('button', { name: 'Accept Exit Code 4' }).waitFor();
-  expect(await editor.panel.getByText('bassh').count()).toBe(0);
+  await editor.panel.getByText('bassh').first().waitFor({ state: 'detached' });
   await card.getByRole('button', { name: 'Save in gateproof.json' }).click();
   await editor.panel.getByRole('heading', { name: 'sweep', exact: true }).waitFor();
   await (await editor.hover('--dry-run', 'Accept Exit Code 4')).getByText('Accept Exit Code 4').click();
