@@ -4,7 +4,7 @@ import { build } from 'esbuild';
 import { writeCodeCaches } from './scripts/code-cache.mjs';
 import { loadSource } from './scripts/load-source.mjs';
 import { thirdPartyNotices } from './scripts/notices.mjs';
-import { onlyCommands, quickStart, servicesApart } from './scripts/quick-start.mjs';
+import { loadedOnUse, onlyCommands, quickStart, servicesApart } from './scripts/quick-start.mjs';
 
 const debug = process.argv.includes('--debug');
 const common = { bundle: true, minify: !debug, sourcemap: debug, metafile: true, logLevel: 'warning', outdir: 'dist' };
@@ -68,7 +68,7 @@ const builds = await Promise.all([
     build({
       ...forLauncher,
       entryPoints: { [name]: 'server/src/cli/main.ts' },
-      plugins: [onlyCommands(name), servicesApart],
+      plugins: [onlyCommands(name), servicesApart, loadedOnUse(/^node:crypto$/)],
     }),
   ),
   build({

@@ -1,8 +1,6 @@
 import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
 
-const LOADED_ON_USE = /^node:(?:crypto|child_process|os)$/;
-
 /** An esbuild plugin that leaves out the other commands, and the parsers that few files need. */
 export function onlyCommands(...names) {
   const setup = (build) => {
@@ -44,12 +42,20 @@ export const quickStart = {
     }));
     // Only classes that nothing here uses extend it.
     build.onResolve({ filter: /^node:stream$/ }, () => ({ external: true, sideEffects: false }));
-    build.onResolve({ filter: LOADED_ON_USE }, ({ path, namespace }) =>
+    loadedOnUse(/^node:(?:crypto|child_process|os)$/).setup(build);
+  },
+};
+
+/** An esbuild plugin that loads these modules of Node at their first call. */
+export function loadedOnUse(filter) {
+  const setup = (build) => {
+    build.onResolve({ filter }, ({ path, namespace }) =>
       namespace === 'on-use' ? { external: true } : { path, namespace: 'on-use' },
     );
     build.onLoad({ filter: /./, namespace: 'on-use' }, ({ path }) => ({ contents: forwardersTo(path) }));
-  },
-};
+  };
+  return { name: 'loaded-on-use', setup };
+}
 
 /** Only plain functions are forwarded, so that importing anything else fails the build. */
 function forwardersTo(name) {

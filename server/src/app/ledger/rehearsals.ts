@@ -17,7 +17,7 @@ import {
   rehearsalFolders,
   writeRehearsal,
 } from '../../host/ledger/rehearsal-files';
-import { prepareLedger, writeWhole } from '../../host/ledger/write';
+import { makeLedger, writeWhole } from '../../host/ledger/write';
 import { takingTurns } from '../../host/turns';
 import { writeReceipt } from './record';
 import { fromStoredPath, toStoredPath } from './stored-paths';
@@ -36,7 +36,7 @@ export async function recordRehearsal(
   { rehearsal, texts }: { readonly rehearsal: Rehearsal; readonly texts: readonly ChangeTexts[] },
   key?: KeyPair,
 ): Promise<{ readonly file: string; readonly receipt?: string }> {
-  await prepareLedger(ledger);
+  await makeLedger(ledger);
   const split = splitRehearsal(
     mapRehearsalPaths(rehearsal, (file) => toStoredPath(ledger, file)),
     texts,

@@ -38,23 +38,21 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
     services: { read: spec.read, network, connect },
     isAllowed: await allowance(spec.allow ?? [], cwd),
   });
-  let learned: Masker | undefined;
-  const masker = (): Masker => (learned ??= maskerOf(plan, realCwd));
-  const commands = plan.runs.map(({ command }) => command);
-  const named = [...filesNamedBy(commands, cwd), ...(stdin ? digestOf(stdin.path, 'input') : [])];
+  let known: Beforehand | undefined;
+  const beforehand = (): Beforehand => (known ??= learnBeforehand(plan, request, realCwd));
   const sandboxRequest: SandboxRequest = {
     mode: 'sandbox',
     sentinelConsent: false,
     folders: [realCwd],
     firstRun: plan.runs[0],
-    meanwhile: masker,
+    meanwhile: beforehand,
     signal,
   };
 
-  const observer = new Observer({ ...request, cwd: realCwd }, masker);
+  const observer = new Observer({ ...request, cwd: realCwd }, () => beforehand().mask);
   const outcome = await withSandbox(sandboxRequest, (sandbox) =>
     runPlan(plan, sandbox, {
-      mask: masker(),
+      mask: beforehand().mask,
       signal,
       onStart: ({ name }) => onProgress?.({ phase: name }),
       onRepeat: () => undefined,
@@ -65,7 +63,7 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
     throw error;
   });
 
-  const mask = masker();
+  const { mask, named } = beforehand();
   const plain = settingsOf(request, plan);
   const settings = mask.all(plain);
   const settingsMasked = JSON.stringify(settings) !== JSON.stringify(plain);
@@ -108,13 +106,20 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
   return { rehearsal: mask.all(rehearsal), texts: observer.texts, patch: observer.patch };
 }
 
-function maskerOf({ runs }: RehearsalPlan, cwd: string): Masker {
-  const mask = maskerFor(cwd);
+/** What must be known before the first run: the secrets, and the digests of the files that the commands name. */
+interface Beforehand {
+  readonly mask: Masker;
+  readonly named: Rehearsal['files'];
+}
+
+function learnBeforehand({ runs }: RehearsalPlan, { cwd, stdin }: RehearsalRequest, realCwd: string): Beforehand {
+  const mask = maskerFor(realCwd);
   for (const { command, env = {} } of runs) {
     mask.learnVariables(env);
     mask.learnCommand(command);
   }
-  return mask;
+  const commands = runs.map(({ command }) => command);
+  return { mask, named: [...filesNamedBy(commands, cwd), ...(stdin ? digestOf(stdin.path, 'input') : [])] };
 }
 
 function settingsOf(

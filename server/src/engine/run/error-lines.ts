@@ -75,8 +75,8 @@ export function stepErrors(run: Run): RegExp[] {
 }
 
 /** A pipeline may quote the log in any form, so the whole kind of error is passed over for that one run. */
-function unexpected(patterns: readonly RegExp[], { replayedLog = '' }: Run): RegExp[] {
-  const lines = replayedLog.split('\n').flatMap((line) => [line, line.replace(/^[E#]?\s+/, '')]);
+function unexpected(patterns: readonly RegExp[], { replayedLog }: Run): RegExp[] {
+  const lines = replayedLog?.split('\n').flatMap((line) => [line, line.replace(/^[E#]?\s+/, '')]) ?? [];
   return patterns.filter((pattern) => !lines.some((line) => pattern.test(line)));
 }
 

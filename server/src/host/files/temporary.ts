@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { chmodSync, lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -13,8 +12,9 @@ export async function withTemporaryFolder<Result>(
   work: (folder: string) => Promise<Result>,
   parent = temporaryRoot(),
 ): Promise<Result> {
-  // The name comes first, so that the folder never exists without the janitor knowing of it.
-  const folder = path.join(parent, TEMPORARY_PREFIX + randomBytes(6).toString('hex'));
+  // The name comes first, so that the folder never exists without the janitor knowing of it. It need not be secret,
+  // since a folder that exists is never used.
+  const folder = path.join(parent, TEMPORARY_PREFIX + Math.random().toString(16).slice(2).padEnd(12, '0').slice(0, 12));
   const release = untilExit(() => removeTree(folder), removalAfterKill(folder));
   try {
     mkdirSync(folder, 0o700);

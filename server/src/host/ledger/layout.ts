@@ -19,7 +19,7 @@ export function partOf(ledger: Ledger, part: 'evidence' | 'logs' | 'receipts' | 
   return path.join(ledger.dir, part);
 }
 
-/** Rehearsals have their own `evidence`, `receipts` and `logs`, so a gateproof that knows none still reads the rest. */
+/** Rehearsals have their own `evidence`, `receipts` and `logs`. */
 export function rehearsalsOf(ledger: Ledger): Ledger {
   return { dir: path.join(ledger.dir, 'rehearsals') };
 }

@@ -13,6 +13,11 @@ const ABANDONED_AFTER_MS = 60 * 60 * 1000;
 
 /** Makes the ledger if need be, and shows that it takes a file. Call it before work whose result would be lost. */
 export async function prepareLedger(ledger: Ledger): Promise<void> {
+  await makeLedger(ledger);
+  await withDraft(ledger, (draft) => writeFile(draft, '\n'));
+}
+
+export async function makeLedger(ledger: Ledger): Promise<void> {
   requireKnownFormat(ledger);
   // A folder that already holds the user's files must not be hidden from git.
   if (namesIn(ledger.dir).every((name) => name === 'tmp')) {
@@ -23,10 +28,7 @@ export async function prepareLedger(ledger: Ledger): Promise<void> {
   if (!existsSync(formatFile(ledger))) {
     await writeWhole(ledger, formatFile(ledger), storedJson({ format: LEDGER_FORMAT }));
   }
-  await withDraft(ledger, async (draft) => {
-    await writeFile(draft, '\n');
-    await removeAbandonedDrafts(ledger);
-  });
+  await removeAbandonedDrafts(ledger);
 }
 
 /** The file appears whole or not at all. */

@@ -1,6 +1,5 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import type { SandboxFault } from '../../engine/run/effects';
 import { nowMs } from '../clock';
 import { givenDescriptors } from '../process/descriptors';
@@ -17,7 +16,7 @@ import { watchReads } from './reads';
 import { NOTHING_OBSERVED, type Outcome, type SandboxCommand } from './runner';
 import { StartError, type Session } from './session';
 import type { Sessions } from './sessions';
-import { DEFAULT_PATH, installStandIns, recordedCalls, STAND_IN_FOLDER } from './stand-ins';
+import { DEFAULT_PATH, recordedCalls, STAND_IN_FOLDER } from './stand-ins';
 import { CallReader, CHANGING_CALLS, OPENING_CALLS } from './strace';
 import { watchWrites } from './write-limit';
 
@@ -73,7 +72,7 @@ export class BubblewrapRunner {
   private applyTracing(): void {
     const { sessions } = this;
     const { tracing } = this.finder;
-    if (isDeepStrictEqual(tracing, sessions.setting.tracing)) return;
+    if (JSON.stringify(tracing) === JSON.stringify(sessions.setting.tracing)) return;
     sessions.setting = { ...sessions.setting, tracing };
     sessions.isAsNew = false;
   }
@@ -90,7 +89,7 @@ export class BubblewrapRunner {
     }
     const reader = new CallReader(command.cwd, session.processes, writeTrace?.listener());
     if (command.onRead) watchReads(reader, command.onRead);
-    if (command.recordCalls) installStandIns(own, command, reader);
+    if (command.recordCalls) session.standIns?.begin(command, reader);
     const [watched, signals] = [this.finder.watch(reader, command, own), watchSignals(reader)];
     differences.writes = strace ? new Writes(reader, command.cwd) : undefined;
     const tails = { stdout: new Tail(), stderr: new Tail() };

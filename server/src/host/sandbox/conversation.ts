@@ -12,6 +12,7 @@ export class Conversation {
   private readonly input = new PassThrough();
   private readonly stopper = new AbortController();
   private readonly otherLines = new Tail();
+  private send: ((signal: NodeJS.Signals) => void) | undefined;
   private unfinished = '';
   private readonly awaited = new Map<string, (rest: string) => void>();
 
@@ -25,6 +26,7 @@ export class Conversation {
       signal: AbortSignal.any([this.stopper.signal, ...(signal ? [signal] : [])]),
       input: this.input,
       followsInput: true,
+      onStart: (send) => (this.send = send),
       onOutput: (chunk) => this.hear(chunk),
     })
       .then(({ exitCode }) => exitCode, ignoreCancel)
@@ -47,6 +49,11 @@ export class Conversation {
 
   kill(): void {
     this.stopper.abort();
+  }
+
+  /** Where only our own idle processes are left, which need no search and no waiting. */
+  drop(): void {
+    if (!this.hasEnded) this.send?.('SIGKILL');
   }
 
   async end(): Promise<void> {

@@ -27,13 +27,14 @@ const MOST_REPEATS = 5;
 /** Throws a `StartError` where it does not work. */
 export async function openBubblewrap(request: SandboxRequest, means: Means): Promise<OpenSandbox> {
   const { bubblewrap, folder, store } = means;
-  const { signal, meanwhile, writeTrace, replacements = {}, writeLimitBytes = store.writeLimitBytes } = request;
+  const { signal, writeTrace, replacements = {}, writeLimitBytes = store.writeLimitBytes } = request;
   const shared = (request.shared ?? []).map(resolveLinks);
   const work = [...request.folders, homedir()].map(resolveLinks);
   // Our own folder is shown empty: it holds copies, and an overlay fails every look at its own upper layer.
   const seeds: Seeds = new Map([...means.seeds, ...hiddenKeys(work), [folder, { kind: 'folder', hidesReal: true }]]);
   const machine = { privileged: isPrivileged(), realMounts: realMounts(), folder, seeds };
   const workplaces = [...work, temporaryRoot()];
+  const firstRun = request.firstRun && { ...request.firstRun, env: { ...process.env, ...request.firstRun.env } };
   const sessions = new Sessions({
     ...machine,
     bubblewrap,
@@ -45,12 +46,14 @@ export async function openBubblewrap(request: SandboxRequest, means: Means): Pro
     unlisted: [folder, ...(request.unlisted ?? []).map(resolveLinks)],
     store,
     writeLimitBytes,
-    meanwhile,
+    meanwhile: ({ standIns }) => {
+      request.meanwhile?.();
+      if (firstRun) standIns?.prepare(firstRun);
+    },
     signal,
   });
   const runner = new BubblewrapRunner(sessions, shared);
-  const { firstRun } = request;
-  if (firstRun?.services) await runner.applyServices({ ...firstRun, env: { ...process.env, ...firstRun.env } });
+  if (firstRun?.services) await runner.applyServices(firstRun);
   await sessions.start();
 
   const viewOf = (file: string): string | undefined => sessions.current?.layers?.viewOf(file);

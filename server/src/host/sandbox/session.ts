@@ -24,6 +24,7 @@ import { kernelText } from './machine';
 import { OWN_FOLDER } from './mounts';
 import type { SandboxCommand } from './runner';
 import { combine, type Seeds } from './seeds';
+import { StandIns } from './stand-ins';
 import { straceOptions, type Tracing } from './strace';
 import { listenToTrace, type WriteTrace } from './write-trace';
 import { layerSizeOptions } from './write-limit';
@@ -42,7 +43,8 @@ export interface SessionSetting extends LayerSetting {
   /** An ended session whose writes this one starts from. */
   readonly setup?: Session | undefined;
   readonly writeLimitBytes: number;
-  readonly meanwhile: (() => void) | undefined;
+  /** Called while the inner sandbox comes up. */
+  readonly meanwhile: (session: Session) => void;
   readonly signal: AbortSignal | undefined;
 }
 
@@ -79,6 +81,7 @@ export class Session {
   /** Where we reach the sandbox's `/proc`. */
   processes = '';
   layers: Layers | undefined;
+  standIns: StandIns | undefined;
   /** Absent with the real network. */
   namespace: NetworkNamespace | undefined;
   onOutput: SandboxCommand['onOutput'];
@@ -146,9 +149,9 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    const ended = this.conversation.end();
     // The kernel takes a while to undo the mounts, which only layers on a disk must wait for.
-    if (!this.isIdle || this.setting.store.isOnDisk) await ended;
+    if (this.isIdle && !this.setting.store.isOnDisk) this.conversation.drop();
+    else await this.conversation.end();
     this.layers?.close();
     this.namespace?.close();
     for (const letGo of this.releases.splice(0)) letGo();
@@ -163,6 +166,7 @@ export class Session {
     for (const stream of ['stdout', 'stderr'] as const) this.listen(stream);
     mkdirSync(`${this.folder}/own`);
     writeFileSync(`${this.folder}/own/${SUPERVISOR_FILE}`, SUPERVISOR);
+    this.standIns = new StandIns(`${this.folder}/own`);
     if (setting.store.isOnDisk) {
       const onDisk = mkdtempSync(`${base}-`);
       this.releases.push(() => removeTree(onDisk));
@@ -183,7 +187,7 @@ export class Session {
     writeFileSync(`${this.folder}/arguments`, [...all, ''].join('\0'));
     const supervisor = ['/bin/sh', `${OWN_FOLDER}/${SUPERVISOR_FILE}`];
     const line = shellLine([setting.bubblewrap, '--args', '5', ...this.tracer(), ...supervisor]);
-    await Promise.all([this.expect(line, 'ready'), nextTurn().then(setting.meanwhile)]);
+    await Promise.all([this.expect(line, 'ready'), nextTurn().then(() => setting.meanwhile(this))]);
     this.isIdle = true;
     const firstProcess = /"child-pid": (\d+)/.exec(readFileSync(`${this.folder}/info`, 'utf8'))?.[1] ?? '';
     this.processes = `/proc/${firstProcess}/root/proc`;

@@ -14,11 +14,35 @@ export const DEFAULT_PATH = '/usr/bin:/bin';
 
 const SYSTEM_FOLDER = /^\/(?:usr|s?bin)(?:\/|$)/;
 
-/**
- * `folder` is where we reach the sandbox's own folder. A program that is not installed gets no stand-in, so that
- * `command -v` answers truly, and nor does the user's own mock.
- */
-export function installStandIns(folder: string, command: SandboxCommand, reader: CallReader): void {
+type Use = Pick<SandboxCommand, 'cwd' | 'env' | 'services'>;
+
+/** Those of one session. Each run gets them anew. */
+export class StandIns {
+  /** What those are made for that no run has used yet. */
+  private unused: string | undefined;
+
+  /** `folder` is where we reach the sandbox's own folder. */
+  constructor(private readonly folder: string) {}
+
+  /** May be called while the sandbox comes up. */
+  prepare(use: Use): void {
+    const purpose = JSON.stringify([use.cwd, use.env?.['PATH'], use.services]);
+    if (purpose !== this.unused) writeStandIns(this.folder, use);
+    this.unused = purpose;
+  }
+
+  begin(use: Use, reader: CallReader): void {
+    this.prepare(use);
+    this.unused = undefined;
+    reader.on(['execve'], (call) => {
+      const served = OUTSIDE_PROGRAMS.find(({ server }) => !call.error && server?.test(programOf(call)));
+      if (served) markServed(this.folder, served.server);
+    });
+  }
+}
+
+/** A program that is not installed gets none, so that `command -v` answers truly, and nor does the user's own mock. */
+function writeStandIns(folder: string, command: Use): void {
   for (const name of ['calls', 'bin', 'served']) rmSync(`${folder}/${name}`, { force: true, recursive: true });
   for (const name of ['bin', 'served']) mkdirSync(`${folder}/${name}`);
   // Root's command may call a stand-in as another user.
@@ -30,10 +54,6 @@ export function installStandIns(folder: string, command: SandboxCommand, reader:
   if (isReal('sudo')) install('sudo', SUDO);
   for (const program of OUTSIDE_PROGRAMS)
     for (const name of program.names.filter(isReal)) install(name, scriptFor(program, command));
-  reader.on(['execve'], (call) => {
-    const served = OUTSIDE_PROGRAMS.find(({ server }) => !call.error && server?.test(programOf(call)));
-    if (served) markServed(folder, served.server);
-  });
 }
 
 export function recordedCalls(folder: string): Call[] {
@@ -49,7 +69,7 @@ export function recordedCalls(folder: string): Call[] {
 }
 
 /** Tells whether a name leads to a program that is no mock. A mock lies in the project, or was put first on PATH. */
-function realProgramTest({ cwd, env = process.env }: SandboxCommand): (name: string) => boolean {
+function realProgramTest({ cwd, env = process.env }: Use): (name: string) => boolean {
   const foldersOf = (list = DEFAULT_PATH): string[] => list.split(':').map((folder) => path.resolve(cwd, folder));
   const [folders, inherited] = [foldersOf(env['PATH']), foldersOf(process.env['PATH'])];
   const added = folders.findIndex((folder) => inherited.includes(folder) || SYSTEM_FOLDER.test(folder));
@@ -98,7 +118,7 @@ ${process.getuid?.() === 0 ? AS_USER : ''}
 exec /usr/bin/env "$@"`;
 
 /** Nothing leaves the sandbox unasked, so where a service is named the real program may run, and the wire decides. */
-function scriptFor({ decide, usesServices, server }: OutsideProgram, { services = {} }: SandboxCommand): string {
+function scriptFor({ decide, usesServices, server }: OutsideProgram, { services = {} }: Use): string {
   const { read = [], connect = [], network } = services;
   const runs = ['local', ...(usesServices && (network || read.length > 0) ? ['reads'] : [])];
   return [

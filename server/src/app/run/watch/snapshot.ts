@@ -15,7 +15,6 @@ import { FileReader, type TreeReading } from '../../../host/files/readings';
 export type Snapshot = FileSnapshot & TreeReading & { readonly folder?: string };
 
 export const MOST_ENTRIES = 100;
-const EMPTY_SHA256 = sha256('');
 
 /** Takes snapshots, and reads a large file again only when it has changed. */
 export class Snapshots {
@@ -80,7 +79,7 @@ function valueOf(entry: string, { entries }: Snapshot): string | undefined {
   const [, database = '', suffix] = /^(.+)(-wal|-shm)$/.exec(entry) ?? [];
   if (!entries.has(database)) return value;
   const digest = value?.split(' ').at(-1);
-  return suffix === '-shm' || digest === EMPTY_SHA256 ? undefined : digest;
+  return suffix === '-shm' || digest === sha256('') ? undefined : digest;
 }
 
 /** Empty for what is no readable file. */
