@@ -110,7 +110,7 @@ export const hindrance = z.object({
   /**
    * `over-limit`: it wrote more than the sandbox holds. `needs-outside`: it got no answer from something outside.
    * `service`: a named service failed. `sandbox`: the sandbox answered otherwise than the machine would.
-   * `unfinished`: it did not reach its work. `prompt`: it asked a question, and its input was at its end.
+   * `unfinished`: it did not reach its work. `prompt`: it asked a question, and got no answer.
    */
   kind: z.enum(['over-limit', 'timed-out', 'needs-outside', 'service', 'sandbox', 'prompt', 'unfinished']),
   /** One sentence. Backticks mark code. */

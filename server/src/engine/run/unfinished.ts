@@ -35,7 +35,7 @@ export function printed(line: string): Hindrance {
 /** The sandbox sees most prompts itself. This one is left: it came after the last answer that the user gave. */
 export function ranOutOfAnswers({ stderrTail }: RunEnding): Hindrance | undefined {
   return END_OF_INPUT.test(stderrTail)
-    ? { kind: 'prompt', detail: 'It asked a question, and its input was at its end.' }
+    ? { kind: 'prompt', detail: 'It asked a question, and no answer was left in its input.' }
     : undefined;
 }
 

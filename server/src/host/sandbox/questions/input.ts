@@ -53,7 +53,7 @@ export class InputWatch {
     const metEnd = this.passedLastAnswer || (this.file !== undefined && wasRead(this.file));
     const asks = (): boolean => this.scanner.line !== undefined || ASKING_CODE.test(opened.scripts());
     if ((metEnd || this.triedTerminal) && asks()) {
-      const detail = `It asked a question, and ${metEnd ? 'its input was at its end' : 'had no terminal for the answer'}.`;
+      const detail = `It asked a question, and ${metEnd ? 'no answer was left in its input' : 'had no terminal for the answer'}.`;
       return [{ code: 'EOF', kind: 'prompt', detail }];
     }
     if (this.hasAnswers) {
