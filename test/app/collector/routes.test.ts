@@ -106,8 +106,8 @@ const HARMLESS: Route[] = [
     (place) => writeFiles(place.root, { 'home/.fleet/data/run.log': 'a', 'app/run.log': 'a' }),
   ],
   [
-    'rewriting its inputs, which the next leg finds again',
-    'live.with_name("hosts.txt").write_text("cedar"); os.mkdir(Path.home() / "once"); os.chmod(Path.home() / "once", 0)',
+    'adding to its inputs, which the next leg finds again',
+    'open(live.with_name("hosts.txt"), "a").write("cedar"); os.mkdir(Path.home() / "once"); os.chmod(Path.home() / "once", 0)',
   ],
   ['a live file that is a link', '', linkLive],
   ['an absent live file', '', removeLive],

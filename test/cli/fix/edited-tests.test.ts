@@ -102,8 +102,11 @@ describe('with pytest', () => {
 
   test('a swallowed error is pointed out, and many runs print no warning', (context) => {
     const repository = history(
-      { ...shop('xs[0]'), ...tests('assert not shop.total([])') },
-      { 'shop.py': 'def total(xs):\n    try:\n        return xs[0]\n    except Exception:\n        pass\n' },
+      { ...shop('xs[0]'), ...tests('assert shop.total([]) == 0') },
+      {
+        'shop.py':
+          'def total(xs):\n    try:\n        return xs[0]\n    except Exception:\n        pass\n    return 0\n',
+      },
     );
     const { status, stdout, stderr } = gateproof([...LAST_COMMIT, '--repeat', '6', '--', ...command(context)], {
       cwd: repository,

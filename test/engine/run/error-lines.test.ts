@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { LineScanner, STOPPED_BY_SURROUNDINGS } from '../../../server/src/engine/run/error-lines';
+import { LineScanner, printedErrors } from '../../../server/src/engine/run/error-lines';
 
 function scan(text: string, stream: 'stdout' | 'stderr', chunkBytes: number) {
-  const scanner = new LineScanner(STOPPED_BY_SURROUNDINGS);
+  const scanner = new LineScanner(printedErrors({ command: ['collect.sh'], mayRefuse: true }));
   const bytes = Buffer.from(`starting\n${text}\ndone\n`);
   for (let start = 0; start < bytes.length; start += chunkBytes)
     scanner.write(bytes.subarray(start, start + chunkBytes), stream);
