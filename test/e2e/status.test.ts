@@ -197,8 +197,15 @@ test('Check Workspace goes on after the first root is removed, with no project f
     'both.code-workspace': JSON.stringify({ folders }),
   });
   const workspace = encodeURIComponent(path.join(editor.home, 'both.code-workspace'));
-  await editor.page.goto(new URL(`?workspace=${workspace}`, editor.page.url()).href);
-  await editor.row('two.sh').waitFor();
+  const url = new URL(`?workspace=${workspace}`, editor.page.url()).href;
+  // code-server sometimes opens a new workspace file without its folders, before any extension runs.
+  await vi.waitFor(
+    async () => {
+      await editor.page.goto(url);
+      await editor.row('two.sh').waitFor({ timeout: 30_000 });
+    },
+    { timeout: 150_000 },
+  );
   await editor.command('Gateproof: Check Workspace');
   await editor.problem(/one\.sh/).waitFor();
   await editor.command('Workspaces: Remove Folder from Workspace...');
