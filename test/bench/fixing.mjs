@@ -41,7 +41,7 @@ const verify =
 export function fixSandbox(_peers, folder) {
   return [0, 10].map((seconds) => {
     const cwd = fixedProject(folder, seconds);
-    const [sandboxed, real] = medians(seconds === 0 ? 5 : 1, [verify(cwd), verify(cwd, '--no-isolate')]);
+    const [sandboxed, real] = medians(seconds === 0 ? 15 : 1, [verify(cwd), verify(cwd, '--no-isolate')]);
     return ratio(`\`verify-fix\` over \`--no-isolate\`, on a suite that waits ${seconds} s`, sandboxed, real, 1.15);
   });
 }

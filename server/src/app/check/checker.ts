@@ -27,11 +27,13 @@ export interface CheckerOptions {
   readonly suppressions?: boolean;
   readonly baseline?: boolean;
   readonly projects?: Projects;
+  /** The same texts are checked again at each edit, so their garbage adds up. */
+  readonly isEditing?: boolean;
   /** Told of a baseline that cannot be read, which then hides nothing. Without it, that is an error. */
   readonly onBadBaseline?: (message: string) => void;
 }
 
-const HUGE = 8 * 1024 * 1024;
+const HUGE = { once: 8 * 1024 * 1024, editing: 200 * 1024 };
 
 /** Checks texts under their projects' settings, which it reads once. Make a new one when those change. */
 export class Checker {
@@ -88,7 +90,8 @@ export class Checker {
     if (text.length > MAX_SCRIPT_BYTES) return unchecked(TOO_LARGE);
     // It would read as one line, often a comment, and so look clean.
     if (!text.includes('\n') && /\r./s.test(text)) return unchecked('its lines end in CR alone; save it with LF');
-    if (text.length > HUGE) (await import('../../host/v8-tuning')).tuneForHugeText();
+    if (text.length > HUGE[this.options.isEditing ? 'editing' : 'once'])
+      (await import('../../host/v8-tuning')).tuneForHugeText();
     const project = await this.projects.in(path.dirname(file));
     const checkCollector = isCollector(project, file, text, languageId)
       ? await collectorCheck(project, file)

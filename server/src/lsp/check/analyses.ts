@@ -15,7 +15,7 @@ export class Analyses {
     const { projects, home } = workspace;
     if (this.current?.projects !== projects) {
       // A baseline that cannot be read gets a diagnostic of its own.
-      this.current = new Checker({ cwd: home, projects, onBadBaseline: () => undefined });
+      this.current = new Checker({ isEditing: true, cwd: home, projects, onBadBaseline: () => undefined });
     }
     return this.current;
   }
