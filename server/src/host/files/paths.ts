@@ -44,11 +44,27 @@ export function readNamedFile(file: string, role: string): Buffer {
 
 /** Resolves the links in as much of the path as exists. */
 export function resolveLinks(file: string): string {
+  const whole = realpathIfPresent(file);
+  if (whole !== undefined) return whole;
+  const way = [file];
+  for (let parent = path.dirname(file); parent !== way.at(-1); parent = path.dirname(parent)) way.push(parent);
+  // Thousands of folders may be missing, so the nearest one that is there is sought in growing steps.
+  let [missing, present, real] = [0, way.length, way.at(-1) ?? file];
+  for (let step = 1; present - missing > 1; step *= 2) {
+    const middle = Math.min(missing + step, Math.floor((missing + present) / 2));
+    const found = realpathIfPresent(way[middle] ?? file);
+    if (found === undefined) missing = middle;
+    else [present, real] = [middle, found];
+  }
+  const names = way.slice(0, Math.min(present, way.length - 1)).map((each) => path.basename(each));
+  return path.join(real, names.reverse().join(path.sep));
+}
+
+function realpathIfPresent(file: string): string | undefined {
   try {
     return realpathSync.native(file);
   } catch {
-    const parent = path.dirname(file);
-    return parent === file ? file : path.join(resolveLinks(parent), path.basename(file));
+    return undefined;
   }
 }
 
