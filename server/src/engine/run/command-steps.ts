@@ -81,8 +81,8 @@ async function scriptsOf([first = '', ...args]: readonly string[], read: ReadFil
   const operands = args.filter((word) => !word.startsWith('-') && !word.includes('='));
   if (SHELLS.test(program)) {
     const [operand = ''] = operands;
-    const inline = args[args.findIndex((word) => /^-\w{0,8}c$/.test(word)) + 1];
-    return [args.some((word) => /^-\w{0,8}c$/.test(word)) ? (inline ?? '') : await read(operand)].filter(Boolean);
+    const flag = args.findIndex((word) => /^-\w{0,8}c$/.test(word));
+    return [flag < 0 ? await read(operand) : (args[flag + 1] ?? '')].filter(Boolean);
   }
   if (PACKAGE_MANAGERS.includes(program)) return packageScripts([scriptName(operands)], read);
   if (['run-s', 'npm-run-all'].includes(program)) return packageScripts(operands, read);

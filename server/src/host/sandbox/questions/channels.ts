@@ -35,6 +35,7 @@ export function watchChannels(reader: CallReader): Comparison {
 
   return ({ opened, lookedClosely }) => {
     const pipes = [...opened.data()].filter(([, stats]) => stats.isFIFO()).map(([file]) => file);
+    const taken = new Set(ports.size > 0 ? listeningPorts('tcp').map(({ port }) => port) : []);
     const detail = 'It made a datagram socket, and the sandbox passes no message on to the machine.';
     return [
       ...(unconnected.size > 0 && !lookedClosely ? [{ code: SUSPECTED, detail }] : []),
@@ -42,9 +43,7 @@ export function watchChannels(reader: CallReader): Comparison {
       ...pipes.map((pipe) => cutOff(`It opened the named pipe ${pipe}`)),
       ...[...keys].filter(hasKeyOutside).map((key) => cutOff(`It asked for the System V object \`${key}\``)),
       ...[...bound].filter(isBoundOutside).map((socket) => inUse(`the socket ${socket}`)),
-      ...[...ports]
-        .filter((port) => listeningPorts('tcp').some((open) => open.port === port))
-        .map((port) => inUse(`port ${port}`)),
+      ...[...ports].filter((port) => taken.has(port)).map((port) => inUse(`port ${port}`)),
     ];
   };
 }
