@@ -313,12 +313,14 @@ describe('a service that fails gives no verdict, even to a script that keeps qui
     const run = await rehearse(quiet('-d all'), { env: { API: `http://localhost:${await freePort()}` } });
     expect(run).toMatchObject({ status: 3, reason: 'needs-outside', requests: [] });
     expect(details(run)).toContain('where nothing listens');
+    expect(run.runs[0].hindrances[0].closedService).toMatch(/:\d+$/);
   });
 
   test('down', async () => {
     const API = `http://localhost:${await freePort()}`;
     const run = await rehearse(['--read', API, ...quiet()], { env: { API } });
     expect([run.status, details(run)]).toEqual([3, expect.stringContaining('nothing listens there')]);
+    expect(run.runs[0].hindrances[0].closedService).toBe(new URL(API).host);
   });
 
   test('a retry that succeeds is no fault', async () => {

@@ -54,7 +54,11 @@ function hindrancesOf({ timeoutSeconds }: PlannedRun, { hitWriteLimit, timedOut,
   return [
     ...(hitWriteLimit ? [OVER_LIMIT] : []),
     ...(timedOut ? [{ kind: 'timed-out' as const, detail: late }] : []),
-    ...faults.map(({ kind = 'sandbox', detail }) => ({ kind, detail })),
+    ...faults.map(({ kind = 'sandbox', detail, closedService }) => ({
+      kind,
+      detail,
+      ...(closedService && { closedService }),
+    })),
   ];
 }
 

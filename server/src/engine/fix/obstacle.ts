@@ -27,9 +27,7 @@ export function obstacleOf(run: Observed): Omit<Obstacle, 'stage'> | undefined {
 
 /** A failing test may never print that its connection was refused: an application answers 500, and the test asserts 200. */
 export function closedPortObstacle({ hindrances }: Observed): Omit<Obstacle, 'stage'> | undefined {
-  const service = hindrances
-    .map(({ detail }) => /(\S+)(?:, where| could not be reached:) nothing listens/.exec(detail)?.[1])
-    .find(Boolean);
+  const service = hindrances.find(({ closedService }) => closedService)?.closedService;
   if (service === undefined) return undefined;
   const advice = unreachableAdvice({ kind: 'no-connection', service });
   return { reason: 'needs-outside', detail: `A connection was refused while the failing tests ran. ${advice}` };

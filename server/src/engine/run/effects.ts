@@ -25,4 +25,5 @@ export interface SandboxFault {
   readonly unlessHarmless?: string;
   /** Default: `sandbox`. */
   readonly kind?: Hindrance['kind'];
+  readonly closedService?: Hindrance['closedService'];
 }

@@ -115,6 +115,8 @@ export const hindrance = z.object({
   kind: z.enum(['over-limit', 'timed-out', 'needs-outside', 'service', 'sandbox', 'prompt', 'unfinished']),
   /** One sentence. Backticks mark code. */
   detail: z.string(),
+  /** The port or socket that it tried to connect to, where nothing listens. */
+  closedService: z.optional(z.string()),
 });
 
 /** The fields that every stored run has besides its own. */

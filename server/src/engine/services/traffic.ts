@@ -21,6 +21,8 @@ export interface ConnectionLog {
   blocked(request: Described, effect: 'reads' | 'unknown'): void;
   /** `what` follows the service's name in a sentence. `recovered` with the same `key` takes it back. */
   failed(what: string, key?: string): void;
+  /** The `connection` failed because nothing listens there. */
+  refused(): void;
   recovered(key: string): void;
   /** Our own answer may have led the command another way than the service's would. `detail` is a sentence. */
   differed(detail: string, key?: string): void;

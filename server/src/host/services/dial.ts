@@ -8,8 +8,6 @@ import type { Link } from './link';
 export const PROXY_VARIABLE = /^(?:https?|all)_proxy$/i;
 
 const CAUSES: Readonly<Record<string, string>> = {
-  ECONNREFUSED: 'nothing listens there',
-  ENOENT: 'nothing listens there',
   ENOTFOUND: 'its name is not known',
   EAI_AGAIN: 'its name could not be looked up',
   ETIMEDOUT: 'the connection timed out',
@@ -18,7 +16,12 @@ const CAUSES: Readonly<Record<string, string>> = {
 };
 const LONGEST_PROXY_REPLY = 64 * 1024;
 
+export function isRefusal(error: unknown): boolean {
+  return ['ECONNREFUSED', 'ENOENT'].includes(errorCode(error) ?? '');
+}
+
 export function whyFailed(error: unknown): string {
+  if (isRefusal(error)) return 'nothing listens there';
   return CAUSES[errorCode(error) ?? ''] ?? messageOf(error).split('\n', 1).join().replace(/\.$/, '');
 }
 

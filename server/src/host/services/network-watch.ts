@@ -69,7 +69,7 @@ export class NetworkWatch implements Watcher {
     for (const attempt of missed) this.addMissed(attempt);
     if (missed.length === 0) this.addUndelivered();
     for (const service of this.down.values())
-      this.fault('service', `${spell(service)} could not be reached: nothing listens there.`);
+      this.fault('service', `${spell(service)} could not be reached: nothing listens there.`, spell(service));
     const tried = new Set(
       [...this.outward.values()].map(({ to }) => this.serviceAt(to)).map((each) => 'host' in each && each.host),
     );
@@ -90,6 +90,7 @@ export class NetworkWatch implements Watcher {
         this.fault(
           'needs-outside',
           `It tried to connect to ${spell(service)}, where nothing listens, so what it would send there is not known.`,
+          spell(service),
         );
   }
 
@@ -186,7 +187,7 @@ export class NetworkWatch implements Watcher {
     );
   }
 
-  private fault(kind: SandboxFault['kind'], detail: string): void {
-    this.traffic.addFault(detail, { code: 'ESERVICE', kind, detail });
+  private fault(kind: SandboxFault['kind'], detail: string, closedService?: string): void {
+    this.traffic.addFault(detail, { code: 'ESERVICE', kind, detail, closedService });
   }
 }

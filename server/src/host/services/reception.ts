@@ -5,7 +5,7 @@ import { spell, type Endpoint } from '../../engine/services/names';
 import type { ConnectionLog, Traffic } from '../../engine/services/traffic';
 import type { OnHeld } from '../sandbox/runner';
 import { programOf, type Attempt } from './attempts';
-import { openProxy, openSocket, proxyCredentials, proxyIn, tunnel, whyFailed } from './dial';
+import { isRefusal, openProxy, openSocket, proxyCredentials, proxyIn, tunnel, whyFailed } from './dial';
 import { dialling, type Link, type Target } from './link';
 import { Protocols } from './protocols';
 import type { TlsMirror } from './tls';
@@ -113,10 +113,12 @@ export class Reception {
         target.log.recovered('connection');
         return socket;
       } catch (error) {
-        target.log.failed(
-          `could not be reached${proxy ? ' through your proxy' : ''}: ${whyFailed(error)}`,
-          'connection',
-        );
+        if (!proxy && isRefusal(error)) target.log.refused();
+        else
+          target.log.failed(
+            `could not be reached${proxy ? ' through your proxy' : ''}: ${whyFailed(error)}`,
+            'connection',
+          );
         throw error;
       }
     };
@@ -130,8 +132,8 @@ export class Reception {
     port: number | undefined,
   ): ConnectionLog {
     const { traffic, setting } = this;
-    const fault = (kind: 'service' | 'sandbox', detail: string, key: string): void => {
-      if (!this.isClosed) traffic.addFault(`${service} ${key}`, { code: 'ESERVICE', kind, detail });
+    const fault = (kind: 'service' | 'sandbox', detail: string, key: string, closedService?: string): void => {
+      if (!this.isClosed) traffic.addFault(`${service} ${key}`, { code: 'ESERVICE', kind, detail, closedService });
     };
     return {
       sent: () => {
@@ -148,6 +150,7 @@ export class Reception {
       },
       blocked: (request, effect) => void traffic.add({ service, ...request, effect, ...programOf(maker()) }),
       failed: (what, key = what) => fault('service', `${service} ${what}.`, key),
+      refused: () => fault('service', `${service} could not be reached: nothing listens there.`, 'connection', service),
       differed: (detail, key = detail) => fault('sandbox', detail, key),
       recovered: (key) => traffic.removeFault(`${service} ${key}`),
       secret: (value) => traffic.addSecret(value),
