@@ -108,7 +108,9 @@ export class FaultFinder {
       faults: async (changes, lastProcess) => {
         const locks = (await locksAtStart) + (await this.locks.recent());
         const end = { changes, lastProcess, opened, locks, traces, lookedClosely: traces.has(SUSPECTED), mayRepeat };
-        const faults = [...comparisons.flatMap((compare) => compare(end)), ...(input?.compare(end) ?? [])];
+        const faults: SandboxFault[] = [];
+        for (const compare of comparisons) faults.push(...(await compare(end)));
+        faults.push(...(input?.compare(end) ?? []));
         // A closer look would only confirm these.
         const isSure = faults.some(({ code }) => code === 'ESRCH' || code === 'EAGAIN');
         return isSure ? faults.filter(({ code }) => code !== SUSPECTED) : faults;

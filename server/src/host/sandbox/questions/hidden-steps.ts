@@ -1,7 +1,7 @@
 import path from 'node:path';
+import type { FailedStep } from '../../../engine/run/dead-steps';
 import type { SandboxFault } from '../../../engine/run/effects';
 import { GIVEN_NOTHING } from '../../../engine/run/error-lines';
-import { StepCallers, type FailedStep } from '../../../engine/run/ignored-steps';
 import { inBackticks } from '../../../engine/text/printable';
 import { statIfPresent } from '../../files/paths';
 import { findProgram } from '../../process/programs';
@@ -16,15 +16,16 @@ const NOT_FOUND = /^(?:(.+?): (?:line )?(\d+): )?(?:.*: )?([^\s:]*): (?:command 
 const CANNOT_RUN = [126, 127];
 /** For these, 1 means "no". */
 const ANSWERS_WITH_ONE = /^(?:[ef]?grep|rg|diff|cmp|test|\[|which|pgrep|pidof|false)$/;
+const MAY_HIDE_ERRORS = /2>|&>|capture_output|stderr ?=|getoutput|spawn|exec/;
 const LONGEST_TEXT = 64 * 1024;
 const MOST_STEPS = 100;
 
 /**
  * Steps that died before their work, and whose errors nobody saw. `errors` are the words for that. Writes are too
- * frequent to trace in every run, so a failure that the script drops leads to a second one, which hears its words.
+ * frequent to trace in every run, so a failure of a step that the script needs leads to a second one, which hears its words.
  */
 export function watchHiddenSteps(reader: CallReader, errors: readonly RegExp[]): Comparison {
-  const started = new Set<string>();
+  const [started, succeeded] = [new Set<string>(), new Set<string>()];
   const unstarted = new Map<string, { isByPath: boolean; error: string; process: TracedProcess }>();
   const said = new Map<TracedProcess, string>();
   const failed = new Map<string, TracedProcess>();
@@ -45,6 +46,7 @@ export function watchHiddenSteps(reader: CallReader, errors: readonly RegExp[]):
   });
   reader.onExit((process) => {
     const { exitCode, command } = process;
+    if (exitCode === 0) succeeded.add(programOf(process));
     missedProgram ||= exitCode === 127;
     // Ruby searches PATH itself, and its child then ends without a word.
     rubyMissedProgram ||= exitCode === 127 && (command.length === 0 || programOf(process) === 'ruby');
@@ -52,33 +54,36 @@ export function watchHiddenSteps(reader: CallReader, errors: readonly RegExp[]):
     if (!isAnswer && failed.size < MOST_STEPS) failed.set(command.join('\0'), process);
   });
 
-  return ({ opened, traces, mayRepeat }) => {
+  return async ({ opened, traces, mayRepeat }) => {
     const absent = [...unstarted].filter(([name]) => !started.has(name)).slice(0, MOST_STEPS);
     const told = [...said].flatMap(([process, text]) => deathsIn(text, process, errors));
     const maySuspect = mayRepeat && !traces.has(HIDDEN_ERROR);
-    const ofDash = maySuspect ? opened.ownScripts().filter(({ isDash }) => isDash) : [];
-    if (absent.length + told.length + failed.size + ofDash.length === 0) return [];
+    const mayHideErrors = (): boolean => opened.ownScripts().some(({ text }) => MAY_HIDE_ERRORS.test(text));
+    const doubtsDash = maySuspect && opened.ranDash && mayHideErrors();
+    const doubted = maySuspect ? [...failed.values()].flatMap(stepOf) : [];
+    if (absent.length + told.length + doubted.length === 0 && !doubtsDash && !missedProgram) return [];
     const isMissing = (name: string): boolean => !started.has(name) && !findProgram(name, '/');
 
-    const callers = new StepCallers(opened.ownScripts());
+    // Most runs are spared loading the shell parser.
+    const { StepCallers } = await import('../../../engine/run/dead-steps');
+    const callers = new StepCallers(opened.ownScripts(), succeeded);
     for (const [name, { isByPath, error, process }] of absent) {
       const isDirect = !isByPath || !CANNOT_RUN.includes(process.exitCode ?? 0);
-      if (callers.ignore({ name, isDirect }))
+      if (callers.need({ name, isDirect }))
         return error === 'EACCES' ? unfinished(`Its step \`${name}\` is not executable.`) : notFound(name);
     }
     for (const [line, step] of [...new Map(told)].slice(0, MOST_STEPS)) {
-      if (!callers.ignore(step)) continue;
+      if (!callers.need(step)) continue;
       if (NOT_FOUND.test(line)) return notFound(step.name);
       return unfinished(`Its step \`${step.name}\` did not reach its work: ${inBackticks(line.trim())}.`);
     }
     const unfound =
-      rubyMissedProgram && callers.calledPrograms.find((name) => isMissing(name) && callers.ignore({ name }));
+      rubyMissedProgram && callers.calledPrograms.find((name) => isMissing(name) && callers.need({ name }));
     if (unfound) return notFound(unfound);
     const isSuspected =
-      maySuspect &&
-      ((missedProgram && callers.mayHideErrors) ||
-        [...failed.values()].flatMap(stepOf).some((step) => callers.ignore(step)) ||
-        new StepCallers(ofDash).mayIgnoreMissing(isMissing));
+      (maySuspect && missedProgram && mayHideErrors()) ||
+      doubted.some((step) => callers.need(step)) ||
+      (doubtsDash && callers.dashMayNeed(isMissing));
     return isSuspected ? [{ code: HIDDEN_ERROR, detail: 'A step may have failed with its errors hidden.' }] : [];
   };
 }

@@ -1,6 +1,7 @@
 import { readFileSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import type { Script } from '../../../engine/run/ignored-steps';
+import type { Script } from '../../../engine/run/dead-steps';
+import { namesTests } from '../../../engine/run/test-commands';
 import { SMALL_FILE_BYTES } from '../../files/file-digest';
 import { statIfPresent } from '../../files/paths';
 import { openedPath, OPENING_CALLS, pathsOf, programOf, type CallReader } from '../strace';
@@ -9,10 +10,11 @@ import { openedPath, OPENING_CALLS, pathsOf, programOf, type CallReader } from '
 const CODE =
   /^\/(?:usr\/(?:s?bin|lib\w*|share|include)|lib\w*|proc|sys|dev(?!\/shm))\/|\/(?:node_modules|site-packages|\.git\/objects)\/|\.(?:pyc?|[cm]?[jt]sx?|go|rs|rb|so)$/;
 export const INTERPRETER = /^(?:(?:ba|da|z|k)?sh|python[\d.]*|node|perl|ruby|php)$/;
-const INSTALLED_SCRIPT = /^\/(?:usr\/(?:s?bin|lib\w*|share)|etc\/profile[^/]*)\/|\/(?:node_modules|site-packages)\//;
+const INSTALLED_SCRIPT =
+  /^\/(?:usr\/(?:s?bin|lib\w*|share)|etc\/profile[^/]*)\/|\/(?:node_modules|site-packages|lib\/(?:python\d|ruby|perl)[^/]*)\//;
+const SHELL_OF_FILE = /(?<=^#!.*\b)(?:ba|da|z|k)?sh\b/;
+const MODULE = /\.(?:pyc?|[cm]?[jt]s|rb|pm)$/;
 const MOST_SCRIPTS = 200;
-
-type OwnScript = Script & { readonly isDash: boolean };
 
 /** The real files that a run opened. */
 export class OpenedFiles {
@@ -20,7 +22,8 @@ export class OpenedFiles {
   /** With the program that read each. */
   private readonly scriptPaths = new Map<string, string>();
   private readonly inlineScripts = new Map<string, string>();
-  private own: OwnScript[] | undefined;
+  private readonly modules = new Set<string>();
+  private own: Script[] | undefined;
   private stats: Map<string, Stats> | undefined;
   private text: string | undefined;
 
@@ -37,6 +40,8 @@ export class OpenedFiles {
       const named = INTERPRETER.test(programOf(call)) ? call.command : call.command.slice(0, 1);
       const isScript = /\.(?:ba)?sh$/.test(name) || named.some((word) => path.basename(word) === name);
       if (isScript && this.scriptPaths.size < MOST_SCRIPTS) this.scriptPaths.set(file, programOf(call));
+      else if (MODULE.test(name) && this.modules.size < MOST_SCRIPTS && !INSTALLED_SCRIPT.test(file))
+        this.modules.add(file.replace(/__pycache__\/([^./]+)[^/]*$/, '$1.py'));
     });
     reader.on(['execve'], (call) => {
       const code = call.command.find((_, at) => /^-\w*[cepE]$|^--eval$/.test(call.command[at - 1] ?? ''));
@@ -62,13 +67,19 @@ export class OpenedFiles {
     return (this.text ??= [...this.command, ...this.inlineScripts.keys(), ...files()].join('\n'));
   }
 
-  /** Those scripts one by one, without those of installed packages. */
-  ownScripts(): readonly OwnScript[] {
-    const script = (text: string, program: string, name?: string): OwnScript => ({
-      name,
-      text,
-      isDash: /^(?:da)?sh$/.test(program) || (!INTERPRETER.test(program) && /^#!.*\b(?:da)?sh\b/.test(text)),
-    });
+  get ranDash(): boolean {
+    return this.ownScripts().some(({ shell }) => shell === 'dash');
+  }
+
+  /** Those scripts one by one, with the modules that they load, and without those of installed packages. */
+  ownScripts(): readonly Script[] {
+    const script = (text: string, program: string, name?: string): Script => {
+      const shell = /^(?:ba|da|z|k)?sh$/.exec(program) ?? (INTERPRETER.test(program) ? null : SHELL_OF_FILE.exec(text));
+      const isShell = shell !== null || (name?.endsWith('.sh') && !INTERPRETER.test(program));
+      return { name, text, ...(isShell && { shell: /^(?:da)?sh$/.test(shell?.[0] ?? '') ? 'dash' : 'other' }) };
+    };
+    // Tests make programs fail on purpose.
+    const modules = namesTests(this.command) ? [] : [...this.modules];
     // Strace cuts a long word, and the command's own are known whole.
     const whole = (code: string): string => this.command.find((word) => word.startsWith(code)) ?? code;
     return (this.own ??= [
@@ -76,6 +87,7 @@ export class OpenedFiles {
       ...[...this.scriptPaths].flatMap(([file, program]) =>
         INSTALLED_SCRIPT.test(file) ? [] : script(smallText(file), program, path.basename(file)),
       ),
+      ...modules.map((file) => ({ name: path.basename(file), text: smallText(file) })),
     ]);
   }
 }

@@ -21,7 +21,7 @@ export interface RunEnd {
 export const SUSPECTED = 'SUSPECTED';
 
 /** Each kind of question has a watcher. It listens to one run, and what it returns compares the answers afterwards. */
-export type Comparison = (end: RunEnd) => SandboxFault[];
+export type Comparison = (end: RunEnd) => SandboxFault[] | Promise<SandboxFault[]>;
 
 export const LOOK_UP_CALLS = ['stat', 'lstat', 'newfstatat', 'statx', 'access', 'faccessat', 'faccessat2'];
 
