@@ -106,7 +106,8 @@ export class FaultFinder {
       isOnlyLock: lockFiles.isOnlyLock,
       hear: (chunk, stream) => input?.hear(chunk, stream),
       faults: async (changes, lastProcess) => {
-        const locks = (await locksAtStart) + (await this.locks.recent());
+        // The later list matters only for the files that the run was seen to open.
+        const locks = (await locksAtStart) + (command.isRepeat ? '' : await this.locks.recent());
         const end = { changes, lastProcess, opened, locks, traces, lookedClosely: traces.has(SUSPECTED), mayRepeat };
         const faults: SandboxFault[] = [];
         for (const compare of comparisons) faults.push(...(await compare(end)));

@@ -35,6 +35,8 @@ export function watchChannels(reader: CallReader): Comparison {
 
   return ({ opened, lookedClosely }) => {
     const pipes = [...opened.data()].filter(([, stats]) => stats.isFIFO()).map(([file]) => file);
+    // Port 0 asks for any free one, and the machine's table takes some milliseconds to read.
+    ports.delete(0);
     const taken = new Set(ports.size > 0 ? listeningPorts('tcp').map(({ port }) => port) : []);
     const detail = 'It made a datagram socket, and the sandbox passes no message on to the machine.';
     return [
