@@ -31,6 +31,7 @@ test('a crowded folder gets one glob, and the project itself never does', () => 
     );
   expect(flags('out/a', 'out/b', 'out/c', 'out/d', 'run.log')).toBe("--allow 'out/**' --allow run.log");
   expect(flags('a', 'b', 'c', 'd')).toBe('--allow a --allow b --allow c --allow d');
+  expect(flags('out/a.log', 'out/b.log', 'out/c.log', 'out/d.csv')).toBe("--allow 'out/*.log' --allow 'out/*.csv'");
 });
 
 test('a blocked read asks for --read, and traffic that cannot be read for --connect', () => {

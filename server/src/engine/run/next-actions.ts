@@ -1,11 +1,11 @@
-import { basename, dirname } from 'node:path/posix';
+import { basename, dirname, extname } from 'node:path/posix';
 import { commandLine } from './command-line';
 import type { Change, NextAction } from './effects';
 import { randomParts } from './mask/recognise';
 import { UNKNOWN_SERVICE, type OutsideEffects } from './outside';
 
 const MOST_GLOBS = 8;
-/** More changes than this in one folder get one glob for all of it. */
+/** More changes than this in one folder get a glob for each kind of file. */
 const MOST_IN_FOLDER = 3;
 /** A date, a time, a counter, a process id or a hash. */
 const VARYING_PART =
@@ -43,9 +43,16 @@ export function allowAction(changes: readonly Change[], show: (path: string) => 
   for (const glob of paths.map(globFor))
     byFolder.set(dirname(glob), (byFolder.get(dirname(glob)) ?? new Set<string>()).add(glob));
   const globs = [...byFolder].flatMap(([folder, own]) =>
-    own.size > MOST_IN_FOLDER && !/^[.~/]$/.test(folder) ? `${folder}/**` : [...own],
+    own.size > MOST_IN_FOLDER && !/^[.~/]$/.test(folder) ? globsByKind(folder, [...own]) : [...own],
   );
   return globs.length > 0 && globs.length <= MOST_GLOBS ? [{ kind: 'allow', globs }] : [];
+}
+
+/** The folder may also hold data of another kind, which must stay guarded. */
+function globsByKind(folder: string, paths: readonly string[]): string[] {
+  const kinds = new Set(paths.map((path) => extname(path)));
+  if (kinds.has('') || kinds.size > MOST_IN_FOLDER) return [`${folder}/**`];
+  return [...kinds].map((kind) => `${folder}/*${kind}`);
 }
 
 /** For `logs/rotate-20261231-111641.log`, it is `logs/rotate-*.log`. A folder outside the project keeps its name. */
