@@ -32,7 +32,7 @@ test.each(['if true; then', 'for a in b; do', 'x=${a', '[[ a == b', 'a=(1 2'])(
   'the unclosed %j does not hide the mistake below it',
   async (opening) => {
     const { findings, incomplete } = await checkText('a.sh', lines('#!/bin/bash', opening, SAY));
-    expect(findings[0]?.rule ?? incomplete?.why).toMatch(/^string\/backtick-runs$|may hide strings|never closed/);
+    expect(findings[0]?.rule ?? incomplete?.why).toMatch(/^string\/backtick-runs$|syntax error|never closed/);
   },
 );
 

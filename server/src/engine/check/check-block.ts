@@ -6,8 +6,8 @@ import type { CheckOutcome } from './rules/rule';
 import { checkShell } from './rules/shell';
 import { candidatesIn } from './rules/string/candidates';
 import type { Gap } from './syntax/gap';
-import { openQuoteIn, syntaxErrorIn } from './syntax/shell/open-quote';
 import type { ShellSource } from './syntax/shell/source';
+import { isSoundTemplate, syntaxErrorIn } from './syntax/shell/syntax-error';
 import { isWellFormed } from './syntax/shell/well-formed';
 
 /** The rules that every piece of shell gets. Offsets are the block's. */
@@ -21,6 +21,8 @@ export function checkBlock({ source, isSketch, isExample, isCounterexample }: Sh
   return { findings, incomplete: shell.incomplete ?? gate?.incomplete ?? (isCopied ? undefined : unreadIn(source)) };
 }
 
+/** A template's tags can keep the parser from a string, which matters only if one may hold a finding. */
 function unreadIn(source: ShellSource): Gap | undefined {
-  return openQuoteIn(source) ?? (candidatesIn(source).length > 0 ? syntaxErrorIn(source) : undefined);
+  const error = syntaxErrorIn(source);
+  return error && (candidatesIn(source).length > 0 || !isSoundTemplate(source)) ? error : undefined;
 }

@@ -1,6 +1,6 @@
 import { visibleText } from '../../syntax/shell/heredocs/ending';
 import type { Ending, NearMiss } from '../../syntax/shell/heredocs/heredoc';
-import { isInOpenStatement } from '../../syntax/shell/open-quote';
+import { isInOpenStatement } from '../../syntax/shell/syntax-error';
 import { insertion } from '../../../text/edits';
 import { lineAround } from '../../../text/span';
 import type { Fix, Problem, Related, Rule } from '../rule';

@@ -139,7 +139,7 @@ export function endsBefore({ commands }: ParsedScript, frame: Frame, offset: num
   return commands.some(({ command, pos, end }) => {
     if (
       command.type !== 'Command' ||
-      frame.toSource(end) > offset ||
+      frame.toSource(lineAround(frame.text, end).end) > offset ||
       !/\n ?$/.test(frame.text.slice(Math.max(0, pos - 2), pos))
     )
       return false;

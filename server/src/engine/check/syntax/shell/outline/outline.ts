@@ -31,7 +31,7 @@ const IN_COMMAND = wordsWith(COMMAND_TEXT);
 const SEPARATOR = new RegExp(`(?:\\n|;(?![;&])|&&|\\|[|&]?)${EMPTY_LINES.source}(?![\\s#\\\\|&]|${RESERVED.source})`);
 /** Within a block, simple commands that follow each other are passed many at once. */
 const IN_COMMANDS = new RegExp(`${IN_COMMAND.source}(?:${SEPARATOR.source}${IN_COMMAND.source}){0,100}`, 'y');
-const IN_CONDITION = wordsWith(/[^\]#'"`$\\]+|\](?<![ \t\n)]\])|\](?!\][\s;&|)])/);
+const IN_CONDITION = wordsWith(/[^\]#'"`$\\;\n]+|\n(?<=[&|] ?\n)|\](?<![ \t\n)]\])|\](?!\][\s;&|)])/);
 const IN_PATTERN = wordsWith(/[^\n;&()<>#'"`$\\]+/);
 const IN_WORD = wordsWith(/[^\s;&|()<>#'"`$\\]+/);
 const AND_OR = /&&|\|\|/y;
@@ -100,6 +100,7 @@ class Outliner extends Cursor {
       }
       const word = text.slice(end, this.at);
       if (word === '' || CLOSERS.has(word)) {
+        expect(link === 'none');
         if (start !== undefined && start < end && !this.awaitsBody)
           sections.push(this.section(start, end, functionName, inner));
         this.ascend();

@@ -1,0 +1,106 @@
+import type { ParsedScript, SyntaxNode } from 'unbash';
+import { matchesAt } from '../../../text/matches';
+import type { Gap } from '../gap';
+import type { Frame } from './heredocs/frame';
+import type { Heredoc } from './heredocs/heredoc';
+import { endsBefore, flippedQuote, stretchesOf } from './heredocs/read';
+import { walk } from './heredocs/walk';
+import type { ShellSource } from './source';
+import { outlinedPieces, parsedPieces } from './tree';
+
+interface Fault {
+  readonly offset: number;
+  readonly message: string;
+}
+
+const OPEN_QUOTE = /^unterminated (?:.+ quote|backtick|command substitution|parameter expansion)/;
+/** Those of Jinja, Go, Mustache, ERB and Terraform. */
+const TEMPLATE_TAG =
+  /\{\{(?:"[^"\n]{0,200}"|[^"]){0,2000}?\}\}+|\{%[^]{0,2000}?%\}|<%[^]{0,2000}?%>|%\{~? ?(?:if|for|el|end).{0,200}?\}/g;
+const PARENTHESIS = /[ \t]*\(/y;
+const ELSE_TAG = /^\W+el(?:se|s?if)\b/;
+/** In zsh it closes a group, as in `{ a }`. */
+const BRACE_AFTER_WORD = /[^\s;&][ \t]+\}|\{[ \t].*[^\s;&]\}/;
+
+/** The first syntax error. The parser drops what it cannot place, and after an open quote takes text for code. */
+export function syntaxErrorIn(source: ShellSource): Gap | undefined {
+  // The outline gives up on whatever is never closed, so it spares most scripts the parser.
+  if (source.isTemplate || outlinedPieces(source)) return undefined;
+  const starts = new Set(parsedPieces(source).map(({ start }) => start));
+  for (const stretch of stretchesOf(source)) {
+    const [tree, { frame, start, end }] = [stretch.tree(), stretch];
+    const faults = faultsOf(tree, frame).filter(({ offset }) => offset < end || end === source.text.length);
+    const quote = faults.find(({ message }) => OPEN_QUOTE.test(message));
+    // A stretch that follows a fault may start inside a block, where other errors prove nothing.
+    const fault = quote ?? (starts.has(start) ? faults[0] : undefined);
+    if (!fault || endsBefore(tree, frame, fault.offset)) continue;
+    if (quote) {
+      const offset = Math.min(flippedQuote(tree, frame) ?? quote.offset, quote.offset);
+      return { offset, why: 'a quote or substitution is never closed' };
+    }
+    if (isBashLike(source) || isOpenInAnyDialect(fault, source))
+      return { offset: Math.min(fault.offset, source.text.length - 1), why: `it has a syntax error: ${fault.message}` };
+  }
+  return undefined;
+}
+
+/** Whether a text with a syntax error is a template, which is sound shell once its tags are filled in. */
+export function isSoundTemplate(source: ShellSource): boolean {
+  // Two branches may each open the same block.
+  if (source.text.match(TEMPLATE_TAG)?.some((tag) => ELSE_TAG.test(tag))) return true;
+  const text = source.text.replace(TEMPLATE_TAG, (tag) => '_'.repeat(tag.length));
+  return text !== source.text && !syntaxErrorIn({ ...source, text });
+}
+
+/** Whether the statement that holds a heredoc is never closed, as an `if` whose `fi` the body has swallowed. */
+export function isInOpenStatement(source: ShellSource, { opener, setting }: Heredoc): boolean {
+  const [first] = stretchesOf(source);
+  if (!first || !isBashLike(source) || source.isTemplate || source.isFragment || opener.start >= first.end)
+    return false;
+  const tree = first.tree();
+  const [error] = tree.errors ?? [];
+  if (!error || endsBefore(tree, first.frame, opener.start)) return false;
+  return setting.inSubstitution
+    ? OPEN_QUOTE.test(error.message)
+    : first.frame.toSource(error.pos) >= source.text.length;
+}
+
+/** In another dialect a syntax error may be the parser's own. */
+function isBashLike({ dialect }: ShellSource): boolean {
+  return dialect !== 'zsh' && dialect !== 'ksh';
+}
+
+/** Zsh has short forms without `then` and `do`, but a block that has begun in the long form must end in it. */
+function isOpenInAnyDialect({ offset, message }: Fault, { text }: ShellSource): boolean {
+  if (/^expected '(?:fi|done|esac)'/.test(message)) return true;
+  if (offset < text.length || /^expected '(?:then|do)'/.test(message)) return false;
+  return !message.endsWith('brace group') || !BRACE_AFTER_WORD.test(text);
+}
+
+/** Those within `$(...)` too. The shell reads the code between backticks only when it gets there. */
+function faultsOf(tree: ParsedScript, root: Frame): Fault[] {
+  const faults: Fault[] = [];
+  walk(
+    tree,
+    { frame: root, setting: {} },
+    {
+      enter(node, { frame, setting }) {
+        if (setting.inBackticks || faults.length > 0) return false;
+        if (node.type === 'Script' && 'errors' in node)
+          for (const { pos, message } of node.errors ?? []) faults.push({ offset: frame.toSource(pos), message });
+        const message = overlookedIn(node, frame);
+        if (message) faults.push({ offset: frame.toSource(node.pos), message });
+        return node.type !== 'Word' || node.text.includes('(');
+      },
+    },
+  );
+  return faults;
+}
+
+/** What the parser passes over in silence. */
+function overlookedIn(node: SyntaxNode, { text }: Frame): string | undefined {
+  if (node.type === 'Command' && matchesAt(text, node.end, PARENTHESIS)) return "unexpected token '('";
+  return node.type === 'HereDoc' && /["'].*\n/.test(node.delimiter?.text ?? '')
+    ? 'unterminated delimiter quote'
+    : undefined;
+}
