@@ -28,7 +28,7 @@ const NO_COMMAND = [
   /^[^\w$"'./~(<{[!\\]|^[^\p{L}$]*$|^\.[\w.-]+$|^\{\S/u,
   /^[\w.:]+\(.*\)$|^\w+=[^\s`(]*$|^[\w-]+:[\s"]/,
   /^[\w./-]+(?:\/|\.(?:md|json|ya?ml|txt|toml|conf|ini|lock|html|css|tsx?|rs|go|[ch]))$/,
-  /^(?:true|false|null|None)$|^[^"']*(?:<[a-z][\w -]*>|\.\.\.$|…)/,
+  /^(?:true|false|null|None)$|^[^"']*(?:<[a-z][\w -]*>|(?<!\/)\.\.\.$|…)/,
 ];
 const MEASURES =
   /\|\s*(?:wc|head|tail|cut|awk)\b|^date [+-]|^git (?:rev-parse|describe) |^cat [^\s|]+$|^(?:base|dir)name /;
@@ -63,13 +63,17 @@ function withDefaults(expansion: Expansion): Expansion[] {
     : [expansion];
 }
 
+export function isNoCommand(code: string): boolean {
+  return NO_COMMAND.some((pattern) => pattern.test(code.trim().slice(0, 200)));
+}
+
 /** Whether the author seems to quote a command, and not to want its output. */
 export function isMeantAsText(passage: Passage, span: Substitution): boolean {
   const { script, format } = passage;
   const code = span.code.trim();
   if (passage.receiver.kind === 'nobody' || passage.textOf(span).startsWith('``')) return true;
   const commands = commandsIn(code.replace(passage.kind === 'string' ? /\\([$`\\"])/g : /\\([$`\\])/g, '$1'));
-  if (!commands || NO_COMMAND.some((pattern) => pattern.test(code.slice(0, 200)))) return true;
+  if (!commands || isNoCommand(code)) return true;
 
   const around = passage.around(span);
   if (isOwnSyntax(passage, code, around))

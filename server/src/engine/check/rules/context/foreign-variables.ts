@@ -1,7 +1,7 @@
 import type { Variable } from '../../syntax/shell/heredocs/heredoc';
 import { inAwkProgram, isComment } from './commands';
 import { isPipelineFile, isProse, type Format } from './format';
-import type { Passage } from './passage';
+import type { Passage, Surroundings } from './passage';
 
 export const SYSTEMD_NAME =
   /^(?:MAINPID|SERVICE_RESULT|EXIT_(?:CODE|STATUS)|INVOCATION_ID|(?:CREDENTIALS|RUNTIME|STATE|LOGS|CACHE)_DIRECTORY)$/;
@@ -65,4 +65,9 @@ export function standsInExample(site: Passage, variable: Variable): boolean {
   if (!isProse(site.format) || site.textOf(variable).startsWith('${')) return false;
   const usedAsCode = /^(?:=|->|\[)/.test(site.around(variable).after);
   return usedAsCode && /\b(?:example|e\.g\.|snippet|sample)/i.test(site.leadUpTo(variable));
+}
+
+/** In a raw string or among the arguments of a search, Python code means the dollar itself. */
+export function isPythonPattern({ before }: Surroundings): boolean {
+  return /\b(?:b?r|rb|fr|rf)(?:"+[^"]*|'+[^']*)$|(?:\bre\.\w+|\.(?:replace|find|index|count))\(/i.test(before);
 }

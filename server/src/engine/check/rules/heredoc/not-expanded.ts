@@ -3,6 +3,7 @@ import { forEachMatch } from '../../../text/matches';
 import type { Fix, Problem, Rule } from '../rule';
 import { isAmbient } from '../context/environment';
 import { problemAt } from '../context/escape';
+import { isPythonPattern } from '../context/foreign-variables';
 import type { Script } from '../context/script';
 import { sitesIn, type Site } from '../context/site';
 import { quote, readerOf } from '../context/wording';
@@ -41,9 +42,13 @@ const MOST_EDITS = 50;
 
 function judge(site: Site, unused: UnusedNames): Problem[] {
   if (!site.body.includes('$')) return [];
-  const references = [...site.body.matchAll(REFERENCE)].filter(([, bare, braced]) => {
+  const references = [...site.body.matchAll(REFERENCE)].filter(({ 1: bare, 2: braced, index }) => {
     const name = bare ?? braced ?? '';
-    return unused.has(name) && site.receiver.kind !== 'nobody' && site.format !== 'diff' && !isProvided(site, name);
+    if (!unused.has(name) || site.receiver.kind === 'nobody' || site.format === 'diff') return false;
+    const start = site.heredoc.body.start + index;
+    return (
+      !(site.format === 'python' && isPythonPattern(site.around({ start, end: start }))) && !isProvided(site, name)
+    );
   });
   if (references.length === 0) return [];
   const fix = unquoteFix(site, new Set(references.map(({ index }) => index)));

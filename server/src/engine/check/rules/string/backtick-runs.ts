@@ -1,13 +1,13 @@
 import { MOST_FINDINGS } from '../../limits';
 import type { Substitution } from '../../syntax/shell/heredocs/heredoc';
-import { backtickSpans, fixesForAgent, isMeantAsText } from '../context/backticks';
+import { backtickSpans, fixesForAgent, isMeantAsText, isNoCommand } from '../context/backticks';
 import { isComment, printsValue } from '../context/commands';
 import { acts, commandsIn } from '../context/effects';
 import { insertion } from '../../../text/edits';
 import { escapeFix, problemAt, setByScript } from '../context/escape';
 import { isTalkedAbout, wordingOf } from '../context/sentences';
 import { outcome, quote } from '../context/wording';
-import type { Problem, Rule } from '../rule';
+import type { Fix, Problem, Rule } from '../rule';
 import type { Quotation } from './quotation';
 import { withSingleQuotes } from './single-quotes';
 
@@ -19,7 +19,7 @@ export const backtickRuns: Rule<Quotation> = {
   why: 'A commit message that mentions a command runs it, and then leaves it out.',
   remedy: 'Use single quotes, or put a backslash before each backtick.',
   limits:
-    "A whole value, a part of a path and a command such as `date` count as deliberate, except in an argument of a coding agent's command.",
+    "A whole value, a part of a path and a command such as `date` count as deliberate, except in an argument of a coding agent's command. Outside quotes, only an agent's backticks are reported, and only where they give no value.",
   examples: [
     {
       fileName: 'commit.sh',
@@ -40,11 +40,27 @@ function mistakesIn(quotation: Quotation): Substitution[] {
   const live = backtickSpans(quotation);
   const isValue = (span: Substitution): boolean =>
     !string.argument && printsValue(span.code) && !/\s/.test(Object.values(quotation.around(span)).join(''));
+  if (isBare(quotation)) return live.filter((span) => givesNoValue(quotation, span));
   if (script.source.typedByAgent) return live.filter((span) => !isValue(span));
   const spans = live.filter((span) => isAmongText(quotation, span));
   const quoted = spans.filter((span) => !span.closed || isMeantAsText(quotation, span));
   // A message has one author: whoever quotes one name in backticks does not take a value from the next pair.
   return quoted.length > 0 && quotation.isMessage ? spans : quoted;
+}
+
+function isBare({ string: { opener } }: Quotation): boolean {
+  return opener.start === opener.end;
+}
+
+/** Outside quotes, backticks are the old way to take a value. They are a mistake only where they can give none. */
+function givesNoValue(quotation: Quotation, { code, closed }: Substitution): boolean {
+  const { string, script, isMessage, isPattern } = quotation;
+  if (!closed || printsValue(code)) return false;
+  if (isNoCommand(code)) return true;
+  // Whoever keeps the output of `make` in a variable means it to run.
+  if (string.assignedTo !== undefined && quotation.body === `\`${code}\``) return false;
+  const takesText = isMessage || isPattern || (string.role === 'path' && quotation.body !== `\`${code}\``);
+  return acts(commandsIn(code) ?? []) || (takesText && /^[\w-]+$/.test(code) && !script.hasFunction(code));
 }
 
 function isAmongText(quotation: Quotation, span: Substitution): boolean {
@@ -78,7 +94,13 @@ function report(quotation: Quotation, span: Substitution): Problem {
   let message = `The shell runs ${quote(code)} as a command, so ${outcome(quotation, span)} with its output in the gap.`;
   if (code.trim() === '')
     message = `The shell takes these backticks for an empty command, so ${outcome(quotation, span)}.`;
-  const escape = escapeFix(quotation, span, setByScript(quotation));
+  const escape = isBare(quotation) ? quoteFix(quotation, span) : escapeFix(quotation, span, setByScript(quotation));
   const problem = problemAt(quotation, span, message, escape);
   return quotation.script.source.typedByAgent ? { ...problem, fixes: fixesForAgent(quotation, span, escape) } : problem;
+}
+
+function quoteFix({ string }: Quotation, { start, end, code }: Substitution): Fix | undefined {
+  if (code.includes("'") || string.setting.inBackticks) return undefined;
+  const edits = [insertion(start, "'"), insertion(end, "'")];
+  return { title: 'Put it in single quotes, so that it stays text', safety: 'unsafe', edits };
 }

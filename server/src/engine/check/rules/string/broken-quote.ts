@@ -36,6 +36,9 @@ const ELISION = /[\s"](?:\p{L}|qu)$/iu;
 /** Text with nothing to expand, between two quotes that hug it. */
 const INNER_TEXT = /^"([\p{L}\d](?:[^"$`\n]*[\p{L}\d.!?)])?)"/u;
 const INNER_SINGLE_TEXT = /^'([./~_]{0,3}[\p{L}\d](?:[^'"$`\\\n]*[\p{L}\d_.!?)/%])?)'/u;
+/** No program ends here, so the quote opens one of its own strings, which may have a prefix such as Python's `f`. */
+const AWAITS_OPERAND = /[([,=+] ?(?:[bfr]{1,2})?$/;
+const INNER_LITERAL = /^(["'])([^"'$`\n]*[^"'$`\n\\])\1/;
 /** From the first inner quote to the one that ends the text as its author meant it. */
 const MEANT_REST = /^(?:"[^"\n]*"(?:[^"\\]|\\[^])*)+?(?="(?:[\s;&|)<>]|$))/;
 const MEANT_SINGLE_REST = /^(?:'[^'"$`\n]*'[^']*)+?(?='(?:[\s;&|)<>]|$))/;
@@ -55,14 +58,21 @@ function apostrophe(quotation: Quotation, rest: string): Problem[] | undefined {
 }
 
 function innerQuote(quotation: Quotation, rest: string): Problem[] | undefined {
-  const inner = (quotation.string.isDoubleQuoted ? INNER_TEXT : INNER_SINGLE_TEXT).exec(rest)?.[1];
-  if (inner === undefined || !/[\s({[:=,]$/.test(quotation.body.slice(-1))) return undefined;
+  const inner = innerText(quotation, rest);
+  if (inner === undefined) return undefined;
   const splits = /\s/.test(inner);
   if (!needsItsQuotes(quotation, splits, rest.slice(inner.length + 2))) return undefined;
   const start = quotation.string.body.end;
   const effect = splits ? 'is split into several arguments' : 'arrives without its quotes';
   const message = `This quote ends the string, so ${quote(inner)} ${effect}.`;
   return [problemAt(quotation, { start, end: start + inner.length + 2 }, message, escapeQuotes(quotation, rest))];
+}
+
+function innerText({ body, string, isSource, format }: Quotation, rest: string): string | undefined {
+  const isLiteral = isSource && format !== 'sql' && AWAITS_OPERAND.test(body.slice(-8));
+  const literal = isLiteral ? INNER_LITERAL.exec(rest)?.[2] : undefined;
+  if (literal !== undefined || !/[\s({[:=,]/.test(body.slice(-1))) return literal;
+  return (string.isDoubleQuoted ? INNER_TEXT : INNER_SINGLE_TEXT).exec(rest)?.[1];
 }
 
 function needsItsQuotes(quotation: Quotation, splits: boolean, after: string): boolean {

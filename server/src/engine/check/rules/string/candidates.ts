@@ -7,7 +7,7 @@ import { PRICE_AFTER, PRICE_BEFORE } from '../context/foreign-parameters';
 import { importsIn } from '../context/spelling';
 import { quotingCandidates } from './quoting-candidates';
 
-const QUOTE_OR_PID = /["']|\$\$(?=[\w!@#%])/g;
+const QUOTE_OR_PID = /["'`]|\$\$(?=[\w!@#%])/g;
 const BACKTICKS = /(?<=(?<!\\)(?:\\\\)*)`[^`\n]{0,400}`?/y;
 /** Escapes, comment lines, and strings that end on their line. */
 const CLOSED_TEXT = /(?:[^"\\\n]+|\\.?|\n(?:[ \t]*#.*)?|"[^"\\\n]*(?:\\.[^"\\\n]*){0,1000}"){0,1000}/y;

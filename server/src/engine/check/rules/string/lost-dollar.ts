@@ -154,6 +154,7 @@ function lostName(quotation: Quotation, variable: Variable): Loss | undefined {
     isNginxVariable(quotation, variable) ||
     (/\w$/.test(quotation.around(variable).before) && followsPasswordKey(quotation, variable)) ||
     (source.typedByAgent === true && quotation.isForVersionControl && quotation.body.includes(' ')) ||
+    (source.typedByAgent === true && quotation.isPattern && !written.startsWith('${')) ||
     (quotation.isMessage && wordingOf(quotation.around(variable)) !== 'none');
   const isForeign = isOperator || isProgramsOwn;
   // The raw text answers first, since the questions below it walk the tree.

@@ -5,11 +5,11 @@ import { invocationOf } from '../../syntax/shell/invocation';
 import type { Argument } from '../../syntax/shell/strings/read';
 import { isAmbient } from '../context/environment';
 import { problemAt } from '../context/escape';
+import { isPythonPattern } from '../context/foreign-variables';
 import { formatOf, type Format } from '../context/format';
 import type { Surroundings } from '../context/passage';
 import { fileWritten } from '../context/receiver';
 import type { Script } from '../context/script';
-import { isGivenAKind } from '../context/sentences';
 import { quote } from '../context/wording';
 import type { Problem, Rule } from '../rule';
 import type { Quotation } from './quotation';
@@ -24,7 +24,7 @@ export const notExpanded: Rule<Quotation> = {
   why: 'The file, request or message gets the name of the variable instead of its value, with no error.',
   remedy: "Use double quotes, or close the single quotes round it: `'a'\"$name\"'b'`.",
   limits:
-    'Only names that the script or step sets are reported. One that is also expanded elsewhere is reported only where nothing can fill it in later, as in a path, a message, a request or JSON.',
+    'Only names that the script or step sets are reported. One that is also expanded elsewhere is reported only where nothing can fill it in later, as in a path, a request or JSON. A name that is a word of printed text, or stands within a sentence of a commit message, may be meant as it is and is not reported.',
   examples: [
     {
       fileName: 'tag.sh',
@@ -99,25 +99,30 @@ function fateIn(use: Quotation, text: Quotation, reference: Reference): Fate {
   if (kind !== 'reader') {
     // SQLite has parameters of this form, and Python has templates.
     if (language === 'sql') return /^(?:sqlite|duckdb)/.test(program) ? 'unknown' : 'final';
-    return language === 'python' ? 'unknown' : undefined;
+    return language === 'python' && !isPythonPattern(reference) ? 'unknown' : undefined;
   }
   if (use.isForVersionControl) return isMentioned(text, reference) ? undefined : 'final';
   if (program === 'sed') return fateInSed(use, reference);
   const isKey = isKeyIn(text, reference);
   if (/^(?:curl|wget)$/.test(program)) return isKey ? undefined : 'final';
   if (showsNameAndValue(argument, reference)) return undefined;
-  if (/^(?:echo|printf)$/.test(program)) return fateOfPrinted(use, text, use.receiver.file, use.format);
+  if (/^(?:echo|printf)$/.test(program)) return fateOfPrinted(use, text, reference, use.receiver.file, use.format);
   if (mayReadNames(use, argument)) return undefined;
   if (text.format === 'json') return isKey ? undefined : 'unknown';
   return PLAIN_VALUE.test(text.body) ? fateOfValue(use, argument, text.body) : undefined;
 }
 
-/** A message that quotes the name, says what it is, or follows an edit that seeks it as text. */
+/** A message about code may name a variable: within a sentence, in quotes, or after an edit that seeks it as text. */
 function isMentioned({ script, body }: Quotation, reference: Reference): boolean {
-  const { written, name, before } = reference;
-  const isDescribed = /\bthe $/i.test(before) && isGivenAKind(reference);
+  const { written, name, after } = reference;
+  const isInSentence = !isInLongerWord(reference) && /\p{L}/u.test(after);
   const isSought = script.code.includes(`\\${written}`) || script.code.includes(`/${written}/`);
-  return isDescribed || isSought || body.includes(`"$${name}"`);
+  return isInSentence || isSought || body.includes(`"$${name}"`);
+}
+
+/** As in `v$version` and `$dir/bin`, where only the value makes a word. */
+function isInLongerWord({ before, after }: Reference): boolean {
+  return /(?:(?<!\\)\w|[/@])$/.test(before) || /^[/.:-][\w$]/.test(after);
 }
 
 /** As in `echo '$name is' "$name"`, and `replace '$name' "$name"`. */
@@ -143,12 +148,13 @@ function fateOfInput(use: Quotation, text: Quotation, command: SimpleCommand, re
   if (/^(?:curl|jq|mailx?)$/.test(invocation.program)) return isKeyIn(text, reference) ? undefined : 'unknown';
   if (!/^(?:cat|tee)$/.test(invocation.program)) return undefined;
   const file = fileWritten(command, invocation);
-  return fateOfPrinted(use, text, file, formatOf(text.body, { kind: 'reader', file }));
+  return fateOfPrinted(use, text, reference, file, formatOf(text.body, { kind: 'reader', file }));
 }
 
 function fateOfPrinted(
-  { string: { setting }, script }: Quotation,
+  { string: { setting } }: Quotation,
   text: Quotation,
+  reference: Reference,
   file: string | undefined,
   format: Format,
 ): Fate {
@@ -156,8 +162,9 @@ function fateOfPrinted(
     if (STEP_RESULT.test(file) || WITHOUT_VARIABLES.includes(format)) return 'final';
     return SETTINGS.includes(format) ? 'unknown' : undefined;
   }
-  // A line of shell that is printed may be for the reader to run.
-  return setting.downstream || setting.inSubstitution || /[="]/.test(text.body) ? undefined : forAgent(script);
+  // A line of shell that is printed may be for the reader to run, and a message may speak of the variable itself.
+  if (setting.downstream || setting.inSubstitution || /[="]/.test(text.body)) return undefined;
+  return isInLongerWord(reference) ? 'unknown' : undefined;
 }
 
 /** A command that is typed once has no later use for the name. */

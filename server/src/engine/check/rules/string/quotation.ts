@@ -12,6 +12,9 @@ const PRINTS_MESSAGE =
   /^(?:echo|printf|logger|say)$|(?:^|_)(?:die|fail|fatal|abort|err(?:or)?|warn(?:ing)?|info|log|msg)(?:_|$)/;
 const CODE_OPTION = /^-[a-zA-Z]{0,4}[cerE]$|^-p$|^--(?:eval|command|execute|query)=?$|^-Command$/;
 const DATA_OPTION = /^(?:-d|--data(?:-\w+)?|--json|--post-data=?)$/;
+const SEARCHES = /^(?:[ef]?grep|rg|g?sed|git grep\b)(?: |$)/;
+/** Those whose value is a number, a file or a filter. */
+const SEARCH_OPTION = /^-[a-zA-Z]*[ABCfgmt]$|^--(?:file|glob|type|include|exclude\S*)$/;
 /** Options of awk and jq, with the number of words that each takes. */
 const FILTER_OPTION = /^(?:-[Fv] \S*|--(?:arg|argjson|slurpfile|rawfile) \S* \S*|-(?!f )\S*)(?: |$)/;
 
@@ -44,6 +47,17 @@ export class Quotation extends Passage {
   /** Whether it is a commit message, or the text of an issue or pull request. */
   get isForVersionControl(): boolean {
     return this.receiver.language === 'markdown' && VERSION_CONTROL.test(this.receiver.program);
+  }
+
+  /** Whether it is what a search looks for, or a script for sed. */
+  get isPattern(): boolean {
+    const { argument } = this.string;
+    if (!argument || !SEARCHES.test(`${this.receiver.program} ${argument.command.words[1]}`)) return false;
+    const { args } = invocationOf(argument.command.words.slice(0, argument.position));
+    const previous = args.at(-1) ?? '';
+    if (/^-[a-zA-Z]*e$/.test(previous)) return true;
+    const operands = args.filter((word) => isOperand(word) && !/^(?:\d*|grep)$/.test(word));
+    return argument.lead === '' && operands.length === 0 && !SEARCH_OPTION.test(previous);
   }
 
   /** Whether the string is the source of a program, as for `python -c`, `psql -c` and `awk`. */

@@ -4,6 +4,7 @@ import { matchesOf } from '../../../text/matches';
 // Each pattern starts at a rare character and looks back, which spares a match attempt at every word.
 const APOSTROPHE = /'(?=[^\s!-@[-`{-~])(?<=[\s=(]'([^']{0,2000}[^\s!-@[-`{-~])')/g;
 const INNER_QUOTE = /"(?=\w)(?<=[ =]"((?:[^"]|\\"){0,400}[\s({[:=,])")/g;
+const INNER_LITERAL = /"(?<=[(,=] ?[fr]")(?<= "([^"]{0,400})")/g;
 const INNER_APOSTROPHE = /'(?=[\w./~])(?<=[ =]'([^']{0,2000}[\s({[:=,])')/g;
 const NEWLINE_IN_MESSAGE = /\\n(?<=\b(?:git|gh|glab|hg|svn|jj) (?:[^\n]|\\\n){0,600})/g;
 const SINGLE_QUOTED_NAMES = /'(?<=[ =<]')(?=([^'$]{0,1000}\$[^']{0,1000})')/g;
@@ -19,7 +20,9 @@ export function quotingCandidates({ text }: ShellSource, isSet: (name: string) =
   const offsets = matchesOf(text, NEWLINE_IN_MESSAGE).map(({ index }) => index);
   if (text.includes('\\n') && POSTS_VARIABLE.test(text))
     for (const { index } of matchesOf(text, NEWLINE_IN_VALUE)) offsets.push(index);
-  const marks = [APOSTROPHE, INNER_QUOTE, INNER_APOSTROPHE].flatMap((pattern) => matchesOf(text, pattern));
+  const marks = [APOSTROPHE, INNER_QUOTE, INNER_LITERAL, INNER_APOSTROPHE].flatMap((pattern) =>
+    matchesOf(text, pattern),
+  );
   for (const { 0: mark, 1: body = '', index } of marks) {
     if (opensString(text, index - body.length - 1, mark)) offsets.push(index);
   }

@@ -1,4 +1,4 @@
-import type { Command, DoubleQuotedPart, SingleQuotedPart, SyntaxNode, Word } from 'unbash';
+import type { Command, DoubleQuotedPart, SingleQuotedPart, SyntaxNode, Word, WordPart } from 'unbash';
 import { lastAtOrBefore, type Span } from '../../../../text/span';
 import { escapesOf, expansionsOf } from '../heredocs/expansions';
 import { sliceFrame, sourceSpan, type Frame } from '../heredocs/frame';
@@ -8,7 +8,7 @@ import { placeOf, simpleCommand, walk, type Place } from '../heredocs/walk';
 import type { ShellSource } from '../source';
 import { stretchesAt } from '../tree';
 
-/** Text between shell quotes. A plain word with a `$$` counts too, since the shell expands it alike. */
+/** Text between shell quotes. A plain word with a `$$`, or an agent's with backticks, counts too: the shell expands it alike. */
 export interface QuotedString {
   /** The opening quote; empty for a plain word. */
   readonly opener: Span;
@@ -37,6 +37,12 @@ export interface Argument {
   readonly lead: string;
 }
 
+/** The innermost command around a string. */
+interface Holder {
+  readonly node?: Command;
+  readonly place: Place;
+}
+
 const ROLES: Partial<Record<SyntaxNode['type'], QuotedString['role']>> = {
   Command: 'argument',
   Redirect: 'path',
@@ -59,7 +65,7 @@ export function forEachStringAt(
   const mayHoldOne = (start: number, end: number): boolean => {
     const last = offsets[lastAtOrBefore(offsets, end - 1)] ?? -1;
     // A string that holds an offset opens at or before it.
-    return last >= start && (last - start >= NEAR || /["']|\$\$/.test(text.slice(start, last + 2)));
+    return last >= start && (last - start >= NEAR || /["'`]|\$\$/.test(text.slice(start, last + 2)));
   };
   for (const stretch of stretchesAt(stretchesOf(source), offsets)) {
     if (!mayHoldOne(stretch.start, stretch.end)) continue;
@@ -67,12 +73,20 @@ export function forEachStringAt(
     const tree = stretch.tree();
     const commands: { node: Command; place: Place }[] = [];
     const ancestors: SyntaxNode[] = [];
+    const holderAt = (start: number, place: Place): Holder => {
+      commands.length = commands.findLastIndex((held) => held.place.frame.toSource(held.node.end) > start) + 1;
+      return commands.at(-1) ?? { place };
+    };
     const enter = (node: SyntaxNode, place: Place, depth: number): boolean => {
       ancestors[depth] = node;
       const start = place.frame.toSource(node.pos);
       if (start >= limit || !mayHoldOne(start, place.frame.toSource(node.end))) return false;
       if (node.type === 'Command') commands.push({ node, place });
       if (node.type === 'Word' && BARE_WORD.test(node.text)) visit(bareWord(node, place, source));
+      if (node.type === 'Word' && source.typedByAgent && node.parts?.some(isBackticks)) {
+        const word = bareWord({ pos: node.pos, end: node.end, parts: node.parts.filter(isBackticks) }, place, source);
+        visit({ ...word, ...useOf(node, place.frame, holderAt(start, place), ancestors[depth - 1]) });
+      }
       if (node.type !== 'DoubleQuoted' && node.type !== 'SingleQuoted') return true;
       // After a syntax error the quotes may pair up wrongly, and such a pair runs over several lines.
       if (
@@ -82,8 +96,7 @@ export function forEachStringAt(
         !endsInWord(node, place.frame)
       )
         return false;
-      commands.length = commands.findLastIndex((held) => held.place.frame.toSource(held.node.end) > start) + 1;
-      visit(quotedString(node, place.frame, commands.at(-1) ?? { place }, ancestors[depth - 2], source));
+      visit(quotedString(node, place.frame, holderAt(start, place), ancestors[depth - 2], source));
       return true;
     };
     walk(tree, placeOf(stretch), { enter });
@@ -98,7 +111,15 @@ function endsInWord(node: DoubleQuotedPart | SingleQuotedPart, { text }: Frame):
   return node.type === 'SingleQuoted' && /^[a-z]'[a-z]$/i.test(text.slice(node.end - 2, node.end + 1));
 }
 
-function bareWord({ pos, end, parts = [] }: Word, { frame, setting }: Place, { dialect }: ShellSource): QuotedString {
+function isBackticks({ type, text }: WordPart): boolean {
+  return type === 'CommandExpansion' && text.startsWith('`');
+}
+
+function bareWord(
+  { pos, end, parts = [] }: Pick<Word, 'pos' | 'end' | 'parts'>,
+  { frame, setting }: Place,
+  { dialect }: ShellSource,
+): QuotedString {
   return {
     opener: sourceSpan(frame, { pos, end: pos }),
     body: sourceSpan(frame, { pos, end }),
@@ -112,18 +133,13 @@ function bareWord({ pos, end, parts = [] }: Word, { frame, setting }: Place, { d
 function quotedString(
   node: DoubleQuotedPart | SingleQuotedPart,
   frame: Frame,
-  holder: { readonly node?: Command; readonly place: Place },
+  holder: Holder,
   ownerOfWord: SyntaxNode | undefined,
   { dialect }: ShellSource,
 ): QuotedString {
   const isDoubleQuoted = node.type === 'DoubleQuoted';
   const bodyEnd = node.text.length > 1 && node.text.endsWith(node.text.charAt(0)) ? node.end - 1 : node.end;
   const expansions = isDoubleQuoted ? expansionsOf({ parts: node.parts, frame }, dialect) : [];
-  const isOwn = holder.place.frame === frame;
-  const position = isOwn
-    ? (holder.node?.args.findIndex(({ pos, end }) => pos <= node.pos && node.pos < end) ?? -1)
-    : -1;
-  const word = holder.node?.args[position];
   return {
     opener: sourceSpan(frame, { pos: node.pos, end: node.pos + 1 }),
     body: sourceSpan(frame, { pos: node.pos + 1, end: bodyEnd }),
@@ -131,6 +147,22 @@ function quotedString(
     expansions,
     escapes: isDoubleQuoted ? escapesOf(sliceFrame(frame, node.pos + 1, bodyEnd), expansions) : [],
     setting: holder.place.setting,
+    ...useOf(node, frame, holder, ownerOfWord),
+  };
+}
+
+function useOf(
+  node: SyntaxNode,
+  frame: Frame,
+  holder: Holder,
+  ownerOfWord: SyntaxNode | undefined,
+): Pick<QuotedString, 'role' | 'inputOf' | 'assignedTo' | 'argument'> {
+  const isOwn = holder.place.frame === frame;
+  const position = isOwn
+    ? (holder.node?.args.findIndex(({ pos, end }) => pos <= node.pos && node.pos < end) ?? -1)
+    : -1;
+  const word = holder.node?.args[position];
+  return {
     role: ownerOfWord && ROLES[ownerOfWord.type],
     inputOf:
       ownerOfWord?.type === 'HereString' && holder.node?.redirects.includes(ownerOfWord)
