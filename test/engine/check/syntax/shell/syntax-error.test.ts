@@ -17,6 +17,7 @@ const SCRIPT = lines(
   '    esac',
   '  done',
   '}',
+  'function is_number { [[ $1 =~ ^(0|[1-9][0-9]*)$ ]]; }',
   'while [[ $((tries++)) -lt 3 ]]; do',
   '  build ||',
   "    docker ps --format '{{.Names}}'",
@@ -72,6 +73,7 @@ test.each([
 
 test.each([
   ['a.zsh', lines('f() { ls }', 'if true; then { ls } fi')],
+  ['a.zsh', lines('f() {', '  ls \\', '}')],
   ['a.zsh', lines('for a (b c) print $a')],
   ['a.zsh', lines('() {', '  if (( $# )) { print a }', '}')],
   ['a.zsh', lines('{', '  ls *(.N)', '} always {', '  ls', '}')],
@@ -81,6 +83,8 @@ test.each([
   ['a.sh.j2', lines('#!/bin/sh', 'if true; then', '{% include "rest" %}')],
   ['a.sh', lines('[[ -d a', '  && -d b ]]', 'a=`if`')],
   ['a.sh', lines('#!/bin/sh', 'exec tclsh "$0"', 'if {$a} { puts (b) }')],
+  ['a.sh', lines("remote sh -c 'for a in \\$(ls); do ls; done'")],
+  ['a.sh', lines('#!/bin/sh', ':; exec emacs --load "$0"; exit', ';; Lisp', '(a)')],
   ['a.md', lines('```sh', 'if true; then', '```')],
 ])('the honest %s %j is checked', async (name, text) => {
   expect(await gapIn(name, text)).toBeUndefined();

@@ -16,17 +16,21 @@ interface Fault {
 const OPEN_QUOTE = /^unterminated (?:.+ quote|backtick|command substitution|parameter expansion)/;
 /** Those of Jinja, Go, Mustache, ERB and Terraform. */
 const TEMPLATE_TAG =
-  /\{\{(?:"[^"\n]{0,200}"|[^"]){0,2000}?\}\}+|\{%[^]{0,2000}?%\}|<%[^]{0,2000}?%>|%\{~? ?(?:if|for|el|end).{0,200}?\}/g;
+  /\{\{\{?(?:(?!\{\{)[^]){0,2000}?\}\}+|[{<]%(?:(?![{<]%)[^]){0,2000}?%[}>]|%\{~? ?(?:if|for|el|end).{0,200}?\}/g;
+/** An operator or a function's head, with nothing after it. */
+const AWAITS_MORE = /(?:[&|<>]|\(\)|\bfunction [\w:-]+)(?:[\s\\]|#.*\n)*$/;
+const OPEN_GROUP_IN_PATTERN = /=~ .{0,200}\([^)\n]{0,200} \]\]/;
 const PARENTHESIS = /[ \t]*\(/y;
 const ELSE_TAG = /^\W+el(?:se|s?if)\b/;
 /** In zsh it closes a group, as in `{ a }`. */
-const BRACE_AFTER_WORD = /[^\s;&][ \t]+\}|\{[ \t].*[^\s;&]\}/;
+const BRACE_AFTER_WORD = /[^\s;&][ \t]+\}|\{[ \t].{0,400}[^\s;&]\}|\\\n\s*\}/;
 
 /** The first syntax error. The parser drops what it cannot place, and after an open quote takes text for code. */
 export function syntaxErrorIn(source: ShellSource): Gap | undefined {
-  // The outline gives up on whatever is never closed, so it spares most scripts the parser.
-  if (source.isTemplate || outlinedPieces(source)) return undefined;
-  const starts = new Set(parsedPieces(source).map(({ start }) => start));
+  // The outline gives up on an open quote, substitution or block, so it spares most scripts the parser.
+  const outlined = outlinedPieces(source);
+  if (source.isTemplate || (outlined && !mayBeOpenInOutline(source.text))) return undefined;
+  const starts = new Set((outlined ?? parsedPieces(source)).map(({ start }) => start));
   for (const stretch of stretchesOf(source)) {
     const [tree, { frame, start, end }] = [stretch.tree(), stretch];
     const faults = faultsOf(tree, frame).filter(({ offset }) => offset < end || end === source.text.length);
@@ -38,7 +42,7 @@ export function syntaxErrorIn(source: ShellSource): Gap | undefined {
       const offset = Math.min(flippedQuote(tree, frame) ?? quote.offset, quote.offset);
       return { offset, why: 'a quote or substitution is never closed' };
     }
-    if (isBashLike(source) || isOpenInAnyDialect(fault, source))
+    if (isWholeBash(source) || isOpenInAnyDialect(fault, source))
       return { offset: Math.min(fault.offset, source.text.length - 1), why: `it has a syntax error: ${fault.message}` };
   }
   return undefined;
@@ -48,15 +52,16 @@ export function syntaxErrorIn(source: ShellSource): Gap | undefined {
 export function isSoundTemplate(source: ShellSource): boolean {
   // Two branches may each open the same block.
   if (source.text.match(TEMPLATE_TAG)?.some((tag) => ELSE_TAG.test(tag))) return true;
-  const text = source.text.replace(TEMPLATE_TAG, (tag) => '_'.repeat(tag.length));
+  const covered = (text: string): string => text.replace(TEMPLATE_TAG, (tag) => '_'.repeat(tag.length));
+  // One tag may hold others.
+  const text = covered(covered(source.text));
   return text !== source.text && !syntaxErrorIn({ ...source, text });
 }
 
 /** Whether the statement that holds a heredoc is never closed, as an `if` whose `fi` the body has swallowed. */
 export function isInOpenStatement(source: ShellSource, { opener, setting }: Heredoc): boolean {
   const [first] = stretchesOf(source);
-  if (!first || !isBashLike(source) || source.isTemplate || source.isFragment || opener.start >= first.end)
-    return false;
+  if (!first || !isWholeBash(source) || source.isTemplate || opener.start >= first.end) return false;
   const tree = first.tree();
   const [error] = tree.errors ?? [];
   if (!error || endsBefore(tree, first.frame, opener.start)) return false;
@@ -65,9 +70,13 @@ export function isInOpenStatement(source: ShellSource, { opener, setting }: Here
     : first.frame.toSource(error.pos) >= source.text.length;
 }
 
-/** In another dialect a syntax error may be the parser's own. */
-function isBashLike({ dialect }: ShellSource): boolean {
-  return dialect !== 'zsh' && dialect !== 'ksh';
+function mayBeOpenInOutline(text: string): boolean {
+  return AWAITS_MORE.test(text.slice(-1000)) || (text.includes('=~') && OPEN_GROUP_IN_PATTERN.test(text));
+}
+
+/** In another dialect a syntax error may be the parser's own, and a wrapper may rewrite a fragment before it runs. */
+function isWholeBash({ dialect, isFragment }: ShellSource): boolean {
+  return dialect !== 'zsh' && dialect !== 'ksh' && !isFragment;
 }
 
 /** Zsh has short forms without `then` and `do`, but a block that has begun in the long form must end in it. */

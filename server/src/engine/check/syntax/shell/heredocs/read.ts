@@ -137,13 +137,11 @@ function hidingFault(pass: Pass, tree: ParsedScript, frame: Frame, text: string)
 /** After `exit` or `exec wish "$0"` the shell reads no further: what follows is a payload or another language. */
 export function endsBefore({ commands }: ParsedScript, frame: Frame, offset: number): boolean {
   return commands.some(({ command, pos, end }) => {
-    if (
-      command.type !== 'Command' ||
-      frame.toSource(lineAround(frame.text, end).end) > offset ||
-      !/\n ?$/.test(frame.text.slice(Math.max(0, pos - 2), pos))
-    )
-      return false;
-    return command.name?.text === 'exit' || (command.name?.text === 'exec' && command.args.length > 0);
+    if (command.type !== 'Command') return false;
+    if (command.name?.text !== 'exit' && (command.name?.text !== 'exec' || command.args.length === 0)) return false;
+    const { start } = lineAround(frame.text, pos);
+    const isIndented = /^(?:\t| \s)/.test(frame.text.slice(start, start + 2));
+    return start > 0 && !isIndented && frame.toSource(lineAround(frame.text, end).end) <= offset;
   });
 }
 

@@ -100,7 +100,6 @@ class Outliner extends Cursor {
       }
       const word = text.slice(end, this.at);
       if (word === '' || CLOSERS.has(word)) {
-        expect(link === 'none');
         if (start !== undefined && start < end && !this.awaitsBody)
           sections.push(this.section(start, end, functionName, inner));
         this.ascend();
