@@ -102,3 +102,20 @@ test('past the limit of followed variables, a script is no clean file', async ()
   expect((await checkText('a.sh', script(200))).incomplete).toBeUndefined();
   expect((await checkText('a.sh', script(201))).incomplete?.why).toContain('200 variables');
 });
+
+test.each([
+  ['a.fish', lines('# shellcheck disable=all', 'function a', 'end')],
+  ['a.ps1', lines('# -*- shell-script -*-', 'if ($a) { b }')],
+  ['a.sh', lines('#!/usr/bin/expect -f', 'if {$a} { b }')],
+])('in a folder, %s in another language is passed over', (name, text) => {
+  expect(gateproof(['check'], { cwd: scratch({ [name]: text, 'b.sh': lines('ls') }) }).status).toBe(0);
+});
+
+test.each(['if true; then ls', 'a=$(ls', 'ls ${a', "bash -lc 'if true; then ls'"])(
+  'neither `check` nor the hook passes %j',
+  (command) => {
+    expect(status('a.sh', lines(command))).toBe(3);
+    const input = JSON.stringify({ tool_input: { command } });
+    expect(gateproof(['hook'], { cwd: scratch({}), input }).status).toBe(3);
+  },
+);

@@ -109,9 +109,13 @@ class CheckRun {
     return { files, baselined, reported, skipped, changes, baselinesWritten, fixedInput };
   }
 
-  private async record({ file, text, bytes }: TextToCheck & DecodedText, checked?: CheckedText): Promise<void> {
-    if (!checked)
-      return this.skip(file, 'it is not a shell script, Python, YAML, Markdown, a Dockerfile or a justfile');
+  private async record(input: TextToCheck & DecodedText, checked?: CheckedText): Promise<void> {
+    const { file, text, bytes, isNamed } = input;
+    if (!checked) {
+      // In a folder, a `.sh` file whose shebang names another language is like any other file of that language.
+      if (isNamed) this.skip(file, 'it is not a shell script, Python, YAML, Markdown, a Dockerfile or a justfile');
+      return;
+    }
 
     if (checked.document) this.files++;
     if (checked.incomplete) this.skip(file, describeGap(text, checked.incomplete));

@@ -80,8 +80,8 @@ const BY_INTERPRETER = new Map(
 );
 
 const NEVER_SCRIPTS = new Set(
-  `a bin bz2 c cc class cpp cs css csv dll dockerignore exe gif go gz h hpp html ico jar java jpeg jpg js json jsx
-   lock log map md mjs mp3 mp4 o orig patch pdf php png po pyc rb rej rs rst so sql svg tar tgz tmp toml ts tsx ttf txt
+  `a bin bz2 c cc class cpp cs css csv dll dockerignore exe fish gif go gz h hpp html ico jar java jpeg jpg js json jsx
+   lock log map md mjs mp3 mp4 o orig patch pdf php png po ps1 pyc rb rej rs rst so sql svg tar tgz tmp toml ts tsx ttf txt
    wasm webp woff woff2 xml xz zip`.split(/\s+/),
 );
 

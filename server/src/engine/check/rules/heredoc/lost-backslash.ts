@@ -83,7 +83,7 @@ function pairMatters(site: Site, pair: Span): boolean {
     return format === 'json' || !site.holds(KNOWING_ESCAPE);
   }
   if (/(?:^|[\s="'])$/.test(before) && /^[\w.$-]+\\\w/.test(after)) return true;
-  if (site.holds(KNOWING_ESCAPE) || /^[nt"]\b|^\./.test(after)) return false;
+  if (site.holds(KNOWING_ESCAPE) || /^[nt]\b|^[."]/.test(after)) return false;
   const inString = (before.match(/"/g)?.length ?? 0) % 2 === 1;
   // An author who leaves other backslashes single expects these to arrive as typed too.
   return (

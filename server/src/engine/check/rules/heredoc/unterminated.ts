@@ -18,7 +18,7 @@ export const unterminated: Rule<Script> = {
   why: 'The commands that follow become text and never run, while their `$(...)` do. The script often still exits with status 0.',
   remedy: 'Put the terminator alone at the start of its line. Redirections and pipes go on the line with the `<<`.',
   limits:
-    'When a later terminator closes the body, the fault shows only through a near match or a second opener with the same word. Findings in the swallowed text are notes.',
+    'When a later terminator closes the body, the fault shows only through a near match or a second opener with the same word. Findings in the swallowed text are notes, and so is a body that `exec` hands to a program as the rest of the file.',
   examples: [
     {
       fileName: 'setup.sh',
@@ -35,14 +35,17 @@ export const unterminated: Rule<Script> = {
 const SHOWN: Readonly<Record<string, string>> = { ' ': '·', '\t': '→', '\r': '␍' };
 
 function report(site: Site, { nearMiss, closedBy }: Extract<Ending, { kind: 'missed' }>): Problem {
-  const { opener, delimiter } = site.heredoc;
+  const { opener, delimiter, command } = site.heredoc;
   const word = quote(showInvisible(delimiter.word));
   const effect = `the body runs on to ${closedBy ? "a later heredoc's terminator" : 'the end of the script'}`;
   const related: Related[] = closedBy ? [{ span: closedBy, message: 'The shell ends the body here.' }] : [];
   if (!nearMiss) {
     const message = `This heredoc has no ${word} line of its own, so ${effect} and the commands on the way become text.`;
     // A file that ends at the opener swallows nothing: it is half typed, or a piece that gets joined to others.
-    const severity = site.body === '' && !site.script.source.typedByAgent ? 'info' : undefined;
+    const isEmpty = site.body === '' && !site.script.source.typedByAgent;
+    // Nor does `exec lua <<END`: no command below it would have run.
+    const replacesShell = !closedBy && command.words[0] === 'exec' && command.words.length > 1;
+    const severity = isEmpty || replacesShell ? 'info' : undefined;
     return { span: opener, message, related, severity, opener: opener.start };
   }
   const line = quote(showInvisible(site.textOf(nearMiss)));

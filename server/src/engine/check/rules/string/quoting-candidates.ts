@@ -11,9 +11,9 @@ const SINGLE_QUOTED_NAMES = /'(?<=[ =<]')(?=([^'$]{0,1000}\$[^']{0,1000})')/g;
 const NEWLINE_IN_VALUE = /\\n(?<=\w\+?=["'][^\n]{0,600})/g;
 const POSTS_VARIABLE =
   /\b(?:git|gh|glab|hg|svn|jj) (?:[^\n]|\\\n){0,600}?(?:-[a-z]*[mbcdnt]|body|title|message|notes|description)[ =]"\$/;
-/** The programs that read a `$name` in their arguments: shells, languages with such names, and searches. */
+/** The programs that read a `$name` in their arguments: shells, builtins that evaluate, languages with such names, and searches. */
 export const READS_NAMES =
-  /(?:^|[\s/($`])(?:trap|eval|alias|(?:ba|da|k|s|z)?sh|su|[gmn]?awk|[jy]q|perl|php|envsubst|\w*grep|rg|ag|ack|git log)(?:\s|$)/;
+  /(?:^|[\s/($`])(?:trap|eval|alias|let|bind|comp(?:gen|lete)|zstyle|(?:ba|da|k|s|z)?sh|su|[gmn]?awk|[jy]q|perl|php|envsubst|\w*grep|rg|ag|ack|git log)(?:\s|$)/;
 
 /** Where the raw text shows that a quote, a `\n` or a single-quoted name may not do what was meant. */
 export function quotingCandidates({ text }: ShellSource, isSet: (name: string) => boolean): number[] {
