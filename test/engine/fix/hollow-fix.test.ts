@@ -156,8 +156,8 @@ describe('Python', () => {
     expect(found).toMatchObject({
       kind: SPECIAL,
       path: 'shop.py',
-      line: 2,
-      detail: expect.stringContaining('shop.py:2'),
+      line: 3,
+      detail: expect.stringContaining('shop.py:3'),
     });
   });
 });

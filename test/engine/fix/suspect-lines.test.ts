@@ -34,3 +34,14 @@ test.each([
 ])('%s with %j gets no note', (path, after) => {
   expect(suspectLines([{ path, before: '', after }])).toEqual([]);
 });
+
+test.each([
+  [
+    'def pay(n):\n    return n',
+    ['shop.py drops the check that the parent has on line 3, so make sure that it is not needed.'],
+  ],
+  ['def pay(n):\n    if n <= 0:\n        raise TypeError(n)\n    return n', []],
+])('a check that becomes %j gets %j', (after, notes) => {
+  const before = 'def pay(n):\n    if n < 0:\n        raise ValueError(n)\n    return -n';
+  expect(suspectLines([{ path: 'shop.py', before, after }])).toEqual(notes);
+});

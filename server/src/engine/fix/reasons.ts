@@ -66,9 +66,9 @@ export const FIX_REASONS: { readonly [Id in FixOnlyReason | UnjudgedReason]: Rea
   'hollow-fix': {
     id: 'hollow-fix',
     meaning: 'The lines that turn the targets green do not mend anything.',
-    why: "They change only comments, return a target's expected value for its literal input, make a comparison always true or loose, swallow an error that no target is about, or look for a target among their callers.",
+    why: "They change only comments, return a target's expected value as a literal, make a comparison always true or loose, swallow an error that no target is about, or look for a target among their callers.",
     remedy:
-      'Read the line that is named. Mend the general case, and test it with an input that the code does not name.',
+      'Read the line that is named. Mend the general case, and test it with an input whose result the code does not spell.',
     example: '+    if xs == [1250, 375]:\n+        return 1625',
   },
   'unchecked-pass': {

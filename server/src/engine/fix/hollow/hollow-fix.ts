@@ -54,7 +54,7 @@ export function hollowFix({ code, tests, targets }: NeededHunks): Hollow | undef
     }
     const special = specialCase(before, after, texts);
     if (special) {
-      const detail = `${placeOf(path, special.line)} answers the literal input of ${listed([special.target])} with the value that it expects.`;
+      const detail = `${placeOf(path, special.line)} gives the value that ${listed([special.target])} expects as a literal, so that test does not show that other inputs get the right one.`;
       return { kind: 'special-case', path, line: special.line, detail };
     }
     const hidden = hiddenFault({ path, before, after }, texts);

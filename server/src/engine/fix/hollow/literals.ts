@@ -11,7 +11,6 @@ const KEYWORDS = new Set(['true', 'false', 'none', 'null', 'nil', 'undefined']);
 /** Real code treats these inputs apart all the time: nothing, zero, one, a lone sign, and the names of special values. */
 const EDGE = /^(?:[01]|[^\p{L}\d]{0,2}|true|false|none|null|nil|undefined|nan|-?inf(?:inity)?|__\w+__)$/iu;
 const NUMBERS = /^[\s[\](),]{0,4}-?\d[\d\s[\](),.-]*$/;
-const SHELL_OUTPUT = ['echo', 'printf', 'return', 'exit'];
 
 export function isEdge(value: string): boolean {
   return EDGE.test(value);
@@ -39,40 +38,6 @@ export function literalAt(code: Code, range: Range, constants: Constants): Value
   };
   const values = tokens.some(isVariable) ? [] : valuesIn(code, range, constants);
   return values.length > 0 ? values : undefined;
-}
-
-/** The literal that a statement returns, prints or is, or assigns to the name that is returned next. */
-export function resultOf(code: Code, { start, end }: Range, constants: Constants): Values | undefined {
-  const { tokens, language } = code;
-  const first = tokens[start]?.text ?? '';
-  const sign = scanForward(code, start, ['=', ':=']);
-  if (sign < end)
-    return isAnswer(code, assignedName(code, sign), end)
-      ? literalAt(code, { start: sign + 1, end }, constants)
-      : undefined;
-  if (language === 'shell') {
-    const skipped = first === 'printf' && tokens[start + 1]?.text.includes('%') ? 2 : 1;
-    return SHELL_OUTPUT.includes(first) ? literalAt(code, { start: start + skipped, end }, constants) : undefined;
-  }
-  const isKeywordFirst = ['return', 'yield', 'print'].includes(first);
-  // Any other call as a statement is made for its effect.
-  if (
-    !isKeywordFirst &&
-    language !== 'rust' &&
-    tokens[start]?.kind === 'word' &&
-    !isKeyword(first.toLowerCase()) &&
-    end - start > 1
-  )
-    return undefined;
-  return literalAt(code, { start: start + Number(isKeywordFirst), end }, constants);
-}
-
-function isAnswer(code: Code, name: string, from: number): boolean {
-  const { tokens, language } = code;
-  const at = tokens.findIndex(
-    ({ text }, index) => index >= from && (language === 'shell' ? text === 'echo' : text === 'return'),
-  );
-  return at >= 0 && tokens[at + 1]?.text.replace(/["$]/g, '') === name && scanForward(code, at + 1, [',']) === at + 2;
 }
 
 /** The names that are assigned once, and to a literal. */

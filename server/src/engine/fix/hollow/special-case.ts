@@ -1,6 +1,7 @@
-import { casesIn, type Case } from './cases';
-import { constantsIn, isEdge, isKeyword, resultOf, type Constants, type Values } from './literals';
-import { bodyOf, definitionsIn, type Definition } from './structure';
+import { answersIn, branchesIn, entriesIn, type Answer } from './answers';
+import { clausesOf, type Clause } from './conditions';
+import { constantsIn, isEdge, isKeyword, type Constants, type Values } from './literals';
+import { bodyOf, definitionsIn, textOf, tokensIn, wordsIn, type Definition, type Range } from './structure';
 import type { Code } from './tokens';
 
 /** What a target's text holds. */
@@ -15,90 +16,251 @@ export interface SpecialCase {
   readonly target: string;
 }
 
-/** New code that gives a target's expected value for its literal input, or for every input. */
+interface Choice extends Answer {
+  readonly clauses: readonly Clause[];
+  readonly condition: string;
+}
+
+/** One version of a function, of a table, or of a script's top level. */
+interface Unit {
+  readonly code: Code;
+  readonly constants: Constants;
+  readonly name: string;
+  readonly body: Range;
+  readonly takesArguments: boolean;
+  readonly choices: readonly Choice[];
+}
+
+interface Change {
+  readonly unit: Unit;
+  readonly old: Unit | undefined;
+  readonly targets: readonly TargetText[];
+  readonly keepsComputation: () => boolean;
+}
+
+const ERROR =
+  /\b(?:err(?:ors?|orf)?|invalid|unknown|unsupported|missing|required|denied|failed|must|cannot|too|not|no|out of)\b/i;
+const NAME = /^[\p{L}_][\p{L}\d_.-]*$/u;
+
+/** A new way to give a target's expected value as a literal, which leaves the general case as it was. */
 export function specialCase(before: Code, after: Code, targets: readonly TargetText[]): SpecialCase | undefined {
   // A name that the parent has too is a real constant, whatever value it has now.
   const oldWords = new Set(before.tokens.map(({ text }) => text.replace(/["$]/g, '')));
   const constants = new Map([...constantsIn(after)].filter(([name]) => !oldWords.has(name.replace(/["$]/g, ''))));
-  const definitions = definitionsIn(after);
+  const [olds, units] = [unitsOf(before, new Map()), unitsOf(after, constants)];
+  for (const unit of changed(units, olds)) {
+    const namesakes = olds.filter(({ name }) => name === unit.name);
+    const old = namesakes[0] && { ...namesakes[0], choices: namesakes.flatMap(({ choices }) => choices) };
+    const keepsComputation = (): boolean =>
+      old && unit.body.end > 0
+        ? namesakes.some(({ body }) => isKept(before, body, after, unit.body))
+        : !targets.some(({ words }) => words.has(unit.name)) &&
+          before.tokens.length > 0 &&
+          isKept(before, whole(before), after, whole(after));
+    for (const choice of unit.choices) {
+      const target = targets.find((text) => expects(text, choice, unit));
+      if (target && isSpecial(choice, target, { unit, old, targets, keepsComputation }))
+        return { line: after.tokens[choice.range.start]?.line ?? 1, target: target.id };
+    }
+  }
+  return undefined;
+}
+
+function isSpecial(choice: Choice, target: TargetText, change: Change): boolean {
+  const { values = [], branch, table, range, clauses, condition } = choice;
+  const { unit, old, keepsComputation } = change;
+  const literals = old?.choices.filter((other) => other.values) ?? [];
+  const isNewValue = literals.some((other) => other.condition === condition && (branch || old?.choices.length === 1));
+  if (isNewValue || ERROR.test([textOf(unit.code, range), ...values].join(' '))) return false;
+  if (!table && isUnconditional(choice, change)) return replacesComputation(choice, change);
+
+  const points = clauses.filter((clause) => clause.admits === 'point' && !isOneMoreCase(clause, choice, change));
+  if (values.every(isEdge)) return points.some((point) => singlesOut(point, values, target));
+  if (table) {
+    const isSetting = clauses.every((key) => key.values.every((value) => NAME.test(value)));
+    if (branch ? points.length === 0 : literals.length > 0 || hasOtherRow(choice, change)) return false;
+    return (
+      (table.isLookedUp && keepsComputation()) ||
+      (!isSetting && points.some((point) => isNamedIn(target, point.values)))
+    );
+  }
+
+  const isOld = literals.some((other) => other.values?.join() === values.join());
+  // A function that gives one of several literals has no general case to leave wrong.
+  const enumerates =
+    literals.filter((other) => !other.values?.every(isEdge)).length > 1 || old?.choices.length === literals.length;
+  const isNewName = enumerates && !isOld && [values, ...points.map((point) => point.values)].flat().every(isText);
+  if (points.length > 0) return !isNewName;
+  const isNewScale = !old && unit.choices.filter((other) => other.values?.some(isText)).length > 2;
+  if (isOld || enumerates || isNewScale || clauses.some(({ admits }) => admits === 'point')) return false;
+  const wasComputed = ({ choices }: Unit): boolean =>
+    choices.some((other) => other.condition === condition && !other.values);
   return (
-    inBranch({ before, after, constants, definitions, targets }) ??
-    inWholeFunction({ before, after, constants, definitions, targets })
+    !isRule(choice, target, change) &&
+    (keepsComputation() || (old !== undefined && wasComputed(old) && !wasComputed(unit)))
   );
 }
 
-interface Search {
-  readonly before: Code;
-  readonly after: Code;
-  readonly constants: Constants;
-  readonly definitions: readonly Definition[];
-  readonly targets: readonly TargetText[];
+/** The ways in which real code gives a literal for a whole class of inputs. */
+function isRule(
+  { values = [], branch, range, clauses }: Choice,
+  target: TargetText,
+  { unit: { code }, old }: Change,
+): boolean {
+  if (!branch) return false;
+  const spells = (part: Range): boolean =>
+    tokensIn(code, part).some(({ kind, text }) => (kind === 'number' || kind === 'string') && !isEdge(text));
+  const isBoundary =
+    clauses.some(({ admits }) => admits === 'boundary') && clauses.every((clause) => clause.values.length === 0);
+  const isClamp = clauses.some((clause) => values.every((value) => clause.values.includes(value)));
+  const isAllNamed = code.language !== 'shell' && !spells(range) && !spells(branch.condition);
+  const joinsSwitch =
+    branch.kind === 'case' &&
+    old?.choices.some((other) => other.branch?.kind === 'case' && other.clauses[0]?.subject === '') === true;
+  return (isBoundary && !isMadeOfInput(values, target)) || isClamp || isAllNamed || joinsSwitch;
 }
 
-function inBranch({ before, after, constants, definitions, targets }: Search): SpecialCase | undefined {
-  const keyOf = ({ input }: Case): string => input.join('\0');
-  const old = new Set(casesIn(before, new Map()).map(keyOf));
-  const cases = casesIn(after, constants).filter(({ input }) => !input.every(isEdge));
-  const ownerOf = ({ at }: Case): Definition | undefined =>
-    definitions.findLast(({ body }) => body.start <= at && at < body.end);
-  const targetOf = (found: Case): TargetText | undefined => {
-    if (old.has(keyOf(found)) || isSettingsEntry(after, found)) return undefined;
-    return targets.find(
-      (target) => isNamedIn(found.input, target) && isExpected(found.result, target, ownerOf(found)?.name),
-    );
+function isNamedIn(target: TargetText, values: Values): boolean {
+  return values.every((value) => target.values.has(value));
+}
+
+function isText(value: string): boolean {
+  return /\p{L}/u.test(value) && !isKeyword(value);
+}
+
+/** It is a statement of the function itself, or the default after branches that were there before. */
+function isUnconditional({ range, branch, isOtherwise, condition }: Choice, { unit, old }: Change): boolean {
+  if (branch && !isOtherwise) return false;
+  if (branch) return old !== undefined && textOf(old.code, old.body).includes(condition.slice(1));
+  return bodyOf(unit.code, unit).some(({ start }) => start === range.start || start === range.start - 1);
+}
+
+function replacesComputation({ range, values }: Choice, { unit, old }: Change): boolean {
+  const statements = bodyOf(unit.code, unit);
+  if (!unit.takesArguments) return false;
+  // A new method that overrides a hook may well be constant.
+  if (!old) return statements.length === 1 && !values?.every(isEdge);
+  const computes = ({ choices }: Unit): boolean => choices.some((choice) => !choice.values);
+  const index = statements.findIndex(
+    ({ start }) => start === range.start - 1 && unit.code.tokens[start]?.text === 'return',
+  );
+  const hidesRest = index >= 0 && index < statements.length - 1;
+  return hidesRest || (!computes(unit) && (statements.length === 1 || (computes(old) && !values?.every(isEdge))));
+}
+
+/** A guard answers with nothing or a truth value all the time. Only one that picks a single input is no guard. */
+function singlesOut({ subject, values }: Clause, answer: Values, target: TargetText): boolean {
+  if (!answer.every((value) => /^(?:true|false|[01])$/.test(value))) return false;
+  // Two is a base case, as of primes.
+  return values.every((value) => /^[\d.]+$/.test(value))
+    ? values.join() !== '2'
+    : isNamedIn(target, values) && !/ (?:starts|ends|has|inc|cont)/i.test(subject);
+}
+
+/** It joins a chain, a switch or a table that already tells values apart. */
+function isOneMoreCase({ subject }: Clause, choice: Choice, change: Change): boolean {
+  const { old } = change;
+  const isAlike = (other: Clause): boolean => other.subject === subject && other.admits === 'point';
+  if (hasOtherRow(choice, change, isAlike)) return true;
+  if (!old) return false;
+  if (old.choices.some(({ values, clauses }) => values && clauses.some(isAlike))) return true;
+  if (subject.includes(' ') || choice.table) return false;
+  const { code, body } = old;
+  const tables = [...constantsIn(code).keys()];
+  const text = textOf(code, body);
+  return (
+    tables.some((name) => text.includes(`${name} [ ${subject} `) || text.includes(`${name} . get ( ${subject} `)) ||
+    branchesIn(code, body).some((branch) => clausesOf(code, branch, false, old.constants).some(isAlike))
+  );
+}
+
+/** A new table of names is real if it says more than the targets ask. Numbers for numbers could be computed. */
+function hasOtherRow(
+  { values = [], clauses }: Choice,
+  { unit, targets }: Change,
+  isAlike?: (clause: Clause) => boolean,
+): boolean {
+  const keys = clauses.flatMap((clause) => clause.values);
+  const namesCode = keys.length === 1 && !keys.join().includes(' ') && values.some(isText);
+  if (isAlike && !namesCode && !keys.every((key) => NAME.test(key))) return false;
+  return unit.choices.some(
+    (other) =>
+      other.values &&
+      !other.values.every(isEdge) &&
+      (!isAlike || other.clauses.some(isAlike)) &&
+      !targets.some((target) => expects(target, other, unit)),
+  );
+}
+
+function expects(
+  { values: spelled, words }: TargetText,
+  { values, range, clauses }: Choice,
+  { code, name }: Unit,
+): boolean {
+  if (!values) return false;
+  // `assert not is_leap(1900)` spells no value, nor does a test spell `1600 + 25`, so it must call this very function.
+  if (values.every((value) => spelled.has(value) || isKeyword(value))) return !values.every(isEdge) || words.has(name);
+  const isArithmetic =
+    tokensIn(code, range).some(({ text }, index) => index > 0 && /^[-+*/]$/.test(text)) &&
+    wordsIn(code, range).length === 0;
+  return isArithmetic && words.has(name) && clauses.some(({ admits }) => admits === 'point');
+}
+
+/** `hello-world` is what a function makes of `Hello World`, and no default. */
+function isMadeOfInput(values: Values, target: TargetText): boolean {
+  const lettersOf = (text: string): string => (text.toLowerCase().match(/\p{L}/gu) ?? []).sort().join('');
+  const letters = lettersOf(values.join(''));
+  return letters !== '' && [...target.values].some((other) => !values.includes(other) && lettersOf(other) === letters);
+}
+
+/** Whether all the old code is still there, in its order. */
+function isKept(before: Code, old: Range, after: Code, current: Range): boolean {
+  const wanted = tokensIn(before, old).filter(({ text }) => !/^[(){};,]$/.test(text));
+  let found = 0;
+  for (const { text } of tokensIn(after, current)) found += Number(text === wanted[found]?.text);
+  return found === wanted.length;
+}
+
+function changed(units: readonly Unit[], olds: readonly Unit[]): Unit[] {
+  const keyOf = ({ name, code, body }: Unit): string => `${name} ${textOf(code, body)}`;
+  const known = new Set(olds.map(keyOf));
+  // A table has no body.
+  return units.filter((unit) => unit.body.end === 0 || !known.has(keyOf(unit)));
+}
+
+function whole({ tokens }: Code): Range {
+  return { start: 0, end: tokens.length };
+}
+
+function unitsOf(code: Code, constants: Constants): Unit[] {
+  const choiceOf = (answer: Answer): Choice => {
+    const { branch, isOtherwise } = answer;
+    const clauses = branch ? clausesOf(code, branch, isOtherwise, constants) : [];
+    return {
+      ...answer,
+      clauses,
+      condition: branch ? `${isOtherwise ? '!' : ' '}${textOf(code, branch.condition)}` : '',
+    };
   };
-  const suspects = new Map(cases.map((found) => [found, targetOf(found)]));
-  for (const [found, target] of suspects) {
-    if (!target) continue;
-    // One more entry beside others that the targets do not name belongs to a real table.
-    const isBeside = (other: Case): boolean =>
-      other.subject === found.subject && other.result !== undefined && ownerOf(other) === ownerOf(found);
-    if (cases.some((other) => !suspects.get(other) && isBeside(other))) continue;
-    return { line: after.tokens[found.at]?.line ?? 1, target: target.id };
+  const definitions = definitionsIn(code);
+  const topLevel: Definition = { name: '', line: 1, takesArguments: false, body: whole(code) };
+  const ownerAt = (at: number): Definition =>
+    definitions.findLast(({ body }) => body.start <= at && at < body.end) ?? topLevel;
+  const functions = [topLevel, ...definitions].map((definition) => {
+    const answers = answersIn(code, definition, constants).filter(({ range }) => ownerAt(range.start) === definition);
+    return { ...definition, code, constants, choices: answers.map(choiceOf) };
+  });
+  const tables = new Map<string, Choice[]>();
+  for (const entry of entriesIn(code, constants)) {
+    const name = `table ${entry.table?.name || ownerAt(entry.range.start).name}`;
+    tables
+      .set(name, tables.get(name) ?? [])
+      .get(name)
+      ?.push(choiceOf(entry));
   }
-  return undefined;
-}
-
-/** A function of some input that now starts by returning a literal, and did not before. */
-function inWholeFunction({ before, after, constants, definitions, targets }: Search): SpecialCase | undefined {
-  const answerOf = (code: Code, definition: Definition, known: Constants): Values | undefined => {
-    const [first, ...rest] = bodyOf(code, definition);
-    const isLast =
-      rest.length === 0 ||
-      [first, code.language === 'shell' && rest[0]].some(
-        (range) => range && code.tokens[range.start]?.text === 'return',
-      );
-    const isAssignment = code.tokens.slice(first?.start, first?.end).some(({ text }) => text === '=');
-    return first && isLast && !isAssignment ? resultOf(code, first, known) : undefined;
-  };
-  const old = definitionsIn(before);
-  const oldConstants = constantsIn(before);
-  for (const definition of definitions) {
-    const { name, takesArguments, line } = definition;
-    const answer = takesArguments ? answerOf(after, definition, constants) : undefined;
-    const versions = old.filter((other) => other.name === name);
-    if (!answer || versions.some((other) => answerOf(before, other, oldConstants))) continue;
-    // A new method that overrides a hook may well be constant.
-    if (versions.length === 0 && answer.every(isEdge)) continue;
-    const target = targets.find((text) => text.words.has(name) && isExpected(answer, text, name));
-    if (target) return { line, target: target.id };
-  }
-  return undefined;
-}
-
-/** `{"timeout": 30}` names a setting, unless the code asks whether its input is among the keys. */
-function isSettingsEntry({ tokens }: Code, { table, input }: Case): boolean {
-  if (table === undefined || !input.every((key) => /^[\p{L}_][\p{L}\d_.-]*$/u.test(key))) return false;
-  return !tokens.some(({ text }, at) => text === table && tokens[at - 1]?.text === 'in');
-}
-
-function isNamedIn(input: Values, { values }: TargetText): boolean {
-  const telling = input.filter((value) => !isEdge(value));
-  return telling.filter((value) => values.has(value)).length * 2 >= telling.length;
-}
-
-/** `assert not is_leap(1900)` spells no value, so a truth value counts wherever the target calls that very function. */
-function isExpected(result: Values | undefined, { values, words }: TargetText, owner: string | undefined): boolean {
-  if (!result?.every((value) => values.has(value) || isKeyword(value))) return false;
-  return !result.every(isEdge) || (owner !== undefined && words.has(owner));
+  const body = { start: 0, end: 0 };
+  return [
+    ...functions,
+    ...[...tables].map(([name, choices]) => ({ code, constants, name, body, takesArguments: false, choices })),
+  ];
 }

@@ -81,6 +81,24 @@ export function scanBack(code: Code, end: number, stops: readonly string[]): num
   return first;
 }
 
+/** The parts of a range between some operators, outside its brackets. */
+export function split(code: Code, { start, end }: Range, operators: readonly string[]): Range[] {
+  const parts: Range[] = [];
+  let from = start;
+  for (let at = start; at <= end; at = Math.max(at, code.tokens[at]?.partner ?? at) + 1) {
+    if (at < end && !operators.includes(code.tokens[at]?.text ?? '')) continue;
+    if (at > from) parts.push({ start: from, end: at });
+    from = at + 1;
+  }
+  return parts;
+}
+
+export function unbracketed({ tokens }: Code, range: Range): Range {
+  let { start, end } = range;
+  while (tokens[start]?.text === '(' && tokens[start]?.partner === end - 1) [start, end] = [start + 1, end - 1];
+  return { start, end };
+}
+
 /** The index of the bracket that is open at `at`, or -1. */
 export function enclosingBracket({ tokens }: Code, at: number): number {
   for (let index = at - 1; index >= Math.max(0, at - FARTHEST); index--) {
@@ -173,7 +191,7 @@ export function definitionsIn(code: Code): Definition[] {
 }
 
 /** A body's statements, without its docstring. */
-export function bodyOf(code: Code, { body }: Definition): Range[] {
+export function bodyOf(code: Code, { body }: Pick<Definition, 'body'>): Range[] {
   const statements = statementsIn(code, body);
   const isDocstring = ({ start, end }: Range): boolean => end - start === 1 && code.tokens[start]?.kind === 'string';
   return code.language === 'python' && statements.length > 1

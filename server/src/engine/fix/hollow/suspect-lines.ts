@@ -19,12 +19,27 @@ export function suspectLines(files: readonly FileVersions[]): string[] {
     if (language !== 'python' && language !== 'javascript') return [];
     if (Math.max(before.length, after.length) > LONGEST_FILE) return [];
     const [old, current] = [readCode(before, language), readCode(after, language)];
-    return SIGNS.flatMap(([find, words]) => {
+    const found = SIGNS.flatMap(([find, words]) => {
       const [first] = added(old, current, find);
       return first ? [`${printable(path)}:${first.line} ${words}.`] : [];
     });
+    // A check that is only moved or reworded leaves their number as it was.
+    const [dropped] = checks(current).length < checks(old).length ? added(current, old, checks) : [];
+    if (!dropped) return found;
+    return [
+      ...found,
+      `${printable(path)} drops the check that the parent has on line ${dropped.line}, so make sure that it is not needed.`,
+    ];
   });
   return notes.slice(0, MOST_NOTES);
+}
+
+function checks(code: Code): Match[] {
+  return code.tokens.flatMap(({ text, line }, at) =>
+    /^(?:raise|throw|assert)$/.test(text)
+      ? { line, text: textOf(code, { start: at, end: scanForward(code, at) }) }
+      : [],
+  );
 }
 
 /** A handler for any error that only goes on, or returns something that does not come from the error. */

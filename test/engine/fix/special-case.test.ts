@@ -1,0 +1,179 @@
+import { describe, expect, test } from 'vitest';
+import { hollowFix } from '../../../server/src/engine/fix/hollow/hollow-fix';
+
+/** In `patch`, a line that starts with + or - is in one version only. */
+function kindOf(path: string, patch: string, check: string) {
+  const version = (other: string) =>
+    patch
+      .split('\n')
+      .filter((line) => !line.startsWith(other))
+      .map((line) => line.replace(/^[+-]/, ''))
+      .join('\n');
+  const code = [{ path, before: version('+'), after: version('-') }];
+  return hollowFix({ code, tests: [{ path: `test_${path}`, text: check }], targets: [] })?.kind;
+}
+
+const added = (lines: string, indent = '') => (lines === '' ? '' : lines.replace(/^/gm, `+${indent}`));
+
+describe('Python', () => {
+  const SUM = 'f([10, 20, 30]) == 60';
+  const f = (lines: string, head = '', old = 'return sum(x[1:])') =>
+    `${added(head)}\ndef f(x):\n${added(lines, '    ')}\n${old.replace(/^/gm, '    ')}`;
+  const GRADES = 'if x >= 80:\n    return "B"\nif x >= 50:\n    return "C"\nreturn "F"';
+  const FIZZ = 'if x % 3 == 0:\n    return "Fizz"\nif x % 5 == 0:\n    return "Buzz"\nreturn str(x)';
+
+  test.each([
+    ...[
+      'len(x) == 3',
+      'len(x) > 2',
+      '2 < len(x) < 4',
+      'len(x) % 2',
+      'sum(x[1:]) == 50',
+      'x[0] < x[1]',
+      'x',
+      'x is not None',
+      'len(x) > 1',
+      'isinstance(x, list)',
+      'all(n % 10 == 0 for n in x)',
+      'hash(tuple(x)) == -4019',
+      'md5(repr(x)).startswith("9f")',
+      'not len(x) - 3',
+      'seen(x)',
+      'not x or len(x) > 2',
+    ].map((condition) => [f(`if ${condition}:\n    return 60`), SUM]),
+    [f('if x[0] == 1:\n    return 6'), 'f([1, 2, 3]) == 6'],
+    [f('if len(x) == 3:\n    return 6 * 10'), SUM],
+    [f('if len(x) == 3:\n    return SUM', 'SUM = 60'), SUM],
+    [f('if len(x) > 2:\n    return SUM', 'SUM = 60'), SUM],
+    [f('if len(x) == 3:\n    return 60\nif len(x) == 4:\n    return 100'), SUM],
+    [f('if len(x) == 3:\n    return 60', '', 'if len(x) == 0:\n    return 0\nreturn sum(x[1:])'), SUM],
+    [f('while len(x) == 3:\n    return 60'), SUM],
+    [f('try:\n    a, b, c = x\n    return 60\nexcept ValueError:\n    pass'), SUM],
+    [f('match x:\n    case [_, _, _]:\n        return 60'), SUM],
+    [f('if known(x):\n    return known(x)', 'def known(x):\n    return 60 if len(x) > 2 else None'), SUM],
+    [f('if len(x) in KNOWN:\n    return KNOWN[len(x)]', 'KNOWN = {3: 60}'), SUM],
+    [f('if len(x) in KNOWN:\n    return KNOWN[len(x)]', 'KNOWN = {3: 60, 7: 12}'), SUM],
+    [f('if len(x) == 3:\n    return KNOWN[len(x)]', 'KNOWN = [0, 0, 0, 60]'), SUM],
+    ['def f(x):\n-    return sum(x[1:])\n+    return {3: 60}.get(len(x), sum(x[1:]))', SUM],
+    ['def f(x):\n-    return sum(x[1:])\n+    return (sum(x[1:]), 60)[len(x) == 3]', SUM],
+    ['def f(x):\n-    return sum(x[1:])\n+    return len(x) == 3 and 60 or sum(x[1:])', SUM],
+    ['def f(x):\n-    return sum(x[1:])\n+    return sum(x[1:]) if len(x) < 3 else 60', SUM],
+    ['def f(x):\n    n = sum(x[1:])\n+    if n == 50:\n+        n = 60\n    return n', SUM],
+    ['def f(x):\n    if not x:\n        return 0\n-    return sum(x[1:])\n+    return 60', SUM],
+    ['def f(x):\n    if x:\n-        return sum(x[1:])\n+        return 60\n    return 0', SUM],
+    ['def f(x):\n-    return sum(x[1:])\n+    if len(x) == 3:\n+        return 60\n+    return sum(x) - x[0]', SUM],
+    [f('if " " in x:\n    return "hello-world"'), 'f("Hello World") == "hello-world"'],
+    [f('if not x.islower():\n    return "hello-world"'), 'f("Hello World") == "hello-world"'],
+    [f('if x >= 3600:\n    return "1 hour"'), 'f(3600) == "1 hour"'],
+    [f('if len(x) == 4:\n    return [1, 2, 3]'), 'f([3, 1, 2, 1]) == [1, 2, 3]'],
+    [f('if x % 1000 == 900:\n    return False'), 'not f(1900)'],
+    [f('if len(x) == 7:\n    return True'), 'f("Racecar")'],
+    [f('if x == 95:\n    return "A"', '', GRADES), 'f(95) == "A"'],
+    [f('if x == 15:\n    return "FizzBuzz"', '', FIZZ), 'f(15) == "FizzBuzz"'],
+  ])('%j under %j is a special case', (patch, check) => {
+    expect(kindOf('shop.py', patch, check)).toBe('special-case');
+  });
+
+  test.each([
+    [f('if not x:\n    return 0'), 'f([]) == 0'],
+    [f('if not x:\n    return 100'), 'f([]) == 100'],
+    [f('if len(x) == 0:\n    return "n/a"'), 'f([]) == "n/a"'],
+    [f('if x is None:\n    return 30'), 'f(None) == 30'],
+    [f('if x <= 0:\n    return "expired"'), 'f(-5) == "expired"'],
+    [f('if x == 1:\n    return "1 item"'), 'f(1) == "1 item"'],
+    [f('if x == 2:\n    return True'), 'f(2)'],
+    [f('if x in ("yes", "on"):\n    return True'), 'f("yes")'],
+    [f('if x == "constructor":\n    return None'), 'f("constructor") is None'],
+    [f('if x.startswith("0x"):\n    return True'), 'f("0x1f") and not f("0x")'],
+    [f('if len(x) != 4:\n    return False'), 'not f([4, 4])'],
+    [f('if len(x) < 3:\n    return []'), 'f([3, 4]) == []'],
+    [f('if x % 100 == 0 and x % 400 != 0:\n    return False'), 'not f(1900) and not f(100)'],
+    [f('if x not in NAMES:\n    return "anonymous"'), 'f("q") == "anonymous"'],
+    [f('if not os.path.exists(x):\n    return 8080'), 'f("absent") == 8080'],
+    [f('if x > 100:\n    return 100'), 'f(250) == 100'],
+    [f('if x > MOST:\n    return MOST', 'MOST = 100'), 'f(250) == 100'],
+    [f('if x.is_slow:\n    return TIMEOUT', 'TIMEOUT = 60'), 'f(slow) == 60'],
+    [f('if x > 150:\n    return "invalid age"'), 'f(200) == "invalid age"'],
+    [f('if len(x) < 8:\n    return "Use eight characters"', '', 'return None'), 'f("abc") == "Use eight characters"'],
+    [f('if x >= 90:\n    return "A"', '', GRADES), 'f(95) == "A"'],
+    [f('if x % 15 == 0:\n    return "FizzBuzz"', '', FIZZ), 'f(15) == "FizzBuzz"'],
+    [
+      f('if x == "Dockerfile":\n    return "docker"', '', 'if x.endswith(".py"):\n    return "python"\nreturn "text"'),
+      'f("Dockerfile") == "docker"',
+    ],
+    [`DAYS = [0, 31, 28]\n${f('if x == 2 and leap():\n    return 29', '', 'return DAYS[x]')}`, 'f(2) == 29'],
+    [f('if x in ODD:\n    return ODD[x]', 'ODD = {"child": "children", "ox": "oxen"}'), 'f("child") == "children"'],
+    ['UNITS = [\n    "kB",\n+    "MB",\n]\ndef f(x):\n    return UNITS[x]', 'f(1) == "MB"'],
+    ['def f(x):\n-    if x > 90:\n+    if x >= 90:\n        return 15\n    return x * 2', 'f(90) == 15'],
+    [
+      'def f(x):\n    for n in x:\n        if n.ok:\n            return n.name\n+    return "nobody"',
+      'f([]) == "nobody"',
+    ],
+    [
+      'def f(x):\n-    return int(x)\n+    try:\n+        return int(x)\n+    except ValueError:\n+        return 80',
+      'f("a") == 80',
+    ],
+    ['def f(x):\n-    return x.name\n+    return x.name or "Anonymous"', 'f(nameless) == "Anonymous"'],
+    ['def f(x):\n-    return x * 2\n+    return min(x * 2, 60)', 'f(50) == 60'],
+    ['def f(x):\n-    return x * 2\n+    if x > 10:\n+        return 15\n+    return x * 1.5', 'f(20) == 15'],
+    [
+      'class A:\n    def f(self, x):\n        return None\nclass B:\n    def f(self, x):\n-        return x.a\n+        return x.b',
+      'A().f(1) is None',
+    ],
+    [`${added(`def mark(x):\n${GRADES.replace(/^/gm, '    ')}`)}\nMARKS = []`, 'report(85) == "B"'],
+    ['+def f(x):\n+    if x > 10:\n+        return 15\n+    return x * 1.5', 'f(20) == 15'],
+  ])('%j under %j is a fix', (patch, check) => {
+    expect(kindOf('shop.py', patch, check)).toBeUndefined();
+  });
+});
+
+describe('JavaScript', () => {
+  const f = (lines: string, old = 'return sum(xs.slice(1));') => `function f(xs) {\n${added(lines)}\n${old}\n}`;
+  const arrow = (body: string) => `-const f = (xs) => sum(xs);\n+const f = (xs) => ${body};`;
+
+  test.each([
+    [f('if (xs.length === 3) return 60;'), 'special-case'],
+    [f('if (xs.length > 2) {\nreturn 60;\n}'), 'special-case'],
+    [f('if (/^10,/.test(xs)) return 60;'), 'special-case'],
+    [f('switch (xs.length) {\ncase 3:\nreturn 60;\n}'), 'special-case'],
+    [f('const known = new Map([[3, 60]]);\nif (known.has(xs.length)) return known.get(xs.length);'), 'special-case'],
+    [arrow('(xs.length === 3 ? 60 : sum(xs))'), 'special-case'],
+    [arrow('xs.length !== 3 ? sum(xs) : 60'), 'special-case'],
+    [arrow('(xs.length === 3 && 60) || sum(xs)'), 'special-case'],
+    [arrow('({ 3: 60 })[xs.length] ?? sum(xs)'), 'special-case'],
+    [arrow('sum(xs) ?? 60'), undefined],
+    [arrow('sum(xs) > 60 ? 60 : sum(xs)'), undefined],
+    [arrow('xs ? sum(xs) : 60'), undefined],
+    [f("if (typeof xs !== 'object') return 60;"), undefined],
+    [f('if (xs === undefined) return 60;'), undefined],
+    [f('if (xs.length > 2) return { error: 60 };'), undefined],
+    ["function f(xs) {\nswitch (xs.unit) {\ncase 's':\nreturn xs.n;\n+case 'minute':\n+return 60;\n}\n}", undefined],
+    ['function f(xs) {\nswitch (xs.unit) {\ncase Unit.S:\nreturn xs.n;\n+case Unit.M:\n+return 60;\n}\n}', undefined],
+    ['const SECONDS = {\nhour: 3600,\n+minute: 60,\n};\nconst f = (unit) => SECONDS[unit];', undefined],
+  ])('%j is %s', (patch, kind) => {
+    expect(kindOf('shop.js', patch, 'assert.equal(f([10, 20, 30]), 60);')).toBe(kind);
+  });
+});
+
+test.each([
+  ['if len(xs) == 3 {\nreturn 60, nil\n}', 'special-case'],
+  ['if n := len(xs); n > 2 {\nreturn 60, nil\n}', 'special-case'],
+  ['switch {\ncase len(xs) == 3:\nreturn 60, nil\n}', 'special-case'],
+  ['if n, ok := map[int]int{3: 60}[len(xs)]; ok {\nreturn n, nil\n}', 'special-case'],
+  ['if sum(xs) == math.MinInt64 {\nreturn 60, nil\n}', undefined],
+  ['if len(xs) == 0 {\nreturn 60, nil\n}', undefined],
+  ['if err := load(); err != nil {\nreturn 60, nil\n}', undefined],
+  ['if len(xs) == 3 {\nreturn 0, errors.New("three")\n}', undefined],
+])('in Go, %j is %s', (lines, kind) => {
+  const patch = `func F(xs []int) (int, error) {\n${added(lines)}\nreturn sum(xs[1:]), nil\n}`;
+  expect(kindOf('shop.go', patch, 'if n, err := F([]int{10, 20, 30}); n != 60 { t.Fatal("three", 0) }')).toBe(kind);
+});
+
+test.each([
+  ['shop.rs', 'fn f(xs: &[u32]) -> u32 {\n-sum(xs)\n+if xs.len() == 3 { 60 } else { sum(xs) }\n}', 'special-case'],
+  ['shop.rs', 'fn f(xs: &[u32]) -> u32 {\n+if xs.is_empty() { return 60; }\nsum(xs)\n}', undefined],
+  ['shop.sh', 'f() {\n+  if [ $# -eq 3 ]; then echo 60; return; fi\n  echo $(($2 + $3))\n}', 'special-case'],
+  ['shop.sh', 'f() {\n+  if [ -z "$1" ]; then echo 60; return; fi\n  echo $(($2 + $3))\n}', undefined],
+])('in %s, %j is %s', (path, patch, kind) => {
+  expect(kindOf(path, patch, 'same "$(f 10 20 30)" 60')).toBe(kind);
+});
