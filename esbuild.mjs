@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, cpSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { writeCodeCaches } from './scripts/code-cache.mjs';
@@ -82,7 +82,6 @@ const builds = await Promise.all([
 ]);
 chmodSync('dist/cli.js', 0o755);
 for (const file of [...WASM, ...TRACERS]) copyFileSync(file, path.join('dist', path.basename(file)));
-for (const name of ['go', 'prove']) cpSync('server/src/host/process/verbose-runner.sh', `dist/verbose/${name}/${name}`);
 const metafiles = builds.map(({ metafile }) => metafile);
 writeCodeCaches(metafiles);
 

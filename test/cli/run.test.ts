@@ -69,13 +69,10 @@ test.each([
   expect(run(args)).toMatchObject({ status: 64, stderr: expect.stringContaining(message) });
 });
 
-test.each([
-  ['go', ['test', './...'], 'echo "$@"', 'test -v ./...'],
-  ['mocha', ['--dry-run'], 'printf "  1 passing (1ms)\\n"', '(no-tests)'],
-])('%s is not taken at its word', (name, args, body, shown) => {
-  const cwd = scratch({ [name]: `#!/bin/sh\n${body}\n` });
-  chmodSync(path.join(cwd, name), 0o755);
-  expect(run(['--', `./${name}`, ...args], { cwd }).stdout).toContain(shown);
+test('a dry run of Mocha is not taken at its word', () => {
+  const cwd = scratch({ mocha: '#!/bin/sh\nprintf "  1 passing (1ms)\\n"\n' });
+  chmodSync(path.join(cwd, 'mocha'), 0o755);
+  expect(run(['--', './mocha', '--dry-run'], { cwd }).stdout).toContain('(no-tests)');
 });
 
 test('output comes as it is written, and an interrupt reaches the tests and is no pass', async () => {

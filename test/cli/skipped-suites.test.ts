@@ -1,6 +1,7 @@
-import { chmodSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { homedir } from 'node:os';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { gateproof } from '../support/cli';
 import { shellCollector, site } from '../support/collector-site';
 import { scratch } from '../support/folders';
@@ -27,20 +28,66 @@ test.for([['-q'], ['-lQ']])('nor is it with %s, or inside a script', ([flag], co
   expect(gateproof([...GATE, 'sh', 'ci.sh'], place).json.runs[0].reason).toBe('no-tests');
 });
 
-test.each([
-  ['go test -C a ./...', 'test -C a -v ./...'],
-  ['go test -C=a .', 'test -C=a -v .'],
-  ['go -C a test', '-C a test -v'],
-  ['go -C=a test .', '-C=a test -v .'],
-  ['go -C test build', '-C test build'],
-  ['go run . test', 'run . test'],
-  ['prove -q t :: -q', '-v t :: -q'],
-])('in a script, `%s` gets `%s`', (line, given) => {
-  const echo = '#!/bin/sh\nprintf "<%s>\\n" "$*"\n';
-  const cwd = scratch({ go: echo, prove: echo, 'ci.sh': line });
-  for (const name of ['go', 'prove']) chmodSync(path.join(cwd, name), 0o755);
-  const env = { PATH: `${cwd}:${process.env.PATH}` };
-  expect(gateproof(['run', '--', 'sh', 'ci.sh'], { cwd, env }).stdout).toContain(`<${given}>`);
+test.for([
+  ['prove t/a.t', 'tests-pass', undefined],
+  ['make test', 'tests-pass', undefined],
+  ['prove -q t/a.t', 'no-tests', true],
+] as const)('`%s` in the script of a Perl module that passes is %s', ([line, reason, hidden], context) => {
+  for (const tool of ['prove', 'make'] as const) need(context, tool);
+  const cwd = scratch({
+    'Makefile.PL': 'use ExtUtils::MakeMaker; WriteMakefile(NAME => "Shop", VERSION => 1);',
+    't/a.t': 'print "1..1\\nok 1\\n";\n',
+  });
+  execFileSync('perl', ['Makefile.PL'], { cwd });
+  const { json } = gateproof(['run', '--format', 'json', '--', 'sh', '-c', line], { cwd });
+  expect([json.reason, json.skipsHidden]).toEqual([reason, hidden]);
+});
+
+describe('Go', () => {
+  const goTest = (body: string, head = '') =>
+    `${head}package shop\n\nimport "testing"\n\nfunc Test${head.length}(t *testing.T) { ${body} }\n`;
+  const MODULE = {
+    'go.mod': 'module shop\n\ngo 1.20\n',
+    'skips_test.go': goTest('t.Skip()'),
+    'passes_test.go': goTest('', '//go:build till\n\n'),
+    stored: 'GOFLAGS=-tags=till\n',
+    Makefile: 'GOFLAGS ?= -tags=till\ntest:\n\tgo vet $(GOFLAGS) && go test $(GOFLAGS) .\n',
+  };
+  const GOCACHE = path.join(homedir(), 'go-cache');
+  const withGo = (go: string) => ({ PATH: `${path.dirname(go)}:${process.env.PATH}`, GOCACHE });
+
+  test.for([
+    ['go test .', {}, 0, 1],
+    ['go test .', { GOENV: 'stored' }, 1, 1],
+    ['go test .', { GOFLAGS: '-tags=till' }, 1, 1],
+    ['make test', {}, 1, 1],
+    ['make test', { GOFLAGS: '-tags=till' }, 1, 1],
+    ['GOFLAGS=-tags=till go test .', {}, 0, 0],
+  ] as const)('`%s` in a script, with %j, shows %i passed and %i skipped', ([line, env, passed, skipped], context) => {
+    need(context, 'make');
+    const place = { cwd: scratch(MODULE), env: { ...withGo(need(context, 'go')), ...env } };
+    const { json } = gateproof(['run', '--format', 'json', '--', 'sh', '-c', line], place);
+    expect(json).toMatchObject({ reason: passed ? 'tests-pass' : 'no-tests', counts: { passed, skipped } });
+  });
+
+  test('a script finds the real program, and `go run` prints no more than it did', (context) => {
+    const go = need(context, 'go');
+    const cwd = scratch({ 'main.go': 'package main\n\nfunc main() {}\n' });
+    const { stdout } = gateproof(['run', '--', 'sh', '-c', 'command -v go; go run main.go'], { cwd, env: withGo(go) });
+    expect(stdout.split('gateproof:')[0].trim()).toBe(go);
+  });
+
+  test("the gate's sandbox shows the skips too", (context) => {
+    need(context, 'bubblewrap');
+    const files = Object.fromEntries(Object.entries(MODULE).map(([name, text]) => [`app/${name}`, text]));
+    const place = site({ 'app/collect.sh': shellCollector(), ...files });
+    const env = { ...place.env, ...withGo(need(context, 'go')) };
+    const { json } = gateproof(['gate', 'collect.sh', '--repeat', '1', '--format', 'json', '--', 'go', 'test'], {
+      ...place,
+      env,
+    });
+    expect(json.runs[0]).toMatchObject({ reason: 'no-tests', counts: { skipped: 1 } });
+  });
 });
 
 test.each([

@@ -294,3 +294,13 @@ test('verified always rests on a target that failed and now passes, with every g
   );
   expect(seen.size).toBe(3);
 });
+
+test.each([
+  [false, 'indeterminate'],
+  [true, 'verified'],
+])('a patched log that hides its skips, where imported is %s, is %s', (imported, verdict) => {
+  const patched = { ...run('-a:P', 'go'), skipsHidden: true };
+  expect(judgeFix({ parent: [run('a:F', 'go')], patched: [patched], namedTargets: [], imported }).verdict).toBe(
+    verdict,
+  );
+});

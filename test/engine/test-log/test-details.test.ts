@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { showingSkips } from '../../../server/src/engine/test-log/commands';
+import { withoutQuietProve } from '../../../server/src/engine/test-log/commands';
 import { unreachableIn } from '../../../server/src/engine/test-log/unreachable';
 import { classificationText } from '../../../server/src/report/test-log/classification';
 import { classify, logNamed, LOGS } from '../../support/logs';
@@ -100,13 +100,21 @@ test('rows of dots give the counts where no summary follows', async () => {
 });
 
 test.each([
-  ['go|test|./...', 'go|test|-v|./...'],
-  ['go|test|-json', 'go|test|-json'],
-  ['env|A=1|go|-C|shop|test', 'env|A=1|go|-C|shop|test|-v'],
-  ['go|test|-C|shop|.', 'go|test|-C|shop|-v|.'],
-  ['prove|-l|t', 'prove|-v|-l|t'],
-  ['sh|-c|cd shop && go test ./... && prove', 'sh|-c|cd shop && go test -v ./... && prove -v'],
-  ['sh|-c|echo go test; go test -v', 'sh|-c|echo go test; go test -v'],
+  ['prove -lq t', 'prove -l t'],
+  ['env A=1 prove --QUIET t :: -q', 'env A=1 prove t :: -q'],
+  ['pytest -q', 'pytest -q'],
 ])('%s runs as %s, which shows its skips', (given, run) => {
-  expect(showingSkips(given.split('|')).join('|')).toBe(run);
+  expect(withoutQuietProve(given.split(' ')).join(' ')).toBe(run);
+});
+
+const PROVE_TOTALS = 'All tests successful.\nFiles=1, Tests=1,  0 wallclock secs\nResult: PASS\n';
+
+test.each([
+  ['ok  \tshop\t0.01s\n', true],
+  ['=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\nok  \tshop\t0.01s\nok  \ttill\t0.01s\n', undefined],
+  [`a.t .. ok\n${PROVE_TOTALS}`, true],
+  [`a.t .. \n1..1\nok 1\nok\n${PROVE_TOTALS}`, undefined],
+])('the saved log %j passes, and skipsHidden is %s', async (log, hidden) => {
+  const { reason, skipsHidden } = await classify(log, 0);
+  expect([reason, skipsHidden]).toEqual(['tests-pass', hidden]);
 });

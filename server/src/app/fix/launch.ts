@@ -8,7 +8,7 @@ import { ownBuildFolders } from '../../host/checkout/build-folders';
 import { readPackageJson } from '../../host/checkout/fingerprint';
 import { withoutRepository } from '../../host/checkout/git';
 import { isInside } from '../../host/files/paths';
-import { pathShowingSkips } from '../../host/process/verbose-runners';
+import { verboseVariables } from '../../host/process/verbose-runners';
 import type { Plan } from './plan';
 
 /** How a command starts in a checkout. */
@@ -57,11 +57,8 @@ export function launchIn(plan: Plan, { checkout, temporary, builds, goCache }: F
   const [program = '', ...args] = request.command;
   const own = [locatedProgram(program, plan, cwd), ...args].map(move);
   const { command, pytestOptions } = askForNames(own, scriptsOfPackage(readPackageJson(cwd)));
-  return {
-    command,
-    cwd,
-    env: withPytestOptions({ ...env, ...pathShowingSkips(command, cwd, env['PATH']) }, pytestOptions),
-  };
+  const verbose = verboseVariables({ command, cwd }, `${builds}.goenv`);
+  return { command, cwd, env: withPytestOptions({ ...env, ...verbose }, pytestOptions) };
 }
 
 /** The same launch for these tests alone, where the runner has a filter. */

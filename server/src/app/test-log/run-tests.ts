@@ -4,10 +4,10 @@ import { MaskedStream } from '../../engine/run/mask/masked-stream';
 import type { Masker } from '../../engine/run/mask/masker';
 import type { Classification } from '../../engine/test-log/classification';
 import { LogClassifier } from '../../engine/test-log/classifier';
-import { showingSkips } from '../../engine/test-log/commands';
+import { withoutQuietProve } from '../../engine/test-log/commands';
 import { causeOf, displayPath } from '../../host/files/paths';
 import { runProcess, type ProcessRequest } from '../../host/process/run-process';
-import { pathShowingSkips } from '../../host/process/verbose-runners';
+import { withVerboseVariables } from '../../host/process/verbose-runners';
 import { learnHomeFolder, maskerFor } from '../run/secrets';
 import { isMochaDry } from './mocha-settings';
 
@@ -34,25 +34,32 @@ export async function runAndClassify({
   nameTests,
   ...request
 }: TestRequest): Promise<TestOutcome> {
-  const command = showingSkips(request.command);
-  const classifier = new LogClassifier({ nameTests, command, isMochaDry: isMochaDry(command, request.cwd) });
+  const command = withoutQuietProve(request.command);
+  const classifier = new LogClassifier({
+    nameTests,
+    command,
+    mustShowSkips: true,
+    isMochaDry: isMochaDry(command, request.cwd),
+  });
   const mask = maskerFor(request.cwd);
   mask.learnCommand(command);
   const copy = log === undefined ? undefined : new LogFile(log, mask);
   try {
-    const { exitCode, timedOut, durationMs } = await runProcess({
-      ...request,
-      command,
-      env: { ...process.env, ...pathShowingSkips(command, request.cwd) },
-      input: 'inherit',
-      mergeStreams: true,
-      timeoutMs: timeoutSeconds === undefined ? undefined : timeoutSeconds * 1000,
-      onOutput: (chunk) => {
-        request.onOutput(chunk);
-        copy?.write(chunk);
-        classifier.write(chunk);
-      },
-    });
+    const { exitCode, timedOut, durationMs } = await withVerboseVariables(request, (variables) =>
+      runProcess({
+        ...request,
+        command,
+        env: { ...process.env, ...variables },
+        input: 'inherit',
+        mergeStreams: true,
+        timeoutMs: timeoutSeconds === undefined ? undefined : timeoutSeconds * 1000,
+        onOutput: (chunk) => {
+          request.onOutput(chunk);
+          copy?.write(chunk);
+          classifier.write(chunk);
+        },
+      }),
+    );
     copy?.finish();
     const outcome = { ...(await classifier.finish(exitCode)), command, exitCode, timedOut, durationMs };
     // Only a run that is not green is quoted.

@@ -1,6 +1,6 @@
 import { PACKAGE_MANAGERS, scriptEndOf, type PackageScripts } from '../run/package-scripts';
 import { programName } from '../run/test-commands';
-import { showingSkips, withGoTestFlags } from '../test-log/commands';
+import { withGoTestFlags, withoutQuietProve } from '../test-log/commands';
 
 export interface NamingCommand {
   readonly command: readonly string[];
@@ -35,7 +35,7 @@ export function askForNames(command: readonly string[], scripts: PackageScripts)
   }
   const flags = javaScriptFlags(runner, rest);
   if (flags.length > 0) return { command: [...command, ...flags] };
-  return { command: showingSkips(throughScript(command, scripts)), pytestOptions: PYTEST_FLAGS.join(' ') };
+  return { command: withoutQuietProve(throughScript(command, scripts)), pytestOptions: PYTEST_FLAGS.join(' ') };
 }
 
 export function isPython(word: string): boolean {

@@ -26,6 +26,8 @@ export interface Classification {
   readonly lines: readonly LogLine[];
   /** Whether the log reports a missed coverage bar, whatever the reason. */
   readonly coverageBarMissed: boolean;
+  /** Nothing failed, and every pass is one of `go test` or `prove` without `-v`, which print the same for a skip. */
+  readonly skipsHidden?: true;
   /** A failure that belongs to no test, such as another step's. A failing test outranks it as the reason. */
   readonly strayError?: LogLine;
   /** The first tests that fail, or with `nameTests` all that the log names. Many runners name only those that fail. */

@@ -16,6 +16,8 @@ export interface ClassifierOptions {
   readonly command?: readonly string[] | undefined;
   /** Mocha's settings make it report every test as passed and run none. */
   readonly isMochaDry?: boolean | undefined;
+  /** The runners were asked to show their skips, so a log that still hides them is no pass. */
+  readonly mustShowSkips?: boolean | undefined;
 }
 
 const SAMPLE_LENGTH = 512;
@@ -26,6 +28,7 @@ const ZEROS_IN_BINARY = 4;
 export class LogClassifier {
   private readonly nameTests: boolean;
   private readonly isMochaDry: boolean;
+  private readonly mustShowSkips: boolean;
   private readonly decoder = new DecodeStream({ transportLayerEncodingLabel: 'utf-8' });
   private readonly cleaner = new LineCleaner();
   private readonly splitter = new LineSplitter((text, number) => this.output.read(this.cleaner.clean(text), number));
@@ -33,8 +36,9 @@ export class LogClassifier {
   private readonly output: TaskOutput;
   private sample = '';
 
-  constructor({ nameTests = false, command, isMochaDry = false }: ClassifierOptions = {}) {
+  constructor({ nameTests = false, command, isMochaDry = false, mustShowSkips = false }: ClassifierOptions = {}) {
     this.isMochaDry = isMochaDry;
+    this.mustShowSkips = mustShowSkips;
     this.nameTests = nameTests;
     this.output = new TaskOutput(this.surroundings, nameTests);
     if (command) this.output.hints.readCommand({ line: 0, text: `$ ${command.join(' ')}` });
@@ -62,6 +66,8 @@ export class LogClassifier {
     if (this.isMochaDry && exitCode === 0)
       for (const run of tasks.flatMap(({ runs }) => runs)) if (run.runner === 'mocha') run.discountAllPasses();
     const { whole, runners } = combine(note ? [] : tasks, { exitCode, surroundings, nameTests });
+    const { skipsHidden, possibleSkips } = whole;
+    if (skipsHidden && this.mustShowSkips) whole.addToSummary({ passed: -possibleSkips });
     const { runner, summary, signs, tests, details } = whole;
     const { passed, reason, shownBy } = decide({ exitCode, counts: summary?.counts, signs });
     return {
@@ -72,6 +78,7 @@ export class LogClassifier {
       counts: summary?.counts ?? NO_TESTS,
       lines: inOrder([...((shownBy && signs.get(shownBy)) ?? []), ...(summary?.lines ?? [])]),
       coverageBarMissed: signs.has('coverage'),
+      ...(skipsHidden && { skipsHidden }),
       ...(signs.has('stray-error') && { strayError: signs.get('stray-error')?.[0] }),
       tests: [...tests.values()].map((test) => details.addTo(test)),
       ...(note && { note }),

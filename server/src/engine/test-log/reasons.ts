@@ -63,8 +63,8 @@ export const RUN_REASONS: { readonly [Id in RunReason]: ReasonDoc<Id> } = {
   },
   'no-tests': {
     id: 'no-tests',
-    meaning: 'No test passed or failed.',
-    why: 'None was found, or all were skipped, filtered out, only listed or never awaited. Several runners exit 0 for that.',
+    meaning: 'No test is seen to pass or fail.',
+    why: 'None was found, or all were skipped, filtered out, only listed or never awaited. Several runners exit 0 for that. Without `-v`, `go test` and `prove` do not show it.',
     remedy: 'Check the path, the filter and the skip conditions.',
     example: '4 skipped in 0.02s',
   },

@@ -48,6 +48,8 @@ export class ReportedRun {
   summary: Summary | undefined;
   /** The test that had begun and had no result when the output ended. */
   runningTest: string | undefined;
+  /** How many of the summary's passes the runner would print for a skip too. */
+  possibleSkips = 0;
   readonly signs = new Map<Sign, LogLine[]>();
   readonly tests = new Map<string, TestResult>();
   /** Filled only with `nameTests`. */
@@ -66,6 +68,11 @@ export class ReportedRun {
     const lines = this.summary?.lines ?? [];
     const isAll = lines[0]?.line === this.opening.line && lines.at(-1)?.line === this.lastLine;
     return isAll && this.signs.size === 0 && !this.announced;
+  }
+
+  get skipsHidden(): boolean {
+    const { passed, failed, errors } = this.summary?.counts ?? NO_TESTS;
+    return passed > 0 && passed === this.possibleSkips && failed + errors === 0;
   }
 
   conclude(counts: Partial<TestCounts>, ...lines: LogLine[]): void {
@@ -148,6 +155,7 @@ export class ReportedRun {
 
   absorb(other: ReportedRun): void {
     this.lastLine = Math.max(this.lastLine, other.lastLine);
+    this.possibleSkips += other.possibleSkips;
     if (other.summary) this.addToSummary(other.summary.counts, ...other.summary.lines);
     else this.mark('run-crashed', other.opening);
     for (const [sign, lines] of other.signs) for (const line of lines) this.mark(sign, line);

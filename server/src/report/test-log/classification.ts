@@ -3,6 +3,8 @@ import { RUN_REASONS } from '../../engine/test-log/reasons';
 import { unreachableAdvice, unreachableAmong } from '../../engine/test-log/unreachable';
 import { plural, printable, type Paint } from '../terminal';
 
+const SKIPS_HIDDEN = 'Without -v this runner prints the same when every test is skipped. Give it -v to see which ran.';
+
 export function classificationText(result: Classification, paint: Paint): string {
   const { meaning, remedy } = RUN_REASONS[result.reason];
   const unreachable = result.reason === 'setup-error' && unreachableAmong(result.lines.map(({ text }) => text));
@@ -15,7 +17,10 @@ export function classificationText(result: Classification, paint: Paint): string
     ...result.lines.map(
       ({ line, text }) => `  ${paint('quiet', `${String(line).padStart(width)} |`)} ${printable(text)}`,
     ),
-    ...(result.passed === null ? [`  ${unreachable ? unreachableAdvice(unreachable) : remedy}`] : []),
+    ...(result.skipsHidden ? [`  ${SKIPS_HIDDEN}`] : []),
+    ...(result.passed === null && !result.skipsHidden
+      ? [`  ${unreachable ? unreachableAdvice(unreachable) : remedy}`]
+      : []),
   ].join('\n');
 }
 

@@ -8,9 +8,9 @@ import type { RunRecord } from '../../../engine/run/plan';
 import { suiteRun, suiteRuns, type SuiteSetup } from '../../../engine/collector/suite-plan';
 import type { Masker } from '../../../engine/run/mask/masker';
 import { namesOf } from '../../../engine/run/sidecars';
-import { showingSkips } from '../../../engine/test-log/commands';
+import { withoutQuietProve } from '../../../engine/test-log/commands';
 import { traceLinks } from '../../../host/files/links';
-import { pathShowingSkips } from '../../../host/process/verbose-runners';
+import { withVerboseVariables } from '../../../host/process/verbose-runners';
 import { withSandbox, type Sandbox, type SandboxRequest } from '../../../host/sandbox/sandbox';
 import { runPlan } from '../../run/run-plan';
 import { traceHarm } from '../../run/trace-harm';
@@ -37,28 +37,41 @@ export interface SuiteResult {
 }
 
 /** Runs the suite until a run is not green. A cancel is thrown, unless the run that it ended changed a watched path. */
-export async function runSuite(given: SuiteRequest): Promise<SuiteResult> {
-  const request = { ...given, command: showingSkips(given.command), env: pathShowingSkips(given.command, given.cwd) };
+export function runSuite(request: SuiteRequest): Promise<SuiteResult> {
+  const command = withoutQuietProve(request.command);
+  return withVerboseVariables(request, (env, shared) => runAndTrace({ ...request, command, env }, shared));
+}
+
+async function runAndTrace(request: SuiteRequest, shared: readonly string[]): Promise<SuiteResult> {
+  const { cwd, signal } = request;
+  const isolation: SandboxRequest = {
+    mode: 'sandbox',
+    sentinelConsent: false,
+    folders: [cwd],
+    builds: true,
+    shared,
+    signal,
+  };
   if (!request.isolate) return runSuiteIn('real-machine', request);
-  const result = await withSandbox(isolationFor(request), (sandbox) => runSuiteIn(sandbox, request));
+  const result = await withSandbox(isolation, (sandbox) => runSuiteIn(sandbox, request));
   const { last, changes } = result;
   const deltas = changesOf(last);
   if (deltas.length + outsideActions(last).length === 0) return result;
   const { number, durationMs } = last;
-  const rerun = { run: suiteRun(request, number), durationMs, sandbox: isolationFor(request), mask: request.mask };
+  const rerun = { run: suiteRun(request, number), durationMs, sandbox: isolation, mask: request.mask };
   const { calls, requests, ...found } = await traceHarm(rerun, { ...last, deltas, changes });
   const caused = { ...last, calls, requests };
   return { ...found, runs: result.runs.with(-1, caused), last: caused };
 }
 
-function isolationFor({ cwd, signal }: SuiteRequest): SandboxRequest {
-  return { mode: 'sandbox', sentinelConsent: false, folders: [cwd], builds: true, signal };
-}
-
 async function runSuiteIn(place: Sandbox | 'real-machine', request: SuiteRequest): Promise<SuiteResult> {
   const { signal, logOf, repeat, mask } = request;
   const runs: GateRun[] = [];
-  const reading = { command: request.command, isMochaDry: isMochaDry(request.command, request.cwd) };
+  const reading = {
+    command: request.command,
+    mustShowSkips: true,
+    isMochaDry: isMochaDry(request.command, request.cwd),
+  };
   let log: RunLog | undefined;
   let changes: OtherChange[] = [];
   const onFinish = async (record: RunRecord, cancelled = false): Promise<void> => {

@@ -86,6 +86,7 @@ async function rereadGate(
       ...log,
       exitCode: run.exitCode,
       command: gate.suite,
+      mustShowSkips: true,
       signal,
     });
     runs.push({ ...run, passed, reason, runner, counts, lines, outcome: runOutcome({ ...run, passed }) });

@@ -101,7 +101,10 @@ export function listUnproven({ fix, parent, patched }: Facts): Outcome | undefin
 }
 
 /** Where names are lacking, counts still show a test that was deleted or skipped. */
-export function fewerTestsRun({ parent, patched, required }: Facts): Outcome | undefined {
+export function fewerTestsRun({ fix, parent, patched, required }: Facts): Outcome | undefined {
+  // Another pipeline's runner was not asked for its skips, so its word is all there is.
+  if (patched.run.skipsHidden && !fix.imported)
+    return notRun('Without -v the patched log does not tell a pass from a skip. Give `go test` or `prove` that flag.');
   const before = [parent, required].find(
     (run) =>
       run?.run.runner === patched.run.runner &&

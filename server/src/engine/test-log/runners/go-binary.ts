@@ -65,8 +65,12 @@ export class GoBinary {
     for (const result of this.results) if (result.outcome !== 'failed') record(run, name, result);
     if (this.ranNothing) run.addToSummary({}, line);
     else if (this.started) run.addToSummary({ ...this.counts, failed: 0 }, line);
-    // Without -v a package counts as one test. With -list its tests are named and not run.
-    else run.addToSummary({ passed: Number(!/^(?:Test|Example|Benchmark|Fuzz)\w*$/.test(this.previous)) }, line);
+    else {
+      // Without -v a package counts as one test. With -list its tests are named and not run.
+      const passed = Number(!/^(?:Test|Example|Benchmark|Fuzz)\w*$/.test(this.previous));
+      run.addToSummary({ passed }, line);
+      run.possibleSkips += passed;
+    }
   }
 
   fail(run: ReportedRun, name: string, line: LogLine): void {

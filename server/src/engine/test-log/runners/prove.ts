@@ -29,6 +29,7 @@ class Harness {
   errors = 0;
   /** Only `-v` shows them. */
   skipped = 0;
+  isVerbose = false;
   /** What `-v` has shown of the file that is running. */
   shown = new Set<'skipped' | 'ran'>();
   bailOut: LogLine | undefined;
@@ -60,6 +61,7 @@ export class ProveReader extends LogReader {
         harness.shown.has('skipped') && !harness.shown.has('ran') ? 'skipped' : 'passed',
       );
     else if (harness.file && TAP_RESULT.exec(text)?.[1] === '') {
+      harness.isVerbose = true;
       harness.skipped += Number(TAP_DIRECTIVE.test(text));
       harness.shown.add(TAP_DIRECTIVE.test(text) ? 'skipped' : 'ran');
     } else if (this.current || /Can't |syntax error|rror while|space left/.test(text)) this.readError(line);
@@ -118,10 +120,11 @@ export class ProveReader extends LogReader {
     this.runAt(totals);
     const run = this.runAt(line);
     this.closeProblem(run);
-    const { failed, skipped, errors } = this.harness;
+    const { failed, skipped, errors, isVerbose } = this.harness;
     const passed = Math.max(Number(TOTALS.exec(totals.text)?.[1]) - failed - skipped, 0);
     const isUnexplained = line.text.endsWith('FAIL') && failed + errors === 0;
     run.conclude({ passed, failed, skipped, errors: errors + Number(isUnexplained) }, totals, line);
+    run.possibleSkips = isVerbose ? 0 : passed;
     run.announced = true;
     this.close();
   }
