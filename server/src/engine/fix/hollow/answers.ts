@@ -2,6 +2,7 @@ import { assignedName, literalAt, type Constants, type Values } from './literals
 import {
   blockAt,
   enclosingBracket,
+  innermost,
   scanBack,
   scanForward,
   split,
@@ -45,11 +46,12 @@ export function branchesIn(code: Code, { start, end }: Range): Branch[] {
 /** What a function's body gives back, and under which conditions. */
 export function answersIn(code: Code, { body }: Pick<Definition, 'body'>, constants: Constants): Answer[] {
   const branches = branchesIn(code, body);
+  const branchAround = innermost(branches, ({ outcome }) => outcome, body);
   const results = new Map(resultsIn(code, body, branches).map((range) => [range.start, range]));
   return [...results.values()]
     .flatMap((range) => alternativesOf(code, range))
     .map((range) => {
-      const around = branches.findLast(({ outcome }) => outcome.start <= range.start && range.start < outcome.end);
+      const around = branchAround(range.start);
       const branch = around ?? branches.findLast(({ outcome }) => outcome.end <= range.start);
       // Go gives an error beside its value.
       const first = { ...range, end: Math.min(range.end, scanForward(code, range.start, [','])) };

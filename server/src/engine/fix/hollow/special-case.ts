@@ -1,7 +1,7 @@
 import { answersIn, branchesIn, entriesIn, type Answer } from './answers';
 import { clausesOf, type Clause } from './conditions';
 import { constantsIn, isEdge, isKeyword, type Constants, type Values } from './literals';
-import { bodyOf, definitionsIn, textOf, tokensIn, wordsIn, type Definition, type Range } from './structure';
+import { bodyOf, definitionsIn, innermost, textOf, tokensIn, wordsIn, type Definition, type Range } from './structure';
 import type { Code } from './tokens';
 
 /** What a target's text holds. */
@@ -244,8 +244,8 @@ function unitsOf(code: Code, constants: Constants): Unit[] {
   };
   const definitions = definitionsIn(code);
   const topLevel: Definition = { name: '', line: 1, takesArguments: false, body: whole(code) };
-  const ownerAt = (at: number): Definition =>
-    definitions.findLast(({ body }) => body.start <= at && at < body.end) ?? topLevel;
+  const definitionAt = innermost(definitions, ({ body }) => body, whole(code));
+  const ownerAt = (at: number): Definition => definitionAt(at) ?? topLevel;
   const functions = [topLevel, ...definitions].map((definition) => {
     const answers = answersIn(code, definition, constants).filter(({ range }) => ownerAt(range.start) === definition);
     return { ...definition, code, constants, choices: answers.map(choiceOf) };

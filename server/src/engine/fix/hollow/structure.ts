@@ -93,6 +93,20 @@ export function split(code: Code, { start, end }: Range, operators: readonly str
   return parts;
 }
 
+/** Finds the innermost item around a token of `within`. An inner item must come after its outer one. */
+export function innermost<Item>(
+  items: readonly Item[],
+  rangeOf: (item: Item) => Range,
+  within: Range,
+): (at: number) => Item | undefined {
+  const found = new Int32Array(Math.max(within.end - within.start, 0)).fill(-1);
+  for (const [index, item] of items.entries()) {
+    const { start, end } = rangeOf(item);
+    found.fill(index, Math.max(start - within.start, 0), Math.max(end - within.start, 0));
+  }
+  return (at) => items[found[at - within.start] ?? -1];
+}
+
 export function unbracketed({ tokens }: Code, range: Range): Range {
   let { start, end } = range;
   while (tokens[start]?.text === '(' && tokens[start]?.partner === end - 1) [start, end] = [start + 1, end - 1];
