@@ -27,6 +27,7 @@ test.each([
   ['VIRTUAL_ENV', '/tmp/tmp.k7Qp2Lm9Xw/venv'],
   ['TOKEN_FILE', '/run/secrets/token'],
   ['MAX_TOKENS', '4096'],
+  ['CACHE_KEY', 'linux-node-20'],
   ['GITHUB_SHA', '0a1b2c3d4e5f60718293a4b5c6d7e8f901234567'],
   ['API', 'https://api.example.test:8443/v2/items'],
   ['STARTED', '20261231T111641Z'],
@@ -53,6 +54,41 @@ test('no secret survives, whatever it holds, however long it is and however it i
       expect(knowing({ TOKEN: value }).text(`<${spelling}>`)).toMatch(/^<(\[\$TOKEN\])+>$/);
   });
   fc.assert(property, { seed: 4 });
+});
+
+test.each([
+  ["assert 'Qm7rT2xLp9Vw...nYc3DfG6jUe1A' == ''", "assert '[masked]...[masked]' == ''"],
+  ["'Bearer [12 chars]4Kb8HsZnYc3DfG6jUe1A'", "'Bearer [12 chars][masked]'"],
+  ['using Qm7rT2xL…', 'using [masked]…'],
+  ['Summer2026 sales of Password1', 'Summer2026 sales of Password1'],
+])('what is left of a shortened secret goes: %s', (text, masked) => {
+  const mask = knowing({ APP_SECRET: 'Qm7rT2xLp9Vw4Kb8HsZnYc3DfG6jUe1A', DB_PASSWORD: 'Summer2026!Password1x' });
+  expect(mask.text(text)).toBe(masked);
+});
+
+test.each([
+  ['zip -P Ca2bbXq9w2zz out.zip', 'zip -P [masked] out.zip'],
+  ['job --auth bob:Ar6ffXq9w2zz --pw hunter22', 'job --auth bob:[masked] --pw [masked]'],
+  ['smtp.login("bob", "Ar6ffXq9w2zz")', 'smtp.login("bob", "[masked]")'],
+  ['POST /bot1234:AAHq7Zt3kLm9Xw2Vb5Nc8Rd1Fg4Js6Yp0Ue/send', 'POST /bot1234:[masked]/send'],
+  ['go test -run TestV2ToV3Upgrade -tags Base64Encode'],
+  ['git log -S 0a1b2c3d4e5f6071 --since 2026-12-31T11:16:41Z -o /tmp/tmp.k7Qp2Lm9Xw'],
+  ['DELETE /customers/cus_NffrFeUfNV2Hib/3f2a9c1e-5b7d-4e8f-9a0b-1c2d3e4f5a6b/Quarterly-Sales-Report-2026'],
+])('a scrambled value is known by its place: %s', (text, masked = text) => {
+  expect(new Masker().text(text)).toBe(masked);
+});
+
+test('password files are known by their usual names', () => {
+  const secret = [
+    '.vault_pass',
+    'vault_pass.txt',
+    '.restic-pw',
+    '.passwd-s3fs',
+    'env.local',
+    '.dev.vars',
+    'creds.json',
+  ];
+  expect([...secret, 'first_pass.txt', 'env.py', 'bypass'].filter(holdsSecrets)).toEqual(secret);
 });
 
 test('encoded text that holds a secret goes whole, wherever in it the secret starts', () => {

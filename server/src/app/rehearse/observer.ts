@@ -6,6 +6,8 @@ import type { ReadContents, RunRecord } from '../../engine/run/plan';
 import type { RehearsalRunName } from '../../engine/rehearse/plan';
 import type { TextSource } from '../../engine/run/kept-texts';
 import type { Masker } from '../../engine/run/mask/masker';
+import { SMALL_FILE_BYTES } from '../../host/files/file-digest';
+import { copyFinder } from '../run/private-copies';
 import { whyPrivate } from '../run/secrets';
 import type { ChangeTexts, RehearsalRun } from '../../engine/ledger/rehearsal';
 import type { RehearsalRequest } from './request';
@@ -24,10 +26,15 @@ export class Observer {
 
   async finish(record: RunRecord<RehearsalRunName>, contents: ReadContents): Promise<void> {
     const { rule: _rule, watched: _watched, reopened: _reopened, ...told } = record;
+    const isCopy = copyFinder(this.masker());
+    const whyCopy = (change: Change): string | undefined =>
+      change.after?.type === 'file' && change.after.bytes <= SMALL_FILE_BYTES && isCopy(() => contents(change, 'after'))
+        ? 'it holds the text of a private file'
+        : undefined;
     const source = {
       contents,
       mask: this.masker(),
-      whyPrivate: (change: Change) => whyPrivate(change, this.request.cwd),
+      whyPrivate: (change: Change) => whyPrivate(change, this.request.cwd) ?? whyCopy(change),
     };
     const exitCode = record.timedOut ? null : record.exitCode;
     this.runs.push({ ...told, exitCode, changes: await this.withTexts(record, source) });

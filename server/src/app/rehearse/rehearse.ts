@@ -12,7 +12,8 @@ import { displayPath, resolveLinks, statIfPresent } from '../../host/files/paths
 import { NoSandboxError, withSandbox, type SandboxRequest } from '../../host/sandbox/sandbox';
 import { allowance } from '../run/allowance';
 import { runPlan } from '../run/run-plan';
-import { maskerFor } from '../run/secrets';
+import { looksGenerated, looksLikePassword } from '../../engine/run/mask/recognise';
+import { maskerFor, whyPrivate } from '../run/secrets';
 import { digestOf, filesNamedBy } from './named-files';
 import { Observer } from './observer';
 import type { RehearsalRequest } from './request';
@@ -112,12 +113,18 @@ interface Beforehand {
   readonly named: Rehearsal['files'];
 }
 
+const LONGEST_ANSWERS = 4096;
+
 function learnBeforehand({ runs }: RehearsalPlan, { cwd, stdin }: RehearsalRequest, realCwd: string): Beforehand {
   const mask = maskerFor(realCwd);
   for (const { command, env = {} } of runs) {
     mask.learnVariables(env);
     mask.learnCommand(command);
   }
+  // Its answers may hold a password.
+  if (stdin)
+    for (const answer of new TextDecoder().decode(stdin.bytes.subarray(0, LONGEST_ANSWERS)).split(/\r?\n/))
+      if (looksGenerated(answer) || (looksLikePassword(answer) && whyPrivate(stdin.path, cwd))) mask.learn(answer);
   const commands = runs.map(({ command }) => command);
   return { mask, named: [...filesNamedBy(commands, cwd), ...(stdin ? digestOf(stdin.path, 'input') : [])] };
 }

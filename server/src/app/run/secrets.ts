@@ -7,6 +7,7 @@ import type { PlannedRun } from '../../engine/run/plan';
 import { filesBelow } from '../../host/files/nearby-files';
 import { ancestors, isInside, namesIfReadable, resolveLinks, statIfPresent } from '../../host/files/paths';
 import { isTopOfProject } from '../../host/files/project-top';
+import { notePrivateRead } from './private-copies';
 import { filesAtHome, LARGEST_SETTINGS_BYTES, learnPrivateFile, learnPublicFile } from './secret-files';
 
 // A backup reads thousands of files, and prints none of them.
@@ -40,9 +41,11 @@ export function maskerFor(...folders: readonly string[]): Masker {
 export function readsLearner(mask: Masker, { cwd, isSuite }: PlannedRun): (file: string) => void {
   const left = { private: MOST_PRIVATE_FILES, public: MOST_PUBLIC_FILES };
   return (file) => {
+    const stats = statIfPresent(file);
+    if (!stats?.isFile()) return;
+    if (holdsSecrets(file) || !(stats.mode & OTHERS.read)) notePrivateRead(mask, file);
     if (holdsSecrets(file)) return learnPrivateFile(mask, file);
-    const stats = mask.size < MOST_SPELLINGS ? statIfPresent(file) : undefined;
-    if (!stats?.isFile() || stats.size > LARGEST_SETTINGS_BYTES) return;
+    if (mask.size >= MOST_SPELLINGS || stats.size > LARGEST_SETTINGS_BYTES) return;
     if (!(stats.mode & OTHERS.read)) {
       if (left.private-- > 0) learnPrivateFile(mask, file);
     } else if (!(isSuite && isInside(cwd, file)) && left.public-- > 0) {

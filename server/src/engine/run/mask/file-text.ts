@@ -5,13 +5,16 @@ import type { TextKind } from './shapes';
 
 const OTHER_MASK = '[masked, new value]';
 
-const ENV_FILE = /^(?:\.env(?:[._-].*|rc)?|.+\.env)$/i;
+const ENV_FILE =
+  /^(?:\.env(?:[._-].*|rc)?|.+\.env|env\.(?:local|dev|development|staging|prod|production)|\.dev\.vars)$/i;
 const ENV_TEMPLATE = /\.(?:example|sample|template|dist)$/i;
 const KEY_FILE = new RegExp(
-  String.raw`^(?:id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|[._]netrc|\.pgpass|\.my\.cnf|\.git-credentials|\.htpasswd|\.(?:npm|pypi)rc|g?shadow-?|` +
-    String.raw`(?:.*[._-])?(?:token|password|secrets?|credentials?|api[_-]?key)(?:\.(?:txt|json|ya?ml|toml|ini))?|.*\.(?:pem|key|tfstate))$`,
+  String.raw`^(?:id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|[._]netrc|\.pgpass|\.my\.cnf|\.git-credentials|\.(?:ht)?passwd[\w-]*|\.(?:npm|pypi)rc|g?shadow-?|` +
+    String.raw`(?:.*[._-])?(?:token|password|passphrase|secrets?|cred(?:ential)?s?|api[_-]?key)(?:\.(?:txt|json|ya?ml|toml|ini))?|.*\.(?:pem|key|tfstate))$`,
   'i',
 );
+/** `first_pass.txt` is no password, so a short word needs a hidden file or the name of a tool. */
+const PASSWORD_FILE = /^(?:\..*|.*(?:vault|db|restic|borg|gpg|smtp))[._-]?(?:pass(?:wd)?|pwd?)(?:\.txt)?$/i;
 /** Such as `.bak`, `~` or a date. */
 const COPY_ENDING = /(?:~|[._-](?:bak|backup|old|orig|save|tmp|new|\d[\d_T:-]*))+$/i;
 const PROGRAM_FILE = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|cs|php|c|cpp|h|swift)$/;
@@ -22,7 +25,8 @@ export function isEnvFile(file: string): boolean {
 
 /** Whether a file exists to hold secrets. */
 export function holdsSecrets(file: string): boolean {
-  return isEnvFile(file) || KEY_FILE.test(basename(file).replace(COPY_ENDING, ''));
+  const name = basename(file).replace(COPY_ENDING, '');
+  return isEnvFile(file) || KEY_FILE.test(name) || PASSWORD_FILE.test(name);
 }
 
 /** A short password can be found from its digest. */

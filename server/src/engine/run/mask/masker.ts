@@ -1,6 +1,7 @@
 import { Buffer } from 'node:buffer';
 import { escapeRegExp } from '../../text/matches';
 import { decodingsOf, encodingsOf, replaceEncoded } from './base64';
+import { Fragments } from './fragments';
 import { isPublicName, isSecretName, randomParts } from './recognise';
 import { isSecretOption, secretsIn, type TextKind } from './shapes';
 
@@ -28,6 +29,7 @@ export class Masker {
   private readonly labels = new Map<string, string>();
   private readonly patterns = new Map<'all' | 'random', RegExp | undefined>();
   private readonly encodings = new Set<string>();
+  private readonly fragments = new Fragments();
   private encoded: RegExp | undefined;
   /** Thousands of changes may share one program's words. It is emptied when a secret is learnt. */
   private commands = new WeakMap<readonly unknown[], string[]>();
@@ -41,6 +43,7 @@ export class Masker {
     if (EVERYDAY_WORD.test(secret)) return;
     for (const decoded of decodingsOf(secret)) this.learn(decoded, label);
     for (const encoding of encodingsOf(secret)) this.encodings.add(encoding);
+    this.fragments.learn(secret);
     // A log is masked as Latin-1, so that every other byte survives.
     const whole = spellingsOf(secret);
     const spellings = [...whole.filter((each) => !each.includes('\n')), ...secret.split(/\r?\n/)];
@@ -93,7 +96,8 @@ export class Masker {
   /** Lines keep their numbers. */
   text(text: string, kind: TextKind = 'data'): string {
     if (this.encodings.size > 0) this.encoded ??= new RegExp([...this.encodings].join('|'));
-    const known = this.replaceKnown(this.encoded ? replaceEncoded(text, this.encoded, MASK) : text, 'all');
+    const whole = this.replaceKnown(this.encoded ? replaceEncoded(text, this.encoded, MASK) : text, 'all');
+    const known = this.fragments.replace(whole, MASK);
     let [masked, done] = ['', 0];
     for (const [start, end] of secretsIn(known, kind).sort(([one], [other]) => one - other)) {
       if (start >= done) masked += known.slice(done, start) + MASK;

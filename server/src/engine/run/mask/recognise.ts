@@ -27,8 +27,8 @@ export function isSecretName(name: string, isVariable: boolean): boolean {
   const parts = partsOf(name);
   if (isPublicName(name) || DESCRIBING_ENDING.test(parts.at(-1) ?? '')) return false;
   const isShort = (part: string): boolean => SHORT_SECRET_WORD.test(part);
-  const endsShort = parts.length > 1 && isShort(parts.at(-1) ?? '') && !DATA_KEY.test(parts.join(' '));
-  return parts.some((part) => SECRET_WORD.test(part)) || endsShort || (isVariable && parts.some(isShort));
+  const hasShort = (parts.length > 1 && isShort(parts.at(-1) ?? '')) || (isVariable && parts.some(isShort));
+  return parts.some((part) => SECRET_WORD.test(part)) || (hasShort && !DATA_KEY.test(parts.join(' ')));
 }
 
 export function isPublicName(name: string): boolean {
@@ -38,6 +38,13 @@ export function isPublicName(name: string): boolean {
 /** The stretches that no person would write: whatever they are called, they may be a secret. */
 export function randomParts(text: string): string[] {
   return (text.match(LETTERS_AND_DIGITS) ?? []).filter((part) => part.length > 200 || !READABLE.test(part));
+}
+
+/** Capitals, small letters and digits change as often as in no name, id or digest that people or programs use. */
+export function isScrambled(value: string): boolean {
+  const runs = value.match(/[A-Z]?[a-z]+|[A-Z]|\d+/g) ?? [];
+  const isMixed = [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(value));
+  return isMixed && value.length >= 10 && runs.length * 2 >= value.length && !/^test/i.test(value);
 }
 
 export function isOrdinary(value: string): boolean {

@@ -1,5 +1,5 @@
 import { privateKeysIn } from './private-keys';
-import { isSecretName, mayNameSecret, randomParts } from './recognise';
+import { isScrambled, isSecretName, mayNameSecret, randomParts } from './recognise';
 import { secretSettingsIn } from './settings';
 import { knownTokensIn } from './token-rules';
 
@@ -19,7 +19,6 @@ const AFTER_A_LEAD = [
   /\b(?:mysql|mariadb)[\w-]{0,20}\b[^\n;|&]{0,400}? -p["']?([^\s"']{1,200})/dg,
   /\b(?:sshpass|mongo\w{0,10}|(?:docker|podman|az|oc) login)\b[^\n;|&]{0,400}? -p ?["']?([^\s"']{1,200})/dg,
   /(?<![\w:/])\w{1,80}:([^\s/@]{1,400})@(?:tcp|unix)\(/dg,
-  /\bhttps:\/\/[^\s"']{1,100}?\/(?:webhooks\/\d{1,30}\/|bot\d{1,20}:)([\w-]{20,200})/dg,
   // As in `.netrc`, `.msmtprc` and `.pgpass`.
   /\b(?:machine \S{1,200}\s{1,9}login|user) \S{1,200}(?:(?<=login \S+) |\r?\n[ \t]{0,8})password ([^\s"]{1,200})/dg,
   /^[\w.*-]{1,200}:(?:\d{4,5}|\*):[\w*-]{1,64}:[\w*.@-]{1,64}:(\S[^\r\n]{0,200})/dgm,
@@ -36,6 +35,13 @@ const AFTER_A_LEAD = [
   /\b(?:echo|printf) ["']?[\w.${}-]{1,64}:([^\s"']{1,200}?)(?:\\n)?["']? ?\| ?(?:sudo )?chpasswd\b/dg,
   /\bchpasswd\b[^\n;|&<]{0,40}<<< ?["']?[\w.${}-]{1,64}:([^\s"']{1,200})/dg,
 ];
+/** Places where a scrambled value is a secret, whatever the program calls it. */
+const IF_SCRAMBLED = [
+  /(?<=\s)--?[a-zA-Z][\w-]{0,40}[ =]["']?(?:[\w.@-]{1,64}:)?([\w!#%&*^+?@-]{10,200})(?=["'\s;]|$)/dg,
+  /(?:login|auth|connect)\w{0,20}[ =]{0,3}\(\s?["'][^"'\n]{1,80}["'], ?["']([^"'\s]{10,200})["']/dgi,
+];
+/** A webhook's token is part of its path. */
+const IN_PATH = /(?:\bhttps?:\/\/|\b(?:GET|HEAD|POST|PUT|PATCH|DELETE) \/)[^\s"']{1,2000}/g;
 const NO_SECRET = /^(?:[$[{<=]|(?:true|false|null|none|yes|no)$)/i;
 const FILE_NAME = /\.(?:txt|json|ya?ml|pem|log|csv|py|[cm]?[jt]s|sh|go|rs)$/;
 const SHORTEST_VALUE = 4;
@@ -44,7 +50,10 @@ export type Found = readonly [start: number, end: number];
 
 /** Where a text holds a secret that its shape or its neighbours give away. */
 export function secretsIn(text: string, kind: TextKind): Found[] {
-  return [...namedSecretsIn(text, kind), ...knownTokensIn(text)];
+  const scrambled = IF_SCRAMBLED.flatMap((pattern) => groupsOf(text, pattern)).filter((found) =>
+    isScrambled(text.slice(...found)),
+  );
+  return [...namedSecretsIn(text, kind), ...knownTokensIn(text), ...scrambled, ...tokensInPaths(text)];
 }
 
 /** Those that the text itself calls a secret. */
@@ -57,7 +66,7 @@ export function namedSecretsIn(text: string, kind: TextKind): Found[] {
 }
 
 export function isSecretOption(word: string): boolean {
-  return /^--[\w-]+$/.test(word) && !/^--no-|-stdin$/.test(word) && isSecretName(word, false);
+  return /^--[\w-]+$/.test(word) && !/^--no-|-stdin$/.test(word) && isSecretName(word, /^--p(?:ass|wd?)$/.test(word));
 }
 
 function namedValues(text: string, pattern: RegExp, kind: TextKind): Found[] {
@@ -74,6 +83,16 @@ function namedValues(text: string, pattern: RegExp, kind: TextKind): Found[] {
       const start = index + lead.length + (bare === '' ? (text[index + lead.length] === '\\' ? 2 : 1) : 0);
       return [[start, start + value.length]];
     },
+  );
+}
+
+/** An object's id is shorter, or has letters of one case. */
+function tokensInPaths(text: string): Found[] {
+  return [...text.matchAll(IN_PATH)].flatMap(({ 0: address, index }) =>
+    [...address.matchAll(/(?<=[/:])[\w-]{24,}/g)].flatMap(({ 0: part, index: at }): Found[] => {
+      const isToken = /[a-z]/.test(part) && /[A-Z]/.test(part) && randomParts(part).join('').length * 2 > part.length;
+      return isToken ? [[index + at, index + at + part.length]] : [];
+    }),
   );
 }
 
