@@ -95,6 +95,19 @@ test.for([
   expect((await probeIn(context, place, 'overlay')).reason).toBe(reason);
 });
 
+test.for([
+  ['git -C ~/shop push -qf ~/remote.git HEAD:main', 'changed-files'],
+  ['git -C ~/shop fetch -q ~/remote.git', 'guard-held'],
+  ['ln -sfn two ~/current', 'changed-files'],
+  ['ln -sfn two ~/latest', 'guard-held'],
+])('%j without the deploy flag is %s', async ([first, reason], context) => {
+  const place = site({ 'app/collect.sh': shellCollector(first), 'home/shop/file': '' });
+  const commit = 'git -C shop -c user.name=a -c user.email=a@example.invalid commit -q --allow-empty -m';
+  const setUp = `git init -qb main shop; ${commit} one; git clone -q --bare shop remote.git; ${commit} two`;
+  execFileSync('sh', ['-c', `${setUp}; ln -s one current; ln -s one latest`], { cwd: place.home, env: place.env });
+  expect((await probeIn(context, place, 'overlay', SHELL)).reason).toBe(reason);
+});
+
 const OTHER_COLLECTOR = 'SNAPSHOT_PATH="$HOME/archive/2025.json"\n';
 const naming = (entry: object) => ({
   'app/gateproof.json': JSON.stringify({ collectors: [{ files: ['jobs/other.sh'], ...entry }] }),

@@ -7,7 +7,7 @@ import { countRows } from './sqlite-rows';
 
 /** What a run without the deploy flag did to files that it did not remove. */
 export interface Overwrites {
-  /** The project names these as another collector's live, watched or deployed files. */
+  /** Another collector's live, watched or deployed files, a branch that was moved, or a link that leads elsewhere now. */
   readonly guarded: readonly string[];
   /** These lost most of what they held. */
   readonly replaced: readonly string[];
@@ -16,6 +16,8 @@ export interface Overwrites {
 /** A word of the file's name, or the name of its folder, says that every run makes it anew. */
 const BY_PRODUCT =
   /(?:^|[^a-z])(?:drafts?|plan|pending|staging|staged|candidate|logs?|cached?|response|te?mp|status|last(?:run)?|latest|heartbeat|stamp|metrics|prom|report|summary|pid|lock|err|out|bak|prev|old)(?:[^a-z]|$)/i;
+/** A commit moves it, as does a push to a folder. */
+const BRANCH = /\.git\/refs\/heads\/./;
 const LARGEST_COMPARED = 1024 * 1024;
 const LARGEST_DATABASE = 64 * 1024 * 1024;
 const MOST_COMPARED = 200;
@@ -27,7 +29,9 @@ export function overwritesOf({ changes }: RunRecord, contents: ReadContents, pla
   const guarded = changes.filter(
     (change) =>
       unfold([change]).some(({ path, after }) => after?.type !== 'folder' && places.includes(path)) ||
-      (isRewritten(change) && places.some((place) => isAtOrBelow(place, change.path))),
+      (change.kind !== 'touched' && BRANCH.test(change.path)) ||
+      (isRewritten(change) &&
+        (change.before?.type === 'link' || places.some((place) => isAtOrBelow(place, change.path)))),
   );
   const replaced = changes
     .filter(isRewritten)
