@@ -97,17 +97,19 @@ function actOf({ files }: Trace, { path, kind, from }: TracedChange): Act | unde
     actions.flatMap((action) => files.get(file)?.[action] ?? []);
   // Merely reading a database makes an empty write-ahead log, and a write reaches the database itself only later.
   const logged = kind === 'removed' ? [] : at(path.endsWith('-wal') ? path : `${path}-wal`, ['write']);
-  const above: Act[] = [];
-  for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
-    above.push(...at(folder, [kind === 'removed' ? 'remove' : 'replace']));
-  }
   const groups = [
     kind === 'created' && !path.endsWith('-wal') ? [] : logged,
     from === undefined ? [] : at(from, ['remove']),
     ...ACTIONS[kind].map((actions) => at(path, actions)),
-    above,
   ];
-  return groups.find((acts) => acts.length > 0)?.sort((one, other) => one.order - other.order)[0];
+  const above = (): Act[] => {
+    const acts: Act[] = [];
+    for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
+      acts.push(...at(folder, [kind === 'removed' ? 'remove' : 'replace']));
+    }
+    return acts;
+  };
+  return (groups.find((acts) => acts.length > 0) ?? above()).sort((one, other) => one.order - other.order)[0];
 }
 
 function named([program = '', ...rest]: readonly string[]): string[] {

@@ -31,6 +31,7 @@ export function pairRenames(found: readonly Difference[], fingerprintOf: (entry:
   }
 
   const sizes = new Set(removals.map(({ inside }) => inside?.size));
+  const hasRemovedFolder = removals.some(({ inside }) => inside);
   const paired = new Set<Difference>();
   const listed: Difference[] = [];
   for (const creation of creations) {
@@ -45,9 +46,14 @@ export function pairRenames(found: readonly Difference[], fingerprintOf: (entry:
       continue;
     }
     listed.push({ file, kind: 'created', after });
-    for (const child of childrenOf(file, inside)) creations.push(child);
+    // Sorting a deep tree into its subfolders is slow, and serves only to find a folder that was moved there.
+    for (const child of (hasRemovedFolder ? childrenOf : descendantsOf)(file, inside)) creations.push(child);
   }
   return [...found.filter((each) => each.kind !== 'created' && !paired.has(each)), ...listed];
+}
+
+function descendantsOf(folder: RawPath, inside: Difference['inside']): Difference[] {
+  return [...(inside ?? [])].map(([name, after]) => ({ file: below(folder, name), kind: 'created', after }));
 }
 
 function childrenOf(folder: RawPath, inside: Difference['inside']): Iterable<Difference> {
