@@ -9,7 +9,8 @@ import { runCommand, runEnding, runTitle, whatToDo } from './run-facts';
 import { originLines, placeText } from '../run/origin';
 import { outsideLines } from '../run/outside';
 
-const OUTPUT_LINES = 20;
+/** Other verdicts have findings, which a long output would push out of sight. */
+const OUTPUT_LINES = { admitted: 200, other: 20 };
 const MOST_FRAMES = 5;
 const LONGEST_LINE = 200;
 // After a refusal the armed run is only background.
@@ -54,22 +55,19 @@ function runLines(run: RehearsalRun, rehearsal: Rehearsal, paint: Paint): string
     ...changeLines(changes, paint, name === 'armed' && verdict !== 'admitted' ? BRIEFLY : undefined),
     ...(harmless.length > 0 ? [paint('quiet', harmlessPhrase(harmless))] : []),
     ...outsideLines(run, paint),
-    ...(showsOutput ? outputLines(run, paint) : []),
+    ...(showsOutput ? outputLines(run, OUTPUT_LINES[verdict === 'admitted' ? verdict : 'other'], paint) : []),
   ];
   const title = paint('strong', `${runTitle(run, rehearsal)}:`);
   const heading = `${title} ${printable(runCommand(run, rehearsal))}  ${paint('quiet', `(${runEnding(run)})`)}`;
   return [heading, ...body.map((line) => `  ${line}`)];
 }
 
-function outputLines({ stdoutTail, stderrTail }: RehearsalRun, paint: Paint): string[] {
+function outputLines({ stdoutTail, stderrTail }: RehearsalRun, most: number, paint: Paint): string[] {
   const lines = [stdoutTail, stderrTail].flatMap((tail) => (tail.trim() === '' ? [] : printableLines(tail.trimEnd())));
-  const cut =
-    lines.length > OUTPUT_LINES
-      ? [paint('quiet', `… (the last ${OUTPUT_LINES} lines; \`--format json\` has more)`)]
-      : [];
+  const cut = lines.length > most ? [paint('quiet', `… (the last ${most} lines; \`--format json\` has more)`)] : [];
   return [
     ...cut,
-    ...lines.slice(-OUTPUT_LINES).map((line) => `${paint('quiet', '|')} ${shorten(line, LONGEST_LINE)}`.trimEnd()),
+    ...lines.slice(-most).map((line) => `${paint('quiet', '|')} ${shorten(line, LONGEST_LINE)}`.trimEnd()),
   ];
 }
 
