@@ -57,6 +57,7 @@ const MISLED = {
   [`cd run; ${datagram('notify')}`]: /message to the socket \S*run\/notify/,
   [datagram('\\0dummy-$MARKER')]: /message to the socket @dummy-/,
   'exec 3<> pipe; echo stop >&3': /named pipe/,
+  'timeout 0.3 sh -c "echo stop > pipe"; true': /named pipe/,
   [python("socket.create_server(('127.0.0.1', $PORT))")]: /took port \d+/,
   'cat /proc/net/tcp': /asked about the network/,
   'grep -q backup /proc/mounts': /asked about the mounts/,

@@ -39,8 +39,11 @@ export class WorkCheck {
   }
 
   async judge(record: Ended, mask: Masker): Promise<Pick<RunRecord, 'hindrances' | 'suite'>> {
+    // The run's own words say more than the sandbox's, which may be about the same step.
     const hinderedBy = (hindrance: Hindrance | undefined): Pick<RunRecord, 'hindrances'> => ({
-      hindrances: hindrance ? [...record.hindrances, hindrance] : record.hindrances,
+      hindrances: record.hindrances
+        .filter(({ kind }) => kind !== 'unfinished' || this.scanner.line === undefined)
+        .concat(hindrance ?? []),
     });
     if (isJudgedElsewhere(this.run) || record.timedOut) return hinderedBy(undefined);
     const stopped = ranOutOfAnswers(record) ?? this.errorLine(record, mask);

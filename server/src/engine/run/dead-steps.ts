@@ -30,21 +30,27 @@ interface Site extends StatusUse {
 }
 
 /** These do none of a job's work. */
-const REPORTS = wordSet(': [ break cat continue date echo exit false logger printf return sleep tee test true');
-/** These only serve a person at the terminal, so a script loses no work without them. */
-const COURTESY = wordSet(
-  'afplay clear deactivate notify-send open osascript paplay pbcopy say terminal-notifier tput xclip xdg-open',
+const REPORTS = wordSet(': [ [[ break continue echo exit false logger printf return sleep tee test true');
+/** These only serve a person at the terminal or describe the machine, so a script loses no work without them. */
+const NEVER_NEEDED = wordSet(
+  [
+    'afplay clear deactivate figlet notify-send open osascript paplay pbcopy say terminal-notifier tput xclip xdg-open',
+    'getenforce logger lsb_release nproc nvidia-smi sw_vers systemd-detect-virt',
+  ].join(' '),
 );
 /** Leaving one out costs a second run, and no more. */
 const BUILTINS = wordSet(
   '. alias cd command eval exec export getopts hash local read readonly set shift trap type ulimit umask unset wait',
 );
 const LOOKS_UP = wordSet('command hash type which');
-const ASKS_ITS_VERSION = /^(?:--?version|-[vV]|--help|version)$/;
-/** A path or a variable: something for a step to work on. */
-const SUBJECT = /[$/~*]|\w\.\w/;
+/** Arguments with which a script asks whether a program is there and ready. Any others may be its work. */
+const ONLY_ASKS =
+  /^(?:--?version|-[hvV]|--help|--prefix|-c import [\w., ]+)$|^(?:compose )?(?:version|info|status|ping|ps|is-active|rev-parse|describe)(?: |$)/;
 /** How other languages look for a program, since they have no `command -v`. */
 const EXPECTS_ABSENCE = /\b(?:FileNotFoundError|OSError|ENOENT)\b/;
+const STARTS_PROGRAM = /\b(?:subprocess\.|Popen|check_output|check_call|run\(|spawn|exec)/;
+/** Where a function or a top-level statement begins. */
+const BLOCK_START = /^(?=[ \t]*(?:async )?(?:def|function) |(?!except|else|finally|catch)\w)/m;
 const DEEPEST = 3;
 
 /** What the scripts of one run do when a step fails. */
@@ -67,25 +73,48 @@ export class StepCallers {
 
   /** Whether they need the step. Libraries try optional programs, and no line of the user's stands for those. */
   need(step: FailedStep): boolean {
-    if (COURTESY.has(step.name) || asksItsVersion(step.args)) return false;
+    if (NEVER_NEEDED.has(step.name) || onlyAsks(step.args)) return false;
     const sites = this.sitesOf(step);
     if (sites.length > 0) return sites.some((site) => this.needs(site, step, 0));
-    return this.codeNaming(step.name).some((code) => !(step.isDirect && EXPECTS_ABSENCE.test(code)));
+    return this.codeNaming(step.name).some((code) => !(step.isDirect && expectsAbsence(code)));
   }
 
-  /** The programs that calls such as `system("NAME")` spell out. */
-  get calledPrograms(): string[] {
-    const calls = this.otherCode.flatMap((code) => [...code.matchAll(/\bsystem\(\s*["']([\w.-]+)[\s"']/g)]);
-    return calls.map(([, name = '']) => name);
+  /** Whether they load the module with no thought of its absence, so that only a catch-all can have gone on. */
+  needModule(name: string): boolean {
+    const loads = new RegExp(`\\b(?:import|from|require)[\\s("']+${escapeRegExp(name)}(?![\\w-])`);
+    return this.otherCode.some((code) => loads.test(code) && !/ImportError|ModuleNotFound|MODULE_NOT_FOUND/.test(code));
+  }
+
+  /** Whether a shell's own complaint at that line is one that the script did not expect. */
+  areSurprisedAt(at: NonNullable<FailedStep['at']>): boolean {
+    const there = this.sites.filter((site) => isAt(site, at));
+    return there.length > 0 && there.every(({ hidesErrors }) => hidesErrors !== 'own');
+  }
+
+  /** Whether the errors of a whole stretch of shell code go unseen. */
+  get hideShellErrors(): boolean {
+    const scripts = new Set(this.sites.map(({ script }) => script.name));
+    const runsShellCode = ({ words }: Site): boolean =>
+      words.some((word) => this.functions.has(word) || scripts.has(basename(word)));
+    return this.sites.some((site) => site.hidesErrors === 'all' || (site.hidesErrors && runsShellCode(site)));
+  }
+
+  /** The steps that calls such as `system("NAME …")` spell out. */
+  get calledSteps(): FailedStep[] {
+    const calls = this.otherCode.flatMap((code) => [
+      ...code.matchAll(/\bsystem\(\s*["']([\w.-]+)([^"'>]*?)(?:\s*[12&]?>|["'])/g),
+    ]);
+    return calls.map(([, name = '', args = '']) => ({ name, args: args.trim().split(/\s+/) }));
   }
 
   /** Dash starts no process for a program that it cannot find. So this tells whether one may have gone unseen. */
   dashMayNeed(isMissing: (name: string) => boolean): boolean {
     const isAbsent = (name: string): boolean =>
-      ![REPORTS, COURTESY, BUILTINS, this.functions].some((known) => known.has(name)) && isMissing(name);
+      ![REPORTS, NEVER_NEEDED, BUILTINS, this.functions].some((known) => known.has(name)) && isMissing(name);
     return this.sites.some((site) => {
       const [name] = site.words;
       if (site.script.shell !== 'dash' || name === undefined) return false;
+      if (name === '[[') return true;
       return (name.includes('$') ? site.hidesErrors : isAbsent(basename(name))) && this.needs(site, { name }, 0);
     });
   }
@@ -93,8 +122,7 @@ export class StepCallers {
   /** The shell's own word is best, then the commands that name it, and last those that start what a variable names. */
   private sitesOf(step: FailedStep): Site[] {
     const { name, args, at, isDirect } = step;
-    const isThere = ({ script, firstLine, lastLine }: Site): boolean =>
-      at !== undefined && script.name === basename(at.script) && firstLine <= at.line && at.line <= lastLine;
+    const isThere = (site: Site): boolean => at !== undefined && isAt(site, at);
     const fits = ({ words }: Site): boolean => !args || optionsAfter(name, words).every((each) => isGiven(each, args));
     const variable = this.sites.filter((site) => runsVariable(site.words) && fits(site));
     // A function such as `quietly` starts what it is given.
@@ -114,14 +142,14 @@ export class StepCallers {
     const sites = likeliest(candidates.find((each) => each.length > 0) ?? [], step);
     // What waits for another call of it to succeed has not run.
     const skipped = new Set(sites.flatMap(({ onSuccess }) => onSuccess().map(String)));
-    const reached = sites.filter(({ words }) => !skipped.has(String(words)));
-    return reached.length > 0 ? reached : sites;
+    return sites.filter(({ words, onSuccess }) => onSuccess().length > 0 || !skipped.has(String(words)));
   }
 
   private sitesNaming(name: string): Site[] {
     return this.sites.filter(({ words }) => {
       const [program = ''] = withoutWrappers(words);
-      return !REPORTS.has(program) && !LOOKS_UP.has(program) && words.some((word) => basename(word) === name);
+      const onlyMentions = program !== name && (REPORTS.has(program) || LOOKS_UP.has(program));
+      return !onlyMentions && words.some((word) => basename(word) === name);
     });
   }
 
@@ -138,32 +166,32 @@ export class StepCallers {
     const { name, text } = site.script;
     const owner = site.functionName ?? name;
     const callers = owner ? this.sitesNaming(owner) : this.sites.filter(({ words }) => words.includes(text));
-    if (callers.length === 0) return owner !== undefined || site.hidesErrors || this.codeNaming(step.name).length > 0;
+    if (callers.length === 0)
+      return owner !== undefined || site.hidesErrors !== undefined || this.codeNaming(step.name).length > 0;
     return likeliest(callers, step).some((caller) => this.needs(seenFrom(caller, site), step, depth + 1));
   }
 
   private isOptional({ words, output, onSuccess, onFailure }: Site, { name }: FailedStep): boolean {
     const args = withoutWrappers(words).slice(1);
-    if (asksItsVersion(args)) return true;
-    const subjects = args.filter((word) => !word.startsWith('-') && SUBJECT.test(word));
-    const instead = onFailure();
-    const replaces = (other: Words): boolean =>
-      other.length > 0 &&
-      this.works(other) &&
-      (other.includes(name) || subjects.every((subject) => other.includes(subject)));
-    if (instead.some(replaces)) return true;
-    if (output === 'kept') return false;
+    if (onlyAsks(args)) return true;
+    // A handler may run a program only to explain the failure, as `df` does.
+    const replaces = (other: Words): boolean => {
+      const [program = '', ...otherArgs] = withoutWrappers(other);
+      const isSameWork = areKin(basename(program), name) || String(operands(otherArgs)) === String(operands(args));
+      return program !== '' && this.works(other) && (output === 'captured' || isSameWork);
+    };
+    if (onFailure().some(replaces)) return true;
+    if (output === 'captured' && [...this.succeeded].some((other) => other !== name && areKin(other, name)))
+      return true;
     // A program that then worked in another form was only asked which form it takes.
-    if (this.succeeded.has(name) && output === 'discarded')
-      return [...onSuccess(), ...instead].some((other) => this.works(other));
-    if (subjects.length > 0) return false;
-    return (output === 'captured' && instead.some(givesValue)) || onSuccess().some((other) => this.works(other));
+    const decidesWork = (): boolean => [...onSuccess(), ...onFailure()].some((other) => this.works(other));
+    return output === 'discarded' && this.succeeded.has(name) && decidesWork();
   }
 
   /** An assignment works too, since later commands go by it. */
   private works([name]: Words, depth = 0): boolean {
     if (name === undefined) return depth === 0;
-    if (!this.functions.has(name)) return !REPORTS.has(name) && !COURTESY.has(name) && !BUILTINS.has(name);
+    if (!this.functions.has(name)) return !REPORTS.has(name) && !BUILTINS.has(name);
     const body = this.sites.filter(({ functionName, output }) => functionName === name && output !== 'captured');
     return depth < DEEPEST && body.some(({ words }) => this.works(words, depth + 1));
   }
@@ -177,17 +205,33 @@ function seenFrom(caller: Site, site: Site): Site {
     ...caller,
     words,
     output: site.output === 'kept' ? caller.output : site.output,
-    hidesErrors: site.hidesErrors || caller.hidesErrors,
+    hidesErrors: site.hidesErrors ?? caller.hidesErrors,
     onSuccess: () => [...site.onSuccess(), ...caller.onSuccess()],
   };
 }
 
-function asksItsVersion(args: readonly string[] = []): boolean {
-  return args.length === 1 && ASKS_ITS_VERSION.test(args[0] ?? '');
+function isAt({ script, firstLine, lastLine }: Site, at: NonNullable<FailedStep['at']>): boolean {
+  const isThatScript =
+    script.name === undefined ? /^(?:ba|da)?sh$/.test(basename(at.script)) : script.name === basename(at.script);
+  return isThatScript && firstLine <= at.line && at.line <= lastLine;
 }
 
-function givesValue([name, ...args]: Words): boolean {
-  return name === undefined || (/^(?:echo|printf)$/.test(name) && args.some(Boolean));
+function onlyAsks(args: readonly string[] = []): boolean {
+  return ONLY_ASKS.test(args.join(' '));
+}
+
+function expectsAbsence(code: string): boolean {
+  return code.split(BLOCK_START).some((block) => EXPECTS_ABSENCE.test(block) && STARTS_PROGRAM.test(block));
+}
+
+/** As with `md5` and `md5sum`, or `gdu` and `du`. */
+function areKin(one: string, other: string): boolean {
+  const stem = (name: string): string => name.replace(/^g(?=..)|\d*(?:sum)?$/g, '');
+  return stem(one) === stem(other);
+}
+
+function operands(args: readonly string[]): string[] {
+  return args.filter((word) => !word.startsWith('-'));
 }
 
 /** Such as `"$tool" …`, `eval "$step"` or `python3 "$script"`. */

@@ -8,11 +8,10 @@ type Stream = 'stdout' | 'stderr';
 /** What a line must look like, on each stream. */
 export type LinePatterns = Readonly<Record<Stream, readonly RegExp[]>>;
 
-const NOT_FOUND = /: command not found\r?$|: \d{1,9}: (?:exec: )?\S{1,200}: not found\r?$|: bad interpreter/;
-
 /** The system's own words for a step that never started. A script's warning about an optional module has others. */
 const CANNOT_START = [
-  NOT_FOUND,
+  /: command not found\r?$|: \d{1,9}: (?:exec: )?\S{1,200}: not found\r?$|: bad interpreter/,
+  /^(?:\S{0,200}\/)?(?:ba|da|z)?sh: (?:0: (?:cannot|Can't) open |[^\s:]{1,200}: No such file or directory)/,
   /^\S{1,200}: line \d{1,9}: (?:exec: \S{1,200}: not found|\S{1,200}: cannot execute)|: command not found: /,
   /^(?:\S{0,200}\/)?(?:env|xargs|make(?:\[\d+\])?): [^\s:]{1,200}: No such file or directory|: failed to run command /,
   // Only this frame tells a program that Python cannot start from any other missing file.
@@ -28,7 +27,14 @@ const MISUSED = [
   /^\S{1,200}(?: \w+)?: error: (?:the following arguments are required|unrecognized arguments|argument |one of the arguments)/,
   /^Try .{1,200} (?:--help|-h)\W{1,3} for |^[Ee]rror: (?:[Uu]nknown|[Mm]issing|[Nn]o such|required) (?:required )?(?:option|argument|flag|command)/,
   /^\S{1,200}: (?:unrecognized|invalid|illegal|unknown) option\b|^flag provided but not defined/,
+  /\*\*\* No rule to make target|^npm (?:error|ERR!) Missing script/,
+  // GNU's answers to the forms of macOS.
+  /^stat: cannot read file system information for .%|^sed: can't read s\W/,
 ];
+
+/** Whatever a shell itself complains of has cost a command, apart from warnings, reports and signals. */
+const COMPLAINT = String.raw`: (?:line )?([1-9]\d{0,8}): (?!warning: |(?:disown|echo|hash|kill|printf|type|ulimit|wait): | *\d+ [A-Z])`;
+export const SHELL_ERROR = new RegExp(`^(\\S{1,200})${COMPLAINT}`);
 
 /** Honest programs say these too, so they count only from one that then fails. */
 export const USAGE = /^usage: +(?!\d)(\S+).*/im;
@@ -60,16 +66,20 @@ type Run = Pick<PlannedRun, 'command' | 'mayRefuse' | 'replayedLog'>;
 export function printedErrors(run: Run): LinePatterns {
   // Its right answer may be to stop, even with a usage error.
   if (run.mayRefuse) return { stdout: CANNOT_WRITE, stderr: [...CANNOT_START, ...CANNOT_WRITE, ...CANNOT_GO_ON] };
-  // Standard output may show old logs, so there only its own script's word counts.
+  // Other programs name a file and a line in the same way. Standard output may show old logs.
   const names = run.command.filter((word) => /^[\w./-]+$/.test(word)).map((word) => escapeRegExp(basename(word)));
-  const ofOwnScript = new RegExp(`^(?:\\S*/)?(?:${names.join('|')})(?=: ).{0,250}?(?:${NOT_FOUND.source})`);
-  return { stdout: [ofOwnScript], stderr: unexpected([...CANNOT_START, ...MISUSED], run) };
+  const ofShell = new RegExp(
+    `^(?:\\S{0,200}\\/)?(?:\\S{0,200}\\.(?:ba)?sh|(?:ba)?sh|${names.slice(0, 2).join('|')})${COMPLAINT}`,
+  );
+  return { stdout: [], stderr: unexpected([...CANNOT_START, ...MISUSED, ofShell], run) };
 }
 
 /** What a step says as it dies before its work. */
 export function stepErrors(run: Run): RegExp[] {
   return unexpected(
-    run.mayRefuse ? CANNOT_START : [...CANNOT_START, ...MISUSED, USAGE, REJECTED, POINTS_TO_HELP, BAD_SYNTAX],
+    run.mayRefuse
+      ? CANNOT_START
+      : [...CANNOT_START, ...MISUSED, USAGE, REJECTED, POINTS_TO_HELP, BAD_SYNTAX, SHELL_ERROR],
     run,
   );
 }
@@ -86,14 +96,15 @@ const LONGEST_CARRY = 2048;
 export class LineScanner {
   line: string | undefined;
   private readonly unfinished = { stdout: '', stderr: '' };
-  private readonly patterns: Readonly<Record<Stream, RegExp>>;
+  private readonly patterns: Readonly<Record<Stream, RegExp | undefined>>;
 
   constructor({ stdout, stderr }: LinePatterns) {
-    this.patterns = { stdout: anyOf(stdout, 'm'), stderr: anyOf(stderr, 'm') };
+    const joined = (patterns: readonly RegExp[]): RegExp | undefined => patterns[0] && anyOf(patterns, 'm');
+    this.patterns = { stdout: joined(stdout), stderr: joined(stderr) };
   }
 
   write(chunk: Uint8Array, stream: Stream): void {
-    if (this.line !== undefined) return;
+    if (this.line !== undefined || !this.patterns[stream]) return;
     const text = this.unfinished[stream] + Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length).toString('latin1');
     const match = this.patterns[stream].exec(text);
     this.unfinished[stream] = text.slice(Math.max(text.lastIndexOf('\n') + 1, text.length - LONGEST_CARRY));

@@ -14,6 +14,9 @@ export interface RunEnding {
 
 const CRASH =
   /^Traceback \(most recent call last\)|^\s+at .+:\d+:\d+\)?$|^panic: |^thread '.*' .*panicked at |: unbound variable$/m;
+/** A catch-all may print one and exit with 0. What Python ignores as it shuts down has cost no work. */
+const REPORTED_CRASH =
+  /(?<!^Exception ignored.*\n)^Traceback \(most recent call last\)|^(?:Type|Reference|Range)Error: .*\n\s+at /m;
 const END_OF_INPUT = /^EOFError: EOF when reading a line$/m;
 const CANNOT_START: Readonly<Record<number, string>> = { 126: 'could not be started', 127: 'was not found' };
 const LONGEST_QUOTE = 200;
@@ -45,7 +48,10 @@ export function endedEarly({ command, exitCode, stdoutTail, stderrTail }: RunEnd
   const [usage, program = ''] = USAGE.exec(stderrTail) ?? USAGE.exec(stdoutTail) ?? [];
   const isOwnUsage = exitCode !== 0 || command.some((word) => basename(word) === basename(program));
   if (usage && isOwnUsage && !command.some((word) => /^(?:--help|-h|help)$/.test(word))) return printed(usage);
-  if (exitCode === 0) return undefined;
+  if (exitCode === 0)
+    return REPORTED_CRASH.test(stderrTail)
+      ? unfinished('It exited with 0, after printing the stack of an error.')
+      : undefined;
   const rejected = REJECTED.exec(stderrTail)?.[0];
   if (rejected) return printed(rejected);
   return CRASH.test(stderrTail)

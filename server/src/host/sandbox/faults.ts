@@ -99,12 +99,13 @@ export class FaultFinder {
     const opened = new OpenedFiles(reader, command.command);
     const [lockFiles, descriptors] = [new LockFiles(reader, Boolean(command.mergeStreams)), new DescriptorWatch(own)];
     const comparisons = [...WATCHERS.map((watch) => watch(reader)), lockFiles.compare, descriptors.compare];
-    if (command.stepErrors) comparisons.push(watchHiddenSteps(reader, command.stepErrors));
+    const steps = command.stepErrors && watchHiddenSteps(reader, command.stepErrors);
+    if (steps) comparisons.push(steps.compare);
     if (hasAnswers || (watchesInput && input)) descriptors.redirections.set(0, `<${OWN_FOLDER}/input`);
     return {
       redirections: descriptors.redirections,
       isOnlyLock: lockFiles.isOnlyLock,
-      hear: (chunk, stream) => input?.hear(chunk, stream),
+      hear: (chunk, stream) => [input, steps].forEach((watch) => watch?.hear(chunk, stream)),
       faults: async (changes, lastProcess) => {
         // The later list matters only for the files that the run was seen to open.
         const locks = (await locksAtStart) + (command.isRepeat ? '' : await this.locks.recent());

@@ -132,8 +132,8 @@ export class CallReader {
       cwd: process.cwd,
       atMs: Number(time) * 1000,
     };
-    // A call that a signal interrupted is made again.
-    if (this.first?.onCall(call) || result.startsWith('?')) return;
+    // A call that a signal interrupted is made again, but `timeout` may end an open that waits on a named pipe.
+    if (this.first?.onCall(call) || (result.startsWith('?') && !(error && OPENING_CALLS.includes(name)))) return;
     for (const listener of this.listeners.get(name) ?? []) listener(call);
   }
 

@@ -44,11 +44,12 @@ test.for([
   },
 );
 
-test('a program that Ruby cannot find is a missing step, unless the result is tested', (context) => {
+test('a program that Ruby cannot find is a missing step, unless it is only looked for', (context) => {
   const ruby = need(context, 'ruby');
   const place = stage(context, {
     'work/step.rb': 'system("no-such-sync tray")\n',
-    'work/check.rb': 'puts "fast" if system("no-such-sync tray")\nsystem("no-such-zip") && puts("zip")\n',
+    'work/check.rb':
+      'puts "fast" if system("no-such-sync --version >/dev/null")\nsystem("no-such-zip -V") && puts("zip")\n',
   });
   expect(['step.rb', 'check.rb'].map((file) => place.rehearse('--', ruby, file).status)).toEqual([3, 0]);
 });

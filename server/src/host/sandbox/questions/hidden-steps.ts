@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { FailedStep } from '../../../engine/run/dead-steps';
 import type { SandboxFault } from '../../../engine/run/effects';
-import { GIVEN_NOTHING } from '../../../engine/run/error-lines';
+import { GIVEN_NOTHING, LineScanner, SHELL_ERROR } from '../../../engine/run/error-lines';
 import { inBackticks } from '../../../engine/text/printable';
 import { statIfPresent } from '../../files/paths';
 import { findProgram } from '../../process/programs';
@@ -17,6 +17,7 @@ const CANNOT_RUN = [126, 127];
 /** For these, 1 means "no". */
 const ANSWERS_WITH_ONE = /^(?:[ef]?grep|rg|diff|cmp|test|\[|which|pgrep|pidof|false)$/;
 const MAY_HIDE_ERRORS = /2>|&>|capture_output|stderr ?=|getoutput|spawn|exec/;
+const NO_MODULE = /(?:No module named|Cannot find (?:module|package)) '([^']+)'/;
 const LONGEST_TEXT = 64 * 1024;
 const MOST_STEPS = 100;
 
@@ -24,19 +25,23 @@ const MOST_STEPS = 100;
  * Steps that died before their work, and whose errors nobody saw. `errors` are the words for that. Writes are too
  * frequent to trace in every run, so a failure of a step that the script needs leads to a second one, which hears its words.
  */
-export function watchHiddenSteps(reader: CallReader, errors: readonly RegExp[]): Comparison {
+export function watchHiddenSteps(
+  reader: CallReader,
+  errors: readonly RegExp[],
+): { hear: LineScanner['write']; compare: Comparison } {
+  const imports = new LineScanner({ stdout: [NO_MODULE], stderr: [NO_MODULE] });
   const [started, succeeded] = [new Set<string>(), new Set<string>()];
-  const unstarted = new Map<string, { isByPath: boolean; error: string; process: TracedProcess }>();
+  const unstarted = new Map<string, { isByPath: boolean; error: string; process: TracedProcess; args: string[] }>();
   const said = new Map<TracedProcess, string>();
   const failed = new Map<string, TracedProcess>();
   let [missedProgram, rubyMissedProgram] = [false, false];
 
   reader.on(['execve'], ({ args, error, process, cwd }) => {
-    const [file = '', called = ''] = stringsIn(args);
+    const [file = '', called = '', ...words] = stringsIn(args);
     const name = path.basename(file);
     if (!error) started.add(name);
     else if (error === 'ENOENT' || (error === 'EACCES' && statIfPresent(path.resolve(cwd, file))?.isFile()))
-      unstarted.set(name, { isByPath: called.includes('/'), error, process });
+      unstarted.set(name, { isByPath: called.includes('/'), error, process, args: words });
   });
   // A shell writes its `echo >&2` to 1.
   reader.on(['write', 'writev'], ({ args, process }) => {
@@ -54,22 +59,27 @@ export function watchHiddenSteps(reader: CallReader, errors: readonly RegExp[]):
     if (!isAnswer && failed.size < MOST_STEPS) failed.set(command.join('\0'), process);
   });
 
-  return async ({ opened, traces, mayRepeat }) => {
+  const compare: Comparison = async ({ opened, traces, mayRepeat }) => {
     const absent = [...unstarted].filter(([name]) => !started.has(name)).slice(0, MOST_STEPS);
     const told = [...said].flatMap(([process, text]) => deathsIn(text, process, errors));
     const maySuspect = mayRepeat && !traces.has(HIDDEN_ERROR);
-    const mayHideErrors = (): boolean => opened.ownScripts().some(({ text }) => MAY_HIDE_ERRORS.test(text));
-    const doubtsDash = maySuspect && opened.ranDash && mayHideErrors();
+    const hiding = maySuspect ? opened.ownScripts().filter(({ text }) => MAY_HIDE_ERRORS.test(text)) : [];
+    const hearsShells = errors.includes(SHELL_ERROR);
+    const doubtsShell =
+      hiding.length > 0 && opened.ownScripts().some(({ shell }) => shell === 'dash' || (shell && hearsShells));
     const doubted = maySuspect ? [...failed.values()].flatMap(stepOf) : [];
-    if (absent.length + told.length + doubted.length === 0 && !doubtsDash && !missedProgram) return [];
+    const complaints = hearsShells ? [...said].flatMap(([process, text]) => complaintsIn(text, process)) : [];
+    const module = NO_MODULE.exec(imports.line ?? '')?.[1];
+    const count = absent.length + told.length + doubted.length + complaints.length;
+    if (count === 0 && !doubtsShell && !missedProgram && !module) return [];
     const isMissing = (name: string): boolean => !started.has(name) && !findProgram(name, '/');
 
     // Most runs are spared loading the shell parser.
     const { StepCallers } = await import('../../../engine/run/dead-steps');
     const callers = new StepCallers(opened.ownScripts(), succeeded);
-    for (const [name, { isByPath, error, process }] of absent) {
+    for (const [name, { isByPath, error, process, args }] of absent) {
       const isDirect = !isByPath || !CANNOT_RUN.includes(process.exitCode ?? 0);
-      if (callers.need({ name, isDirect }))
+      if (callers.need({ name, args, isDirect }))
         return error === 'EACCES' ? unfinished(`Its step \`${name}\` is not executable.`) : notFound(name);
     }
     for (const [line, step] of [...new Map(told)].slice(0, MOST_STEPS)) {
@@ -77,27 +87,48 @@ export function watchHiddenSteps(reader: CallReader, errors: readonly RegExp[]):
       if (NOT_FOUND.test(line)) return notFound(step.name);
       return unfinished(`Its step \`${step.name}\` did not reach its work: ${inBackticks(line.trim())}.`);
     }
-    const unfound =
-      rubyMissedProgram && callers.calledPrograms.find((name) => isMissing(name) && callers.need({ name }));
-    if (unfound) return notFound(unfound);
+    const complaint = complaints.find(({ at }) => callers.areSurprisedAt(at));
+    if (complaint) return unfinished(`Its shell skipped a command: ${inBackticks(complaint.line)}.`);
+    if (module && callers.needModule(module)) return unfinished(`It could not load ${inBackticks(module)}.`);
+    const unfound = rubyMissedProgram && callers.calledSteps.find((step) => isMissing(step.name) && callers.need(step));
+    if (unfound) return notFound(unfound.name);
     const isSuspected =
-      (maySuspect && missedProgram && mayHideErrors()) ||
+      (missedProgram && hiding.length > 0) ||
       doubted.some((step) => callers.need(step)) ||
-      (doubtsDash && callers.dashMayNeed(isMissing));
+      (doubtsShell && ((hearsShells && callers.hideShellErrors) || callers.dashMayNeed(isMissing)));
     return isSuspected ? [{ code: HIDDEN_ERROR, detail: 'A step may have failed with its errors hidden.' }] : [];
   };
+  return { hear: (chunk, stream) => imports.write(chunk, stream), compare };
 }
 
 /** A shell tells of another program that it cannot find. Any other error is that of a process which then failed. */
 function deathsIn(text: string, process: TracedProcess, errors: readonly RegExp[]): [string, FailedStep][] {
-  const lines = text.split('\n').filter((line) => errors.some((pattern) => pattern.test(line)));
+  const lines = text
+    .split('\n')
+    .filter((line) => errors.some((pattern) => pattern !== SHELL_ERROR && pattern.test(line)));
   return lines.flatMap((line): [string, FailedStep][] => {
     const [, script, number, name] = NOT_FOUND.exec(line) ?? [];
     if (name === undefined)
       return process.exitCode && !GIVEN_NOTHING.test(text) ? stepOf(process).map((step) => [line, step]) : [];
-    const isShell = process.exitCode === 127 || programOf(process).endsWith('sh') || script === process.command[0];
-    return isShell ? [[line, { name, ...(script && { at: { script, line: Number(number) } }) }]] : [];
+    return process.exitCode === 127 || isShell(process, script)
+      ? [[line, { name, ...(script && { at: { script, line: Number(number) } }) }]]
+      : [];
   });
+}
+
+/** A shell's own errors, other than those about a missing program. */
+function complaintsIn(text: string, process: TracedProcess): { line: string; at: NonNullable<FailedStep['at']> }[] {
+  return text.split('\n').flatMap((line) => {
+    const [, script, number] = SHELL_ERROR.exec(line) ?? [];
+    return script && isShell(process, script) && !NOT_FOUND.test(line)
+      ? { line, at: { script, line: Number(number) } }
+      : [];
+  });
+}
+
+/** A script that starts by its `#!` goes by its own name. */
+function isShell(process: TracedProcess, script: string | undefined): boolean {
+  return programOf(process).endsWith('sh') || script === process.command[0];
 }
 
 /** For an interpreter, the file or module that it runs. Code on the command line is mostly a check, such as `import yaml`. */

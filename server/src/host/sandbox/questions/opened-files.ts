@@ -32,8 +32,8 @@ export class OpenedFiles {
     private readonly command: readonly string[],
   ) {
     reader.on(OPENING_CALLS, (call) => {
-      // A pipe that nobody reads refuses a writer.
-      const file = call.error === 'ENXIO' ? pathsOf(call)[0] : openedPath(call);
+      // A pipe that nobody reads refuses a writer, or lets it wait.
+      const file = call.error === 'ENXIO' || call.error === 'ERESTARTSYS' ? pathsOf(call)[0] : openedPath(call);
       if (file === undefined) return;
       if (isData(file) && !call.args.includes('O_DIRECTORY')) this.paths.add(file);
       const name = file.slice(file.lastIndexOf('/') + 1);
@@ -65,10 +65,6 @@ export class OpenedFiles {
   scripts(): string {
     const files = (): string[] => [...this.scriptPaths.keys()].map(smallText);
     return (this.text ??= [...this.command, ...this.inlineScripts.keys(), ...files()].join('\n'));
-  }
-
-  get ranDash(): boolean {
-    return this.ownScripts().some(({ shell }) => shell === 'dash');
   }
 
   /** Those scripts one by one, with the modules that they load, and without those of installed packages. */

@@ -13,7 +13,8 @@ interface Destination<Branch> {
   readonly isResult: boolean;
   readonly functionName: string | undefined;
   readonly output: 'kept' | 'captured' | 'piped' | 'discarded';
-  readonly hidesErrors: boolean;
+  /** With `own`, the redirection stands on its line and so was meant for it. */
+  readonly hidesErrors: 'own' | 'all' | undefined;
 }
 
 export interface StatusUse extends Destination<() => Words[]> {
@@ -34,6 +35,7 @@ export function statusUses(script: string): StatusUse[] {
   const uses: StatusUse[] = [];
   let [stopsAtErrors, hidesAllErrors] = [/^#!.* -\w*e/.test(script), false];
 
+  const isOneLine = ({ pos, end }: SyntaxNode): boolean => lines.lineOf(pos) === lines.lineOf(end);
   const visit = (node: SyntaxNode, context: Context, depth: number): void => {
     if (depth > DEEPEST) return;
     const enter = (child: SyntaxNode, change: Partial<Context> = {}): void =>
@@ -73,23 +75,24 @@ export function statusUses(script: string): StatusUse[] {
       case 'Function':
         return enter(node.body, { ...UNUSED, isResult: true, functionName: node.name.value, output: 'kept' });
       case 'Redirected':
-        return enter(node.command, redirected(node.redirects, context));
+        return enter(node.command, redirected(node.redirects, context, isOneLine(node) ? 'own' : 'all'));
+      case 'TestCommand':
       case 'Command': {
-        const [words, outer] = [wordsOf(node), context.outer ?? node];
-        const own = { ...context, ...redirected(node.redirects, context) };
+        const [words, redirects] = node.type === 'Command' ? [wordsOf(node), node.redirects] : [['[['], []];
+        const [own, outer] = [{ ...context, ...redirected(redirects, context, 'own') }, context.outer ?? node];
         stopsAtErrors ||= words[0] === 'set' && words.some((word) => /^-\w*e|^errexit$/.test(word));
-        hidesAllErrors ||= words.join(' ') === 'exec' && own.hidesErrors;
+        hidesAllErrors ||= words.join(' ') === 'exec' && own.hidesErrors !== undefined;
         uses.push({
           ...own,
           words,
-          hidesErrors: own.hidesErrors || hidesAllErrors,
+          hidesErrors: own.hidesErrors ?? (hidesAllErrors ? 'all' : undefined),
           onSuccess: () => own.onSuccess.flatMap(commandsIn),
           onFailure: () => own.onFailure.flatMap(commandsIn),
           firstLine: lines.lineOf(outer.pos),
           lastLine: lines.lineOf(outer.end),
         });
         // Only a bare assignment passes on the status of its `$(…)`.
-        return forEachChild(node, (child) => enter(child, { ...(node.name && UNUSED), outer }));
+        return forEachChild(node, (child) => enter(child, { ...(words.length > 0 && UNUSED), outer }));
       }
       case 'CommandExpansion':
         return node.script && enter(node.script, { output: 'captured' });
@@ -97,7 +100,11 @@ export function statusUses(script: string): StatusUse[] {
         return forEachChild(node, (child) => enter(child));
     }
   };
-  visit(parse(script), { ...UNUSED, isResult: true, functionName: undefined, output: 'kept', hidesErrors: false }, 0);
+  visit(
+    parse(script),
+    { ...UNUSED, isResult: true, functionName: undefined, output: 'kept', hidesErrors: undefined },
+    0,
+  );
   return uses;
 }
 
@@ -111,21 +118,24 @@ function statusReaders(statements: readonly Statement[], from: number, script: s
   return statements.slice(from + 1).filter((statement) => new RegExp(`\\$\\{?${saved}\\b`).test(textOf(statement)));
 }
 
-function redirected(redirects: readonly Redirection[], around: Context): Pick<Context, 'output' | 'hidesErrors'> {
+function redirected(
+  redirects: readonly Redirection[],
+  around: Context,
+  reach: 'own' | 'all',
+): Pick<Context, 'output' | 'hidesErrors'> {
   let { output, hidesErrors } = around;
   for (const redirect of redirects) {
     if (redirect.type !== 'Redirect' || !redirect.operator.includes('>')) continue;
     const descriptor = redirect.descriptor?.type === 'FileDescriptor' ? redirect.descriptor.value : 1;
-    hidesErrors ||= descriptor === 2 || redirect.operator.startsWith('&');
+    if (descriptor === 2 || redirect.operator.startsWith('&')) hidesErrors = reach;
     if (descriptor === 1) output = redirect.target?.value === '/dev/null' ? 'discarded' : 'kept';
   }
   return { output, hidesErrors };
 }
 
-/** Of a pipeline only the first counts. A `$(…)` counts only in a bare assignment. */
+/** A `$(…)` counts only in a bare assignment. */
 function commandsIn(node: SyntaxNode): Words[] {
   if (node.type === 'Command' && node.name) return [wordsOf(node)];
-  if (node.type === 'Pipeline') return node.commands.slice(0, 1).flatMap(commandsIn);
   const found: Words[] = node.type === 'Command' ? [[]] : [];
   forEachChild(node, (child) => void found.push(...commandsIn(child)));
   return found;
