@@ -49,7 +49,7 @@ test('a program that Ruby cannot find is a missing step, unless it is only looke
   const place = stage(context, {
     'work/step.rb': 'system("no-such-sync tray")\n',
     'work/check.rb':
-      'puts "fast" if system("no-such-sync --version >/dev/null")\nsystem("no-such-zip -V") && puts("zip")\n',
+      'puts "fast" if system("no-such-sync --version 2>/dev/null")\nsystem("no-such-zip -V") && puts("zip")\n',
   });
   expect(['step.rb', 'check.rb'].map((file) => place.rehearse('--', ruby, file).status)).toEqual([3, 0]);
 });
