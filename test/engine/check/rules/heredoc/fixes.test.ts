@@ -22,7 +22,8 @@ describe('in real bash', () => {
   test.each([
     ['unsafe', 'Escape', 'v=1\ncat <<E\nRun `nix $v` or `nay $no`, v$v\nE\n', 'Run `nix 1` or `nay $no`, v1\n'],
     ['unsafe', 'Escape', 'cat <<E\n```sh\nnix \\\n  $(nay)\n```\nE\n', '```sh\nnix \\\n  $(nay)\n```\n'],
-    ['safe', 'Escape', "set -e; v=1\ncat <<E\nSee `nix' $v\nE\n", "See `nix' 1\n"],
+    ['unsafe', 'Escape', "set -e; v=1\ncat <<E\nSee `nix' $v\nE\n", "See `nix' 1\n"],
+    ['safe', 'Escape', 'set -e; v=1\ncat <<E\nPress ` $v\nE\n', 'Press ` 1\n'],
     ['unsafe', 'Escape', 'v=1\ncat <<E\n$(NIX) $(NAY) $v\nE\n', '$(NIX) $(NAY) 1\n'],
     ['unsafe', 'Escape', 'cat <<E\ntry_files $uri $uri/;\nE\n', 'try_files $uri $uri/;\n'],
     ['unsafe', 'Escape', 'cat <<SQL\nDO $$ BEGIN END $$;\nSQL\n', 'DO $$ BEGIN END $$;\n'],

@@ -64,6 +64,18 @@ test.for(DOUBTED)('--fix leaves $title alone', async ({ name, text }) => {
   expect(await fixText(name, text, 'safe')).toBe(text);
 });
 
+test.for([
+  ['Press ` to open.', 'Built by `echo me`.'],
+  ['Built by `echo me`.', 'Press ` to open.'],
+  ['Press ` or ` or ` to open.'],
+  ['host=`echo me'],
+  ['host=echo me`'],
+])('only an unsafe fix picks the backtick to escape in %j', async (body) => {
+  const text = lines('#!/bin/bash', 'set -e', 'cat <<E', ...body, 'E');
+  expect(await fixText('a.sh', text, 'safe')).toBe(text);
+  expect(await fixText('a.sh', text, 'unsafe')).not.toBe(text);
+});
+
 const fixed = await Promise.all(
   SCRIPTS.map(async (each) => ({ ...each, after: await fixText(each.name, each.text, 'safe') })),
 );
@@ -81,7 +93,7 @@ test.for([
   ['for a in 1; do cat <<E', 'a', 'E;', 'done'],
   ['a=$(cat <<E', 'a', ' E', ')'],
   ['set -eu', "read -d '' a <<E", 'a', 'E'],
-  ['set -o errexit', 'cat <<E', "`a'", 'E'],
+  ['set -o errexit', 'cat <<E', 'Press ` for \\`help\\`.', 'E'],
 ])('--fix mends %j, which no run gets past', async (script, context) => {
   const bubblewrap = need(context, 'bubblewrap');
   const text = lines('#!/bin/bash', ...script);

@@ -73,8 +73,17 @@ function judge(site: Site, span: Substitution): Problem {
 function escapeBackticks(site: Site, span: Substitution): Fix | undefined {
   const fix = escapeFix(site, span);
   const isBacktick = (offset: number): boolean => site.script.source.text[offset] === '`';
-  const safety = failureEndsScript(site.script, site.heredoc.command.start) ? 'safe' : 'unsafe';
+  const safety = isStray(site, span) && failureEndsScript(site.script, site.heredoc.command.start) ? 'safe' : 'unsafe';
   return fix && { ...fix, safety, edits: fix.edits.filter(({ start }) => isBacktick(start)) };
+}
+
+/**
+ * Among several backticks the shell leaves the last one over, whichever was meant as text. One that touches a word
+ * may be half of a command whose other backtick was forgotten.
+ */
+function isStray(site: Site, { start }: Substitution): boolean {
+  const live = site.body.replace(/\\[^]/g, '').split('`').length - 1;
+  return live === 1 && /^\s`\s$/.test(site.textOf({ start: start - 1, end: start + 2 }));
 }
 
 function plainQuotes({ start, end }: Substitution): Fix {
