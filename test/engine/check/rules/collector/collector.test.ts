@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -200,7 +201,18 @@ describe('a deploy flag that is declared', () => {
 describe('the guard fix', () => {
   const LIVE = 'os.path.expanduser("~/.fleet/data/snapshot.json")';
   const SH = '#!/bin/sh\nset -eu\nSNAPSHOT_PATH="$HOME/.fleet/data/snapshot.json"\n';
+  const collector = (body, { option = '', parse = 'return p.parse_args()', args = 'args' } = {}) =>
+    `import argparse\nfrom pathlib import Path\nSNAPSHOT_PATH = Path.home() / ".fleet/data/snapshot.json"\ndef parse_args():\n  p = argparse.ArgumentParser()\n  p.add_argument("--out", type=Path, default=SNAPSHOT_PATH)\n  ${option}\n  ${parse}\ndef run(out):\n  out.write_text("{}")\n${args} = parse_args()\n${body}\n`;
+  const DRY = { option: 'p.add_argument("--dry-run", action="store_true")' };
   const FIXABLE = {
+    'options passed as keywords': collector('run(**vars(args))'),
+    expanduser: collector('run(args.out.expanduser())'),
+    'a dry run': collector('if not args.dry_run:\n  run(args.out)', DRY),
+    'a dry run that writes': collector('run(args.out)', DRY),
+    'a shell dry run': `${SH}dry=0\nfor word in "$@"; do\n  case $word in\n    --dry-run) dry=1 ;;\n  esac\ndone\nif [ "$dry" = 0 ]; then date > "$SNAPSHOT_PATH"; fi\n`,
+    'known arguments': collector('run(args.out)', { parse: 'args, _ = p.parse_known_args()\n  return args' }),
+    'known arguments as a pair': collector('run(args.out)', { parse: 'return p.parse_known_args()', args: 'args, _' }),
+    'an unused parser': `import argparse, os, sys\nSNAPSHOT_PATH = ${LIVE}\ndef main(argv):\n  open(SNAPSHOT_PATH, "w").write("{}")\nmain(sys.argv[1:])\n`,
     'argparse with both flags': fixture('documented-no-rule'),
     CRLF: fixture('guard-after-write').replaceAll('\n', '\r\n'),
     'a str constant and no --out': fixture('str-atomic-rename'),
@@ -231,7 +243,27 @@ describe('the guard fix', () => {
     expect(json.subjects[0]).toMatchObject({ verdict: 'admitted', reason: 'guard-held' });
   });
 
+  test.for([
+    ['expanduser', ['--out', '~/.fleet/data/snapshot.json'], 1],
+    ['a dry run', ['--dry-run'], 0],
+    ['a dry run that writes', ['--dry-run'], 1],
+    ['a shell dry run', ['--dry-run'], 0],
+  ] as const)('with %s, %j exits %i and leaves the live file', ([title, args, status], context) => {
+    const text = FIXABLE[title];
+    const HOME = scratch({ '.fleet/data/snapshot.json': 'old', collect: applyEdits(text, fixOf(text).edits) });
+    const program = isShell(text) ? 'sh' : need(context, 'python3');
+    const env = { PATH: process.env.PATH, HOME };
+    expect(spawnSync(program, ['collect', ...args], { cwd: HOME, env }).status).toBe(status);
+    expect(readFileSync(path.join(HOME, '.fleet/data/snapshot.json'), 'utf8')).toBe('old');
+  });
+
   test.each([
+    collector('run(args.out.with_suffix(".json"))'),
+    collector('run(SNAPSHOT_PATH.parent / args.out)'),
+    collector('import os\nrun(Path(os.path.expandvars(args.out)))'),
+    collector('import os\nos.chdir(SNAPSHOT_PATH.parent)\nrun(args.out)'),
+    collector('import store\nstore.save(args.out, args.dry_run)', DRY),
+    collector('run(args.out.expanduser())').replace('Path.home()', 'Path("~")'),
     fixture('filetype-truncates'),
     fixture('out-also-updates-live'),
     fixture('spelled-out-path'),

@@ -3,6 +3,7 @@ import type { CollectorSettings } from '../../../config/collector-settings';
 import type { Fix } from '../../rules/rule';
 import { gapIn, isPython, type ParsedFile } from '../../syntax/parsed-file';
 import type { Span } from '../../../text/span';
+import { flagAt } from '../dry-run/switches';
 import { assignmentsIn } from './assignments';
 import { guardFor } from './guard-fix';
 import { workOutLivePath } from './live-path';
@@ -71,15 +72,30 @@ export function factsOf(subject: ParsedFile, settings: CollectorSettings): Colle
   const isWhole = gapIn(subject) === undefined;
   const assignments = assignmentsIn(subject, settings.constant).map(({ span }) => span);
 
-  /** Only then does comparing its value with the live path guard anything. It may name a folder instead. */
+  /** Only then does comparing its value with the live path guard anything. It may name a folder or a part of the name instead. */
   function outNamesTheFile(): boolean {
     const writesLive = (route: Route): boolean => liveWrites(traces.get(route)).length > 0;
     if (writesLive('out-elsewhere') || (writesLive('bare') && !writesLive('explicit-live'))) return false;
-    return liveWrites(run('guard', [settings.outFlag, posix.dirname(live)])).length === 0;
+    const { dir, base, name } = posix.parse(live);
+    const parts = [dir, base, name, posix.join(dir, name), posix.join(dir, `${name}.«other»`)];
+    return parts.every((part) => part === live || liveWrites(run('guard', [settings.outFlag, part])).length === 0);
+  }
+
+  /** The flags such as `--dry-run` that keep the collector from writing. Undefined where that cannot be told. */
+  function dryRunFlags(): string[] | undefined {
+    const named = new Set(
+      text.match(/--[\w-]+/g)?.filter((flag) => flagAt(flag, { start: 0, end: 0 })?.role === 'holds-back'),
+    );
+    const writes = (...args: string[]): boolean => run('locate', args).writes.length > 0;
+    if (named.size > 0 && !writes()) return undefined;
+    return [...named].filter(
+      (flag) => !writes(flag) && !(traces.has('explicit-live') && writes(flag, settings.outFlag, live)),
+    );
   }
 
   function findFix(): Fix | undefined {
-    const guard = isWhole ? guardFor(subject, settings, assignments) : undefined;
+    const dryRuns = isWhole ? dryRunFlags() : undefined;
+    const guard = dryRuns && guardFor(subject, { ...settings, dryRuns }, assignments);
     if (!guard || (guard.allowsOut && !outNamesTheFile())) return undefined;
     const before = run('guard', [], guard.after);
     if (!before.arrived || before.writes.length > 0) return undefined;

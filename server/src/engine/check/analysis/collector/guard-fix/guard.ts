@@ -1,5 +1,11 @@
+import type { CollectorSettings } from '../../../../config/collector-settings';
 import type { TextEdit } from '../../../../text/edits';
 import { lineAround, type Span } from '../../../../text/span';
+
+export interface GuardSettings extends CollectorSettings {
+  /** The collector's own flags with which it writes nothing. The guard lets them through. */
+  readonly dryRuns: readonly string[];
+}
 
 export interface Guard {
   readonly edits: readonly TextEdit[];

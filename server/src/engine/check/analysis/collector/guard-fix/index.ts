@@ -1,14 +1,13 @@
-import type { CollectorSettings } from '../../../../config/collector-settings';
 import { isPython, type ParsedFile } from '../../../syntax/parsed-file';
 import type { Span } from '../../../../text/span';
-import type { Guard } from './guard';
+import type { Guard, GuardSettings } from './guard';
 import { pythonGuard } from './python';
 import { shellGuard } from './shell';
 
 /** A guard that suits the collector's way of reading its arguments, where that way is known. */
 export function guardFor(
   subject: ParsedFile,
-  settings: CollectorSettings,
+  settings: GuardSettings,
   assignments: readonly Span[],
 ): Guard | undefined {
   // The names go into source text as they are.

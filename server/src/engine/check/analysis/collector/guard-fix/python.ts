@@ -1,23 +1,23 @@
-import type { CollectorSettings } from '../../../../config/collector-settings';
 import type { Expression, NodeOf, PythonModule } from '../../../syntax/python/ast';
 import { dottedName, findAll, importsIn, lastName, literalText } from '../../../syntax/python/walk';
 import type { TextEdit } from '../../../../text/edits';
 import { contains, textOf, type Span } from '../../../../text/span';
 import { flagIdentifier } from '../markers';
-import { guardOf, indentUnit, linesAfter, linesBefore, NAMES_FOLDER, type Guard } from './guard';
+import { guardOf, indentUnit, linesAfter, linesBefore, NAMES_FOLDER, type Guard, type GuardSettings } from './guard';
 
 const OTHER_PARSERS = /^(argparse|click|typer|optparse|getopt|docopt|fire|cyclopts|absl)\b/;
 
 export function pythonGuard(
   module: PythonModule,
-  settings: CollectorSettings,
+  settings: GuardSettings,
   assignments: readonly Span[],
 ): Guard | undefined {
   // The parser's method, and not a function of the collector that has the same name.
   const parsings = findAll(module.statements, 'call').filter(
-    ({ callee }) => callee.kind === 'attribute' && callee.name === 'parse_args',
+    ({ callee }) => callee.kind === 'attribute' && /^parse_(?:known_)?args$/.test(callee.name),
   );
   const spelling = spellingFor(module, settings.constant);
+  if (!spelling) return undefined;
   if (parsings.length === 0) return plainGuard(module, settings, assignments, spelling);
   return parsings[0] && parsings.length === 1 ? argparseGuard(module, settings, parsings[0], spelling) : undefined;
 }
@@ -29,7 +29,8 @@ interface Spelling {
   readonly modules: readonly string[];
 }
 
-function spellingFor({ statements }: PythonModule, constant: string): Spelling {
+/** Undefined where a path comes to name another file between the guard and the write. */
+function spellingFor({ text, statements }: PythonModule, constant: string): Spelling | undefined {
   const isPath = (value: Expression): boolean => {
     if (value.kind === 'binary') return value.operator === '/';
     if (value.kind === 'call' && dottedName(value.callee) === 'Path') return true;
@@ -38,17 +39,30 @@ function spellingFor({ statements }: PythonModule, constant: string): Spelling {
   const assigned = findAll(statements, 'assign').filter(({ targets }) =>
     targets.some((target) => lastName(target) === constant),
   );
+  const later = findAll(statements, 'call').filter((call) => !assigned.some((each) => contains(each, call.start)));
+  const calls = (name: string) => later.some(({ callee }) => lastName(callee) === name);
+  const keepsTilde = assigned.some(({ value }) => /^(?![^]*expanduser)[^]*["']~/.test(textOf(text, value)));
+  if (keepsTilde || calls('chdir') || calls('expandvars')) return undefined;
+  const expands = calls('expanduser');
   const usesPath =
     topLevelImports(statements).get('Path') === 'pathlib.Path' && assigned.every(({ value }) => isPath(value));
   return usesPath
-    ? { live: `${constant}.resolve()`, resolve: (path) => `Path(${path}).resolve()`, modules: [] }
-    : { live: `os.path.realpath(${constant})`, resolve: (path) => `os.path.realpath(${path})`, modules: ['os'] };
+    ? {
+        live: `${constant}.resolve()`,
+        resolve: (path) => `Path(${path})${expands ? '.expanduser()' : ''}.resolve()`,
+        modules: [],
+      }
+    : {
+        live: `os.path.realpath(${constant})`,
+        resolve: (path) => `os.path.realpath(${expands ? `os.path.expanduser(${path})` : path})`,
+        modules: ['os'],
+      };
 }
 
 function argparseGuard(
   module: PythonModule,
-  settings: CollectorSettings,
-  parsing: Expression,
+  settings: GuardSettings,
+  parsing: NodeOf<'call'>,
   spelling: Spelling,
 ): Guard | undefined {
   const { text, statements } = module;
@@ -59,7 +73,12 @@ function argparseGuard(
   const parser = creation?.targets[0] && dottedName(creation.targets[0]);
   const assigned = assigns.find(({ value }) => value === parsing);
   const returned = findAll(statements, 'return').find(({ value }) => value === parsing);
-  const args = returned ? 'args' : assigned?.targets[0] && dottedName(assigned.targets[0]);
+  // `parse_known_args` gives a pair.
+  const isPair = lastName(parsing.callee) !== 'parse_args';
+  const [target] = assigned?.targets ?? [];
+  const holder = isPair ? (target?.kind === 'sequence' ? target.items[0] : undefined) : target;
+  const args = returned ? 'args' : holder && dottedName(holder);
+  const result = isPair ? 'args, rest' : 'args';
   const statement = assigned ?? returned;
   if (!creation || creations.length > 1 || !parser || !statement || !args) return undefined;
 
@@ -70,24 +89,31 @@ function argparseGuard(
   // argparse takes `--out` for `--output` too.
   const out = declaring((name) => name === outFlag) ?? declaring((name) => name.startsWith(outFlag));
   if (out && !namesOneFile(module, out, constant)) return undefined;
-  if (deploy && (literalText(deploy.keywords.get('action')) !== 'store_true' || deploy.keywords.has('default')))
-    return undefined;
+  const dryRuns = settings.dryRuns.map((flag) => declaring((name) => name === flag));
+  if ((deploy && !isSwitch(deploy)) || !dryRuns.every(isSwitch)) return undefined;
 
-  const withoutFlag = `not ${args}.${deploy ? fieldOf(deploy) : flagIdentifier(deployFlag)}`;
+  const field = deploy ? fieldOf(deploy) : flagIdentifier(deployFlag);
+  const withoutFlag = [field, ...dryRuns.map(fieldOf)].map((each) => `not ${args}.${each}`).join(' and ');
   const isLive = out && `${spelling.resolve(`${args}.${fieldOf(out)} or ${constant}`)} == ${spelling.live}`;
   const guard = refusal(text, isLive ? `${isLive} and ${withoutFlag}` : withoutFlag, deployFlag, spelling);
+  // Code that takes all the options at once, as `run(**vars(args))` does, would trip over a new one.
+  if (!deploy && /\bvars\(|\.__dict__\b/.test(text)) guard.push(`del ${args}.${field}`);
   const declaration = `${parser}.add_argument("${deployFlag}", action="store_true", help="write the live file")`;
   const edits = [
     ...importing(module, spelling.modules),
     ...(deploy ? [] : [linesAfter(text, creation, [declaration])]),
     ...(returned
       ? [
-          linesBefore(text, returned, [`args = ${textOf(text, parsing)}`, ...guard]),
-          { start: parsing.start, end: parsing.end, text: args },
+          linesBefore(text, returned, [`${result} = ${textOf(text, parsing)}`, ...guard]),
+          { start: parsing.start, end: parsing.end, text: result },
         ]
       : [linesAfter(text, statement, guard)]),
   ];
   return guardOf(edits, returned ? parsing : statement, out !== undefined);
+}
+
+function isSwitch(option: NodeOf<'call'> | undefined): option is NodeOf<'call'> {
+  return literalText(option?.keywords.get('action')) === 'store_true' && !option?.keywords.has('default');
 }
 
 /** Whether an option's value is the whole destination, and not a folder or a part of a name. */
@@ -108,13 +134,14 @@ function namesOneFile({ text, statements }: PythonModule, option: NodeOf<'call'>
 
 function plainGuard(
   module: PythonModule,
-  settings: CollectorSettings,
+  settings: GuardSettings,
   assignments: readonly Span[],
   spelling: Spelling,
 ): Guard | undefined {
   const { text, statements } = module;
   const { constant, deployFlag, outFlag } = settings;
-  if ([...importsIn(statements).values()].some((name) => OTHER_PARSERS.test(name))) return undefined;
+  const imports = importsIn(statements);
+  if (findAll(statements, 'name').some(({ name }) => OTHER_PARSERS.test(imports.get(name) ?? ''))) return undefined;
   const literals = findAll(statements, 'string').map(literalText);
   const allowsOut = literals.includes(outFlag);
   // An argument that is taken by its position may be the destination, and then the guard would refuse every run.
@@ -129,7 +156,7 @@ function plainGuard(
   const destination = `sys.argv[sys.argv.index("${outFlag}") + 1] if "${outFlag}" in sys.argv[:-1] else ${constant}`;
   const conditions = [
     ...(text.includes('__main__') ? ['__name__ == "__main__"'] : []),
-    `"${deployFlag}" not in sys.argv[1:]`,
+    ...[deployFlag, ...settings.dryRuns].map((flag) => `"${flag}" not in sys.argv[1:]`),
     ...(allowsOut ? [`${spelling.resolve(destination)} == ${spelling.live}`] : []),
   ];
   const lines = refusal(text, conditions.join(' and '), deployFlag, spelling);

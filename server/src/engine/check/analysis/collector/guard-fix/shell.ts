@@ -1,15 +1,14 @@
-import type { CollectorSettings } from '../../../../config/collector-settings';
 import type { Arm, Block, Command, CommandOf } from '../../../syntax/shell/program/ast';
 import { programOf } from '../../../syntax/shell/program/lower';
 import { findAll, literalText, nameOf, ownParts, walk } from '../../../syntax/shell/program/walk';
 import type { ShellSource } from '../../../syntax/shell/source';
 import { contains, type Span } from '../../../../text/span';
 import { flagIdentifier } from '../markers';
-import { guardOf, indentUnit, linesAfter, linesBefore, NAMES_FOLDER, type Guard } from './guard';
+import { guardOf, indentUnit, linesAfter, linesBefore, NAMES_FOLDER, type Guard, type GuardSettings } from './guard';
 
 export function shellGuard(
   source: ShellSource,
-  settings: CollectorSettings,
+  settings: GuardSettings,
   assignments: readonly Span[],
 ): Guard | undefined {
   const { commands } = programOf(source);
@@ -34,7 +33,7 @@ export function shellGuard(
 
 function loopGuard(
   text: string,
-  settings: CollectorSettings,
+  settings: GuardSettings,
   loop: CommandOf<'while' | 'for'>,
   { arms }: CommandOf<'case'>,
 ): Guard | undefined {
@@ -51,7 +50,10 @@ function loopGuard(
   if (!given || !/^\w+$/.test(given) || isTaken || out === constant || !arms[0]) return undefined;
   if (out && (NAMES_FOLDER.test(out) || new RegExp(`\\$\\{?${out}\\}?"?/`).test(text))) return undefined;
 
-  const withoutFlag = `[ "\${${variable}:-}" != ${given} ]`;
+  const dryRuns = settings.dryRuns.map((flag) => assignmentIn(armFor(flag)));
+  const passes = [[variable, given], ...dryRuns.map((each) => [each?.name, literalText(each?.values[0])])];
+  if (!passes.every(([, value]) => /^\w+$/.test(value ?? ''))) return undefined;
+  const withoutFlag = passes.map(([name, value]) => `[ "\${${name}:-}" != ${value} ]`).join(' && ');
   // Where realpath lacks -m both sides are empty, and the guard refuses.
   const isLive = out && `[ "$(realpath -m -- "\${${out}:-$${constant}}")" = "$(realpath -m -- "$${constant}")" ]`;
   const unit = indentUnit(text, '  ');
@@ -69,7 +71,7 @@ function loopGuard(
   return guardOf([...declaration, linesAfter(text, loop, guard)], loop, out !== undefined);
 }
 
-function complaint({ deployFlag, constant }: CollectorSettings): string {
+function complaint({ deployFlag, constant }: GuardSettings): string {
   return `echo "pass ${deployFlag} to write $${constant}" >&2`;
 }
 
