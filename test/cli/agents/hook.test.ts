@@ -157,3 +157,27 @@ test.each([
   const read = (isWindows: boolean) => commandIn(JSON.stringify(payload), isWindows)?.text;
   expect([read(false), read(true)]).toEqual(['ls', isBash ? 'ls' : undefined]);
 });
+
+const python = (lead: string, end = '') => lines(`${lead} python3 - <<E`, 'print("$v")', 'E', end);
+
+test.each([
+  [python('v=$(jq -r .version package.json);'), 0],
+  [python('v=$(git branch --show-current);'), 0],
+  [python('v=$(cat port.txt);'), 0],
+  [python('v=$(curl -s localhost/login | jq -r .token);'), 0],
+  [python('while read -r v; do', 'done < files.txt'), 0],
+  [python(''), 0],
+  [python('v=$(gh issue view 1 --json body -q .body);'), 2],
+  [python('curl -s localhost | while read -r v; do', 'done'), 2],
+  ['npm test | tail; echo "exit $pipestatus[1], the status is $status"', 0],
+  ['echo "Created user $user_id"', 0],
+  ['grep -n "$name" a.ts', 0],
+  ['git commit -m "Bump to $version"', 0],
+  ['curl -d "{\\"id\\": \\"$id\\"}" localhost', 0],
+  ['git commit -m "Fix the $scope leak"', 2],
+  ['grep -n "$this->name" a.php', 2],
+  ['curl -d "{\\"$schema\\": 1}" localhost', 2],
+  ['php -r "echo $argc;"', 2],
+])('values that an agent means are let through: %j gives %i', (command, status) => {
+  expect(hook(running(command)).status).toBe(status);
+});

@@ -28,7 +28,7 @@ test.each([
   [
     'cursor',
     '.cursor/hooks.json',
-    { version: 1, hooks: { beforeShellExecution: [{ command: 'gateproof hook --agent cursor' }] } },
+    { version: 1, hooks: { beforeShellExecution: [{ command: "gateproof hook --agent cursor || echo '{}'" }] } },
   ],
 ])('installs a hook for %s once, and that hook denies', (agent, file, settings) => {
   const cwd = scratch({ 'gateproof.json': '{}' });

@@ -12,8 +12,8 @@ export interface Agent {
   /** The agent's tools that run shell, where an entry names them. */
   readonly tools?: readonly string[];
   readonly entry: (command: string, tools: readonly string[]) => object;
-  /** Set where a hook that fails denies the call, as it would every call of a teammate who lacks gateproof. */
-  readonly mustExitZero?: true;
+  /** Ends the command where a failed or silent hook denies the call, as it would all of a teammate without gateproof. */
+  readonly fallback?: string;
   readonly denial: (reason: string) => object;
   /** Absent where the agent has no way to hear one. */
   readonly warning?: (message: string) => object;
@@ -22,6 +22,9 @@ export interface Agent {
 }
 
 export type AgentName = 'claude' | 'codex' | 'copilot' | 'cursor' | 'gemini' | 'vscode';
+
+/** It means the same to sh and PowerShell. */
+const EXIT_ZERO = '; exit 0';
 
 const matching: Agent['entry'] = (command, tools) => ({
   matcher: tools.join('|'),
@@ -44,7 +47,7 @@ const CLAUDE: Agent = {
   ...CODEX,
   settingsFile: '.claude/settings.json',
   tools: ['Bash', 'Monitor'],
-  mustExitZero: true,
+  fallback: EXIT_ZERO,
   denial: (reason) => ({ ...CODEX.denial(reason), ...denied(reason) }),
 };
 
@@ -68,13 +71,14 @@ export const AGENTS: Readonly<Record<AgentName, Agent>> = {
     entry: (command) => ({ command }),
     denial: (reason) => ({ permission: 'deny', agent_message: reason, user_message: reason }),
     noDecision: {},
+    fallback: " || echo '{}'",
   },
   gemini: {
     settingsFile: '.gemini/settings.json',
     event: 'BeforeTool',
     tools: ['run_shell_command'],
     entry: matching,
-    mustExitZero: true,
+    fallback: EXIT_ZERO,
     denial: (reason) => ({ decision: 'deny', reason }),
     warning: (message) => ({ systemMessage: message }),
   },

@@ -49,12 +49,13 @@ export function withHook(settings: string, name: AgentName): Result<string> {
   return success(mark + text);
 }
 
-/** The ending means the same to sh and PowerShell. */
 function updated(command: string, name: AgentName): string {
   const named = command.includes(`--agent ${name}`)
     ? command
     : command.replace(/\s+--agent[ =]\w+\b/, '').replace(OUR_HOOK, `$1 --agent ${name}`);
-  return AGENTS[name].mustExitZero && !/\bexit 0\s*$/.test(named) ? `${named.replace(/[;\s]+$/, '')}; exit 0` : named;
+  const { fallback } = AGENTS[name];
+  const hasOne = /\bexit 0\s*$|\|\| *(?:echo|printf) /.test(named);
+  return fallback && !hasOne ? named.replace(/[;\s]+$/, '') + fallback : named;
 }
 
 /** Only a matcher that plainly lists tools can leave one out. */

@@ -13,9 +13,8 @@ const LONGEST_CHAIN = 8;
 const FETCHES_TEXT = words(
   'cat curl wget jq yq head tail ls find grep sed awk cut gh xclip pbpaste dialog whiptail zenity',
 );
-const LISTER = String.raw`(?:ls|find|fd|git ls-files|git diff [^|\n]*--name-only|(?:grep|rg) (?:-\w+ )*-\w*l\w*|rg --files)\b`;
-const PRINTS_FILE_NAMES = new RegExp(`^\\s*${LISTER}`);
-const READS_FILE_NAMES = new RegExp(`\\b${LISTER}[^\\n;]{0,400}\\|\\s*while |\\bdone *< *<\\(${LISTER}`);
+const DOWNLOADS = /^(?:curl|wget|gh)$/;
+const READS_DOWNLOAD = /\b(?:curl|wget|gh) [^\n;]{0,400}\|\s*while |\bdone *< *<\((?:curl|wget|gh) /;
 const GIT_TEXT =
   /^\s*git (?:-C \S+ )?(?:log|show|branch|config|tag|symbolic-ref|rev-parse --abbrev-ref)\b(?!.*%[hH]\b)/;
 /** Code that counts, encodes or escapes what goes through it. */
@@ -47,8 +46,8 @@ export class OutsideValues {
     return this.originOfName(expansion.name, functionName, depth);
   }
 
-  /** A script meets files that nobody has seen yet. An agent works on those of its project. */
-  private get trustsFileNames(): boolean {
+  /** A script meets files that nobody has seen yet. An agent works on those of its project, and picks its values. */
+  private get trustsProject(): boolean {
     return this.script.source.typedByAgent === true;
   }
 
@@ -89,11 +88,11 @@ export class OutsideValues {
     if (kind === 'read') {
       const hereString = value.indexOf('<<<');
       if (hereString >= 0) return this.originOfText(value.slice(hereString + 3), functionName, depth);
-      const isOwn = this.trustsFileNames && READS_FILE_NAMES.test(this.script.code);
+      const isOwn = this.trustsProject && !READS_DOWNLOAD.test(this.script.code);
       return isOwn || value.startsWith('getopts') || value.includes('<<') ? undefined : 'input that the script reads';
     }
     if (/^'[^']*'$/.test(value)) return undefined;
-    if (kind === 'loop' && /^[^$`]*\*|\/\*/.test(value)) return this.trustsFileNames ? undefined : 'file names';
+    if (kind === 'loop' && /^[^$`]*\*|\/\*/.test(value)) return this.trustsProject ? undefined : 'file names';
     const line = { start: offset, end: offset + value.length + 100 };
     const pasted = value.includes('___') && templatesIn(this.script.source, line)[0];
     return (pasted && originOfTemplate(pasted, true)) || this.originOfText(value, functionName, depth);
@@ -108,11 +107,11 @@ export class OutsideValues {
     const [heredoc] = whole.includes('<<') ? readHeredocs(scriptSource(whole)).heredocs : [];
     // What a command makes of the author's own text is the author's.
     if (heredoc || MAKES_HARMLESS.test(code)) return undefined;
-    if (this.trustsFileNames && PRINTS_FILE_NAMES.test(code)) return undefined;
     const program = programOf(code);
     if (/^(?:echo|printf|basename|dirname|realpath|readlink|tr)$/.test(program) || code.includes('<<<')) {
       return firstOf(namesIn(code), (name) => this.originOfName(name, functionName, depth));
     }
+    if (this.trustsProject) return downloadsText(program, code) ? `the output of ${quote(program)}` : undefined;
     if (this.trustsLocalTools && !/^(?:curl|wget|gh|git)$/.test(program)) return undefined;
     if (program.startsWith('<')) return 'a file';
     const asksForText = FREE_TEXT_NAME.test(code.trim().replace(/\W/g, '_').toUpperCase());
@@ -129,6 +128,14 @@ export class OutsideValues {
     // Each function has its own `$1`, so a check of one says nothing about the others.
     return (functionName === undefined || !/^\d$/.test(name)) && this.validated.has(name);
   }
+}
+
+/** A whole response or a field of free text, as opposed to a token or an id that is picked out of one. */
+function downloadsText(program: string, code: string): boolean {
+  if (!DOWNLOADS.test(program)) return false;
+  const field = /(?:\bjq|\s-q)\s.*?(\w+)\W*$/.exec(code)?.[1];
+  if (field !== undefined) return FREE_TEXT_NAME.test(field.toUpperCase());
+  return program === 'gh' ? /\b(?:view|api|diff)\b/.test(code) : !/\||\s-w\s/.test(code);
 }
 
 /** As in `name=${name//\'/\'\'}`. */

@@ -80,7 +80,13 @@ function judgeName(site: Site, variable: Variable): Problem | undefined {
 /** Whether a name that is merely unset looks like one that the script's caller fills in. */
 function isPlaceholder(site: Site, variable: Variable): boolean {
   const { script, format, receiver } = site;
-  if (script.source.typedByAgent || WITH_OWN_BRACES.includes(format)) return false;
+  if (WITH_OWN_BRACES.includes(format)) return false;
+  // An agent's shell may be zsh, or keep a value from an earlier call for a program that has no dollars of its own.
+  if (script.source.typedByAgent)
+    return (
+      /^(?:pipe)?status$/.test(variable.name) ||
+      (receiver.kind === 'interpreter' && !site.textOf(variable).startsWith('${') && /^(?:python|sql)$/.test(format))
+    );
   const { bindings } = script.facts;
   const names = bindings.size > MOST_COMPARED ? [] : [...bindings.keys()];
   if (site.textOf(variable).startsWith('${'))

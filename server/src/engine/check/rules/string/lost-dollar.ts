@@ -13,7 +13,7 @@ import {
   PRICE_BEFORE,
 } from '../context/foreign-parameters';
 import { isNginxVariable, isQueryOperator, SYSTEMD_NAME } from '../context/foreign-variables';
-import { wordingOf } from '../context/sentences';
+import { followsPreposition, wordingOf } from '../context/sentences';
 import { outcome, quote } from '../context/wording';
 import type { Problem, Rule } from '../rule';
 import { readsFirstArgument, setsItsOwnNames } from './candidates';
@@ -59,6 +59,8 @@ const PASSWORD_BEFORE =
   /(?:(?:pass(?:word|wd|phrase)?|pwd?|secret|identified by)[\\"' ]*[:= ][\\"' ]*| -p ?"|(?:\/\/|(?:-u|--user)[ =]"?)[\w.@-]+:)[\w!@#%^&*+.-]*$/i;
 const FIELD_BEFORE =
   /(?:\bprintf?\b[^;}"]*(?:"[^"]*"[^;}"]*)*|[+-]= *|\b(?:split|substr|length|tolower|toupper)\(|\w\[)$/;
+/** What follows a variable of PHP or JavaScript: a member, a call, a key or an assignment. */
+const CODE_AFTER = /^(?:->|\\?\.\w+\\?\(|\\?\(|\\?\[['\\]| = )/;
 const FIELD_AFTER = /^ *(?:[=!<>]=|!?~|[<>] )/;
 
 function lossIn(quotation: Quotation, expansion: Expansion): Loss | undefined {
@@ -149,18 +151,42 @@ function lostName(quotation: Quotation, variable: Variable): Loss | undefined {
   const isProgramsOwn =
     receiver.kind !== 'reader' && receiver.program !== 'eval' && (isDeclared === true || quotation.defines(name));
   const isInText =
-    quotation.isSource ||
-    format === 'json' ||
     isNginxVariable(quotation, variable) ||
     (/\w$/.test(quotation.around(variable).before) && followsPasswordKey(quotation, variable)) ||
-    (source.typedByAgent === true && quotation.isForVersionControl && quotation.body.includes(' ')) ||
-    (source.typedByAgent === true && quotation.isPattern && !written.startsWith('${')) ||
-    (quotation.isMessage && wordingOf(quotation.around(variable)) !== 'none');
+    (source.typedByAgent
+      ? isPlainlyText(quotation, variable)
+      : quotation.isSource ||
+        format === 'json' ||
+        (quotation.isMessage && wordingOf(quotation.around(variable)) !== 'none'));
   const isForeign = isOperator || isProgramsOwn;
   // The raw text answers first, since the questions below it walk the tree.
   if (!isForeign && (!isInText || !setsItsOwnNames(source) || script.spellsAssignment(name))) return undefined;
   if (script.bindingsOf(name).length > 0 || script.uses(name, quotation.string.body)) return undefined;
   return isForeign || source.typedByAgent || !mayBeSetUnseen(quotation, variable) ? { cause } : undefined;
+}
+
+/** An agent's shell may keep names from an earlier call, or be zsh with its `$status`. So being unset proves nothing. */
+function isPlainlyText(quotation: Quotation, variable: Variable): boolean {
+  const { format, receiver } = quotation;
+  const around = quotation.around(variable);
+  const isBraced = quotation.textOf(variable).startsWith('${');
+  if (quotation.isSource) {
+    if (format === 'javascript') return isBraced && around.before.includes('`');
+    if (format === 'python') return isBraced && /\bf\\?["']/.test(around.before);
+    return format !== 'sql' || around.after.startsWith('$');
+  }
+  if (format === 'json') return /^\\?" *:/.test(around.after) || quotation.body.includes(`$${variable.name}:`);
+  const isCode = !isBraced && (CODE_AFTER.test(around.after) || /\w\\?\($/.test(around.before));
+  if (quotation.isPattern) {
+    const searchesDollars = quotation.string.argument?.command.words.some((word) => /\.(?:php|p[lm]|ps1)$/.test(word));
+    // To sed, `$p` and `$d` are an address and a command.
+    const isAddress = receiver.program === 'sed' && /^[pd]$/.test(variable.name);
+    return isCode || (!isBraced && (searchesDollars === true || isAddress));
+  }
+  // What is only printed does no harm, and the agent sees it.
+  if (!quotation.isForVersionControl && !(quotation.isMessage && receiver.file !== undefined)) return false;
+  const isInSentence = wordingOf(around) === 'clear' || /^\S* +\p{L}/u.test(around.after);
+  return quotation.body.includes(' ') && (isCode || (isInSentence && !followsPreposition(around)));
 }
 
 /** A process id ends a name, as in `/tmp/build$$`. In a password the word goes on. */
