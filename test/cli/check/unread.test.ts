@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { checkText, fixText, lines, PROSE, reported } from '../../support/check';
 import { gateproof } from '../../support/cli';
 import { scratch } from '../../support/folders';
@@ -119,3 +119,73 @@ test.each(['if true; then ls', 'a=$(ls', 'ls ${a', "bash -lc 'if true; then ls'"
     expect(gateproof(['hook'], { cwd: scratch({}), input }).status).toBe(3);
   },
 );
+
+describe.each([
+  'for f in *.txt(N); do echo $f; done',
+  'for a (b c) print $a',
+  '() {\n  ls\n}',
+  '{\n  ls\n} always {\n  ls\n}',
+  'if (( a )) { ls }',
+  'if true; then\n  ls &|\nfi',
+  'case $a in\n  b) ls a(N) ;;\n  c) ls ;;\nesac',
+])('around the zsh of %j', (zsh) => {
+  test.each([
+    ['below', lines(zsh, SAY)],
+    ['in a long script', lines('ls\n'.repeat(500), zsh, SAY)],
+    ['below, in a function', lines('f() {', zsh, SAY, '}')],
+    ['above, in a function', lines('f() {', SAY, zsh, '}')],
+    ['on the same line', lines(`${zsh}; ${SAY}`)],
+  ])('a mistake %s is found', async (_where, text) => {
+    const { findings, incomplete } = await checkText('a.zsh', text);
+    expect([findings.map(({ rule }) => rule), incomplete]).toEqual([[RULE], undefined]);
+  });
+
+  test.each(['echo "open', 'if true; then'])('%j below it is no clean file', async (open) => {
+    expect((await checkText('a.zsh', lines(zsh, open))).incomplete).toBeDefined();
+  });
+
+  test('a long bash script does not pass', async () => {
+    const text = lines('#!/bin/bash', 'ls\n'.repeat(500), zsh, SAY);
+    const { findings, incomplete } = await checkText('a.sh', text);
+    expect(findings[0] ?? incomplete).toBeDefined();
+  });
+});
+
+const step = (...script: string[]) => lines('steps:', '- bash: |', ...script.map((line) => `    ${line}`));
+
+test.each([
+  ['azure-pipelines.yml', step('echo "a $(Build.BuildId)', 'ls')],
+  ['azure-pipelines.yml', step('if [ -n "$(Build.BuildId)" ]; then', 'ls')],
+  ['azure-pipelines.yml', step('echo $(Build.BuildId))', SAY)],
+  ['justfile', lines('a v:', '  echo {{v}} "a')],
+  ['a.sh', lines(`bash -c "if [ $1 ]; then ${SAY.replace(/["`]/g, '\\$&')}"`)],
+  ['a.sh', `#!/bin/sh\r${SAY}\r`],
+  ['Dockerfile', `FROM a\rRUN ${SAY}\r`],
+  ['a.zsh', lines('ls a(N)\n'.repeat(20_000), SAY)],
+  ['a.zsh', lines('a=$(', '  for b (c) ls', `  ${SAY}`, ')')],
+])('%s is not fully checked (%#)', async (name, text) => {
+  expect((await checkText(name, text)).incomplete).toBeDefined();
+});
+
+test.each([
+  ['azure-pipelines.yml', step('if [ -n "$(Build.BuildId)" ]; then', '  $(tool) ${{ parameters.a }}', 'fi')],
+  ['justfile', lines('a v:', '  for a in {{v}}; do {{ if v == "" { "ls" } else { "rm" } }} "$a"; done')],
+  ['justfile', lines("head(s) := if s == '' {", "  step(head(s), 'a')", '}')],
+  ['a.sh', lines('for plugin ($plugins); do', '  ls', 'done')],
+  ['a.sh', lines('JAVA_HOME=/a', 'echo \'case $PATH in *$JAVA_HOME*) ;; *) export PATH="$JAVA_HOME";; esac\' >>"$1"')],
+])('%s is read and clean (%#)', async (name, text) => {
+  expect(await checkText(name, text)).toMatchObject({ findings: [], incomplete: undefined });
+});
+
+const task = (name: string, ...inputs: string[]) =>
+  lines('steps:', `- task: ${name}`, '  inputs:', ...inputs.map((line) => `    ${line}`));
+
+test.each([
+  ['azure-pipelines.yml', task('AzureCLI@2', 'scriptType: bash', `inlineScript: ${SAY}`), [5]],
+  ['azure-pipelines.yml', task('AzureCLI@2', 'scriptType: pscore', `inlineScript: ${SAY}`), []],
+  ['azure-pipelines.yml', task('CmdLine@2', `script: ${SAY}`), [4]],
+  ['azure-pipelines.yml', lines('steps:', '- ${{ if true }}:', `  - bash: ${SAY}`), [3]],
+  ['Dockerfile', lines('FROM a', `CMD ${SAY}`, `ENTRYPOINT ${SAY}`, `CMD ["echo", "${PROSE}"]`), [2, 3]],
+])('the shell of %s %j is read', async (name, text, found) => {
+  expect(await reported(name, text)).toEqual(found.map((line) => `${RULE}:${line}`));
+});

@@ -35,8 +35,16 @@ export async function openDocument(input: TextToCheck, kind: DocumentKind, isCol
         })
       : await partsOf({ ...input, text: plain.text }, kind.language, isCollector);
   const blocks = withNested(parts.blocks);
-  const { script, python, comments, incomplete } = parts;
+  const { script, python, comments } = parts;
+  const incomplete = (kind.language === 'python' ? undefined : unsplitLines(plain.text)) ?? parts.incomplete;
   return { plain, isCrlf, script, python, comments, blocks, incomplete };
+}
+
+/** To a parser such a file is one line, and often one comment. */
+function unsplitLines(text: string): Document['incomplete'] {
+  const feed = text.indexOf('\n');
+  const isOneLine = feed < 0 || feed === text.length - 1;
+  return isOneLine && /\r./.test(text) ? { offset: 0, why: 'its lines end in a carriage return alone' } : undefined;
 }
 
 async function partsOf(input: TextToCheck, language: HostLanguage | 'python', isCollector: boolean): Promise<Parts> {

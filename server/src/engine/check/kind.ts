@@ -88,12 +88,18 @@ const NEVER_SCRIPTS = new Set(
 /** Husky hands these to `sh`, so they have no shebang. */
 const HUSKY_HOOK = /(?:^|[\\/])\.husky[\\/][a-z-]+$/;
 
+/** `for name (words)` and `} always {`, which no other shell parses. */
+const ZSH_ONLY = /^[ \t]{0,40}(?:for \w+ \([^(]|\} always \{)/m;
+
 /** The shebang decides first, as it does for the kernel; then the name; then what the editor says. */
 export function kindOf(fileName: string, text: string, languageId?: string): DocumentKind | undefined {
   const named = kindByName(fileName) ?? BY_LANGUAGE_ID.get(languageId ?? '');
   if (named && named.language !== 'shell' && named.language !== 'python') return named;
   const interpreter = shebangInterpreter(text);
-  if (interpreter === undefined) return named ?? kindOfDirective(text);
+  if (interpreter === undefined) {
+    const isZsh = named?.language === 'shell' && fileName.endsWith('.sh') && ZSH_ONLY.test(text);
+    return isZsh ? shell('zsh') : (named ?? kindOfDirective(text));
+  }
   if (isOtherLanguage(interpreter)) return undefined;
   return kindOfInterpreter(interpreter) ?? named ?? kindOfPlaceholder(interpreter);
 }

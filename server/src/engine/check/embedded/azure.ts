@@ -2,14 +2,14 @@ import { isSeq, visit, type Node } from 'yaml';
 import { scriptSource } from '../syntax/shell/source';
 import { replacements } from '../../text/edits';
 import { MappedTextBuilder, rewritten } from '../../text/mapped-text';
-import { blockWithin, unknownValueAt, type ShellBlock } from './block';
+import { filledIn, unknownValueAt, type ShellBlock } from './block';
 import { isText, type Entry, type YamlReader } from './yaml-nodes';
 import { liftScalar } from './yaml-scalar';
 
 /** What Azure fills in before the shell starts. A macro that it does not know stays, and is then a command. */
 const MACRO = /\$\{\{.{0,400}?\}\}|\$\([\w.-]{1,200}\)/g;
 
-/** The `bash` and `script` steps of an Azure Pipelines file or template, and its inline Bash tasks. */
+/** The `bash` and `script` steps of an Azure Pipelines file or template, and its tasks with inline shell. */
 export function azureBlocks(host: string, yaml: YamlReader): ShellBlock[] {
   // Tekton has steps with a `script` too.
   if (yaml.at(yaml.root, 'apiVersion')) return [];
@@ -20,7 +20,7 @@ export function azureBlocks(host: string, yaml: YamlReader): ShellBlock[] {
       if (!isSeq(steps)) return;
       const around = [node, ...ancestors.filter((each): each is Node => 'items' in each).reverse()];
       const pool = around.map((each) => yaml.at(each, 'pool')).find(Boolean);
-      for (const step of yaml.items(steps)) {
+      for (const step of stepsIn(yaml, steps)) {
         const entry = scriptOf(yaml, step, !/win|\$/i.test(String(pool)));
         if (!entry || !isText(entry.value)) continue;
         const builder = new MappedTextBuilder(host);
@@ -40,16 +40,30 @@ export function azureBlocks(host: string, yaml: YamlReader): ShellBlock[] {
   return blocks;
 }
 
+/** With those below a template's `${{ if }}` or `${{ each }}`. */
+function stepsIn(yaml: YamlReader, list: Node): Set<Node> {
+  const steps = new Set(yaml.items(list));
+  for (const step of steps) {
+    for (const { key, value } of yaml.entries(step))
+      if (key.startsWith('${{')) for (const inner of yaml.items(value)) steps.add(inner);
+  }
+  return steps;
+}
+
 /** On Windows, `script` is run by cmd.exe. */
 function scriptOf(yaml: YamlReader, step: Node, isUnix: boolean): Entry | undefined {
   const task = yaml.at(step, 'task');
-  if (isText(task)) return /^bash@/i.test(task.value) ? yaml.entry(yaml.at(step, 'inputs'), 'script') : undefined;
-  return yaml.entry(step, 'bash') ?? (isUnix ? yaml.entry(step, 'script') : undefined);
+  if (!isText(task)) return yaml.entry(step, 'bash') ?? (isUnix ? yaml.entry(step, 'script') : undefined);
+  const inputs = yaml.at(step, 'inputs');
+  if (/^bash@/i.test(task.value) || (isUnix && /^cmdline@/i.test(task.value))) return yaml.entry(inputs, 'script');
+  const type = yaml.at(inputs, 'scriptType');
+  const isBash = isText(type) ? /^bash$/i.test(type.value) : isUnix;
+  return isBash && /^azurecli@/i.test(task.value) ? yaml.entry(inputs, 'inlineScript') : undefined;
 }
 
 function withoutMacros(outer: ShellBlock): ShellBlock {
   const { text } = outer.source;
   const whole = { start: 0, end: text.length };
   const edits = replacements(text, whole, MACRO, ({ index }) => unknownValueAt(text, index));
-  return blockWithin({ outer, map: rewritten(text, whole, edits), spell: (edit) => edit.text });
+  return filledIn({ outer, map: rewritten(text, whole, edits), spell: (edit) => edit.text });
 }

@@ -82,6 +82,11 @@ export function blockWithin(layer: Layer, differences: Partial<ShellSource> = {}
   };
 }
 
+/** A block whose host fills in values first. Each stands for a word, so the syntax round it is the author's. */
+export function filledIn(layer: Layer): ShellBlock {
+  return { ...blockWithin(layer), isSketch: false };
+}
+
 const UNKNOWN = '…';
 
 /** What stands for a value that something else fills in at this offset. Inside `${…}` it must spell a name. */

@@ -10,9 +10,11 @@ const DEFAULT_SHELL: ShellOptions = { dialect: 'sh', errexit: false, pipefail: f
 /** These start `cmd`. */
 const WINDOWS_IMAGE = /windows|nanoserver|servercore/i;
 
-type Setting = Pick<ShellSource, 'variables' | 'templates'>;
+const RUNS_SHELL = /^(?:RUN|CMD|ENTRYPOINT)$/;
 
-/** Each `RUN`, and each `COPY` or `ADD` that has a heredoc, as the shell text that Docker makes of it. */
+type Setting = Pick<ShellSource, 'variables' | 'templates' | 'isFragment'>;
+
+/** Each `RUN`, `CMD` and `ENTRYPOINT`, and each `COPY` or `ADD` that has a heredoc, as the shell text that Docker makes of it. */
 export function shellInDockerfile(text: string): EmbeddedShell {
   const { instructions, comments } = readInstructions(text);
   // A stage can build on another, so a name counts wherever the file sets it.
@@ -21,11 +23,13 @@ export function shellInDockerfile(text: string): EmbeddedShell {
   const blocks = [...withShells(instructions)].flatMap(([instruction, shell]) => {
     const { keyword, heredocs, arguments: args } = instruction;
     const [first] = heredocs;
-    if (keyword !== 'RUN') {
+    if (!RUNS_SHELL.test(keyword)) {
       if (!first) return [];
       return { ...commandBlock(text, instruction, { ...DEFAULT_SHELL, ...setting }), isCounterexample };
     }
     if (!shell || /^\s*\[\s*"[^]*"\s*\]\s*$/.test(args)) return [];
+    // Whoever starts the container may set any name.
+    if (keyword !== 'RUN') return commandBlock(text, instruction, { ...shell, ...setting, isFragment: true });
     // An unclosed body is shown as the heredoc that it is, so that the terminator rule sees it.
     const isScript = first?.terminator && args.trim() === first.opener;
     if (!isScript) return commandBlock(text, instruction, { ...shell, ...setting });
@@ -93,7 +97,7 @@ function scriptBlock(
 
 function commandBlock(text: string, instruction: Instruction, setting: ShellOptions & Setting): ShellBlock {
   const map = commandOf(text, instruction);
-  const host = instruction.keyword === 'RUN' ? 'dockerfile-run' : 'dockerfile-copy';
+  const host = RUNS_SHELL.test(instruction.keyword) ? 'dockerfile-run' : 'dockerfile-copy';
   const lineEnd = map.text.indexOf('\n');
   return {
     source: { ...setting, text: map.text, host },
@@ -105,7 +109,7 @@ function commandBlock(text: string, instruction: Instruction, setting: ShellOpti
 function commandOf(text: string, instruction: Instruction): MappedText {
   const builder = new MappedTextBuilder(text);
   const start = instruction.parts[0]?.start ?? instruction.start;
-  if (instruction.keyword !== 'RUN') builder.append(start, start, `${instruction.keyword} `);
+  if (!RUNS_SHELL.test(instruction.keyword)) builder.append(start, start, `${instruction.keyword} `);
   for (const part of instruction.parts) builder.copy(part.start, part.end);
   const lineEnd = instruction.parts.at(-1)?.end ?? start;
   let copied = instruction.heredocs[0]?.body.start ?? instruction.end;

@@ -4,7 +4,7 @@ import { replacements } from '../../text/edits';
 import { rewritten, type MappedText } from '../../text/mapped-text';
 import { lineAround, textOf, type Span } from '../../text/span';
 import {
-  blockWithin,
+  filledIn,
   shellOptionsOf,
   unknownValueAt,
   type EmbeddedShell,
@@ -30,7 +30,7 @@ export function shellInJustfile(text: string): EmbeddedShell {
   const comments: Span[] = replacements(text, { start: 0, end: text.length }, /^#.*/gm, () => '');
   const blocks = [...text.matchAll(RECIPE)].flatMap(
     ({ 0: head, 1: attributes = '', 2: header = '', 3: indent = '', index }) => {
-      if (!header.includes(':') || /^[\w -]+:=/.test(header)) return [];
+      if (!header.includes(':') || /^[\w -]+(?:\([\w ,-]*\) *)?:=/.test(header)) return [];
       const body = bodyFrom(text, index + head.length, indent);
       const parameters = new Set(namesIn(header, exportsAll ? /(\w+)/g : /\$(\w+)/g));
       const variables = { has: (name: string): boolean => parameters.has(name) || exported.includes(name) };
@@ -97,7 +97,7 @@ function interpolated(outer: ShellBlock): ShellBlock {
   );
   if (edits.length === 0) return outer;
   const map = rewritten(text, whole, edits);
-  return blockWithin({ outer, map, spell: (edit) => edit.text.replaceAll('{{', '{{{{') });
+  return filledIn({ outer, map, spell: (edit) => edit.text.replaceAll('{{', '{{{{') });
 }
 
 function namesIn(text: string, pattern: RegExp): string[] {

@@ -160,7 +160,7 @@ function fateOfPrinted(
 ): Fate {
   if (file !== undefined) {
     if (STEP_RESULT.test(file) || WITHOUT_VARIABLES.includes(format)) return 'final';
-    return SETTINGS.includes(format) ? 'unknown' : undefined;
+    return SETTINGS.includes(format) && !/[;)&] *export \w+=/.test(text.body) ? 'unknown' : undefined;
   }
   // A line of shell that is printed may be for the reader to run, and a message may speak of the variable itself.
   if (setting.downstream || setting.inSubstitution || /[="]/.test(text.body)) return undefined;

@@ -3,7 +3,7 @@ import { replacements, type TextEdit } from '../../../text/edits';
 import { matchesAt } from '../../../text/matches';
 import { holdsAny, type Span } from '../../../text/span';
 import { wordFinder } from '../../../text/word-finder';
-import { stretchesOf } from './heredocs/read';
+import { mayBeOpen, stretchesOf } from './heredocs/read';
 import { placeOf, walk } from './heredocs/walk';
 import type { ShellSource } from './source';
 import { stretchesAt } from './tree';
@@ -65,12 +65,13 @@ export function inlineScripts(source: ShellSource): InlineScript[] {
   const found: InlineScript[] = [];
   for (const stretch of stretchesAt(stretchesOf(source), signs)) {
     const { start: shift, end } = stretch;
-    walk(stretch.tree(), placeOf(stretch), {
+    const tree = stretch.tree();
+    walk(tree, placeOf(stretch), {
       enter(node, { setting }) {
         const start = node.pos + shift;
         // Between backticks the text is unescaped once more, which the parts' offsets do not show.
         if (setting.inBackticks || start >= end) return false;
-        if (!holdsAny(signs, start, node.end + shift)) return false;
+        if (!holdsAny(signs, start, mayBeOpen(node, tree) ? end : node.end + shift)) return false;
         const script = node.type === 'Command' ? scriptIn(node, text, shift) : undefined;
         if (script) found.push(script);
         return true;

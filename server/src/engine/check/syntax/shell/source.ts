@@ -69,6 +69,11 @@ export function scriptSource(
   };
 }
 
+/** In another dialect a syntax error may be the parser's own, and a wrapper may rewrite a fragment before it runs. */
+export function isWholeBash({ dialect, isFragment, host }: ShellSource): boolean {
+  return dialect !== 'zsh' && dialect !== 'ksh' && (!isFragment || host === 'azure' || host === 'just');
+}
+
 /** The templates that lie in a span, or reach into it. */
 export function templatesIn(source: ShellSource, { start, end }: Span): readonly Template[] {
   const { starts, ends } = templateBounds(source);

@@ -3,14 +3,16 @@ import { matchesAt } from '../../../text/matches';
 import type { Gap } from '../gap';
 import type { Frame } from './heredocs/frame';
 import type { Heredoc } from './heredocs/heredoc';
-import { endsBefore, flippedQuote, stretchesOf } from './heredocs/read';
+import { endsBefore, flippedQuote, readHeredocs, readsOn, stretchesOf } from './heredocs/read';
 import { walk } from './heredocs/walk';
-import type { ShellSource } from './source';
-import { outlinedPieces, parsedPieces } from './tree';
+import { isWholeBash, type ShellSource } from './source';
+import { outlinedPieces, parsedPieces, stretchesAt } from './tree';
 
 interface Fault {
   readonly offset: number;
   readonly message: string;
+  /** In a `$(...)` whose later lines, which the parser drops, hold a string or a heredoc. */
+  readonly hidesText?: boolean;
 }
 
 const OPEN_QUOTE = /^unterminated (?:.+ quote|backtick|command substitution|parameter expansion)/;
@@ -21,31 +23,41 @@ const TEMPLATE_TAG =
 const AWAITS_MORE = /(?:[&|<>]|\(\)|\bfunction [\w:-]+)(?:[\s\\]|#.*\n)*$/;
 const OPEN_GROUP_IN_PATTERN = /=~ .{0,200}\([^)\n]{0,200} \]\]/;
 const PARENTHESIS = /[ \t]*\(/y;
+const END_OF_BLOCK = /\s*(?:$|[})]|(?:fi|done|esac)\b)/y;
+const DISOWNS = /&\|\s*$/;
 const ELSE_TAG = /^\W+el(?:se|s?if)\b/;
 /** In zsh it closes a group, as in `{ a }`. */
 const BRACE_AFTER_WORD = /[^\s;&][ \t]+\}|\{[ \t].{0,400}[^\s;&]\}|\\\n\s*\}/;
 
-/** The first syntax error. The parser drops what it cannot place, and after an open quote takes text for code. */
-export function syntaxErrorIn(source: ShellSource): Gap | undefined {
+/**
+ * The first syntax error. The parser drops what it cannot place, and after an open quote takes text for code.
+ * `wanted` holds the ascending offsets that the rules asked it for.
+ */
+export function syntaxErrorIn(source: ShellSource, wanted: readonly number[] = []): Gap | undefined {
+  if (source.isTemplate) return undefined;
   // The outline gives up on an open quote, substitution or block, so it spares most scripts the parser.
-  const outlined = outlinedPieces(source);
-  if (source.isTemplate || (outlined && !mayBeOpenInOutline(source.text))) return undefined;
+  const isReadOn = readsOn(source);
+  const outlined = isReadOn ? undefined : outlinedPieces(source);
+  const isSound = outlined && !mayBeOpenInOutline(source.text);
+  if (isSound && !stretchesAt(outlined, wanted).some((stretch) => stretch.tree().errors)) return undefined;
   const starts = new Set((outlined ?? parsedPieces(source)).map(({ start }) => start));
   for (const stretch of stretchesOf(source)) {
     const [tree, { frame, start, end }] = [stretch.tree(), stretch];
-    const faults = faultsOf(tree, frame).filter(({ offset }) => offset < end || end === source.text.length);
+    const faults = faultsOf(tree, frame).filter(
+      ({ offset }) => offset < end || end === source.text.length || (isReadOn && offset === end),
+    );
     const quote = faults.find(({ message }) => OPEN_QUOTE.test(message));
     // A stretch that follows a fault may start inside a block, where other errors prove nothing.
-    const fault = quote ?? (starts.has(start) ? faults[0] : undefined);
+    const fault = quote ?? (isReadOn || starts.has(start) ? faults[0] : undefined);
     if (!fault || endsBefore(tree, frame, fault.offset)) continue;
     if (quote) {
       const offset = Math.min(flippedQuote(tree, frame) ?? quote.offset, quote.offset);
       return { offset, why: 'a quote or substitution is never closed' };
     }
-    if (isWholeBash(source) || isOpenInAnyDialect(fault, source))
+    if (isWholeBash(source) || faults.some(({ hidesText }) => hidesText) || isOpenInAnyDialect(fault, source))
       return { offset: Math.min(fault.offset, source.text.length - 1), why: `it has a syntax error: ${fault.message}` };
   }
-  return undefined;
+  return isReadOn ? readHeredocs(source).incomplete : undefined;
 }
 
 /** Whether a text with a syntax error is a template, which is sound shell once its tags are filled in. */
@@ -74,14 +86,13 @@ function mayBeOpenInOutline(text: string): boolean {
   return AWAITS_MORE.test(text.slice(-1000)) || (text.includes('=~') && OPEN_GROUP_IN_PATTERN.test(text));
 }
 
-/** In another dialect a syntax error may be the parser's own, and a wrapper may rewrite a fragment before it runs. */
-function isWholeBash({ dialect, isFragment }: ShellSource): boolean {
-  return dialect !== 'zsh' && dialect !== 'ksh' && !isFragment;
-}
-
 /** Zsh has short forms without `then` and `do`, but a block that has begun in the long form must end in it. */
 function isOpenInAnyDialect({ offset, message }: Fault, { text }: ShellSource): boolean {
-  if (/^expected '(?:fi|done|esac)'/.test(message)) return true;
+  if (/^expected '(?:fi|done|esac)'/.test(message))
+    return (
+      offset >= text.length ||
+      (matchesAt(text, offset, END_OF_BLOCK) && !DISOWNS.test(text.slice(Math.max(0, offset - 80), offset)))
+    );
   if (offset < text.length || /^expected '(?:then|do)'/.test(message)) return false;
   return !message.endsWith('brace group') || !BRACE_AFTER_WORD.test(text);
 }
@@ -96,7 +107,10 @@ function faultsOf(tree: ParsedScript, root: Frame): Fault[] {
       enter(node, { frame, setting }) {
         if (setting.inBackticks || faults.length > 0) return false;
         if (node.type === 'Script' && 'errors' in node)
-          for (const { pos, message } of node.errors ?? []) faults.push({ offset: frame.toSource(pos), message });
+          for (const { pos, message } of node.errors ?? []) {
+            const hidesText = node !== tree && /\n[^]*(?:["'`]|<<)/.test(frame.text.slice(pos, node.end));
+            faults.push({ offset: frame.toSource(pos), message, hidesText });
+          }
         const message = overlookedIn(node, frame);
         if (message) faults.push({ offset: frame.toSource(node.pos), message });
         return node.type !== 'Word' || node.text.includes('(');

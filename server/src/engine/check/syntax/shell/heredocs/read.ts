@@ -1,8 +1,8 @@
-import type { ParsedScript } from 'unbash';
+import type { ParsedScript, SyntaxNode } from 'unbash';
 import { offsetsOf } from '../../../../text/matches';
 import { lineAround, type Span } from '../../../../text/span';
 import { SpanSet } from '../../../../text/span-set';
-import { oncePerSource, type ShellSource } from '../source';
+import { isWholeBash, oncePerSource, type ShellSource } from '../source';
 import {
   isHuge,
   outlinedPieces,
@@ -21,6 +21,8 @@ import { placeOf, walk } from './walk';
 /** Starting again after faults may parse this many times the text's length, plus a floor for small texts. */
 const REPARSE_FACTOR = 20;
 const REPARSE_FLOOR = 2_000_000;
+/** The parser stops at a fault, and the text below it is only searched, which is about this much cheaper. */
+const SEARCH_FACTOR = 50;
 const LIKELY_OPENER = /(?<!<)<<-?[ \t]{0,8}["'\\]?[\p{L}_]/gu;
 
 export interface Reading {
@@ -31,7 +33,9 @@ export interface Reading {
 }
 
 /** Every heredoc of a source, including those behind a wrong terminator or a line that does not parse. */
-export const readHeredocs = oncePerSource((source) => readFaultless(source) ?? readThroughFaults(source));
+export const readHeredocs = oncePerSource(
+  (source) => (readsOn(source) ? undefined : readFaultless(source)) ?? readThroughFaults(source),
+);
 
 /** From the first line of the body to the end of the line that was meant to close it. */
 export function extentOf(heredoc: Heredoc): Span {
@@ -40,7 +44,18 @@ export function extentOf(heredoc: Heredoc): Span {
 
 /** The parses that show a source's code. */
 export function stretchesOf(source: ShellSource): readonly Stretch[] {
-  return source.text.includes('<<') ? readHeredocs(source).stretches : piecesOf(source);
+  return source.text.includes('<<') || readsOn(source) ? readHeredocs(source).stretches : piecesOf(source);
+}
+
+/** Where a syntax error does not count against a script, the text behind it has to be read. */
+export function readsOn(source: ShellSource): boolean {
+  return !isWholeBash(source) && source.host !== 'markdown';
+}
+
+/** A block in which the parser stopped has no reliable end. Only the last statement can hold one. */
+export function mayBeOpen(node: SyntaxNode, { errors, commands }: ParsedScript): boolean {
+  const isBlock = !('text' in node) && node.type !== 'Command';
+  return errors !== undefined && isBlock && node.pos >= (commands.at(-1)?.pos ?? 0);
 }
 
 /** Parses only the pieces with a `<<`. A fault in one may reach into the others, so it gives `undefined`. */
@@ -84,18 +99,22 @@ function readPiece(source: ShellSource, piece: Piece): Reading {
     const { derailed, tooDeepAt } = pass;
     if (tooDeepAt !== undefined) incomplete ??= { offset: tooDeepAt, why: 'the script is nested too deeply' };
 
-    const fault = hidingFault(pass, tree, frame, text);
+    const stop = readsOn(source) ? stopOf(pass, tree, frame, text) : undefined;
+    const fault = stop ? undefined : hidingFault(pass, tree, frame, text);
     if (fault && (errorsAreReal || /^(?:unterminated \w+ quote|maximum)/.test(fault.message))) {
       incomplete ??= { offset: fault.offset, why: `a syntax error may hide heredocs: ${fault.message}` };
     }
-    const [end, next] = fault
-      ? restartAround(fault.offset, from, pass, text)
-      : [derailed?.bodyStart ?? text.length, derailed?.resumeAt ?? text.length];
-    for (const heredoc of pass.heredocs) if (heredoc.opener.start < (fault ? end : next)) heredocs.push(heredoc);
+    const [end, next] =
+      stop ??
+      (fault
+        ? restartAround(fault.offset, from, pass, text)
+        : [derailed?.bodyStart ?? text.length, derailed?.resumeAt ?? text.length]);
+    for (const heredoc of pass.heredocs)
+      if (heredoc.opener.start < (fault || stop ? end : next)) heredocs.push(heredoc);
     stretches.push({ tree: isWhole ? kept(tree) : treeOfStretch, frame, start: from, end });
 
-    budget -= frame.text.length;
-    if (budget < 0 && text.includes('<<', next)) {
+    budget -= frame.text.length / (stop ? SEARCH_FACTOR : 1);
+    if (budget < 0 && (stop || text.includes('<<', next))) {
       incomplete ??= { offset: next, why: 'there are too many faults above this line to read on' };
       break;
     }
@@ -112,6 +131,20 @@ function parserOf({ dialect }: ShellSource, text: string): Stretch['tree'] {
 
 function kept(tree: ParsedScript): Stretch['tree'] {
   return () => tree;
+}
+
+/** Where the parser gave up before the end, and where to go on: at that very token, or past it if that was tried. */
+function stopOf(pass: Pass, tree: ParsedScript, frame: Frame, text: string): [number, number] | undefined {
+  const [error] = tree.errors ?? [];
+  if (!error || error.message.startsWith('unterminated') || error.pos >= frame.text.trimEnd().length) return undefined;
+  const offset = frame.toSource(error.pos);
+  if (offset >= (pass.derailed?.bodyStart ?? Infinity) || endsBefore(tree, frame, offset)) return undefined;
+  // The body of a heredoc on this line is no code.
+  const line = lineAround(text, offset);
+  if (pass.heredocs.some(({ opener }) => opener.start >= line.start && opener.start < offset))
+    return restartAround(offset, frame.toSource(0), pass, text);
+  const token = /^\s*(?:\w+|[^])/.exec(frame.text)?.[0] ?? '';
+  return [offset, error.pos < token.length ? frame.toSource(token.length) : offset];
 }
 
 /** The first syntax error, if something after it looks like a heredoc that the parser did not see. */

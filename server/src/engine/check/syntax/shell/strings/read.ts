@@ -3,7 +3,7 @@ import { lastAtOrBefore, type Span } from '../../../../text/span';
 import { escapesOf, expansionsOf } from '../heredocs/expansions';
 import { sliceFrame, sourceSpan, type Frame } from '../heredocs/frame';
 import type { Expansion, Setting, SimpleCommand } from '../heredocs/heredoc';
-import { stretchesOf } from '../heredocs/read';
+import { mayBeOpen, readsOn, stretchesOf } from '../heredocs/read';
 import { placeOf, simpleCommand, walk, type Place } from '../heredocs/walk';
 import type { ShellSource } from '../source';
 import { stretchesAt } from '../tree';
@@ -71,6 +71,7 @@ export function forEachStringAt(
     if (!mayHoldOne(stretch.start, stretch.end)) continue;
     const limit = stretch.end;
     const tree = stretch.tree();
+    const isMisread = tree.errors?.some(({ message }) => !readsOn(source) || message.startsWith('unterminated'));
     const commands: { node: Command; place: Place }[] = [];
     const ancestors: SyntaxNode[] = [];
     const holderAt = (start: number, place: Place): Holder => {
@@ -80,7 +81,8 @@ export function forEachStringAt(
     const enter = (node: SyntaxNode, place: Place, depth: number): boolean => {
       ancestors[depth] = node;
       const start = place.frame.toSource(node.pos);
-      if (start >= limit || !mayHoldOne(start, place.frame.toSource(node.end))) return false;
+      if (start >= limit || !mayHoldOne(start, mayBeOpen(node, tree) ? limit : place.frame.toSource(node.end)))
+        return false;
       if (node.type === 'Command') commands.push({ node, place });
       if (node.type === 'Word' && BARE_WORD.test(node.text)) visit(bareWord(node, place, source));
       if (node.type === 'Word' && source.typedByAgent && node.parts?.some(isBackticks)) {
@@ -89,12 +91,7 @@ export function forEachStringAt(
       }
       if (node.type !== 'DoubleQuoted' && node.type !== 'SingleQuoted') return true;
       // After a syntax error the quotes may pair up wrongly, and such a pair runs over several lines.
-      if (
-        tree.errors?.length &&
-        node.text.includes('\n') &&
-        !endsInOpenBacktick(node) &&
-        !endsInWord(node, place.frame)
-      )
+      if (isMisread && node.text.includes('\n') && !endsInOpenBacktick(node) && !endsInWord(node, place.frame))
         return false;
       visit(quotedString(node, place.frame, holderAt(start, place), ancestors[depth - 2], source));
       return true;
