@@ -3,7 +3,7 @@ import { canary, type Canary } from './canaries';
 const PACKAGE = 'example.com/shop';
 
 export const GO_CANARIES: readonly Canary[] = [
-  canary('pass', 0, `ok  \t${PACKAGE}\t0.002s`),
+  canary('pass', 0, '=== RUN   TestDiscount', '--- PASS: TestDiscount (0.00s)', 'PASS', `ok  \t${PACKAGE}\t0.002s`),
   canary(
     'real-failure',
     1,
