@@ -94,3 +94,12 @@ test('a refusal ends with flags that admit the next run, whose file has another 
   expect(flags).toBe("--allow 'logs/rotate-*.log'");
   expect(place.rehearse(...flags.replaceAll("'", '').split(' '), '--', 'bash', 'job.sh').status).toBe(0);
 });
+
+test('the index of a repository with any name may be refreshed, and another file called index may not', (context) => {
+  const place = stage(context, { 'work/profile': 'a', 'work/pages/index': 'a' });
+  const git = 'git --git-dir=.cfg --work-tree=.';
+  place.shell(`git init -q --bare .cfg; ${git} add profile; touch -d 2020-01-01 profile`);
+  const { status, harmless } = place.rehearse('--', 'sh', '-c', `${git} status -uno`);
+  expect([status, harmless.map(({ why }) => why)]).toEqual([0, ['git-refresh']]);
+  expect(place.rehearse('--', 'sh', '-c', 'printf a > pages/index').status).toBe(2);
+});

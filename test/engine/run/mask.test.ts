@@ -78,6 +78,12 @@ test.each([
   expect(new Masker().text(text)).toBe(masked);
 });
 
+test.each(['code', 'data'] as const)("a connection string's password is masked in %s", (kind) => {
+  expect(new Masker().text('Server=db;UID=sa;PWD=marmalade42; Host=db;Password=sunflower77', kind)).toBe(
+    'Server=db;UID=sa;PWD=[masked]; Host=db;Password=[masked]',
+  );
+});
+
 test('password files are known by their usual names', () => {
   const secret = [
     '.vault_pass',

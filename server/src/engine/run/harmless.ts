@@ -133,9 +133,9 @@ function isSqliteHelper({ path, kind, before, after }: Change): boolean {
 
 function isGitRefresh(change: Change, { bytesOf }: Surroundings): boolean {
   if (FETCH_HEAD.test(change.path)) return true;
-  const isIndex = GIT_INDEX.test(change.path);
-  if (change.kind === 'touched') return isIndex || GIT_OBJECT.test(change.path);
-  if (!isIndex || change.kind !== 'modified') return false;
+  if (change.kind === 'touched' && (GIT_INDEX.test(change.path) || GIT_OBJECT.test(change.path))) return true;
+  // A repository of dotfiles has any name, so there only its bytes tell an index.
+  if (!change.path.endsWith('/index') || change.kind === 'created') return false;
   const [before, after] = [bytesOf?.(change, 'before'), bytesOf?.(change, 'after')];
   return before !== undefined && after !== undefined && stagesTheSame(before, after);
 }

@@ -22,6 +22,8 @@ const AFTER_A_LEAD = [
   // As in `.netrc`, `.msmtprc` and `.pgpass`.
   /\b(?:machine \S{1,200}\s{1,9}login|user) \S{1,200}(?:(?<=login \S+) |\r?\n[ \t]{0,8})password ([^\s"]{1,200})/dg,
   /^[\w.*-]{1,200}:(?:\d{4,5}|\*):[\w*-]{1,64}:[\w*.@-]{1,64}:(\S[^\r\n]{0,200})/dgm,
+  // A connection string of ODBC or .NET.
+  /=[^;\n]{1,200}; ?(?:pwd|password)=([^;\s"']{1,200})/dgi,
   /\bredis-cli\b[^\n;|&]{0,400}? -a ["']?([^\s"']{1,200})/dg,
   /\b(?:create|alter) (?:role|user)\s[^\n;]{0,200}?\bpassword\s{1,8}\\?'([^'\\\n]{1,200})/dgi,
   /(?:\bset |--|^)(?:requirepass|masterauth) ["']?([^\s"']{1,200})/dgim,
