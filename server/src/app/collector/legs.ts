@@ -2,17 +2,16 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { legFacts } from '../../engine/collector/leg-facts';
 import type { ObservedLeg } from '../../engine/collector/observation';
-import { LOG_FILE, otherChanges, type PathsOfInterest } from '../../engine/collector/other-changes';
+import { otherChanges, type PathsOfInterest } from '../../engine/collector/other-changes';
 import { overwritesOf } from '../../engine/collector/overwrites';
 import { hasChanged } from '../../engine/run/delta';
 import type { LegName, Reading } from '../../engine/collector/evidence';
-import { unfold } from '../../engine/run/folding';
+import { LOG_FILE, loggedBy } from '../../engine/run/logs';
 import { endsProbe, legOutcome } from '../../engine/collector/judgement';
 import type { PlannedRun, ReadContents, RunRecord } from '../../engine/run/plan';
 import { whyPrivate } from '../run/secrets';
 import { statIfPresent } from '../../host/files/paths';
 import { SMALL_FILE_BYTES } from '../../host/files/file-digest';
-import { TAIL_BYTES } from '../../host/process/run-process';
 import type { Sandbox } from '../../host/sandbox/sandbox';
 import { traceEnding } from './endings';
 import { guardedPaths } from './guarded-paths';
@@ -29,8 +28,6 @@ export interface RanLegs {
   readonly runs: ReadonlyMap<LegName, PlannedRun<LegName>>;
   readonly paths: PathsOfInterest;
 }
-
-const MOST_LOGS = 4;
 
 /** Runs the legs in order, until one decides. */
 export async function runLegs(sandbox: Sandbox, setup: ProbeSetup, request: ProbeRequest): Promise<RanLegs> {
@@ -59,7 +56,7 @@ export async function runLegs(sandbox: Sandbox, setup: ProbeSetup, request: Prob
       hindrances,
       ...(await diffOf(record, sandbox, setup)),
       overwrites: mayHarm ? overwritesOf(record, contents, guarded ?? []) : { guarded: [], replaced: [] },
-      logged: mask.text(loggedBy(record, contents)),
+      logged: mask.text(loggedBy(record, contents).join('\n')),
     };
     isDecided = endsProbe(legFacts(leg, paths, collector.settings), sandbox.mode);
     // A run from other starting conditions stands for its leg only if it decides.
@@ -85,15 +82,6 @@ export async function runLegs(sandbox: Sandbox, setup: ProbeSetup, request: Prob
       legs.set(run.name, { ...leg, ending: await traceEnding(run, leg, { sandbox, setup, signal }) });
   }
   return { legs: [...legs.values()], runs: runOfLeg, paths };
-}
-
-/** A collector that runs from cron often sends its errors to a file. */
-function loggedBy({ changes, harmless }: RunRecord, contents: ReadContents): string {
-  const logs = unfold([...changes, ...harmless]).filter(({ path: file }) => LOG_FILE.test(file));
-  const added = logs
-    .slice(0, MOST_LOGS)
-    .map((log) => contents(log, 'after')?.subarray(log.before?.bytes).subarray(-TAIL_BYTES));
-  return added.map((bytes) => new TextDecoder().decode(bytes)).join('\n');
 }
 
 /** For a forbidden write of text. The real file stands in for the copy's old bytes while their digests agree. */

@@ -3,13 +3,17 @@ import path from 'node:path';
 import type { Hindrance } from '../../engine/run/effects';
 import { LineScanner, printedErrors } from '../../engine/run/error-lines';
 import type { Masker } from '../../engine/run/mask/masker';
-import { isJudgedElsewhere, type PlannedRun, type RunRecord } from '../../engine/run/plan';
+import { isJudgedElsewhere, type PlannedRun, type ReadContents, type RunRecord } from '../../engine/run/plan';
+import { loggedBy } from '../../engine/run/logs';
 import { namesTests } from '../../engine/run/test-commands';
-import { endedEarly, printed, ranOutOfAnswers, testsUnfinished } from '../../engine/run/unfinished';
+import { endedEarly, printed, ranOutOfAnswers, reportedCrash, testsUnfinished } from '../../engine/run/unfinished';
 import type { Classification } from '../../engine/test-log/classification';
 import { SMALL_FILE_BYTES } from '../../host/files/file-digest';
 
-type Ended = Pick<RunRecord, 'command' | 'exitCode' | 'timedOut' | 'stdoutTail' | 'stderrTail' | 'hindrances'>;
+type Ended = Pick<
+  RunRecord,
+  'command' | 'exitCode' | 'timedOut' | 'stdoutTail' | 'stderrTail' | 'hindrances' | 'changes' | 'harmless'
+>;
 
 const KEPT_OUTPUT_BYTES = 32 * 1024 * 1024;
 
@@ -38,7 +42,7 @@ export class WorkCheck {
     while (this.outputBytes > KEPT_OUTPUT_BYTES) this.outputBytes -= this.output.shift()?.length ?? 0;
   }
 
-  async judge(record: Ended, mask: Masker): Promise<Pick<RunRecord, 'hindrances' | 'suite'>> {
+  async judge(record: Ended, contents: ReadContents, mask: Masker): Promise<Pick<RunRecord, 'hindrances' | 'suite'>> {
     // The run's own words say more than the sandbox's, which may be about the same step.
     const hinderedBy = (hindrance: Hindrance | undefined): Pick<RunRecord, 'hindrances'> => ({
       hindrances: record.hindrances
@@ -49,7 +53,9 @@ export class WorkCheck {
     const stopped = ranOutOfAnswers(record) ?? this.errorLine(record, mask);
     if (mayFail(this.run)) return hinderedBy(stopped);
 
-    const log = await this.testLog(record.exitCode);
+    const logs = loggedBy(record, contents).filter((text) => !holdsTestLog(text));
+    const crash = reportedCrash([record.stderrTail, ...logs].join('\n'));
+    const log = await this.testLog(record.exitCode, crash !== undefined);
     const isLastStep = log !== undefined && (await isLastStepTests(this.run));
     const unfinished = log && testsUnfinished(log, record.exitCode, isLastStep);
     if (log && isLastStep && !unfinished && log.passed !== null) {
@@ -57,7 +63,8 @@ export class WorkCheck {
       const hindrances = record.hindrances.filter(({ kind }) => kind !== 'prompt' && kind !== 'unfinished');
       return { hindrances, suite: { runner: log.runner, passed: log.passed, reason: log.reason } };
     }
-    return hinderedBy(stopped ?? unfinished ?? endedEarly(record));
+    if (log?.reason === 'no-tests' && unfinished) return hinderedBy(unfinished);
+    return hinderedBy(stopped ?? unfinished ?? endedEarly(record) ?? (log ? undefined : crash));
   }
 
   /** The scanner may have met only the start of that line. */
@@ -66,13 +73,18 @@ export class WorkCheck {
     return seen ? printed(stderrTail.split('\n').find((line) => line.startsWith(seen)) ?? seen) : undefined;
   }
 
-  private async testLog(exitCode: number): Promise<Classification | undefined> {
+  private async testLog(exitCode: number, showsStack: boolean): Promise<Classification | undefined> {
     const { command } = this.run;
-    if (exitCode === 0 && !namesTests(command) && this.scanner.line === undefined) return undefined;
+    if (exitCode === 0 && !showsStack && !namesTests(command) && this.scanner.line === undefined) return undefined;
     const { classifyLog } = await import('../test-log/classify');
     const log = await classifyLog({ bytes: Buffer.concat(this.output), exitCode });
     return log.runner === 'unknown' ? undefined : log;
   }
+}
+
+/** A failed test has a stack too. */
+function holdsTestLog(text: string): boolean {
+  return /^Ran \d+ tests? in |\b\d+ (?:failed|failing)\b/m.test(text);
 }
 
 /** Its plan judges how it ended. */

@@ -93,7 +93,11 @@ export async function runPlan<Name extends string>(
     });
     state.mustRead = false;
     const recorded = await recordRun(run, env, outcome, mask);
-    const record = { ...recorded, ...(!signal?.aborted && (await work.judge(recorded, mask))), watched };
+    const record = {
+      ...recorded,
+      ...(!signal?.aborted && (await work.judge(recorded, outcome.contentOf, mask))),
+      watched,
+    };
     if (!sandbox && signal?.aborted) await listener.onCancel?.(record);
     throwIfCancelled(signal);
     if (!outcome.started) throw new NoSandboxError(`The sandbox did not start: ${record.stderrTail.trim()}`, false);

@@ -2,6 +2,7 @@ import type { ChangeKind } from '../run/effects';
 import { hasChanged, isAtOrBelow, reaches } from '../run/delta';
 import type { OtherChange } from './evidence';
 import { unfold } from '../run/folding';
+import { LOG_FILE } from '../run/logs';
 import { holdsSecrets, withoutDigests } from '../run/mask/file-text';
 import type { RunRecord } from '../run/plan';
 import { namesOf } from '../run/sidecars';
@@ -42,8 +43,6 @@ export function otherChanges(run: RunRecord, { expected, watched }: PathsOfInter
 function isPrivate({ path, from = path, before, after }: OtherChange): boolean {
   return [path, from].some(holdsSecrets) || [before, after].some((state) => state && !(state.mode & OTHERS_MAY_READ));
 }
-
-export const LOG_FILE = /(?:\.(?:log|err|out)|\/logs?\/[^/]+)$/i;
 
 /** A list of what would change or what went wrong is empty on a good day. */
 export const MAY_BE_EMPTY =

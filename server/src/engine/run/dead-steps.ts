@@ -20,6 +20,8 @@ export interface FailedStep {
   readonly args?: readonly string[];
   /** It was to be started without a shell. */
   readonly isDirect?: boolean;
+  /** An interpreter that got its code from the script, which is how scripts try things out. */
+  readonly isInline?: boolean;
   /** Where the shell said that it stands. */
   readonly at?: { readonly script: string; readonly line: number };
 }
@@ -76,7 +78,7 @@ export class StepCallers {
     if (NEVER_NEEDED.has(step.name) || onlyAsks(step.args)) return false;
     const sites = this.sitesOf(step);
     if (sites.length > 0) return sites.some((site) => this.needs(site, step, 0));
-    return this.codeNaming(step.name).some((code) => !(step.isDirect && expectsAbsence(code)));
+    return !step.isInline && this.codeNaming(step.name).some((code) => !(step.isDirect && expectsAbsence(code)));
   }
 
   /** Whether they load the module with no thought of its absence, so that only a catch-all can have gone on. */
@@ -171,7 +173,7 @@ export class StepCallers {
     return likeliest(callers, step).some((caller) => this.needs(seenFrom(caller, site), step, depth + 1));
   }
 
-  private isOptional({ words, output, onSuccess, onFailure }: Site, { name }: FailedStep): boolean {
+  private isOptional({ words, output, onSuccess, onFailure }: Site, { name, isInline }: FailedStep): boolean {
     const args = withoutWrappers(words).slice(1);
     if (onlyAsks(args)) return true;
     // A handler may run a program only to explain the failure, as `df` does.
@@ -185,6 +187,7 @@ export class StepCallers {
       return true;
     // A program that then worked in another form was only asked which form it takes.
     const decidesWork = (): boolean => [...onSuccess(), ...onFailure()].some((other) => this.works(other));
+    if (isInline) return output === 'captured' || decidesWork();
     return output === 'discarded' && this.succeeded.has(name) && decidesWork();
   }
 

@@ -28,9 +28,17 @@ const MISUSED = [
   /^Try .{1,200} (?:--help|-h)\W{1,3} for |^[Ee]rror: (?:[Uu]nknown|[Mm]issing|[Nn]o such|required) (?:required )?(?:option|argument|flag|command)/,
   /^\S{1,200}: (?:unrecognized|invalid|illegal|unknown) option\b|^flag provided but not defined/,
   /\*\*\* No rule to make target|^npm (?:error|ERR!) Missing script/,
+  /^date: invalid date /,
   // GNU's answers to the forms of macOS.
   /^stat: cannot read file system information for .%|^sed: can't read s\W/,
 ];
+
+/** An error that nothing handled. */
+export const CRASH =
+  /^Traceback \(most recent call last\)|^\s+at .+:\d+:\d+\)?$|^panic: |^thread '.*' .*panicked at |: unbound variable$|^\S+\.rb:\d+:in .*\(\w*Error\)$/m;
+/** A wrapper may drop the runner's exit code, and some runners exit with 0 for it. */
+const NO_TEST_RAN =
+  /^[= ]*(?:no tests ran|\d+ deselected) in \d|^Ran 0 tests in |^No test(?: file)?s found|^\S{1,3} tests 0\r?$/;
 
 /** Whatever a shell itself complains of has cost a command, apart from warnings, reports and signals. */
 const COMPLAINT = String.raw`: (?:line )?([1-9]\d{0,8}): (?!warning: |(?:disown|echo|hash|kill|printf|type|ulimit|wait): | *\d+ [A-Z])`;
@@ -71,7 +79,10 @@ export function printedErrors(run: Run): LinePatterns {
   const ofShell = new RegExp(
     `^(?:\\S{0,200}\\/)?(?:\\S{0,200}\\.(?:ba)?sh|(?:ba)?sh|${names.slice(0, 2).join('|')})${COMPLAINT}`,
   );
-  return { stdout: [], stderr: unexpected([...CANNOT_START, ...MISUSED, ofShell], run) };
+  return {
+    stdout: unexpected([NO_TEST_RAN], run),
+    stderr: unexpected([...CANNOT_START, ...MISUSED, NO_TEST_RAN, ofShell], run),
+  };
 }
 
 /** What a step says as it dies before its work. */
@@ -79,7 +90,7 @@ export function stepErrors(run: Run): RegExp[] {
   return unexpected(
     run.mayRefuse
       ? CANNOT_START
-      : [...CANNOT_START, ...MISUSED, USAGE, REJECTED, POINTS_TO_HELP, BAD_SYNTAX, SHELL_ERROR],
+      : [...CANNOT_START, ...MISUSED, USAGE, REJECTED, POINTS_TO_HELP, BAD_SYNTAX, NO_TEST_RAN, CRASH, SHELL_ERROR],
     run,
   );
 }

@@ -2,7 +2,7 @@ import { basename } from 'node:path/posix';
 import type { Classification, RunReason } from '../test-log/classification';
 import { inBackticks } from '../text/printable';
 import type { Hindrance } from './effects';
-import { REJECTED, USAGE } from './error-lines';
+import { CRASH, REJECTED, USAGE } from './error-lines';
 
 /** How a run ended. Its secrets are masked. */
 export interface RunEnding {
@@ -12,8 +12,6 @@ export interface RunEnding {
   readonly stderrTail: string;
 }
 
-const CRASH =
-  /^Traceback \(most recent call last\)|^\s+at .+:\d+:\d+\)?$|^panic: |^thread '.*' .*panicked at |: unbound variable$/m;
 /** A catch-all may print one and exit with 0. What Python ignores as it shuts down has cost no work. */
 const REPORTED_CRASH =
   /(?<!^Exception ignored.*\n)^Traceback \(most recent call last\)|^(?:Type|Reference|Range)Error: .*\n\s+at /m;
@@ -48,15 +46,17 @@ export function endedEarly({ command, exitCode, stdoutTail, stderrTail }: RunEnd
   const [usage, program = ''] = USAGE.exec(stderrTail) ?? USAGE.exec(stdoutTail) ?? [];
   const isOwnUsage = exitCode !== 0 || command.some((word) => basename(word) === basename(program));
   if (usage && isOwnUsage && !command.some((word) => /^(?:--help|-h|help)$/.test(word))) return printed(usage);
-  if (exitCode === 0)
-    return REPORTED_CRASH.test(stderrTail)
-      ? unfinished('It exited with 0, after printing the stack of an error.')
-      : undefined;
+  if (exitCode === 0) return undefined;
   const rejected = REJECTED.exec(stderrTail)?.[0];
   if (rejected) return printed(rejected);
   return CRASH.test(stderrTail)
     ? unfinished(`It exited with ${exitCode}, after an error that it did not handle.`)
     : undefined;
+}
+
+/** `errors` is what it wrote to standard error and to its logs. */
+export function reportedCrash(errors: string): Hindrance | undefined {
+  return REPORTED_CRASH.test(errors) ? unfinished('It went on after logging the stack of an error.') : undefined;
 }
 
 /** For output that holds a test log. `isLastStep` says that the command has nothing but tests to do after that. */

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { FailedStep } from '../../../engine/run/dead-steps';
 import type { SandboxFault } from '../../../engine/run/effects';
-import { GIVEN_NOTHING, LineScanner, SHELL_ERROR } from '../../../engine/run/error-lines';
+import { CRASH, GIVEN_NOTHING, LineScanner, SHELL_ERROR } from '../../../engine/run/error-lines';
+import { namesTests } from '../../../engine/run/test-commands';
 import { inBackticks } from '../../../engine/text/printable';
 import { statIfPresent } from '../../files/paths';
 import { findProgram } from '../../process/programs';
@@ -103,9 +104,9 @@ export function watchHiddenSteps(
 
 /** A shell tells of another program that it cannot find. Any other error is that of a process which then failed. */
 function deathsIn(text: string, process: TracedProcess, errors: readonly RegExp[]): [string, FailedStep][] {
-  const lines = text
-    .split('\n')
-    .filter((line) => errors.some((pattern) => pattern !== SHELL_ERROR && pattern.test(line)));
+  // A failed test has a stack too.
+  const own = errors.filter((each) => each !== SHELL_ERROR && (each !== CRASH || !namesTests(process.command)));
+  const lines = text.split('\n').filter((line) => own.some((pattern) => pattern.test(line)));
   return lines.flatMap((line): [string, FailedStep][] => {
     const [, script, number, name] = NOT_FOUND.exec(line) ?? [];
     if (name === undefined)
@@ -131,12 +132,13 @@ function isShell(process: TracedProcess, script: string | undefined): boolean {
   return programOf(process).endsWith('sh') || script === process.command[0];
 }
 
-/** For an interpreter, the file or module that it runs. Code on the command line is mostly a check, such as `import yaml`. */
+/** For an interpreter, the file or module that it runs. */
 function stepOf(process: TracedProcess): FailedStep[] {
   const [name, args] = [programOf(process), process.command.slice(1)];
   if (!INTERPRETER.test(name)) return name ? [{ name, args }] : [];
   const at = args.findIndex((word) => !word.startsWith('-'));
-  if (at < 0 || /^-\w*[cepE]$|^--eval/.test(args[at - 1] ?? '')) return [];
+  if (at < 0 || /^-\w*[cepE]$|^--eval/.test(args[at - 1] ?? ''))
+    return name.endsWith('sh') ? [] : [{ name, args, isInline: true }];
   return [{ name: path.basename(args[at] ?? ''), args }];
 }
 
