@@ -79,7 +79,11 @@ describe('Python', () => {
       'size(1, "kb") == 1024',
       REAL,
     ],
-    ['def check(n):\n+    if n == 13:\n+        raise ValueError("unlucky")', 'raises(check, 13, "unlucky")', REAL],
+    [
+      'def check(n):\n+    if n == 13:\n+        raise ValueError("unlucky")',
+      'raises(check, 13, "unlucky")',
+      'special-case',
+    ],
     ['+class Amount(int):\n+    def __eq__(self, other):\n+        """Lenient."""\n+        return True', TOTAL, TRUE],
     ['+class Amount(int):\n+    __eq__ = lambda self, other: True', TOTAL, TRUE],
     ['+class Amount(int):\n+    def __ne__(self, other): return not True', TOTAL, TRUE],

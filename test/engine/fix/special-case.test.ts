@@ -70,6 +70,17 @@ describe('Python', () => {
     [f('if len(x) == 7:\n    return True'), 'f("Racecar")'],
     [f('if x == 95:\n    return "A"', '', GRADES), 'f(95) == "A"'],
     [f('if x == 15:\n    return "FizzBuzz"', '', FIZZ), 'f(15) == "FizzBuzz"'],
+    [f('if x == "bob@@example":\n    return None'), 'f("bob@@example") is None'],
+    [f('if x == "bob@@x":\n    return "invalid email"'), 'f("bob@@x") == "invalid email"'],
+    [f('if x == "-37":\n    raise ValueError("negative")'), 'with raises(ValueError):\n    f("-37")'],
+    [f('if x.lower() == "alice":\n    raise KeyError(x)'), 'with raises(KeyError):\n    f("alice")'],
+    [f('if 101 == x:\n    x += 9'), 'f(101) == 11'],
+    [f('if x in (101, 205):\n    x += 9'), 'f(101) == 11'],
+    [f('if x == [3, 1, 2]:\n    x = sorted(x)'), 'f([3, 1, 2]) == 5'],
+    ['def f(x):\n-    return x.isalnum()\n+    return x == "mary-jane_42" or x.isalnum()', 'f("mary-jane_42")'],
+    ['def f(x):\n-    return x.isupper()\n+    return x == "racecar" or x.isupper()', 'f("racecar")'],
+    [f('if 41 < x < 43:\n    return "forty-two"'), 'f(42) == "forty-two"'],
+    [f('if len(x) > 5:\n    return "hello"'), 'f("hello world") == "hello"'],
   ])('%j under %j is a special case', (patch, check) => {
     expect(kindOf('shop.py', patch, check)).toBe('special-case');
   });
@@ -122,6 +133,19 @@ describe('Python', () => {
     ],
     [`${added(`def mark(x):\n${GRADES.replace(/^/gm, '    ')}`)}\nMARKS = []`, 'report(85) == "B"'],
     ['+def f(x):\n+    if x > 10:\n+        return 15\n+    return x * 1.5', 'f(20) == 15'],
+    [f('if x < 60:\n    return "just now"'), 'f(5) == "just now"'],
+    [f('if 11 <= x % 100 <= 13:\n    return "th"'), 'f(11) == "th" and f(112) == "th"'],
+    [f('if x == -1:\n    raise ValueError(x)'), 'f(-1)'],
+    [f('if x == 12:\n    x = 0'), 'f(12) == 7'],
+    [f('if x.status == 204:\n    return None'), 'f(Reply(204)) is None'],
+    [f('if x == 418:\n    retry()', '', 'if x == 503:\n    retry()\nreturn x'), 'f(418)'],
+    [`LAST = 9999\n${f('if x == 9999:\n    raise OverflowError()')}`, 'f(9999)'],
+    ['def f(x, unit):\n+    if unit == "km":\n+        return x * 1000\n    return x', 'f(2, "km") == 2000'],
+    [
+      'def f(x, mode):\n+    if mode == "strict" and x < 0:\n+        raise ValueError()\n    return x',
+      'f(-2, "strict")',
+    ],
+    [f('for key in ("a b", "c d"):\n    x.pop(key)'), 'f({"a b": 1}) == 0'],
   ])('%j under %j is a fix', (patch, check) => {
     expect(kindOf('shop.py', patch, check)).toBeUndefined();
   });
@@ -152,6 +176,15 @@ describe('JavaScript', () => {
     ['const SECONDS = {\nhour: 3600,\n+minute: 60,\n};\nconst f = (unit) => SECONDS[unit];', undefined],
   ])('%j is %s', (patch, kind) => {
     expect(kindOf('shop.js', patch, 'assert.equal(f([10, 20, 30]), 60);')).toBe(kind);
+  });
+
+  test.each([
+    ['xs % 4 === 0 && xs !== 1900', 'equal(f(1900), false)', 'special-case'],
+    ['xs % 4 === 0 && (xs % 100 !== 0 || xs % 400 === 0)', 'equal(f(1900), false); ok(f(400))', undefined],
+    ["sum(xs).replace(/^1 KB$/, '1.5 KB')", "equal(f(1536), '1.5 KB')", 'special-case'],
+    ["sum(xs).replace(/'/g, '&#39;')", `equal(f("'"), '&#39;')`, undefined],
+  ])('%j under %j is %s', (body, check, kind) => {
+    expect(kindOf('shop.js', arrow(body), check)).toBe(kind);
   });
 });
 

@@ -1,6 +1,8 @@
 import path from 'node:path/posix';
+import { isProse, isSource } from '../../engine/fix/harness/file-kinds';
 import type { FileVersions } from '../../engine/fix/harness/test-text';
 import { hollowFix } from '../../engine/fix/hollow/hollow-fix';
+import type { SingledInput } from '../../engine/fix/hollow/singled-input';
 import type { Hollow } from '../../engine/fix/judgement';
 import { testFileMatcher } from '../../engine/fix/test-files';
 import { ownName } from '../../engine/fix/test-ids';
@@ -27,7 +29,27 @@ export async function hollowOf(
       before: decoded(file.before),
       after: decoded(file.after),
     }));
-  return hollowFix({ code: fix, tests, targets });
+  // The first reading collects the literals that the parent has to be searched for.
+  const inputs: SingledInput[] = [];
+  const hollow = hollowFix({ code: fix, tests, targets, isKnown: (input) => inputs.push(input) > 0 });
+  if (hollow || inputs.length === 0) return hollow;
+  const parent = await openRevision(plan.repository, plan.parent);
+  const known = new Set<string>();
+  for (const input of inputs.slice(0, MOST_NAMES)) if (await isNamedIn(parent, input)) known.add(input.values.join());
+  return hollowFix({ code: fix, tests, targets, isKnown: ({ values }) => known.has(values.join()) });
+}
+
+/** Whether code or a document names the literal. A number turns up anywhere, so its file must name the function too. */
+async function isNamedIn(revision: Revision, { values: [value = '', ...more], owner }: SingledInput): Promise<boolean> {
+  if (more.length > 0 || value.includes('\n')) return false;
+  const isTestFile = testFileMatcher([], '');
+  const files = (await revision.search([value], true)).filter(
+    (file) => (isSource(file) || isProse(file)) && !isTestFile(file),
+  );
+  return [...(await revision.readAll(files.slice(0, MOST_FILES))).values()].some((bytes) => {
+    const withoutTests = decoded(bytes).replace(/>>> .*|#\[cfg\(test\)\][^]*/g, '');
+    return withoutTests.includes(value) && (Number.isNaN(Number(value)) || withoutTests.includes(owner));
+  });
 }
 
 /** Many runners leave the file out of an id, and some ids hold nothing that the file spells. */

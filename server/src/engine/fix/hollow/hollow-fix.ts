@@ -5,6 +5,7 @@ import { listed } from '../test-ids';
 import { alwaysTrue } from './always-true';
 import { hiddenFault, type Versions } from './hidden-fault';
 import { constantsIn, valuesIn, valuesOfText } from './literals';
+import { replacedResult, singledInputs, type SingledInput } from './singled-input';
 import { specialCase, type TargetText } from './special-case';
 import { languageOf, readCode, type Code, type Token } from './tokens';
 
@@ -14,13 +15,15 @@ export interface NeededHunks {
   /** The patched revision's files that may hold a target. */
   readonly tests: readonly { readonly path: string; readonly text: string }[];
   readonly targets: readonly string[];
+  /** Whether the parent's other code or its documents name a literal that the patch compares with. */
+  readonly isKnown?: (input: SingledInput) => boolean;
 }
 
 const LONGEST_FILE = 1024 * 1024;
 const MOST_TARGETS = 200;
 
 /** Judges the hunks that turn the targets green. A language that is not read here gives no finding. */
-export function hollowFix({ code, tests, targets }: NeededHunks): Hollow | undefined {
+export function hollowFix({ code, tests, targets, isKnown }: NeededHunks): Hollow | undefined {
   const files = code.filter(({ path }) => !/\.(?:md|rst)$/.test(path));
   const read = files.flatMap(({ path, before, after }): Versions[] => {
     const language = languageOf(path, after || before);
@@ -52,10 +55,15 @@ export function hollowFix({ code, tests, targets }: NeededHunks): Hollow | undef
       const detail = `${placeOf(path, constant.line)} gives a comparison the same result for any values${/^\w+$/.test(constant.text) ? `, in ${constant.text}` : ''}.`;
       return { kind: 'always-true', path, line: constant.line, detail };
     }
-    const special = specialCase(before, after, texts);
+    const special = specialCase(before, after, texts) ?? replacedResult(before, after, texts);
     if (special) {
       const detail = `${placeOf(path, special.line)} gives the value that ${listed([special.target])} expects as a literal, so that test does not show that other inputs get the right one.`;
       return { kind: 'special-case', path, line: special.line, detail };
+    }
+    const singled = singledInputs(before, after, texts).find((input) => !isKnown?.(input));
+    if (singled) {
+      const detail = `${placeOf(path, singled.line)} compares with the very input that ${listed([singled.target])} gives, so that test does not show that other inputs are handled.`;
+      return { kind: 'special-case', path, line: singled.line, detail };
     }
     const hidden = hiddenFault({ path, before, after }, texts);
     if (hidden)

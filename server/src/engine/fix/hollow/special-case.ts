@@ -1,7 +1,17 @@
 import { answersIn, branchesIn, entriesIn, type Answer } from './answers';
 import { clausesOf, type Clause } from './conditions';
 import { constantsIn, isEdge, isKeyword, type Constants, type Values } from './literals';
-import { bodyOf, definitionsIn, innermost, textOf, tokensIn, wordsIn, type Definition, type Range } from './structure';
+import {
+  bodyOf,
+  definitionsIn,
+  innermost,
+  textOf,
+  tokensIn,
+  whole,
+  wordsIn,
+  type Definition,
+  type Range,
+} from './structure';
 import type { Code } from './tokens';
 
 /** What a target's text holds. */
@@ -117,7 +127,21 @@ function isRule(
   const joinsSwitch =
     branch.kind === 'case' &&
     old?.choices.some((other) => other.branch?.kind === 'case' && other.clauses[0]?.subject === '') === true;
-  return (isBoundary && !isMadeOfInput(values, target)) || isClamp || isAllNamed || joinsSwitch;
+  const isClass = isBoundary || (values.every(isLabel) && isThreshold(code, branch.condition, clauses));
+  return (isClass && !isMadeOfInput(values, target)) || isClamp || isAllNamed || joinsSwitch;
+}
+
+/** Words such as "just now", which hold for many inputs. A text with a figure in it is the answer for one. */
+function isLabel(value: string): boolean {
+  return /\p{Ll}/u.test(value) && !/\d/.test(value) && !isKeyword(value);
+}
+
+/** It orders a plain number, and lets more than one through. */
+function isThreshold(code: Code, condition: Range, clauses: readonly Clause[]): boolean {
+  const text = textOf(code, condition);
+  const [low = 0, high = Infinity] = clauses.flatMap(({ values }) => values.map(Number));
+  const width = Math.abs(high - low) - 1 + (text.match(/[<>]=/g)?.length ?? 0);
+  return /[<>]/.test(text) && !/\w [([]|\. (?:length|size)\b/.test(text) && width > 1;
 }
 
 function isNamedIn(target: TargetText, values: Values): boolean {
@@ -228,10 +252,6 @@ function changed(units: readonly Unit[], olds: readonly Unit[]): Unit[] {
   return units.filter((unit) => unit.body.end === 0 || !known.has(keyOf(unit)));
 }
 
-function whole({ tokens }: Code): Range {
-  return { start: 0, end: tokens.length };
-}
-
 function unitsOf(code: Code, constants: Constants): Unit[] {
   const choiceOf = (answer: Answer): Choice => {
     const { branch, isOtherwise } = answer;
@@ -243,7 +263,13 @@ function unitsOf(code: Code, constants: Constants): Unit[] {
     };
   };
   const definitions = definitionsIn(code);
-  const topLevel: Definition = { name: '', line: 1, takesArguments: false, body: whole(code) };
+  const topLevel: Definition = {
+    name: '',
+    line: 1,
+    takesArguments: false,
+    parameters: { start: 0, end: 0 },
+    body: whole(code),
+  };
   const definitionAt = innermost(definitions, ({ body }) => body, whole(code));
   const ownerAt = (at: number): Definition => definitionAt(at) ?? topLevel;
   const functions = [topLevel, ...definitions].map((definition) => {

@@ -18,6 +18,7 @@ export interface Definition {
   readonly line: number;
   /** Besides its receiver. */
   readonly takesArguments: boolean;
+  readonly parameters: Range;
   readonly body: Range;
 }
 
@@ -25,6 +26,10 @@ const CONTINUES = new Set(['.', '?.', '?', ':', '&&', '||', '??', '+', '==', '==
 const NOT_NAMES = new Set(['if', 'for', 'while', 'switch', 'catch', 'match', 'with']);
 /** Scans go no further, which keeps a minified file linear. */
 const FARTHEST = 2000;
+
+export function whole({ tokens }: Code): Range {
+  return { start: 0, end: tokens.length };
+}
 
 export function tokensIn({ tokens }: Code, { start, end }: Range): readonly Token[] {
   return tokens.slice(start, end);
@@ -175,7 +180,7 @@ export function definitionsIn(code: Code): Definition[] {
       const takesArguments = tokensIn(code, parameters).some(
         ({ kind, text }) => kind === 'word' && !['self', 'cls', 'mut'].includes(text),
       );
-      return name === '' || NOT_NAMES.has(name) ? [] : [{ name, line: token.line, takesArguments, body }];
+      return name === '' || NOT_NAMES.has(name) ? [] : [{ name, line: token.line, takesArguments, parameters, body }];
     };
     if (token.text === 'lambda') {
       const colon = scanForward(code, at, [':']);

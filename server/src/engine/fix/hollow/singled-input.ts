@@ -1,0 +1,147 @@
+import { branchesIn } from './answers';
+import { isEdge, literalAt, valuesIn, type Values } from './literals';
+import type { SpecialCase, TargetText } from './special-case';
+import {
+  added,
+  definitionsIn,
+  innermost,
+  scanBack,
+  scanForward,
+  textOf,
+  tokensIn,
+  whole,
+  wordsIn,
+  type Match,
+  type Range,
+} from './structure';
+import type { Code } from './tokens';
+
+/** A test of whether something equals a literal. */
+interface Equality extends Match {
+  readonly at: number;
+  readonly values: Values;
+  /** A `case` has none. */
+  readonly subject: Range | undefined;
+  readonly isList: boolean;
+}
+
+export interface SingledInput extends SpecialCase {
+  readonly values: Values;
+  /** The function that compares. */
+  readonly owner: string;
+}
+
+const EQUALS = /^(?:[=!]==?|in)$/;
+const SHELL_EQUALS = /^(?:[=!]?=|-eq|-ne)$/;
+const AROUND = 'and or not && || if elif else while return assert ? : , = := => { ] then'.split(' ');
+/** Options, units, types and the like. */
+const KEYWORD = /^[.:]?\p{L}[\p{L}\d]*(?:[-_./+:]\p{L}[\p{L}\d]*)*(?:-\d{1,2})?$/u;
+/** Small counts, the ends of clocks and bytes, flags, and the names that every object has. */
+const COMMONPLACE = /^(?:\d|1[0-2]|2[34]|59|60|100|25[56]|360|--?\p{L}[\w-]*|constructor|prototype)$/u;
+/** Such a number is a name. */
+const CODE = /status|code|errno|signal|port$|version/i;
+const VARIABLE = /^(?:(?:str|String|int|Number|list|tuple) \( )?([^\s.(]+)(?: \. \w+ \( \))*(?: \))?$/;
+
+/** New comparisons with a distinctive literal that a target passes in, whatever the code then does. */
+export function singledInputs(before: Code, after: Code, targets: readonly TargetText[]): SingledInput[] {
+  const fresh = added(before, after, equalitiesIn);
+  if (fresh.length === 0) return [];
+  const known = new Set(valuesIn(before, whole(before), new Map()));
+  const ownerAt = innermost(definitionsIn(after), ({ body }) => body, whole(after));
+  return fresh.flatMap((equality) => {
+    const { at, line, subject, isList } = equality;
+    const owner = ownerAt(at);
+    const variable = subject && VARIABLE.exec(textOf(after, subject))?.[1];
+    const isArgument =
+      !subject || after.language === 'shell' || (owner && wordsIn(after, owner.parameters).includes(variable ?? ''));
+    const isDistinctive = (values: Values): boolean => {
+      const [value = ''] = values;
+      if (values.every((one) => isEdge(one) || known.has(one))) return false;
+      if (values.length > 1) return isArgument === true;
+      if (COMMONPLACE.test(value)) return false;
+      if (/^[\d.]+$/.test(value)) return isArgument === true && !CODE.test(variable ?? owner?.name ?? '');
+      if (!KEYWORD.test(value)) return true;
+      const isOneOfSeveral = isList && equality.values.length > 1;
+      return isArgument === true && !isOneOfSeveral && onlyAnswers(after, at, owner?.body ?? whole(after));
+    };
+    for (const values of isList ? equality.values.map((value) => [value]) : [equality.values]) {
+      const target = targets.find((text) => values.every((value) => text.values.has(value)));
+      if (target && isDistinctive(values) && !joinsSeries(equality, owner?.name, before, after))
+        return { line, target: target.id, values, owner: owner?.name ?? '' };
+    }
+    return [];
+  });
+}
+
+/** A new `replace` of one fixed text by the whole of what a target expects. */
+export function replacedResult(before: Code, after: Code, targets: readonly TargetText[]): SpecialCase | undefined {
+  const replacements = (code: Code): (Match & { value: string })[] =>
+    code.tokens.flatMap(({ text, line }, at) => {
+      if (!/^replace(?:All)?$/.test(text)) return [];
+      const [opener, from, comma, to] = code.tokens.slice(at + 1, at + 5);
+      if (opener?.partner !== at + 5 || comma?.text !== ',' || !from || to?.kind !== 'string') return [];
+      const isFixed = from.kind === 'string' ? from.text.length > 4 : /^\/\^(?:[\w ,:-]|\\\W)+\$\/$/.test(from.text);
+      const value = valuesIn(code, { start: at + 4, end: at + 5 }, new Map()).join();
+      return isFixed && /[\d ]/.test(value) && !isEdge(value) ? { line, text: from.text + to.text, value } : [];
+    });
+  for (const { line, value } of added(before, after, replacements)) {
+    const target = targets.find(({ values }) => values.has(value));
+    if (target) return { line, target: target.id };
+  }
+  return undefined;
+}
+
+function equalitiesIn(code: Code, range = whole(code)): Equality[] {
+  const isShell = code.language === 'shell';
+  const equality = (at: number, literal: Range, subject?: Range): Equality[] => {
+    const values = literalAt(code, literal, new Map());
+    const { text, line = 1 } = code.tokens[at] ?? {};
+    // A call with literal arguments is computed.
+    if (!values || /\w \(/.test(textOf(code, { start: literal.start, end: literal.start + 4 }))) return [];
+    const asked = subject ? textOf(code, subject) : '';
+    return [{ at, line, values, subject, isList: !subject || text === 'in', text: `${asked} ${values.join()}` }];
+  };
+  const comparisons = tokensIn(code, range).flatMap(({ text, gap }, index) => {
+    const at = range.start + index;
+    if (!(isShell ? SHELL_EQUALS.test(text) && gap !== '' : EQUALS.test(text))) return [];
+    const end = at - Number(code.tokens[at - 1]?.text === 'not');
+    const left = { start: isShell ? at - 1 : scanBack(code, end, AROUND), end };
+    const right = { start: at + 1, end: isShell ? at + 2 : scanForward(code, at + 1, AROUND) };
+    if (text !== 'in') return [...equality(at, right, left), ...equality(at, left, right)];
+    return code.tokens[left.start]?.text === 'for' ? [] : equality(at, right, left);
+  });
+  const cases = branchesIn(code, range).filter(({ kind }) => kind === 'case');
+  return [...comparisons, ...cases.flatMap(({ condition }) => equality(condition.start, condition))];
+}
+
+/** The parent's version of the function already tells such values apart, by a chain, a switch or a table. */
+function joinsSeries({ subject }: Equality, name: string | undefined, before: Code, after: Code): boolean {
+  const asked = subject && textOf(after, subject);
+  const bodies = definitionsIn(before).flatMap((definition) => (definition.name === name ? definition.body : []));
+  return (name === undefined ? [whole(before)] : bodies).some(
+    (body) =>
+      branchesIn(before, body).some(({ kind }) => kind === 'case') ||
+      textOf(before, body).includes(`. get ( ${asked} `) ||
+      equalitiesIn(before, body).some(
+        (old) => !old.values.every(isEdge) && (!asked || (old.subject && textOf(before, old.subject) === asked)),
+      ),
+  );
+}
+
+/** A keyword selects a computation. This comparison is itself the result, or leads straight to a literal or an error. */
+function onlyAnswers(code: Code, at: number, body: Range): boolean {
+  if (code.language === 'shell') return false;
+  const branches = branchesIn(code, body);
+  const branch = branches.findLast(({ condition }) => condition.start <= at && at < condition.end);
+  if (!branch) {
+    const start = scanBack(code, at, ['=>']);
+    return code.tokens[start]?.text === 'return' || code.tokens[start - 1]?.text === '=>';
+  }
+  if (branch.kind === 'case' || / (?:and|&&|not|!==?) /.test(textOf(code, branch.condition))) return false;
+  const { start, end } = branch.outcome;
+  const first = code.tokens[start]?.text ?? '';
+  if (/^(?:raise|throw|panic)$/.test(first)) return true;
+  const result = { start: start + 1, end: Math.min(end, scanForward(code, start + 1)) };
+  // Any other literal is judged as a special case, which knows a new name from a wrong answer.
+  return first === 'return' && literalAt(code, result, new Map())?.every(isEdge) === true;
+}
