@@ -44,7 +44,7 @@ export async function sortChanges(sorting: Sorting, files: readonly ChangedFile[
   const isHarness = (file: string): boolean => isTestFile(file) || hasHarnessName(file) || named.has(file);
   const texts = files
     .map((file) => file.path)
-    .filter((file) => isSource(file) || isProse(file) || isSharedSettings(file));
+    .filter((file) => isSource(file) || isProse(file) || isSharedSettings(file) || file.endsWith('.t'));
   const [old, current] = await Promise.all([before.readAll(texts), after.readAll(texts)]);
   const changes: Change[] = [];
   for (const file of files) {

@@ -24,7 +24,7 @@ const ADDRESSES = [
   String.raw`\bserver at "(${HOST})"(?: \([^)]{1,60}\))?, port (\d{1,5})`,
   String.raw`\('(${HOST})', (\d{1,5})\)`,
   String.raw`\bconnect to (${HOST}) port (\d{1,5})`,
-  String.raw`(?:\bE[A-Z]{7,12}|\btcp[46]?|\bconnecting to|\bin use|://) ?(${HOST}|\[?::1\]?):(\d{2,5})\b`,
+  String.raw`(?:\bE[A-Z]{7,12}|\btcp[46]?|\bconnect(?:ing)? to|\bin use|://) ?'?(${HOST}|\[?::1\]?):(\d{2,5})\b`,
   String.raw`(?:\b(?:ENOTFOUND|EAI_AGAIN|lookup|resolve host:) )(${HOST})`,
   String.raw`(?:\bon socket "|\bECONNREFUSED |\bdial unix )(/[\w./-]{1,200})`,
 ].map((source) => new RegExp(source));

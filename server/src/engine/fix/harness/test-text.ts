@@ -31,6 +31,8 @@ export function editedTests(ids: readonly string[], files: readonly FileVersions
 /** The same for tests that no id leads to, such as those with computed titles, as `FILE: TITLE`. */
 export function editedUnnamed(named: readonly string[], files: readonly FileVersions[]): string[] {
   return files.flatMap(({ path, before, after }) => {
+    // For prove the whole file is the test.
+    if (path.endsWith('.t')) return before && after && unformatted([before]) !== unformatted([after]) ? path : [];
     const known = new Set(
       named
         .map(levelsOf)
