@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { suspectLines } from '../../engine/fix/hollow/suspect-lines';
 import { listed } from '../../engine/fix/test-ids';
 import type { Plan } from './plan';
@@ -42,7 +43,7 @@ function loadErrorNote({ changes }: Plan, run: TestRun | undefined): string | un
 /** No runner reported, so the last words of the command are all there is to go by. */
 function startErrorNote({ name, record, classification, obstacle }: TestRun): string | undefined {
   const { passed, runner, lines } = classification;
-  const last = record.stdoutTail.trim().split('\n').at(-1)?.trim();
+  const last = stripVTControlCharacters(record.stdoutTail).trim().split('\n').at(-1)?.trim();
   const isUnexplained = passed === null && runner === 'unknown' && (lines.length === 0 || obstacle !== undefined);
   return isUnexplained && last && !record.timedOut ? `The ${name} run ended with: ${listed([last])}` : undefined;
 }
