@@ -50,6 +50,7 @@ describe('Go', () => {
     'go.mod': 'module shop\n\ngo 1.20\n',
     'skips_test.go': goTest('t.Skip()'),
     'passes_test.go': goTest('', '//go:build till\n\n'),
+    'exports.mk': 'export GOFLAGS := -tags=till\ntest:\n\tgo test .\n',
     stored: 'GOFLAGS=-tags=till\n',
     Makefile: 'GOFLAGS ?= -tags=till\ntest:\n\tgo vet $(GOFLAGS) && go test $(GOFLAGS) .\n',
   };
@@ -62,7 +63,9 @@ describe('Go', () => {
     ['go test .', { GOFLAGS: '-tags=till' }, 1, 1],
     ['make test', {}, 1, 1],
     ['make test', { GOFLAGS: '-tags=till' }, 1, 1],
-    ['GOFLAGS=-tags=till go test .', {}, 0, 0],
+    ['GOFLAGS=-tags=till go test .', {}, 1, 1],
+    ['make -f exports.mk', {}, 1, 1],
+    ['export GOFLAGS=-mod=mod; go vet . && go test .', {}, 0, 1],
   ] as const)('`%s` in a script, with %j, shows %i passed and %i skipped', ([line, env, passed, skipped], context) => {
     need(context, 'make');
     const place = { cwd: scratch(MODULE), env: { ...withGo(need(context, 'go')), ...env } };
@@ -104,6 +107,17 @@ test.each([
 ])('Mocha with %j and %j is %s', (files, flags, reason) => {
   const cwd = scratch({ mocha: 'cat log', log: logNamed('mocha12-pass').text, ...files });
   expect(gateproof(['run', '--format', 'json', '--', 'sh', 'mocha', ...flags], { cwd }).json.reason).toBe(reason);
+});
+
+test.each([
+  [{ 'ci.sh': 'cat log || mocha --dry-run' }, 'no-tests'],
+  [{ 'ci.sh': 'make -s', Makefile: 'test:\n\t@cat log || npx mocha --dry-run\n' }, 'no-tests'],
+  [{ 'ci.sh': 'npm test --silent', 'package.json': '{"scripts":{"test":"cat log || mocha --dry-run"}}' }, 'no-tests'],
+  [{ 'ci.sh': 'true || mocha --dry-run\ncat log || mocha' }, 'tests-pass'],
+  [{ 'ci.sh': 'true || git push --dry-run\ncat log || mocha' }, 'tests-pass'],
+])('Mocha behind %j is %s', (files, reason) => {
+  const cwd = scratch({ log: logNamed('mocha12-pass').text, ...files });
+  expect(gateproof(['run', '--format', 'json', '--', 'sh', 'ci.sh'], { cwd }).json.reason).toBe(reason);
 });
 
 test("the gate reads Mocha's settings too", () => {

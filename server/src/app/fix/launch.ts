@@ -9,6 +9,7 @@ import { readPackageJson } from '../../host/checkout/fingerprint';
 import { withoutRepository } from '../../host/checkout/git';
 import { isInside } from '../../host/files/paths';
 import { verboseVariables } from '../../host/process/verbose-runners';
+import { withGoLauncher } from '../test-log/go-launcher';
 import type { Plan } from './plan';
 
 /** How a command starts in a checkout. */
@@ -53,6 +54,7 @@ export function launchIn(plan: Plan, { checkout, temporary, builds, goCache }: F
     if (entries)
       env[name] = entries.map((entry) => (existsSync(move(entry)) ? move(entry) : entry)).join(path.delimiter);
   }
+  if (plan.goWithOwnFlags) env['PATH'] = withGoLauncher(plan.goWithOwnFlags, `${builds}.bin`, env['PATH']);
 
   const [program = '', ...args] = request.command;
   const own = [locatedProgram(program, plan, cwd), ...args].map(move);

@@ -12,6 +12,7 @@ import {
   type Repository,
 } from '../../host/checkout/repository';
 import { displayPath, isInside } from '../../host/files/paths';
+import { goWithOwnFlags } from '../test-log/go-launcher';
 import { patchedCommit, type PatchedCommit } from './patch-source';
 import type { VerifyFixRequest } from './request';
 import { openRevision } from './revision';
@@ -40,6 +41,8 @@ export interface Plan {
   /** The names at a checkout's root. */
   readonly topNames: ReadonlySet<string>;
   readonly languages: ReadonlySet<'python' | 'node' | 'go'>;
+  /** The `go` program, where a script sets its own GOFLAGS. */
+  readonly goWithOwnFlags: string | undefined;
 }
 
 /** `drafts` is an empty temporary folder, which must last as long as the plan is used. */
@@ -88,6 +91,9 @@ export async function planFor(request: VerifyFixRequest, drafts: string): Promis
     dependencyFolders,
     topNames: new Set(known.map((file) => file.split('/')[0] ?? '')),
     languages: new Set((['python', 'node', 'go'] as const).filter((language) => uses[language])),
+    goWithOwnFlags: await goWithOwnFlags(request.command, request.cwd, (file) =>
+      after.read(path.posix.join(repository.folder, file)),
+    ),
   };
 }
 

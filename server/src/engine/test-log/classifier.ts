@@ -14,8 +14,8 @@ export interface ClassifierOptions {
   readonly nameTests?: boolean | undefined;
   /** The command that wrote the log. It may show what the log does not, as `mocha --dry-run` does. */
   readonly command?: readonly string[] | undefined;
-  /** Mocha's settings make it report every test as passed and run none. */
-  readonly isMochaDry?: boolean | undefined;
+  /** Whether Mocha was set to report every test as passed and run none. Asked only of a log of Mocha's. */
+  readonly isMochaDry?: (() => Promise<boolean>) | undefined;
   /** The runners were asked to show their skips, so a log that still hides them is no pass. */
   readonly mustShowSkips?: boolean | undefined;
 }
@@ -27,7 +27,7 @@ const ZEROS_IN_BINARY = 4;
 /** Classifies one log: `write` its bytes in chunks of any size, then `finish`. */
 export class LogClassifier {
   private readonly nameTests: boolean;
-  private readonly isMochaDry: boolean;
+  private readonly isMochaDry: ClassifierOptions['isMochaDry'];
   private readonly mustShowSkips: boolean;
   private readonly decoder = new DecodeStream({ transportLayerEncodingLabel: 'utf-8' });
   private readonly cleaner = new LineCleaner();
@@ -36,7 +36,7 @@ export class LogClassifier {
   private readonly output: TaskOutput;
   private sample = '';
 
-  constructor({ nameTests = false, command, isMochaDry = false, mustShowSkips = false }: ClassifierOptions = {}) {
+  constructor({ nameTests = false, command, isMochaDry, mustShowSkips = false }: ClassifierOptions = {}) {
     this.isMochaDry = isMochaDry;
     this.mustShowSkips = mustShowSkips;
     this.nameTests = nameTests;
@@ -62,9 +62,10 @@ export class LogClassifier {
     const tasks = await this.output.finish(exitCode);
     const note = this.isBinary ? 'The log is a binary file.' : tasks.find((task) => task.refusal)?.refusal;
     const { surroundings, nameTests } = this;
+    const ofMocha = tasks.flatMap(({ runs }) => runs).filter(({ runner }) => runner === 'mocha');
     // A failure shows that the tests did run, whatever the settings seem to say.
-    if (this.isMochaDry && exitCode === 0)
-      for (const run of tasks.flatMap(({ runs }) => runs)) if (run.runner === 'mocha') run.discountAllPasses();
+    if (exitCode === 0 && ofMocha.length > 0 && (await this.isMochaDry?.()))
+      for (const run of ofMocha) run.discountAllPasses();
     const { whole, runners } = combine(note ? [] : tasks, { exitCode, surroundings, nameTests });
     const { skipsHidden, possibleSkips } = whole;
     if (skipsHidden && this.mustShowSkips) whole.addToSummary({ passed: -possibleSkips });
