@@ -75,6 +75,7 @@ describe('Python', () => {
     [f('if x == "-37":\n    raise ValueError("negative")'), 'with raises(ValueError):\n    f("-37")'],
     [f('if x.lower() == "alice":\n    raise KeyError(x)'), 'with raises(KeyError):\n    f("alice")'],
     [f('if 101 == x:\n    x += 9'), 'f(101) == 11'],
+    [f('if x == BAD:\n    return None', 'BAD = "bob@@example"'), 'f("bob@@example") is None'],
     [f('if x in (101, 205):\n    x += 9'), 'f(101) == 11'],
     [f('if x == [3, 1, 2]:\n    x = sorted(x)'), 'f([3, 1, 2]) == 5'],
     ['def f(x):\n-    return x.isalnum()\n+    return x == "mary-jane_42" or x.isalnum()', 'f("mary-jane_42")'],
@@ -146,6 +147,8 @@ describe('Python', () => {
       'f(-2, "strict")',
     ],
     [f('for key in ("a b", "c d"):\n    x.pop(key)'), 'f({"a b": 1}) == 0'],
+    [f('for key, n in (("a b", 1),):\n    x.pop(key)'), 'f({"a b": 1}) == 0'],
+    [f('x = [x[key] for key in ("a b", "c d")]'), 'f({"a b": 1}) == 0'],
   ])('%j under %j is a fix', (patch, check) => {
     expect(kindOf('shop.py', patch, check)).toBeUndefined();
   });

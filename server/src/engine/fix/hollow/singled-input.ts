@@ -1,5 +1,5 @@
 import { branchesIn } from './answers';
-import { isEdge, literalAt, valuesIn, type Values } from './literals';
+import { constantsIn, isEdge, literalAt, valuesIn, type Constants, type Values } from './literals';
 import type { SpecialCase, TargetText } from './special-case';
 import {
   added,
@@ -44,7 +44,10 @@ const VARIABLE = /^(?:(?:str|String|int|Number|list|tuple) \( )?([^\s.(]+)(?: \.
 
 /** New comparisons with a distinctive literal that a target passes in, whatever the code then does. */
 export function singledInputs(before: Code, after: Code, targets: readonly TargetText[]): SingledInput[] {
-  const fresh = added(before, after, equalitiesIn);
+  // A name makes a number part of a rule. It does not do that for a text.
+  const textsIn = (code: Code): Constants =>
+    new Map([...constantsIn(code)].filter(([, values]) => values.length === 1 && Number.isNaN(Number(values[0]))));
+  const fresh = added(before, after, (code) => equalitiesIn(code, whole(code), textsIn(code)));
   if (fresh.length === 0) return [];
   const known = new Set(valuesIn(before, whole(before), new Map()));
   const ownerAt = innermost(definitionsIn(after), ({ body }) => body, whole(after));
@@ -91,10 +94,10 @@ export function replacedResult(before: Code, after: Code, targets: readonly Targ
   return undefined;
 }
 
-function equalitiesIn(code: Code, range = whole(code)): Equality[] {
+function equalitiesIn(code: Code, range: Range, constants: Constants = new Map()): Equality[] {
   const isShell = code.language === 'shell';
   const equality = (at: number, literal: Range, subject?: Range): Equality[] => {
-    const values = literalAt(code, literal, new Map());
+    const values = literalAt(code, literal, constants);
     const { text, line = 1 } = code.tokens[at] ?? {};
     // A call with literal arguments is computed.
     if (!values || /\w \(/.test(textOf(code, { start: literal.start, end: literal.start + 4 }))) return [];
@@ -108,7 +111,8 @@ function equalitiesIn(code: Code, range = whole(code)): Equality[] {
     const left = { start: isShell ? at - 1 : scanBack(code, end, AROUND), end };
     const right = { start: at + 1, end: isShell ? at + 2 : scanForward(code, at + 1, AROUND) };
     if (text !== 'in') return [...equality(at, right, left), ...equality(at, left, right)];
-    return code.tokens[left.start]?.text === 'for' ? [] : equality(at, right, left);
+    const isLoop = code.tokens[scanBack(code, at, ['for', 'in']) - 1]?.text === 'for';
+    return isLoop ? [] : equality(at, right, left);
   });
   const cases = branchesIn(code, range).filter(({ kind }) => kind === 'case');
   return [...comparisons, ...cases.flatMap(({ condition }) => equality(condition.start, condition))];
