@@ -80,17 +80,20 @@ describe('Go', () => {
     expect(stdout.split('gateproof:')[0].trim()).toBe(go);
   });
 
-  test("the gate's sandbox shows the skips too", (context) => {
-    need(context, 'bubblewrap');
-    const files = Object.fromEntries(Object.entries(MODULE).map(([name, text]) => [`app/${name}`, text]));
-    const place = site({ 'app/collect.sh': shellCollector(), ...files });
-    const env = { ...place.env, ...withGo(need(context, 'go')) };
-    const { json } = gateproof(['gate', 'collect.sh', '--repeat', '1', '--format', 'json', '--', 'go', 'test'], {
-      ...place,
-      env,
-    });
-    expect(json.runs[0]).toMatchObject({ reason: 'no-tests', counts: { skipped: 1 } });
-  });
+  test.for(['go test', 'export GOFLAGS=-mod=mod; go test'])(
+    "the gate's sandbox shows the skips of `%s` too",
+    (line, context) => {
+      need(context, 'bubblewrap');
+      const files = Object.fromEntries(Object.entries(MODULE).map(([name, text]) => [`app/${name}`, text]));
+      const place = site({ 'app/collect.sh': shellCollector(), ...files });
+      const env = { ...place.env, ...withGo(need(context, 'go')) };
+      const { json } = gateproof(['gate', 'collect.sh', '--repeat', '1', '--format', 'json', '--', 'sh', '-c', line], {
+        ...place,
+        env,
+      });
+      expect(json.runs[0]).toMatchObject({ reason: 'no-tests', counts: { skipped: 1 } });
+    },
+  );
 });
 
 test.each([

@@ -2,6 +2,21 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { ReadFile } from '../../engine/run/command-steps';
 import { findProgram } from '../../host/process/programs';
+import { withVerboseVariables } from '../../host/process/verbose-runners';
+import { readerIn } from './folder-reader';
+
+/** Lends `work` the variables under which a command's runners show their skips, and the folders that those name. */
+export async function withSkipsShown<Result>(
+  start: { readonly command: readonly string[]; readonly cwd: string },
+  work: (variables: Record<string, string>, folders: readonly string[]) => Promise<Result>,
+): Promise<Result> {
+  const read = readerIn(start.cwd);
+  const go = await goWithOwnFlags(start.command, start.cwd, (name) => Promise.resolve(read(name)));
+  return withVerboseVariables(start, (variables, folders) => {
+    const PATH = go && folders[0] && withGoLauncher(go, folders[0], process.env['PATH']);
+    return work({ ...variables, ...(PATH && { PATH }) }, folders);
+  });
+}
 
 /** The `go` program, if the command or a script of it sets GOFLAGS, which outranks all that we can set beforehand. */
 export async function goWithOwnFlags(

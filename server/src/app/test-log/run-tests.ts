@@ -7,10 +7,8 @@ import { LogClassifier } from '../../engine/test-log/classifier';
 import { withoutQuietProve } from '../../engine/test-log/commands';
 import { causeOf, displayPath } from '../../host/files/paths';
 import { runProcess, type ProcessRequest } from '../../host/process/run-process';
-import { withVerboseVariables } from '../../host/process/verbose-runners';
 import { learnHomeFolder, maskerFor } from '../run/secrets';
-import { readerIn } from './folder-reader';
-import { goWithOwnFlags, withGoLauncher } from './go-launcher';
+import { withSkipsShown } from './go-launcher';
 import { isMochaDry } from './mocha-settings';
 
 export interface TestRequest extends Pick<ProcessRequest, 'command' | 'cwd' | 'onStart' | 'signal'> {
@@ -43,21 +41,15 @@ export async function runAndClassify({
     mustShowSkips: true,
     isMochaDry: isMochaDry(command, request.cwd),
   });
-  const read = readerIn(request.cwd);
-  const go = await goWithOwnFlags(command, request.cwd, (name) => Promise.resolve(read(name)));
   const mask = maskerFor(request.cwd);
   mask.learnCommand(command);
   const copy = log === undefined ? undefined : new LogFile(log, mask);
   try {
-    const { exitCode, timedOut, durationMs } = await withVerboseVariables(request, (variables, [folder]) =>
+    const { exitCode, timedOut, durationMs } = await withSkipsShown(request, (variables) =>
       runProcess({
         ...request,
         command,
-        env: {
-          ...process.env,
-          ...variables,
-          ...(go && folder && { PATH: withGoLauncher(go, folder, process.env['PATH']) }),
-        },
+        env: { ...process.env, ...variables },
         input: 'inherit',
         mergeStreams: true,
         timeoutMs: timeoutSeconds === undefined ? undefined : timeoutSeconds * 1000,

@@ -10,11 +10,11 @@ import type { Masker } from '../../../engine/run/mask/masker';
 import { namesOf } from '../../../engine/run/sidecars';
 import { withoutQuietProve } from '../../../engine/test-log/commands';
 import { traceLinks } from '../../../host/files/links';
-import { withVerboseVariables } from '../../../host/process/verbose-runners';
 import { withSandbox, type Sandbox, type SandboxRequest } from '../../../host/sandbox/sandbox';
 import { runPlan } from '../../run/run-plan';
 import { traceHarm } from '../../run/trace-harm';
 import { RunLog, type FinishedLog } from '../../run/run-log';
+import { withSkipsShown } from '../../test-log/go-launcher';
 import { isMochaDry } from '../../test-log/mocha-settings';
 
 export interface SuiteRequest extends SuiteSetup {
@@ -39,7 +39,7 @@ export interface SuiteResult {
 /** Runs the suite until a run is not green. A cancel is thrown, unless the run that it ended changed a watched path. */
 export function runSuite(request: SuiteRequest): Promise<SuiteResult> {
   const command = withoutQuietProve(request.command);
-  return withVerboseVariables(request, (env, shared) => runAndTrace({ ...request, command, env }, shared));
+  return withSkipsShown(request, (env, shared) => runAndTrace({ ...request, command, env }, shared));
 }
 
 async function runAndTrace(request: SuiteRequest, shared: readonly string[]): Promise<SuiteResult> {
