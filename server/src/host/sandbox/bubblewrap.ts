@@ -32,7 +32,7 @@ export class BubblewrapRunner {
   ) {
     this.network = new SandboxNetwork(sessions.setting.folder);
     this.finder = new FaultFinder(sessions.setting.workplaces[0] ?? '/');
-    this.applyTracing();
+    sessions.setting = { ...sessions.setting, tracing: this.finder.tracing };
     // Before the sandbox holds files of its own.
     givenDescriptors();
   }
@@ -41,13 +41,13 @@ export class BubblewrapRunner {
   async applyServices(use: ServiceUse): Promise<void> {
     const { sessions } = this;
     const serviceMounts = await this.network.mountsFor(use);
-    if (serviceMounts.join() !== (sessions.setting.serviceMounts ?? []).join()) sessions.isAsNew = false;
+    if (serviceMounts.join() !== (sessions.setting.serviceMounts ?? []).join()) await sessions.outdate();
     sessions.setting = { ...sessions.setting, serviceMounts };
   }
 
   async run(command: SandboxCommand, differences: Differences): Promise<Outcome> {
     this.finder.expect(command);
-    this.applyTracing();
+    await this.sessions.retrace(this.finder.tracing);
     await this.applyServices(command);
     try {
       return await this.runIn(await this.sessions.start(command.network), command, differences);
@@ -58,23 +58,17 @@ export class BubblewrapRunner {
     }
   }
 
-  mend(faults: readonly SandboxFault[]): boolean {
-    const mended = [this.network.wantsRepeat, this.sessions.mend(faults), this.finder.mend(faults)];
-    this.applyTracing();
+  async mend(faults: readonly SandboxFault[]): Promise<boolean> {
+    const { sessions, finder } = this;
+    const tracing = JSON.stringify(finder.tracing);
+    const mended = [sessions.mend(faults), this.network.wantsRepeat, finder.mend(faults)];
+    if (mended[0] || JSON.stringify(finder.tracing) !== tracing) await sessions.outdate();
     return mended.includes(true);
   }
 
   close(): Promise<void> {
     this.network.close();
     return this.sessions.close();
-  }
-
-  private applyTracing(): void {
-    const { sessions } = this;
-    const { tracing } = this.finder;
-    if (JSON.stringify(tracing) === JSON.stringify(sessions.setting.tracing)) return;
-    sessions.setting = { ...sessions.setting, tracing };
-    sessions.isAsNew = false;
   }
 
   private async runIn(session: Session, command: SandboxCommand, differences: Differences): Promise<Outcome> {

@@ -82,7 +82,7 @@ export async function openBubblewrap(request: SandboxRequest, means: Means): Pro
       // A run with the network may have had real effects.
       const wasReal = command.network || result.requests.some(({ unchecked }) => unchecked);
       const mayRepeat = !wasReal && !result.timedOut && !result.hitWriteLimit;
-      if (!onRepeat || !mayRepeat || !runner.mend(result.faults)) return result;
+      if (!onRepeat || !mayRepeat || !(await runner.mend(result.faults))) return result;
       onRepeat();
     }
   };

@@ -7,6 +7,7 @@ import { foreignFolders } from './foreign-folders';
 import { holds } from './machine';
 import { combine, type Seeds } from './seeds';
 import { Session, StartError, type SessionSetting } from './session';
+import type { Tracing } from './strace';
 import { copiesOf, type Allowance } from './upper';
 
 const MOST_COPIED = { entries: 20_000, bytes: 128 * 1024 * 1024 };
@@ -20,6 +21,8 @@ export class Sessions {
   temporaryFolder: string | undefined;
   /** The ended session of the set-up, whose layers lie under those of the later ones. */
   private setup: Session | undefined;
+  /** The one before the current one, where nothing but its tracing was in the way. */
+  private waiting: { readonly session: Session; readonly tracing: string } | undefined;
   /** What an ordinary user's overlays need in their upper layers beforehand. */
   private aids: Seeds | undefined;
   private readonly mended = new Set<string>();
@@ -50,6 +53,25 @@ export class Sessions {
     return this.current;
   }
 
+  /** A session's tracing is fixed. First runs and repeats take turns, so the session of the other kind is kept. */
+  async retrace(tracing: Tracing): Promise<void> {
+    const { current, waiting, setting } = this;
+    const [old, wanted] = [JSON.stringify(setting.tracing), JSON.stringify(tracing)];
+    if (old === wanted) return;
+    this.setting = { ...setting, tracing };
+    if (waiting?.tracing !== wanted) await this.endWaiting();
+    const next = this.waiting?.session;
+    this.waiting = current && this.isAsNew && !current.hasNetwork ? { session: current, tracing: old } : undefined;
+    if (!this.waiting) await this.endCurrent();
+    [this.current, this.isAsNew] = [next, true];
+  }
+
+  /** For a change of setting, after which no session that has started can serve. */
+  async outdate(): Promise<void> {
+    this.isAsNew = false;
+    await this.endWaiting();
+  }
+
   /** Tells whether the next run would be spared any of these faults. */
   mend(faults: readonly SandboxFault[]): boolean {
     if (this.setting.privileged) return false;
@@ -61,15 +83,19 @@ export class Sessions {
       if (aids?.size) this.aids = combine(this.aidsSoFar(), aids);
     }
     if (this.aids === before) this.joinLayers(faults);
-    const isMended = this.aids !== before || this.setting.mounts !== mounts;
-    if (isMended) this.isAsNew = false;
-    return isMended;
+    return this.aids !== before || this.setting.mounts !== mounts;
   }
 
   async close(): Promise<void> {
-    await this.endCurrent();
+    await Promise.all([this.endWaiting(), this.endCurrent()]);
     await this.setup?.close();
     this.setup = undefined;
+  }
+
+  private async endWaiting(): Promise<void> {
+    const { waiting } = this;
+    this.waiting = undefined;
+    await waiting?.session.close();
   }
 
   private async endCurrent(): Promise<void> {
