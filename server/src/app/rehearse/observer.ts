@@ -24,7 +24,8 @@ export class Observer {
     private readonly masker: () => Masker,
   ) {}
 
-  async finish(record: RunRecord<RehearsalRunName>, contents: ReadContents): Promise<void> {
+  async finish(record: RunRecord<RehearsalRunName>, read: ReadContents): Promise<void> {
+    const contents = rememberingLast(read);
     const { rule: _rule, watched: _watched, reopened: _reopened, ...told } = record;
     const isCopy = copyFinder(this.masker());
     const whyCopy = (change: Change): string | undefined =>
@@ -86,4 +87,14 @@ function readIfAllowed(file: string): Uint8Array | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** A new text is looked at twice in a row: whether it may be kept, and to keep it. */
+function rememberingLast(read: ReadContents): ReadContents {
+  let last: { change: Change; bytes: Uint8Array | undefined } | undefined;
+  return (change, side) => {
+    if (side === 'before') return read(change, side);
+    if (last?.change !== change) last = { change, bytes: read(change, side) };
+    return last.bytes;
+  };
 }

@@ -95,6 +95,7 @@ export class Masker {
 
   /** Lines keep their numbers. */
   text(text: string, kind: TextKind = 'data'): string {
+    if (text === '') return text;
     if (this.encodings.size > 0) this.encoded ??= new RegExp([...this.encodings].join('|'));
     const whole = this.replaceKnown(this.encoded ? replaceEncoded(text, this.encoded, MASK) : text, 'all');
     const known = this.fragments.replace(whole, MASK);

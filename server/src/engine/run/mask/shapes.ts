@@ -99,5 +99,7 @@ function tokensInPaths(text: string): Found[] {
 }
 
 function groupsOf(text: string, pattern: RegExp): Found[] {
+  // `matchAll` copies the pattern, which costs more than searching a short text.
+  if (text.search(pattern) < 0) return [];
   return [...text.matchAll(pattern)].flatMap(({ indices }) => (indices?.[1] ? [indices[1]] : []));
 }
