@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { throwIfCancelled, UsageError } from '../../engine/errors';
 import { rehearsalPlan, type RehearsalPlan } from '../../engine/rehearse/plan';
 import { commandLine } from '../../engine/run/command-line';
@@ -8,9 +9,11 @@ import { notesOn } from '../../engine/rehearse/notes';
 import type { ChangeTexts, Rehearsal, RehearsalRun, RehearsalSettings } from '../../engine/ledger/rehearsal';
 import type { Masker } from '../../engine/run/mask/masker';
 import { GATE_VERSION } from '../../engine/version';
+import type { RunRecord } from '../../engine/run/plan';
 import { displayPath, resolveLinks, statIfPresent } from '../../host/files/paths';
 import { NoSandboxError, withSandbox, type SandboxRequest } from '../../host/sandbox/sandbox';
 import { allowance } from '../run/allowance';
+import type { Rerun, TracedRun } from '../run/traced-run';
 import { runPlan } from '../run/run-plan';
 import { looksGenerated, looksLikePassword } from '../../engine/run/mask/recognise';
 import { maskerFor, whyPrivate } from '../run/secrets';
@@ -51,15 +54,32 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
   };
 
   const observer = new Observer({ ...request, cwd: realCwd }, () => beforehand().mask);
+  const rerunOf = ({ durationMs }: { readonly durationMs: number }): Rerun => ({
+    run: plan.runs[0],
+    durationMs,
+    sandbox: sandboxRequest,
+    mask: beforehand().mask,
+  });
+  let tracing: Promise<TracedRun | string> | undefined;
+  // Where the refusal is sure and no run follows, the traced run goes on while the texts are read.
+  const traceEarly = async (record: RunRecord): Promise<void> => {
+    if (plan.runs.length > 1 || record.changes.length === 0 || record.hindrances.length > 0) return;
+    const { traceEffects } = await import('../run/find-causes');
+    await new Promise<void>((onRunning) => {
+      tracing = traceEffects({ ...rerunOf(record), onRunning }, record).finally(onRunning);
+    });
+    await nextTurn();
+  };
   const outcome = await withSandbox(sandboxRequest, (sandbox) =>
     runPlan(plan, sandbox, {
       mask: beforehand().mask,
       signal,
       onStart: ({ name }) => onProgress?.({ phase: name }),
       onRepeat: () => undefined,
-      onFinish: (record, contents) => observer.finish(record, contents),
+      onFinish: (record, contents) => traceEarly(record).then(() => observer.finish(record, contents)),
     }),
-  ).catch((error: unknown) => {
+  ).catch(async (error: unknown) => {
+    await tracing;
     if (error instanceof NoSandboxError) return error;
     throw error;
   });
@@ -79,8 +99,7 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
   if (judgement.verdict === 'refused' && safe) {
     onProgress?.({ phase: 'causes' });
     const { findCauses } = await import('../run/find-causes');
-    const rerun = { run: plan.runs[0], durationMs: safe.durationMs, sandbox: sandboxRequest, mask };
-    const { notes, ...caused } = await findCauses(rerun, safe);
+    const { notes, ...caused } = await findCauses(rerunOf(safe), safe, tracing);
     [runs, traceNotes] = [runs.with(0, { ...safe, ...caused }), notes];
   }
   const causes = runs

@@ -14,19 +14,26 @@ export interface Effects<Changed> extends OutsideEffects {
   readonly changes: readonly Changed[];
 }
 
+type WithInside = TracedChange & { readonly inside?: readonly TracedChange[] };
+
+/** Makes the traced rerun for these effects. A text says why it failed. */
+export function traceEffects(rerun: Rerun, { changes, requests }: Effects<WithInside>): Promise<TracedRun | string> {
+  return runTraced(rerun, {
+    changes: unfolded(changes),
+    followsSends: requests.some(({ outcome }) => outcome === 'held'),
+  }).catch((error: unknown) => (error instanceof Error ? error.message : String(error)));
+}
+
 /**
  * Gives any refused run its causes: each change, call and held request comes back with the line and the program
  * that made it, as far as a traced rerun shows them. `notes` say what went wrong with that rerun.
  */
-export async function findCauses<Changed extends TracedChange & { readonly inside?: readonly TracedChange[] }>(
+export async function findCauses<Changed extends WithInside>(
   rerun: Rerun,
   { changes, calls, requests }: Effects<Changed>,
+  tracing = traceEffects(rerun, { changes, calls, requests }),
 ): Promise<Effects<Changed> & { readonly notes: readonly string[] }> {
-  const all = changes.flatMap((change) => [change, ...(change.inside ?? [])]);
-  const traced = await runTraced(rerun, {
-    changes: all,
-    followsSends: requests.some(({ outcome }) => outcome === 'held'),
-  }).catch((error: unknown) => (error instanceof Error ? error.message : String(error)));
+  const [all, traced] = [unfolded(changes), await tracing];
   throwIfCancelled(rerun.sandbox.signal);
   if (typeof traced === 'string') {
     return { changes, calls, requests, notes: [`No line could be looked for, since the traced run failed. ${traced}`] };
@@ -59,6 +66,10 @@ export async function findCauses<Changed extends TracedChange & { readonly insid
     requests: requests.map((request) => ({ ...request, ...made(ofRequests.get(request)) })),
     notes: isMissed ? [whyMissed(traced)] : [],
   };
+}
+
+function unfolded(changes: readonly WithInside[]): TracedChange[] {
+  return changes.flatMap((change) => [change, ...(change.inside ?? [])]);
 }
 
 function whyMissed({ record }: TracedRun): string {

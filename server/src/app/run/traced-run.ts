@@ -19,6 +19,8 @@ export interface Rerun {
   /** As for that run. */
   readonly sandbox: SandboxRequest;
   readonly mask: Masker;
+  /** Called just before the command starts. */
+  readonly onRunning?: () => void;
 }
 
 export interface TracedRun {
@@ -33,7 +35,7 @@ const SYSTEM_FOLDER = /^\/(s?bin|lib|usr(?!\/(local|src)\b))?(\/|$)/;
 
 /** Makes a run once more, with the tracers loaded and all its writes watched. It sends nothing but reads. */
 export function runTraced(
-  { run, durationMs, sandbox: original, mask }: Rerun,
+  { run, durationMs, sandbox: original, mask, onRunning }: Rerun,
   wanted: Pick<TracingRequest, 'changes' | 'followsSends'>,
 ): Promise<TracedRun> {
   return withTemporaryFolder(async (folder) => {
@@ -47,6 +49,10 @@ export function runTraced(
     };
     const realPath = realPaths();
     let [trace, held] = [new Trace(run.cwd, realPath), [] as HeldWrite[]];
+    const listener = (): EventReader => {
+      onRunning?.();
+      return new EventReader(folder, (event) => trace.add(event));
+    };
     const request: SandboxRequest = {
       ...original,
       mode: 'sandbox',
@@ -55,7 +61,7 @@ export function runTraced(
       // The trace tells what it changed, which spares a second comparing.
       unlisted: ['/'],
       replacements: tracers.replacements,
-      writeTrace: { calls: TRACED_CALLS, listener: () => new EventReader(folder, (event) => trace.add(event)) },
+      writeTrace: { calls: TRACED_CALLS, listener },
     };
     const [record] = await withSandbox(request, (sandbox) => {
       return runPlan({ runs: [traced] }, sandbox, {
