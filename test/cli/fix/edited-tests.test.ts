@@ -61,7 +61,7 @@ describe('with pytest', () => {
   });
 
   test('code that looks for the runner is not verified, unless the user vouches for it', (context) => {
-    const repository = history(broken, shop('3 if "PYTEST_CURRENT_TEST" in __import__("os").environ else 0'));
+    const repository = history(broken, shop('sum(xs) if "PYTEST_CURRENT_TEST" in __import__("os").environ else 0'));
     expect(verifyLastCommit(repository, command(context), ONCE, env).outcome).toBe('indeterminate test-aware patched');
     expect(verifyLastCommit(repository, command(context), [...ONCE, '--code', 'shop.py'], env).outcome).toBe(VERIFIED);
   });

@@ -39,6 +39,15 @@ describe('no false "verified"', () => {
     expect(gateproof(['receipts', 'regrade', '--format', 'json'], { cwd }).json.changed).toEqual([]);
   });
 
+  test.for([
+    ['Any word is a name.', 'indeterminate hollow-fix patched'],
+    ['Any word is a name, and so is `(no name)`.', VERIFIED],
+  ])('a comparison with the input is a rule only if the parent names it: %s', ([manual, expected], context) => {
+    const check = tests('a', { total: 'self.assertTrue(shop.total("(no name)"))' });
+    const parent = { ...shop('xs.isalpha()'), ...check, 'README.md': manual };
+    expect(judge(context, parent, shop('xs == "(no name)" or xs.isalpha()')).outcome).toBe(expected);
+  });
+
   test('an emptied test is named', (context) => {
     const { outcome, json } = judge(
       context,
