@@ -103,7 +103,7 @@ test("a collector's markers, interpreter and arguments are given from its card, 
   await take("Name the Guard's Markers", 'guard(site)');
   await take('Choose the Interpreter', 'bassh');
   await editor.panel.getByText('Cannot find the interpreter bassh').waitFor();
-  await editor.notification('').waitFor({ state: 'detached' });
+  await expect.poll(() => editor.notification('').count(), PATIENCE).toBe(0);
   await take('Choose the Interpreter', 'bash');
   await editor.panel.getByText('With and without the deploy flag').waitFor();
   await take('Give It Arguments', '--site');
