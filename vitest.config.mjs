@@ -39,6 +39,8 @@ export default defineConfig({
           include: ['test/e2e/**/*.test.ts'],
           // An editor and a browser fill two cores.
           maxWorkers: 1,
+          // On a busy machine, a wait for the editor now and then runs out.
+          retry: 1,
           sequence: { groupOrder: 1 },
         },
       },
