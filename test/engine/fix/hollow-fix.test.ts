@@ -1,16 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { hollowFix } from '../../../server/src/engine/fix/hollow/hollow-fix';
+import { versionsOf } from './patch-versions';
 
-/** In `patch`, a line that starts with + or - is in one version only. */
 function judge(path: string, patch: string, [testPath, text, id]: readonly string[]) {
-  const version = (other: string) =>
-    patch
-      .split('\n')
-      .filter((line) => !line.startsWith(other))
-      .map((line) => line.replace(/^[+-]/, ''))
-      .join('\n');
-  const code = [{ path, before: version('+'), after: version('-') }];
+  const code = [versionsOf(path, patch)];
   return hollowFix({ code, tests: [{ path: testPath, text }], targets: [id] });
 }
 

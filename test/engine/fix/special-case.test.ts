@@ -1,15 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { hollowFix } from '../../../server/src/engine/fix/hollow/hollow-fix';
+import { versionsOf } from './patch-versions';
 
-/** In `patch`, a line that starts with + or - is in one version only. */
 function kindOf(path: string, patch: string, check: string) {
-  const version = (other: string) =>
-    patch
-      .split('\n')
-      .filter((line) => !line.startsWith(other))
-      .map((line) => line.replace(/^[+-]/, ''))
-      .join('\n');
-  const code = [{ path, before: version('+'), after: version('-') }];
+  const code = [versionsOf(path, patch)];
   return hollowFix({ code, tests: [{ path: `test_${path}`, text: check }], targets: [] })?.kind;
 }
 
