@@ -19,6 +19,8 @@ const editorFor = sharedEditor({
   prepare: (folder) =>
     writeFiles(folder, {
       'gateproof.json': PROJECT,
+      // Written later, it might be read only after the probe that needs it.
+      '.vscode/settings.json': '{ "gateproof.pythonInterpreter": "pyton" }',
       'collect.sh': collector(),
       'data/snapshot.json': SNAPSHOT,
       'suite.sh': `echo {} > data/snapshot.json\n${GREEN}`,
@@ -118,7 +120,6 @@ test("a collector's markers, interpreter and arguments are given from its card, 
 test("an interpreter that the editor's setting names is changed there", async (context) => {
   const editor = await editorFor(context);
   writeFiles(editor.folder, {
-    '.vscode/settings.json': '{ "gateproof.pythonInterpreter": "pyton" }',
     'collect.py': 'from pathlib import Path\nSNAPSHOT_PATH = Path("a.json")\nSNAPSHOT_PATH.resolve(), "--deploy"\n',
   });
   await editor.open('collect.py');
