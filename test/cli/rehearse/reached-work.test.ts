@@ -12,6 +12,13 @@ const FILES = {
   'work/test_noisy.py': `import os\n${failing.replace('self.fail()', 'os.system("sh quiet.sh; no-such-program; rm; echo Sure?; read answer")')}`,
   'work/broken.py': 'import no_such_module\n',
   'work/negative.py': 'raise SystemExit(1)\n',
+  'work/unset_up.py': 'import sys\nsys.exit("STORE is not set")\n',
+  'work/jobs/prune.py': 'raise SystemExit(4)\n',
+  'work/drops.py': 'import subprocess, sys\nsubprocess.run([sys.executable, "negative.py"])\nprint("done")\n',
+  'work/asks.py':
+    'import subprocess, sys\nif subprocess.run([sys.executable, "negative.py"]).returncode: print("no")\n',
+  'work/package.json': '{ "scripts": { "prune": "exit 5" } }',
+  'work/subshell.sh': 'last=$(grep x list; exit 1)\n(exit 2)\necho done\n',
   'work/quiet.sh': 'no-such-sync ~/tray 2>/dev/null || true\n',
   'work/quiet.py': 'import subprocess\nsubprocess.run("no-such-sync tray", shell=True, capture_output=True)\n',
   'work/quiet.js': "require('child_process').spawnSync('no-such-sync', ['tray']);\n",
@@ -141,6 +148,10 @@ describe('a run that did not reach its work is indeterminate, whatever --ok-exit
     ['python3 archive.py', 'unfinished'],
     ['python3 archive.py\necho done', 'unfinished'],
     ['echo "Usage: $0 FILE"', 'unfinished'],
+    ['find ~/try -mtime +3 -delete\necho done', 'unfinished'],
+    ['rsync -an --delete ~/try/ ~/tray/ || true', 'unfinished'],
+    ['python3 -c "import ctypes; ctypes.string_at(0)"\necho done', 'unfinished'],
+    ['files=$(no-such-find "$HOME" 2>/dev/null || echo "none in $HOME")', 'unfinished'],
     ['if true; then', 'unfinished'],
     ['set -e\npython3 -m unittest test_red\nrm ~/tray/scan.txt', 'unfinished'],
     ['python3 -c \'print("3 passed, 1 failed"); raise KeyError("x")\'', 'unfinished'],
@@ -171,6 +182,37 @@ describe('a run that did not reach its work is indeterminate, whatever --ok-exit
 });
 
 test.for([
+  ['python3 unset_up.py\necho done', 1],
+  ['python3 negative.py 2>/dev/null || true', 1],
+  ['python3 negative.py || exit 0', 1],
+  ['if python3 negative.py; then echo pruned; else echo failed; fi', 1],
+  ['python3 negative.py | while read -r name; do rm "$name"; done', 1],
+  ['step() { python3 negative.py; }\nstep || echo failed', 1],
+  ['python3 -Bm jobs.prune >/dev/null 2>&1\necho done', 4],
+  ['python3 drops.py', 1],
+  ['python3 negative.py &\nwait', 1],
+  ['for job in negative.py optional.py; do python3 "$job"; done', 1],
+  ['npm run -s prun >/dev/null 2>&1 || true', 1],
+  ['npm run -s prune || true', 5],
+] as const)("a wrapper does not hide that the project's own step failed: %j", ([script, code], context) => {
+  const result = rehearse(context, script);
+  expect(result).toMatchObject({ status: 3, reason: 'could-not-run', actions: [{ kind: 'ok-exit', code }, {}] });
+  expect(result.detail).toContain(`exited with ${code}`);
+  expect(rehearse(context, script, '--ok-exit', `${code}`).status).toBe(0);
+});
+
+test.for([
+  'if python3 negative.py; then rm ~/tray/scan.txt; fi',
+  'python3 negative.py || exit 0\nrm ~/tray/scan.txt',
+  'is_due() { python3 negative.py; }\nis_due && rm ~/tray/scan.txt\necho done',
+  'python3 negative.py\ncase $? in 0) rm ~/tray/scan.txt ;; esac',
+  'last=$(python3 negative.py || echo never)',
+  'python3 asks.py',
+  'python3 -c \'import os\nif os.system("python3 negative.py"): print("no")\'',
+  'bash subshell.sh\necho done',
+  'find ~/try -type f 2>/dev/null | wc -l\nfind ~/tray/*.log -mtime +3\necho done',
+  'sleep 9 &\nkill -9 $!\nwait\necho done',
+  'n=5\nsize=$(no-such-format --to=iec "$n" 2>/dev/null || echo "${n}B")',
   'while read -r name; do echo "Remove $name? No: a dry run"; done < list; cat list | while read -r name; do :; done',
   '[ -t 0 ] && read -r -p "Go on? " answer; true',
   '[ -t 0 ] || extra=$(cat); [ -c /dev/stdin ]',
@@ -195,7 +237,7 @@ test.for([
   'version=$(no-such-zip --version 2>/dev/null); echo done',
   'no-such-tool info &>/dev/null\n[ $? = 0 ] || zip=gzip',
   'if command -v no-such-zip >/dev/null 2>&1; then\n  no-such-zip list 2>/dev/null\nfi',
-  'python3 -c "import no_such" 2>/dev/null || echo plain\npython3 negative.py 2>/dev/null\necho done',
+  'python3 -c "import no_such" 2>/dev/null || echo plain',
   'is_up() { no-such-tool info &>/dev/null; }\nif is_up; then no-such-tool prune; fi',
   'python3 optional.py 2>/dev/null',
   'ls gone 2>/dev/null | xargs rm 2>/dev/null || true\n( no-such-zip -l 2>/dev/null; ) || ls',

@@ -1,5 +1,3 @@
-import { readFile, stat } from 'node:fs/promises';
-import path from 'node:path';
 import type { Hindrance } from '../../engine/run/effects';
 import { LineScanner, printedErrors } from '../../engine/run/error-lines';
 import type { Masker } from '../../engine/run/mask/masker';
@@ -8,7 +6,7 @@ import { loggedBy } from '../../engine/run/logs';
 import { namesTests } from '../../engine/run/test-commands';
 import { endedEarly, printed, ranOutOfAnswers, reportedCrash, testsUnfinished } from '../../engine/run/unfinished';
 import type { Classification } from '../../engine/test-log/classification';
-import { SMALL_FILE_BYTES } from '../../host/files/file-digest';
+import { readerIn } from '../test-log/folder-reader';
 
 type Ended = Pick<
   RunRecord,
@@ -16,6 +14,7 @@ type Ended = Pick<
 >;
 
 const KEPT_OUTPUT_BYTES = 32 * 1024 * 1024;
+const OF_STEPS: readonly Hindrance['kind'][] = ['unfinished', 'step-failed'];
 
 /** Hears one run's output, and tells afterwards whether the run reached its work. */
 export class WorkCheck {
@@ -43,10 +42,11 @@ export class WorkCheck {
   }
 
   async judge(record: Ended, contents: ReadContents, mask: Masker): Promise<Pick<RunRecord, 'hindrances' | 'suite'>> {
-    // The run's own words say more than the sandbox's, which may be about the same step.
+    // The run's own words and exit code say more than the sandbox's, which may be about the same step.
     const hinderedBy = (hindrance: Hindrance | undefined): Pick<RunRecord, 'hindrances'> => ({
       hindrances: record.hindrances
-        .filter(({ kind }) => kind !== 'unfinished' || this.scanner.line === undefined)
+        .filter(({ kind }) => kind !== 'step-failed' || [0, ...(this.run.okExit ?? [])].includes(record.exitCode))
+        .filter(({ kind }) => !OF_STEPS.includes(kind) || this.scanner.line === undefined)
         .concat(hindrance ?? []),
     });
     if (isJudgedElsewhere(this.run) || record.timedOut) return hinderedBy(undefined);
@@ -60,7 +60,7 @@ export class WorkCheck {
     const unfinished = log && testsUnfinished(log, record.exitCode, isLastStep);
     if (log && isLastStep && !unfinished && log.passed !== null) {
       // Tests print errors and ask questions on purpose.
-      const hindrances = record.hindrances.filter(({ kind }) => kind !== 'prompt' && kind !== 'unfinished');
+      const hindrances = record.hindrances.filter(({ kind }) => kind !== 'prompt' && !OF_STEPS.includes(kind));
       return { hindrances, suite: { runner: log.runner, passed: log.passed, reason: log.reason } };
     }
     if (log?.reason === 'no-tests' && unfinished) return hinderedBy(unfinished);
@@ -95,9 +95,6 @@ function mayFail({ mayRefuse, replayedLog }: PlannedRun): boolean {
 async function isLastStepTests({ command, cwd }: PlannedRun): Promise<boolean> {
   // Most runs print no test log, and are spared loading the shell parser.
   const { endsWithTests } = await import('../../engine/run/command-steps');
-  const read = async (file: string): Promise<string> => {
-    const stats = await stat(file);
-    return stats.isFile() && stats.size <= SMALL_FILE_BYTES ? readFile(file, 'utf8') : '';
-  };
-  return endsWithTests(command, (name) => read(path.resolve(cwd, name)).catch(() => ''));
+  const read = readerIn(cwd);
+  return endsWithTests(command, (name) => Promise.resolve(read(name)));
 }

@@ -54,10 +54,11 @@ function hindrancesOf({ timeoutSeconds }: PlannedRun, { hitWriteLimit, timedOut,
   return [
     ...(hitWriteLimit ? [OVER_LIMIT] : []),
     ...(timedOut ? [{ kind: 'timed-out' as const, detail: late }] : []),
-    ...faults.map(({ kind = 'sandbox', detail, closedService }) => ({
+    ...faults.map(({ kind = 'sandbox', detail, closedService, exitCode }) => ({
       kind,
       detail,
       ...(closedService && { closedService }),
+      ...(exitCode && { exitCode }),
     })),
   ];
 }

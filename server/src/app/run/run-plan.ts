@@ -133,6 +133,7 @@ function commandOf<Name extends string>(
     mergeStreams: isSuite,
     recordCalls: !isSetup,
     stepErrors: isJudgedElsewhere(run) ? undefined : stepErrors(run),
+    okExit: run.okExit,
     env,
     timeoutMs: run.timeoutSeconds * 1000,
     graceMs: graceSeconds && graceSeconds * 1000,

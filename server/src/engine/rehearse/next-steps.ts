@@ -34,7 +34,7 @@ export class NextSteps {
       : { nextStep: mend };
   }
 
-  afterHindrance({ kind }: Hindrance, run: RehearsalRun): Advice {
+  afterHindrance({ kind, exitCode }: Hindrance, run: RehearsalRun): Advice {
     switch (kind) {
       case 'over-limit':
         return { nextStep: 'Rehearse it on less data.' };
@@ -51,6 +51,8 @@ export class NextSteps {
         return ANSWER;
       case 'unfinished':
         return MEND;
+      case 'step-failed':
+        return this.afterFailure({ exitCode: exitCode ?? null });
       case 'service':
         return { nextStep: 'Check that the service is up and that its certificate is trusted, and rehearse again.' };
       case 'sandbox': {
@@ -62,8 +64,8 @@ export class NextSteps {
     }
   }
 
-  afterFailure(safe: RehearsalRun): Advice {
-    const code = safe.exitCode ?? FIRST_SHELL_CODE;
+  afterFailure({ exitCode }: Pick<RehearsalRun, 'exitCode'>): Advice {
+    const code = exitCode ?? FIRST_SHELL_CODE;
     if (code >= FIRST_SHELL_CODE) return MEND;
     const accept: NextAction = { kind: 'ok-exit', code };
     const nextStep = `It may have stopped early. If exit ${code} means that it ran to its end, ${this.add([accept])}.`;

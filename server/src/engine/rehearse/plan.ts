@@ -21,6 +21,7 @@ export function rehearsalPlan(
   const shared = {
     cwd,
     input,
+    okExit: spec.okExit ?? [],
     timeoutSeconds: spec.timeoutSeconds ?? DEFAULT_COLLECTOR_SETTINGS.timeoutSeconds,
   };
   const armed = armedCommand(spec);

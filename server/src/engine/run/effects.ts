@@ -26,4 +26,5 @@ export interface SandboxFault {
   /** Default: `sandbox`. */
   readonly kind?: Hindrance['kind'];
   readonly closedService?: Hindrance['closedService'];
+  readonly exitCode?: Hindrance['exitCode'];
 }

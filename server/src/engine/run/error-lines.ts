@@ -33,6 +33,10 @@ const MISUSED = [
   /^stat: cannot read file system information for .%|^sed: can't read s\W/,
 ];
 
+/** A step that cannot find the folder to go through. A script that hides this expects it, as one with a glob does. */
+const MISSING_FOLDER =
+  /^find: [^*?\n]{1,400}: No such file or directory|^rsync: .{0,20}(?:change_dir|link_stat) "[^*"]{1,400}" failed: No such/;
+
 /** An error that nothing handled. */
 export const CRASH =
   /^Traceback \(most recent call last\)|^\s+at .+:\d+:\d+\)?$|^panic: |^thread '.*' .*panicked at |: unbound variable$|^\S+\.rb:\d+:in .*\(\w*Error\)$/m;
@@ -40,8 +44,8 @@ export const CRASH =
 const NO_TEST_RAN =
   /^[= ]*(?:no tests ran|\d+ deselected) in \d|^Ran 0 tests in |^No test(?: file)?s found|^\S{1,3} tests 0\r?$/;
 
-/** Whatever a shell itself complains of has cost a command, apart from warnings, reports and signals. */
-const COMPLAINT = String.raw`: (?:line )?([1-9]\d{0,8}): (?!warning: |(?:disown|echo|hash|kill|printf|type|ulimit|wait): | *\d+ [A-Z])`;
+/** Whatever a shell itself complains of has cost a command, apart from warnings, reports and a job that was ended. */
+const COMPLAINT = String.raw`: (?:line )?([1-9]\d{0,8}): (?!warning: |(?:disown|echo|hash|kill|printf|type|ulimit|wait): | *\d+ (?!Segm|Abort|Bus|Illegal)[A-Z])`;
 export const SHELL_ERROR = new RegExp(`^(\\S{1,200})${COMPLAINT}`);
 
 /** Honest programs say these too, so they count only from one that then fails. */
@@ -81,7 +85,7 @@ export function printedErrors(run: Run): LinePatterns {
   );
   return {
     stdout: unexpected([NO_TEST_RAN], run),
-    stderr: unexpected([...CANNOT_START, ...MISUSED, NO_TEST_RAN, ofShell], run),
+    stderr: unexpected([...CANNOT_START, ...MISUSED, MISSING_FOLDER, NO_TEST_RAN, ofShell], run),
   };
 }
 

@@ -50,6 +50,7 @@ const FIRST_TO_LAST: readonly Hindrance['kind'][] = [
   'sandbox',
   'prompt',
   'unfinished',
+  'step-failed',
 ];
 
 /**

@@ -34,6 +34,8 @@ export interface PlannedRun<Name extends string = string> {
   readonly needsItsSockets?: boolean;
   /** Its right answer may be to stop, so a usage error or a crash is left to the plan's table. */
   readonly mayRefuse?: boolean;
+  /** The exit codes besides 0 that mean "ran to its end". With it, the project's own steps are held to them too. */
+  readonly okExit?: readonly number[];
   /** The log of a test run that it is given to judge. Errors of those kinds, and its exit code, are left to the plan. */
   readonly replayedLog?: string;
   /** What still lives this long after the command is ended. Without it, the run waits until its time limit. */

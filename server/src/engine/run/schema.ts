@@ -111,12 +111,24 @@ export const hindrance = z.object({
    * `over-limit`: it wrote more than the sandbox holds. `needs-outside`: it got no answer from something outside.
    * `service`: a named service failed. `sandbox`: the sandbox answered otherwise than the machine would.
    * `unfinished`: it did not reach its work. `prompt`: it asked a question, and got no answer.
+   * `step-failed`: one of the project's own scripts failed, and its caller dropped the exit code.
    */
-  kind: z.enum(['over-limit', 'timed-out', 'needs-outside', 'service', 'sandbox', 'prompt', 'unfinished']),
+  kind: z.enum([
+    'over-limit',
+    'timed-out',
+    'needs-outside',
+    'service',
+    'sandbox',
+    'prompt',
+    'unfinished',
+    'step-failed',
+  ]),
   /** One sentence. Backticks mark code. */
   detail: z.string(),
   /** The port or socket that it tried to connect to, where nothing listens. */
   closedService: z.optional(z.string()),
+  /** That of the step that failed. */
+  exitCode: z.optional(z.number()),
 });
 
 /** The fields that every stored run has besides its own. */

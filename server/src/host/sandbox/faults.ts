@@ -99,7 +99,7 @@ export class FaultFinder {
     const opened = new OpenedFiles(reader, command.command);
     const [lockFiles, descriptors] = [new LockFiles(reader, Boolean(command.mergeStreams)), new DescriptorWatch(own)];
     const comparisons = [...WATCHERS.map((watch) => watch(reader)), lockFiles.compare, descriptors.compare];
-    const steps = command.stepErrors && watchHiddenSteps(reader, command.stepErrors);
+    const steps = command.stepErrors && watchHiddenSteps(reader, command.stepErrors, command.okExit);
     if (steps) comparisons.push(steps.compare);
     if (hasAnswers || (watchesInput && input)) descriptors.redirections.set(0, `<${OWN_FOLDER}/input`);
     return {

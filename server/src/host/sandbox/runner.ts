@@ -21,6 +21,8 @@ export interface SandboxCommand extends Pick<ProcessRequest, FromProcess> {
   readonly recordCalls?: boolean;
   /** What a step says as it dies before its work. Without them, no step that failed unseen is looked for. */
   readonly stepErrors?: readonly RegExp[];
+  /** With it, a script of the project that ends with any other error is a fault, though its caller goes on. */
+  readonly okExit?: readonly number[];
   /**
    * Lets the sandbox mend a fault of its own, such as a folder that could not be renamed, and run the command again
    * from the real state. It is called first, so that the output until then can be forgotten.

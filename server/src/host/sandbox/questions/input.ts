@@ -3,7 +3,8 @@ import { LineScanner } from '../../../engine/run/error-lines';
 import type { SandboxFault } from '../../../engine/run/effects';
 import { statIfPresent } from '../../files/paths';
 import { OWN_FOLDER } from '../mounts';
-import { OPENING_CALLS, programOf, type CallReader, type SystemCall } from '../strace';
+import { OPENING_CALLS, type CallReader } from '../strace';
+import { isShell } from './opened-files';
 import type { RunEnd } from './question';
 
 /** The code of a fault that an input of `/dev/null` mends. */
@@ -73,9 +74,4 @@ export function layEmptyFile(file: string): void {
 
 export function wasRead(emptyFile: string): boolean {
   return statIfPresent(emptyFile)?.atimeMs !== 0;
-}
-
-/** A script that starts by its `#!` goes by its own name. */
-function isShell(call: SystemCall): boolean {
-  return /(?:^|\.)(?:ba|da|z|k)?sh$/.test(programOf(call));
 }

@@ -1,10 +1,12 @@
 import { readFileSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import type { Script } from '../../../engine/run/dead-steps';
+import type { Script } from '../../../engine/run/steps/call-sites';
 import { namesTests } from '../../../engine/run/test-commands';
 import { SMALL_FILE_BYTES } from '../../files/file-digest';
 import { statIfPresent } from '../../files/paths';
-import { openedPath, OPENING_CALLS, pathsOf, programOf, type CallReader } from '../strace';
+import { holds } from '../machine';
+import { OWN_FOLDER } from '../mounts';
+import { openedPath, OPENING_CALLS, pathsOf, programOf, type CallReader, type SystemCall } from '../strace';
 
 /** Most of what a run opens is code, which is nobody's lock, pipe or pid file. */
 const CODE =
@@ -71,8 +73,8 @@ export class OpenedFiles {
   ownScripts(): readonly Script[] {
     const script = (text: string, program: string, name?: string): Script => {
       const shell = /^(?:ba|da|z|k)?sh$/.exec(program) ?? (INTERPRETER.test(program) ? null : SHELL_OF_FILE.exec(text));
-      const isShell = shell !== null || (name?.endsWith('.sh') && !INTERPRETER.test(program));
-      return { name, text, ...(isShell && { shell: /^(?:da)?sh$/.test(shell?.[0] ?? '') ? 'dash' : 'other' }) };
+      const isShellCode = shell !== null || (name?.endsWith('.sh') && !INTERPRETER.test(program));
+      return { name, text, ...(isShellCode && { shell: /^(?:da)?sh$/.test(shell?.[0] ?? '') ? 'dash' : 'other' }) };
     };
     // Tests make programs fail on purpose.
     const modules = namesTests(this.command) ? [] : [...this.modules];
@@ -81,11 +83,20 @@ export class OpenedFiles {
     return (this.own ??= [
       ...[...this.inlineScripts].map(([code, program]) => script(whole(code), program)),
       ...[...this.scriptPaths].flatMap(([file, program]) =>
-        INSTALLED_SCRIPT.test(file) ? [] : script(smallText(file), program, path.basename(file)),
+        INSTALLED_SCRIPT.test(file) || holds(OWN_FOLDER, file)
+          ? []
+          : script(smallText(file), program, path.basename(file)),
       ),
       ...modules.map((file) => ({ name: path.basename(file), text: smallText(file) })),
     ]);
   }
+}
+
+/** A script that starts by its `#!` goes by its own name, which is `script` where the shell has told it. */
+export function isShell(process: Pick<SystemCall, 'command'>, script?: string): boolean {
+  return (
+    /(?:^|\.)(?:ba|da|z|k)?sh$/.test(programOf(process)) || (script !== undefined && script === process.command[0])
+  );
 }
 
 export function isData(file: string): boolean {
