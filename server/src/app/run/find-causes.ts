@@ -5,6 +5,7 @@ import { causeOf } from '../../engine/run/causes/cause-of';
 import { ScriptLines } from '../../engine/run/causes/script-lines';
 import type { Act } from '../../engine/run/causes/trace';
 import type { Cause } from '../../engine/run/effects';
+import { unfold, type Folded } from '../../engine/run/folding';
 import type { OutsideEffects } from '../../engine/run/outside';
 import { statIfPresent } from '../../host/files/paths';
 import { readSourceFile } from '../../host/files/source-file';
@@ -14,12 +15,13 @@ export interface Effects<Changed> extends OutsideEffects {
   readonly changes: readonly Changed[];
 }
 
-type WithInside = TracedChange & { readonly inside?: readonly TracedChange[] };
-
 /** Makes the traced rerun for these effects. A text says why it failed. */
-export function traceEffects(rerun: Rerun, { changes, requests }: Effects<WithInside>): Promise<TracedRun | string> {
+export function traceEffects(
+  rerun: Rerun,
+  { changes, requests }: Effects<Folded<TracedChange>>,
+): Promise<TracedRun | string> {
   return runTraced(rerun, {
-    changes: unfolded(changes),
+    changes: unfold<TracedChange>(changes),
     followsSends: requests.some(({ outcome }) => outcome === 'held'),
   }).catch((error: unknown) => (error instanceof Error ? error.message : String(error)));
 }
@@ -28,12 +30,12 @@ export function traceEffects(rerun: Rerun, { changes, requests }: Effects<WithIn
  * Gives any refused run its causes: each change, call and held request comes back with the line and the program
  * that made it, as far as a traced rerun shows them. `notes` say what went wrong with that rerun.
  */
-export async function findCauses<Changed extends WithInside>(
+export async function findCauses<Changed extends Folded<TracedChange>>(
   rerun: Rerun,
   { changes, calls, requests }: Effects<Changed>,
   tracing = traceEffects(rerun, { changes, calls, requests }),
 ): Promise<Effects<Changed> & { readonly notes: readonly string[] }> {
-  const [all, traced] = [unfolded(changes), await tracing];
+  const [all, traced] = [unfold<TracedChange>(changes), await tracing];
   throwIfCancelled(rerun.sandbox.signal);
   if (typeof traced === 'string') {
     return { changes, calls, requests, notes: [`No line could be looked for, since the traced run failed. ${traced}`] };
@@ -66,10 +68,6 @@ export async function findCauses<Changed extends WithInside>(
     requests: requests.map((request) => ({ ...request, ...made(ofRequests.get(request)) })),
     notes: isMissed ? [whyMissed(traced)] : [],
   };
-}
-
-function unfolded(changes: readonly WithInside[]): TracedChange[] {
-  return changes.flatMap((change) => [change, ...(change.inside ?? [])]);
 }
 
 function whyMissed({ record }: TracedRun): string {

@@ -2,7 +2,7 @@ import { dirname } from 'node:path/posix';
 import type { Change } from './effects';
 
 /** A change as it is listed. A folder that was created or removed whole holds the changes below it. */
-export type Folded<Item extends Change = Change> = Item & { readonly inside?: readonly Item[] };
+export type Folded<Item = Change> = Item & { readonly inside?: readonly Item[] };
 
 /** Sorted by path, with each folder that was created or removed whole as one change. */
 export function foldFolders<Item extends Change>(changes: readonly Item[]): Folded<Item>[] {
@@ -27,7 +27,7 @@ export function foldFolders<Item extends Change>(changes: readonly Item[]): Fold
 }
 
 /** Every path again, with each folder before what it holds. */
-export function unfold<Item extends Change>(changes: readonly Folded<Item>[]): Item[] {
+export function unfold<Item>(changes: readonly Folded<Item>[]): Item[] {
   return changes.flatMap((change) => [change, ...(change.inside ?? [])]);
 }
 
