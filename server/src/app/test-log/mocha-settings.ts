@@ -7,17 +7,15 @@ const COMMENT = /(?:^|\s)(?:\/\*[^]*?\*\/|(?:\/\/|#).*)/g;
 const DRY_RUN = /\bdry(?:-r|R)un["']? *: *(true|false)\b/;
 const MOCHA = /(?:^|\/)_?mocha(?:\.js)?$/;
 
-/** Asks whether the command, its scripts or this folder's settings turn on `dry-run`, which Mocha's log does not show. */
-export function isMochaDry(command: readonly string[], cwd: string): () => Promise<boolean> {
+/** Whether the command, its scripts or this folder's settings turn on `dry-run`, which Mocha's log does not show. */
+export async function isMochaDry(command: readonly string[], cwd: string): Promise<boolean> {
   const read = readerIn(cwd);
-  return async () => {
-    // Other runners are spared loading the shell parser.
-    const { commandSteps } = await import('../../engine/run/command-steps');
-    const steps = await commandSteps(command, (name) => Promise.resolve(read(name)));
-    const starts = steps.map(({ words }) => words).filter((words) => words.some((word) => MOCHA.test(word)));
-    // A script may hand the command's own flags on.
-    return (starts.length > 0 ? starts : [[]]).every((words) => isDry([...words, ...command], read));
-  };
+  // Other runners are spared loading the shell parser.
+  const { commandSteps } = await import('../../engine/run/command-steps');
+  const steps = await commandSteps(command, (name) => Promise.resolve(read(name)));
+  const starts = steps.map(({ words }) => words).filter((words) => words.some((word) => MOCHA.test(word)));
+  // A script may hand the command's own flags on.
+  return (starts.length > 0 ? starts : [[]]).every((words) => isDry([...words, ...command], read));
 }
 
 function isDry(words: readonly string[], read: (name: string) => string): boolean {

@@ -39,7 +39,7 @@ export async function runAndClassify({
     nameTests,
     command,
     mustShowSkips: true,
-    isMochaDry: isMochaDry(command, request.cwd),
+    isMochaDry: () => isMochaDry(command, request.cwd),
   });
   const mask = maskerFor(request.cwd);
   mask.learnCommand(command);

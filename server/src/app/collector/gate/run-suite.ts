@@ -70,7 +70,7 @@ async function runSuiteIn(place: Sandbox | 'real-machine', request: SuiteRequest
   const reading = {
     command: request.command,
     mustShowSkips: true,
-    isMochaDry: isMochaDry(request.command, request.cwd),
+    isMochaDry: () => isMochaDry(request.command, request.cwd),
   };
   let log: RunLog | undefined;
   let changes: OtherChange[] = [];
