@@ -18,12 +18,13 @@ export function editedTests(ids: readonly string[], files: readonly FileVersions
     return files.some(({ path, before, after }) => {
       if (!before.includes(levels.at(-1) ?? '') || !couldHold(path, levels)) return false;
       const [old, current] = [unformatted(linesOf(levels, before, path)), unformatted(linesOf(levels, after, path))];
+      if (old === '' || current === '' || old === current) return false;
       // A new test of the same title leaves the old one as it was.
       const kept =
         testBodies(after, path)
           .get(levels.at(-1) ?? '')
           ?.includes(old) === true && current.includes(old);
-      return old !== '' && current !== '' && old !== current && !kept;
+      return !kept;
     });
   });
 }
