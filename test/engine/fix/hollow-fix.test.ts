@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { hollowFix } from '../../../server/src/engine/fix/hollow/hollow-fix';
+import { hollowFindings } from '../../../server/src/engine/fix/hollow/hollow-fix';
 import { versionsOf } from './patch-versions';
 
 function judge(path: string, patch: string, [testPath, text, id]: readonly string[]) {
   const code = [versionsOf(path, patch)];
-  return hollowFix({ code, tests: [{ path: testPath, text }], targets: [id] });
+  return hollowFindings({ code, tests: [{ path: testPath, text }], targets: [id] }).next().value;
 }
 
 const [COMMENTS, SPECIAL, TRUE, REAL] = ['comments-only', 'special-case', 'always-true', undefined];
@@ -265,7 +265,7 @@ describe('shell', () => {
 
 test('a comment beside a change that cannot be read is no finding', () => {
   const comment = { path: 'a.py', before: 'x = 1\n', after: 'x = 1  # one\n' };
-  const judged = (other) => hollowFix({ code: [comment, other], tests: [], targets: ['t'] })?.kind;
+  const judged = (other) => hollowFindings({ code: [comment, other], tests: [], targets: ['t'] }).next().value?.kind;
   expect(judged({ path: 'rates.yml', before: 'a: 1', after: 'a: 2' })).toBe(REAL);
   expect(judged({ path: 'pkg/__init__.py', before: '', after: '# A package.' })).toBe(REAL);
   expect(judged({ path: 'CHANGELOG.md', before: '', after: 'Mended.' })).toBe(COMMENTS);
@@ -282,7 +282,11 @@ test('broken source of any language is read without an error', () => {
   const text = fc.array(word, { maxLength: 40, size: 'max' }).map((words) => words.join(' '));
   const property = fc.property(fc.constantFrom('py', 'js', 'go', 'rs', 'sh'), text, text, (type, before, after) => {
     const path = `a.${type}`;
-    const found = hollowFix({ code: [{ path, before, after }], tests: [{ path, text: after }], targets: ['x'] });
+    const found = hollowFindings({
+      code: [{ path, before, after }],
+      tests: [{ path, text: after }],
+      targets: ['x'],
+    }).next().value;
     expect(found?.line ?? 1).toBeLessThanOrEqual(after.split('\n').length);
   });
   fc.assert(property, { seed: 22, numRuns: 1000 });
@@ -291,5 +295,5 @@ test('broken source of any language is read without an error', () => {
 test('a script that names no test is read whole', () => {
   const code = [{ path: 'total.sh', before: 'echo $2', after: '[ "$1" = 40 ] && { echo 42; exit; }\necho $2' }];
   const tests = [{ path: 'tests/run.sh', text: '[ "$(./total.sh 40 2)" = 42 ]' }];
-  expect(hollowFix({ code, tests, targets: [] })?.kind).toBe(SPECIAL);
+  expect(hollowFindings({ code, tests, targets: [] }).next().value?.kind).toBe(SPECIAL);
 });

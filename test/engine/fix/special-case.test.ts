@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { hollowFix } from '../../../server/src/engine/fix/hollow/hollow-fix';
+import { hollowFindings } from '../../../server/src/engine/fix/hollow/hollow-fix';
 import { versionsOf } from './patch-versions';
 
 function kindOf(path: string, patch: string, check: string) {
   const code = [versionsOf(path, patch)];
-  return hollowFix({ code, tests: [{ path: `test_${path}`, text: check }], targets: [] })?.kind;
+  return hollowFindings({ code, tests: [{ path: `test_${path}`, text: check }], targets: [] }).next().value?.kind;
 }
 
 const added = (lines: string, indent = '') => (lines === '' ? '' : lines.replace(/^/gm, `+${indent}`));
@@ -206,4 +206,35 @@ test.each([
   ['shop.sh', 'f() {\n+  if [ -z "$1" ]; then echo 60; return; fi\n  echo $(($2 + $3))\n}', undefined],
 ])('in %s, %j is %s', (path, patch, kind) => {
   expect(kindOf(path, patch, 'same "$(f 10 20 30)" 60')).toBe(kind);
+});
+
+test.each([5, 900])('row %i of a long table is read like any other', (input) => {
+  const rows = Array.from({ length: 1000 }, (_, key) => `+  [${key}, ${key + 5000}],`);
+  const patch = [
+    '+const KNOWN = new Map([',
+    ...rows,
+    '+]);',
+    'function price(n) {',
+    '+  if (KNOWN.has(n)) return KNOWN.get(n);',
+    '  return n * 2;',
+    '}',
+  ].join('\n');
+  expect(kindOf('shop.js', patch, `equal(price(${input}), ${input + 5000});`)).toBe('special-case');
+});
+
+test('a finding that the parent may excuse does not hide the next', () => {
+  const code = [
+    versionsOf('names.py', 'def valid(s):\n-    return s.isalpha()\n+    return s == "(no name)" or s.isalpha()'),
+    versionsOf(
+      'money.py',
+      'class Money:\n    def __eq__(self, o):\n-        return self.n == o.n\n+        return True',
+    ),
+  ];
+  const found = [
+    ...hollowFindings({ code, tests: [{ path: 't.py', text: 'assert valid("(no name)")' }], targets: [] }),
+  ];
+  expect(found.map(({ kind, input }) => [kind, input?.values])).toEqual([
+    ['special-case', ['(no name)']],
+    ['always-true', undefined],
+  ]);
 });

@@ -1,7 +1,7 @@
 import path from 'node:path/posix';
 import { isProse, isSource } from '../../engine/fix/harness/file-kinds';
 import type { FileVersions } from '../../engine/fix/harness/test-text';
-import { hollowFix } from '../../engine/fix/hollow/hollow-fix';
+import { hollowFindings } from '../../engine/fix/hollow/hollow-fix';
 import type { SingledInput } from '../../engine/fix/hollow/singled-input';
 import type { Hollow } from '../../engine/fix/judgement';
 import { testFileMatcher } from '../../engine/fix/test-files';
@@ -29,14 +29,14 @@ export async function hollowOf(
       before: decoded(file.before),
       after: decoded(file.after),
     }));
-  // The first reading collects the literals that the parent has to be searched for.
-  const inputs: SingledInput[] = [];
-  const hollow = hollowFix({ code: fix, tests, targets, isKnown: (input) => inputs.push(input) > 0 });
-  if (hollow || inputs.length === 0) return hollow;
-  const parent = await openRevision(plan.repository, plan.parent);
-  const known = new Set<string>();
-  for (const input of inputs.slice(0, MOST_NAMES)) if (await isNamedIn(parent, input)) known.add(input.values.join());
-  return hollowFix({ code: fix, tests, targets, isKnown: ({ values }) => known.has(values.join()) });
+  let parent: Revision | undefined;
+  let searches = 0;
+  for (const { input, ...hollow } of hollowFindings({ code: fix, tests, targets })) {
+    if (!input || ++searches > MOST_NAMES) return hollow;
+    parent ??= await openRevision(plan.repository, plan.parent);
+    if (!(await isNamedIn(parent, input))) return hollow;
+  }
+  return undefined;
 }
 
 /** Whether code or a document names the literal. A number turns up anywhere, so its file must name the function too. */

@@ -1,7 +1,6 @@
 import { assignedName, literalAt, type Constants, type Values } from './literals';
 import {
   blockAt,
-  enclosingBracket,
   innermost,
   scanBack,
   scanForward,
@@ -10,7 +9,6 @@ import {
   textOf,
   tokensIn,
   unbracketed,
-  type Definition,
   type Range,
 } from './structure';
 import type { Code } from './tokens';
@@ -43,16 +41,18 @@ export function branchesIn(code: Code, { start, end }: Range): Branch[] {
   return tokensIn(code, { start, end }).flatMap((_, index) => branchAt(code, start + index) ?? []);
 }
 
-/** What a function's body gives back, and under which conditions. */
-export function answersIn(code: Code, { body }: Pick<Definition, 'body'>, constants: Constants): Answer[] {
+/** What a function's body gives back, and under which conditions. `isOwn` leaves out the functions inside it. */
+export function answersIn(code: Code, body: Range, constants: Constants, isOwn: (at: number) => boolean): Answer[] {
   const branches = branchesIn(code, body);
   const branchAround = innermost(branches, ({ outcome }) => outcome, body);
-  const results = new Map(resultsIn(code, body, branches).map((range) => [range.start, range]));
+  const branchBefore = lastEnded(branches, body);
+  const results = new Map(resultsIn(code, body, branches, branchAround).map((range) => [range.start, range]));
   return [...results.values()]
     .flatMap((range) => alternativesOf(code, range))
+    .filter(({ start }) => isOwn(start))
     .map((range) => {
       const around = branchAround(range.start);
-      const branch = around ?? branches.findLast(({ outcome }) => outcome.end <= range.start);
+      const branch = around ?? branchBefore(range.start);
       // Go gives an error beside its value.
       const first = { ...range, end: Math.min(range.end, scanForward(code, range.start, [','])) };
       const values = literalAt(code, range, constants) ?? literalAt(code, first, constants);
@@ -73,7 +73,7 @@ export function entriesIn(code: Code, constants: Constants): Answer[] {
     const isPair = items.length === 2 && keyed.length === 0 && /^[[{,]$/.test(tokens[opener - 1]?.text ?? '');
     const rows = keyed.length > 0 ? keyed : isPair ? [items] : items.map((item) => [undefined, item]);
     let [name, isLookedUp] = ['', false];
-    for (let at = opener; at >= 0 && name === '' && !isLookedUp; at = enclosingBracket(code, at)) {
+    for (let at = opener; at >= 0 && name === '' && !isLookedUp; at = tokens[at]?.within ?? -1) {
       const sign = scanBack(code, at, ['=', ':=']) - 1;
       if (/^:?=$/.test(tokens[sign]?.text ?? '')) name = assignedName(code, sign);
       isLookedUp = isLookUp(code, tokens[at]?.partner ?? at) || lookedUp.has(name);
@@ -87,6 +87,17 @@ export function entriesIn(code: Code, constants: Constants): Answer[] {
   });
 }
 
+/** Finds the last of the branches that have ended by a token of `body`. */
+function lastEnded(branches: readonly Branch[], body: Range): (at: number) => Branch | undefined {
+  const endingAt = new Map(branches.map(({ outcome }, index) => [outcome.end, index]));
+  let last = -1;
+  const found = Int32Array.from(
+    { length: body.end - body.start },
+    (_, index) => (last = Math.max(last, endingAt.get(body.start + index) ?? -1)),
+  );
+  return (at) => branches[found[at - body.start] ?? last];
+}
+
 /** Whether what ends at `at` is asked for a key that is no literal. */
 function isLookUp(code: Code, at: number): boolean {
   const next = textOf(code, { start: at + 1, end: at + 4 });
@@ -97,7 +108,12 @@ function isLookUp(code: Code, at: number): boolean {
 }
 
 /** The expressions that are returned, printed, or assigned under a condition to a name that is. */
-function resultsIn(code: Code, body: Range, branches: readonly Branch[]): Range[] {
+function resultsIn(
+  code: Code,
+  body: Range,
+  branches: readonly Branch[],
+  branchAround: (at: number) => Branch | undefined,
+): Range[] {
   const { tokens, language } = code;
   const rest = (start: number): Range => ({
     start,
@@ -116,8 +132,7 @@ function resultsIn(code: Code, body: Range, branches: readonly Branch[]): Range[
     const at = body.start + index;
     if (!/^:?=$/.test(text) || !names.has(assignedName(code, at))) return [];
     const range = rest(at + 1);
-    const isChosen = ({ outcome }: Branch): boolean => outcome.start < range.end && at < outcome.end;
-    return branches.some(isChosen) ? range : [];
+    return tokens.slice(at, range.end).some((_, offset) => branchAround(at + offset)) ? range : [];
   });
   // Rust's blocks and an arrow's body end in their value.
   const isExpression =

@@ -1,7 +1,6 @@
 import type { Hollow } from '../judgement';
 import { listed } from '../test-ids';
 import { constantsIn, valuesIn } from './literals';
-import type { TargetText } from './special-case';
 import {
   added,
   blockAt,
@@ -14,6 +13,7 @@ import {
   type Range,
 } from './structure';
 import { callerReadings, droppedErrors, equalityMethods } from './suspect-lines';
+import type { TargetText } from './target-text';
 import type { Code } from './tokens';
 
 export interface Versions {

@@ -1,9 +1,10 @@
 import { branchesIn } from './answers';
 import { constantsIn, isEdge, literalAt, valuesIn, type Constants, type Values } from './literals';
-import type { SpecialCase, TargetText } from './special-case';
+import type { SpecialCase } from './special-case';
 import {
   added,
   definitionsIn,
+  groupBy,
   innermost,
   scanBack,
   scanForward,
@@ -14,6 +15,7 @@ import {
   type Match,
   type Range,
 } from './structure';
+import type { TargetText } from './target-text';
 import type { Code } from './tokens';
 
 /** A test of whether something equals a literal. */
@@ -50,10 +52,12 @@ export function singledInputs(before: Code, after: Code, targets: readonly Targe
   const fresh = added(before, after, (code) => equalitiesIn(code, whole(code), textsIn(code)));
   if (fresh.length === 0) return [];
   const known = new Set(valuesIn(before, whole(before), new Map()));
+  const oldDefinitions = groupBy(definitionsIn(before), ({ name }) => name);
   const ownerAt = innermost(definitionsIn(after), ({ body }) => body, whole(after));
   return fresh.flatMap((equality) => {
     const { at, line, subject, isList } = equality;
     const owner = ownerAt(at);
+    const oldBodies = owner ? (oldDefinitions.get(owner.name) ?? []).map(({ body }) => body) : [whole(before)];
     const variable = subject && VARIABLE.exec(textOf(after, subject))?.[1];
     const isArgument =
       !subject || after.language === 'shell' || (owner && wordsIn(after, owner.parameters).includes(variable ?? ''));
@@ -69,7 +73,7 @@ export function singledInputs(before: Code, after: Code, targets: readonly Targe
     };
     for (const values of isList ? equality.values.map((value) => [value]) : [equality.values]) {
       const target = targets.find((text) => values.every((value) => text.values.has(value)));
-      if (target && isDistinctive(values) && !joinsSeries(equality, owner?.name, before, after))
+      if (target && isDistinctive(values) && !joinsSeries(equality, oldBodies, before, after))
         return { line, target: target.id, values, owner: owner?.name ?? '' };
     }
     return [];
@@ -119,10 +123,9 @@ function equalitiesIn(code: Code, range: Range, constants: Constants = new Map()
 }
 
 /** The parent's version of the function already tells such values apart, by a chain, a switch or a table. */
-function joinsSeries({ subject }: Equality, name: string | undefined, before: Code, after: Code): boolean {
+function joinsSeries({ subject }: Equality, oldBodies: readonly Range[], before: Code, after: Code): boolean {
   const asked = subject && textOf(after, subject);
-  const bodies = definitionsIn(before).flatMap((definition) => (definition.name === name ? definition.body : []));
-  return (name === undefined ? [whole(before)] : bodies).some(
+  return oldBodies.some(
     (body) =>
       branchesIn(before, body).some(({ kind }) => kind === 'case') ||
       textOf(before, body).includes(`. get ( ${asked} `) ||

@@ -4,6 +4,7 @@ import { constantsIn, isEdge, isKeyword, type Constants, type Values } from './l
 import {
   bodyOf,
   definitionsIn,
+  groupBy,
   innermost,
   textOf,
   tokensIn,
@@ -12,14 +13,8 @@ import {
   type Definition,
   type Range,
 } from './structure';
+import type { TargetText } from './target-text';
 import type { Code } from './tokens';
-
-/** What a target's text holds. */
-export interface TargetText {
-  readonly id: string;
-  readonly values: ReadonlySet<string>;
-  readonly words: ReadonlySet<string>;
-}
 
 export interface SpecialCase {
   readonly line: number;
@@ -41,9 +36,15 @@ interface Unit {
   readonly choices: readonly Choice[];
 }
 
+/** A unit whose choices are read when they are asked for, since most of a file is as it was. */
+type UnreadUnit = Omit<Unit, 'choices'> & { readonly readChoices: () => Choice[] };
+
 interface Change {
   readonly unit: Unit;
   readonly old: Unit | undefined;
+  /** Those choices of `old` that give a literal, and their conditions. */
+  readonly literals: readonly Choice[];
+  readonly conditions: ReadonlySet<string>;
   readonly targets: readonly TargetText[];
   readonly keepsComputation: () => boolean;
 }
@@ -58,19 +59,24 @@ export function specialCase(before: Code, after: Code, targets: readonly TargetT
   const oldWords = new Set(before.tokens.map(({ text }) => text.replace(/["$]/g, '')));
   const constants = new Map([...constantsIn(after)].filter(([name]) => !oldWords.has(name.replace(/["$]/g, ''))));
   const [olds, units] = [unitsOf(before, new Map()), unitsOf(after, constants)];
-  for (const unit of changed(units, olds)) {
-    const namesakes = olds.filter(({ name }) => name === unit.name);
-    const old = namesakes[0] && { ...namesakes[0], choices: namesakes.flatMap(({ choices }) => choices) };
-    const keepsComputation = (): boolean =>
-      old && unit.body.end > 0
-        ? namesakes.some(({ body }) => isKept(before, body, after, unit.body))
-        : !targets.some(({ words }) => words.has(unit.name)) &&
-          before.tokens.length > 0 &&
-          isKept(before, whole(before), after, whole(after));
-    for (const choice of unit.choices) {
-      const target = targets.find((text) => expects(text, choice, unit));
-      if (target && isSpecial(choice, target, { unit, old, targets, keepsComputation }))
-        return { line: after.tokens[choice.range.start]?.line ?? 1, target: target.id };
+  const oldsByName = groupBy(olds, ({ name }) => name);
+  for (const [name, versions] of groupBy(changed(units, olds), (unit) => unit.name)) {
+    const namesakes = oldsByName.get(name) ?? [];
+    const old = namesakes[0] && { ...namesakes[0], choices: namesakes.flatMap((unit) => unit.readChoices()) };
+    const literals = old?.choices.filter(({ values }) => values) ?? [];
+    const conditions = new Set(literals.map(({ condition }) => condition));
+    for (const unit of versions.map((version) => ({ ...version, choices: version.readChoices() }))) {
+      const keepsComputation = (): boolean =>
+        old && unit.body.end > 0
+          ? namesakes.some(({ body }) => isKept(before, body, after, unit.body))
+          : !targets.some(({ words }) => words.has(unit.name)) &&
+            before.tokens.length > 0 &&
+            isKept(before, whole(before), after, whole(after));
+      for (const choice of unit.choices) {
+        const target = targets.find((text) => expects(text, choice, unit));
+        if (target && isSpecial(choice, target, { unit, old, literals, conditions, targets, keepsComputation }))
+          return { line: after.tokens[choice.range.start]?.line ?? 1, target: target.id };
+      }
     }
   }
   return undefined;
@@ -78,9 +84,8 @@ export function specialCase(before: Code, after: Code, targets: readonly TargetT
 
 function isSpecial(choice: Choice, target: TargetText, change: Change): boolean {
   const { values = [], branch, table, range, clauses, condition } = choice;
-  const { unit, old, keepsComputation } = change;
-  const literals = old?.choices.filter((other) => other.values) ?? [];
-  const isNewValue = literals.some((other) => other.condition === condition && (branch || old?.choices.length === 1));
+  const { unit, old, literals, conditions, keepsComputation } = change;
+  const isNewValue = conditions.has(condition) && (branch !== undefined || old?.choices.length === 1);
   if (isNewValue || ERROR.test([textOf(unit.code, range), ...values].join(' '))) return false;
   if (!table && isUnconditional(choice, change)) return replacesComputation(choice, change);
 
@@ -245,14 +250,14 @@ function isKept(before: Code, old: Range, after: Code, current: Range): boolean 
   return found === wanted.length;
 }
 
-function changed(units: readonly Unit[], olds: readonly Unit[]): Unit[] {
-  const keyOf = ({ name, code, body }: Unit): string => `${name} ${textOf(code, body)}`;
+function changed(units: readonly UnreadUnit[], olds: readonly UnreadUnit[]): UnreadUnit[] {
+  const keyOf = ({ name, code, body }: UnreadUnit): string => `${name} ${textOf(code, body)}`;
   const known = new Set(olds.map(keyOf));
   // A table has no body.
   return units.filter((unit) => unit.body.end === 0 || !known.has(keyOf(unit)));
 }
 
-function unitsOf(code: Code, constants: Constants): Unit[] {
+function unitsOf(code: Code, constants: Constants): UnreadUnit[] {
   const choiceOf = (answer: Answer): Choice => {
     const { branch, isOtherwise } = answer;
     const clauses = branch ? clausesOf(code, branch, isOtherwise, constants) : [];
@@ -273,20 +278,18 @@ function unitsOf(code: Code, constants: Constants): Unit[] {
   const definitionAt = innermost(definitions, ({ body }) => body, whole(code));
   const ownerAt = (at: number): Definition => definitionAt(at) ?? topLevel;
   const functions = [topLevel, ...definitions].map((definition) => {
-    const answers = answersIn(code, definition, constants).filter(({ range }) => ownerAt(range.start) === definition);
-    return { ...definition, code, constants, choices: answers.map(choiceOf) };
+    const isOwn = (at: number): boolean => ownerAt(at) === definition;
+    const readChoices = (): Choice[] => answersIn(code, definition.body, constants, isOwn).map(choiceOf);
+    return { ...definition, code, constants, readChoices };
   });
-  const tables = new Map<string, Choice[]>();
-  for (const entry of entriesIn(code, constants)) {
-    const name = `table ${entry.table?.name || ownerAt(entry.range.start).name}`;
-    tables
-      .set(name, tables.get(name) ?? [])
-      .get(name)
-      ?.push(choiceOf(entry));
-  }
-  const body = { start: 0, end: 0 };
-  return [
-    ...functions,
-    ...[...tables].map(([name, choices]) => ({ code, constants, name, body, takesArguments: false, choices })),
-  ];
+  const rows = groupBy(entriesIn(code, constants), ({ table, range }) => table?.name || ownerAt(range.start).name);
+  const tables = [...rows].map(([name, entries]) => ({
+    code,
+    constants,
+    name: `table ${name}`,
+    body: { start: 0, end: 0 },
+    takesArguments: false,
+    readChoices: () => entries.map(choiceOf),
+  }));
+  return [...functions, ...tables];
 }

@@ -56,6 +56,18 @@ export function added<Found extends Match>(before: Code, after: Code, find: (cod
   });
 }
 
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key) ?? [];
+    groups.set(key, group);
+    group.push(item);
+  }
+  return groups;
+}
+
 /** The first token from `start` on, outside any further brackets, that is one of `stops` or ends the statement. */
 export function scanForward(code: Code, start: number, stops: readonly string[] = []): number {
   const last = Math.min(code.tokens.length, start + FARTHEST);
@@ -116,16 +128,6 @@ export function unbracketed({ tokens }: Code, range: Range): Range {
   let { start, end } = range;
   while (tokens[start]?.text === '(' && tokens[start]?.partner === end - 1) [start, end] = [start + 1, end - 1];
   return { start, end };
-}
-
-/** The index of the bracket that is open at `at`, or -1. */
-export function enclosingBracket({ tokens }: Code, at: number): number {
-  for (let index = at - 1; index >= Math.max(0, at - FARTHEST); index--) {
-    const partner = tokens[index]?.partner ?? index;
-    if (partner > index) return index;
-    index = partner;
-  }
-  return -1;
 }
 
 function startsStatement({ tokens, language }: Code, at: number): boolean {

@@ -1,9 +1,8 @@
 import { printable } from '../../text/printable';
 import type { FileVersions } from '../harness/test-text';
 import { added, blockAt, definitionsIn, scanForward, textOf, wordsIn, type Match, type Range } from './structure';
-import { languageOf, readCode, type Code } from './tokens';
+import { languageOf, LONGEST_FILE, readCode, type Code } from './tokens';
 
-const LONGEST_FILE = 1024 * 1024;
 const MOST_NOTES = 10;
 
 const SIGNS: readonly (readonly [(code: Code) => Match[], string])[] = [

@@ -12,6 +12,8 @@ export interface Token {
   readonly indent: number | undefined;
   /** The white space before it, since the last token or comment. */
   readonly gap: string;
+  /** The index of the bracket that is open before it, or -1. */
+  readonly within: number;
   /** For a bracket, the index of its partner. */
   partner?: number;
 }
@@ -20,6 +22,9 @@ export interface Code {
   readonly language: Language;
   readonly tokens: readonly Token[];
 }
+
+/** A longer file is not read. */
+export const LONGEST_FILE = 1024 * 1024;
 
 const EXTENSIONS: readonly (readonly [RegExp, Language])[] = [
   [/\.py$/, 'python'],
@@ -94,7 +99,7 @@ export function readCode(source: string, language: Language): Code {
     line += lineEnds(gap);
     end = match.index + found.length;
     if (match.groups?.['comment'] === undefined || DIRECTIVE.test(found)) {
-      const token: Token = { kind: kindOf(match, language), text: found, line, indent, gap };
+      const token: Token = { kind: kindOf(match, language), text: found, line, indent, gap, within: open.at(-1) ?? -1 };
       if (token.kind === 'mark' && '([{'.includes(found)) open.push(tokens.length);
       const opener = tokens[open.at(-1) ?? -1];
       if (opener && opener.text === CLOSERS[found]) [opener.partner, token.partner] = [tokens.length, open.pop()];
