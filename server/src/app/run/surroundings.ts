@@ -10,6 +10,7 @@ import type { PlannedRun } from '../../engine/run/plan';
 import { namesTests } from '../../engine/run/test-commands';
 import { lstatIfPresent } from '../../host/files/links';
 import { ancestors, isInside, resolveLinks } from '../../host/files/paths';
+import { holds } from '../../host/sandbox/machine';
 import type { SandboxResult } from '../../host/sandbox/runner';
 
 /** Looks up on the real machine what it takes to tell a run's harmless changes from the others. */
@@ -60,8 +61,7 @@ function taggedCaches({ changes, contentOf }: SandboxResult, places: readonly st
   const isTagged = (folder: string): boolean => {
     let answer = known.get(folder);
     if (answer !== undefined) return answer;
-    answer =
-      !places.some((place) => isInside(folder, place)) && (isTag(tagIn(folder)) || isTagged(path.dirname(folder)));
+    answer = !places.some((place) => holds(folder, place)) && (isTag(tagIn(folder)) || isTagged(path.dirname(folder)));
     known.set(folder, answer);
     return answer;
   };

@@ -8,6 +8,7 @@ import { ancestors, resolveLinks, statIfPresent } from '../../host/files/paths';
 import { isTopOfProject } from '../../host/files/project-top';
 import { withTemporaryFolder } from '../../host/files/temporary';
 import { withSandbox, type SandboxRequest } from '../../host/sandbox/sandbox';
+import { LONGEST_RESOLVED } from '../../host/sandbox/strace';
 import { EventReader, TRACED_CALLS } from '../../host/trace/read-events';
 import { prepareTracers, type TracingRequest } from '../../host/trace/tracing';
 import { runPlan } from './run-plan';
@@ -94,6 +95,7 @@ function ownFolders({ cwd, command }: PlannedRun): string[] {
 function realPaths(): RealPath {
   const folders = new Map<string, string>();
   return (file, follows) => {
+    if (file.length > LONGEST_RESOLVED) return file;
     if (follows) return resolveLinks(file);
     const folder = path.dirname(file);
     const real = folders.get(folder) ?? resolveLinks(folder);

@@ -61,7 +61,8 @@ export const CHANGING_CALLS = [
 /** Strace stops a new process at every call until the first that it watches. These come first. */
 const PROCESS_CALLS = ['set_robust_list', 'execve', 'chdir', 'fchdir'];
 const LONGEST_STRING = 400;
-const LONGEST_RESOLVED = 400;
+/** Resolving a path's links takes time by the square of its depth. */
+export const LONGEST_RESOLVED = 400;
 const UNFINISHED = ' <unfinished ...>';
 
 /** One whole line for each of the named calls, with the path behind each descriptor. Other calls run at full speed. */
@@ -184,7 +185,6 @@ export function namesOf({ name, args }: Pick<SystemCall, 'name' | 'args'>): stri
 export function pathsOf(call: Pick<SystemCall, 'name' | 'args' | 'cwd'>): string[] {
   return namesOf(call).map((name) => {
     const file = path.resolve(call.cwd, name);
-    // Resolving takes time by the square of the depth.
     if (file.length > LONGEST_RESOLVED) return file;
     return path.join(resolveLinks(path.dirname(file)), path.basename(file));
   });

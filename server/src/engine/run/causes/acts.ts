@@ -44,12 +44,13 @@ export function actsOfChanges(
   changes: readonly TracedChange[],
   exists: (file: string) => boolean,
 ): Acts<TracedChange> {
-  const acts = new Map(changes.map((change) => [change, actOf(trace, change)]));
+  const actOf = actFinder(trace);
+  const acts = new Map(changes.map((change) => [change, actOf(change)]));
   const unexplained = changes.filter((change) => change.kind === 'created' && !acts.get(change));
   if (unexplained.length === 0) return acts;
   const wanted = new Set(changes.map(({ path }) => path));
   const others = [...trace.files].flatMap(([path, { remove }]) => {
-    const act = wanted.has(path) || remove || exists(path) ? undefined : actOf(trace, { path, kind: 'created' });
+    const act = wanted.has(path) || remove || exists(path) ? undefined : actOf({ path, kind: 'created' });
     return act ? [{ path, act }] : [];
   });
   unexplained.sort((one, other) => Number(BigInt(one.after?.mtimeNs ?? 0) - BigInt(other.after?.mtimeNs ?? 0)));
@@ -92,24 +93,34 @@ export function actsOfRequests(
   return new Map([...twins].map(([request, write]) => [request, sendOf(write)]));
 }
 
-function actOf({ files }: Trace, { path, kind, from }: TracedChange): Act | undefined {
+function actFinder({ files }: Trace): (change: TracedChange) => Act | undefined {
   const at = (file: string, actions: readonly FileAction[]): Act[] =>
     actions.flatMap((action) => files.get(file)?.[action] ?? []);
-  // Merely reading a database makes an empty write-ahead log, and a write reaches the database itself only later.
-  const logged = kind === 'removed' ? [] : at(path.endsWith('-wal') ? path : `${path}-wal`, ['write']);
-  const groups = [
-    kind === 'created' && !path.endsWith('-wal') ? [] : logged,
-    from === undefined ? [] : at(from, ['remove']),
-    ...ACTIONS[kind].map((actions) => at(path, actions)),
-  ];
-  const above = (): Act[] => {
-    const acts: Act[] = [];
-    for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
-      acts.push(...at(folder, [kind === 'removed' ? 'remove' : 'replace']));
-    }
+  // Remembered by folder, since a tree may be thousands deep.
+  const known = { remove: new Map<string, Act[]>(), replace: new Map<string, Act[]>() };
+  const above = (file: string, action: 'remove' | 'replace'): Act[] => {
+    const folder = dirname(file);
+    if (folder === dirname(folder)) return [];
+    const acts = known[action].get(folder) ?? earliest([...at(folder, [action]), ...above(folder, action)]);
+    known[action].set(folder, acts);
     return acts;
   };
-  return (groups.find((acts) => acts.length > 0) ?? above()).sort((one, other) => one.order - other.order)[0];
+  return ({ path, kind, from }) => {
+    // Merely reading a database makes an empty write-ahead log, and a write reaches the database itself only later.
+    const logged = kind === 'removed' ? [] : at(path.endsWith('-wal') ? path : `${path}-wal`, ['write']);
+    const groups = [
+      kind === 'created' && !path.endsWith('-wal') ? [] : logged,
+      from === undefined ? [] : at(from, ['remove']),
+      ...ACTIONS[kind].map((actions) => at(path, actions)),
+    ];
+    return earliest(
+      groups.find((acts) => acts.length > 0) ?? above(path, kind === 'removed' ? 'remove' : 'replace'),
+    )[0];
+  };
+}
+
+function earliest(acts: readonly Act[]): Act[] {
+  return acts.toSorted((one, other) => one.order - other.order).slice(0, 1);
 }
 
 function named([program = '', ...rest]: readonly string[]): string[] {
