@@ -59,6 +59,29 @@ test.each([
   [lines('steps:', `- script: ${SAY}`, '- bash: |', `    ${SAY}`, `- pwsh: ${SAY}`), [2, 4]],
   [lines('jobs:', '- job: a', '  steps:', '  - task: Bash@3', '    inputs:', `      script: ${SAY}`), [6]],
   [lines('pool: {vmImage: windows-latest}', 'steps:', `- script: ${SAY}`, `- bash: ${SAY}`), [4]],
+  [lines('variables: {image: ubuntu-latest}', 'pool: {vmImage: $(image)}', 'steps:', `- script: ${SAY}`), [4]],
+  [lines('variables: [{name: os, value: windows-2022}]', 'pool: {vmImage: $(os)}', 'steps:', `- script: ${SAY}`), []],
+  [
+    lines(
+      'parameters: [{name: os, default: macOS-14}]',
+      'pool:',
+      '  vmImage: ${{ parameters.os }}',
+      'steps:',
+      `- script: ${SAY}`,
+    ),
+    [5],
+  ],
+  [
+    lines(
+      'strategy: {matrix: {a: {vmImage: ubuntu-latest}, b: {vmImage: windows-latest}}}',
+      'pool: {vmImage: $(vmImage)}',
+      'steps:',
+      `- script: ${SAY}`,
+      `- script: ${SAY}`,
+      "  condition: eq(variables['Agent.OS'], 'Windows_NT')",
+    ),
+    [4],
+  ],
   [lines('steps:', '- bash: |', '    cat <<E', '    $(Build.BuildId) ${{ parameters.a }}', '    E'), []],
 ])('the Azure pipeline %j', async (text, found) => {
   expect(await reported('azure-pipelines.yml', text)).toEqual(found.map((line) => `${RULE}:${line}`));

@@ -8,6 +8,7 @@ import { liftScalar } from './yaml-scalar';
 
 /** What Azure fills in before the shell starts. A macro that it does not know stays, and is then a command. */
 const MACRO = /\$\{\{.{0,400}?\}\}|\$\([\w.-]{1,200}\)/g;
+const POOL_MACRO = /\$(?:\(|\{\{ {0,8}(?:variables|parameters)\.)([\w.-]{1,200})/;
 
 /** The `bash` and `script` steps of an Azure Pipelines file or template, and its tasks with inline shell. */
 export function azureBlocks(host: string, yaml: YamlReader): ShellBlock[] {
@@ -20,8 +21,11 @@ export function azureBlocks(host: string, yaml: YamlReader): ShellBlock[] {
       if (!isSeq(steps)) return;
       const around = [node, ...ancestors.filter((each): each is Node => 'items' in each).reverse()];
       const pool = around.map((each) => yaml.at(each, 'pool')).find(Boolean);
+      const areUnix = poolsNamedBy(String(pool), yaml).map((name) => !/win|\$/i.test(name));
       for (const step of stepsIn(yaml, steps)) {
-        const entry = scriptOf(yaml, step, !/win|\$/i.test(String(pool)));
+        // In a matrix with Windows, a condition may keep the step from the other systems.
+        const isAlways = yaml.items(steps).includes(step) && !yaml.at(step, 'condition');
+        const entry = scriptOf(yaml, step, isAlways ? areUnix.includes(true) : !areUnix.includes(false));
         if (!entry || !isText(entry.value)) continue;
         const builder = new MappedTextBuilder(host);
         const holder = {
@@ -38,6 +42,21 @@ export function azureBlocks(host: string, yaml: YamlReader): ShellBlock[] {
     },
   });
   return blocks;
+}
+
+/** A pool that a macro names may be any value that the file gives that variable, parameter or key of a matrix. */
+function poolsNamedBy(pool: string, yaml: YamlReader): string[] {
+  const name = POOL_MACRO.exec(pool)?.[1];
+  if (name === undefined) return [pool];
+  const values: string[] = [];
+  visit(yaml.document, {
+    Map(_key, node) {
+      const keys = String(yaml.at(node, 'name')) === name ? ['value', 'default'] : [name];
+      for (const value of keys.map((key) => yaml.at(node, key)))
+        if (isText(value) && !POOL_MACRO.test(value.value)) values.push(value.value);
+    },
+  });
+  return values.length > 0 ? values : [pool];
 }
 
 /** With those below a template's `${{ if }}` or `${{ each }}`. */
