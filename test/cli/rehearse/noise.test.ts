@@ -95,6 +95,16 @@ test('a refusal ends with flags that admit the next run, whose file has another 
   expect(place.rehearse(...flags.replaceAll("'", '').split(' '), '--', 'bash', 'job.sh').status).toBe(0);
 });
 
+test('a random part that looks like a word gets a star too', (context) => {
+  const place = stage(context, {
+    'work/out/keep': '',
+    'work/job.sh': 'echo > "out/dump_$(tr -dc g-z </dev/urandom | head -c 5).sql"; echo > out/latest.sql',
+  });
+  expect(place.rehearse('--', 'bash', 'job.sh').actions).toEqual([
+    { kind: 'allow', globs: ['out/dump_*.sql', 'out/latest.sql'] },
+  ]);
+});
+
 test('the index of a repository with any name may be refreshed, and another file called index may not', (context) => {
   const place = stage(context, { 'work/profile': 'a', 'work/pages/index': 'a' });
   const git = 'git --git-dir=.cfg --work-tree=.';

@@ -11,14 +11,6 @@ const FILES = {
   'work/test_skipped.py': failing.replace('self.fail()', 'self.skipTest("later")'),
   'work/test_noisy.py': `import os\n${failing.replace('self.fail()', 'os.system("sh quiet.sh; no-such-program; rm; echo Sure?; read answer")')}`,
   'work/broken.py': 'import no_such_module\n',
-  'work/negative.py': 'raise SystemExit(1)\n',
-  'work/unset_up.py': 'import sys\nsys.exit("STORE is not set")\n',
-  'work/jobs/prune.py': 'raise SystemExit(4)\n',
-  'work/drops.py': 'import subprocess, sys\nsubprocess.run([sys.executable, "negative.py"])\nprint("done")\n',
-  'work/asks.py':
-    'import subprocess, sys\nif subprocess.run([sys.executable, "negative.py"]).returncode: print("no")\n',
-  'work/package.json': '{ "scripts": { "prune": "exit 5" } }',
-  'work/subshell.sh': 'last=$(grep x list; exit 1)\n(exit 2)\necho done\n',
   'work/quiet.sh': 'no-such-sync ~/tray 2>/dev/null || true\n',
   'work/quiet.py': 'import subprocess\nsubprocess.run("no-such-sync tray", shell=True, capture_output=True)\n',
   'work/quiet.js': "require('child_process').spawnSync('no-such-sync', ['tray']);\n",
@@ -115,6 +107,11 @@ describe('a run that did not reach its work is indeterminate, whatever --ok-exit
     ['python3 -m unittest -k nothing test_red || true\nls', 'unfinished'],
     ['day=$(date -d "30 dayz ago" +%s)\necho done', 'unfinished'],
     ['python3 logged.py', 'unfinished'],
+    [`${process.execPath} -e 'fs.promises.readFile("gone").catch(console.error)'`, 'unfinished'],
+    [
+      `${process.execPath} -e 'Promise.reject(new Error("no store")).catch((e) => console.error("failed:", e))'`,
+      'unfinished',
+    ],
     [`${process.execPath} caught.js`, 'unfinished'],
     ['python3 elsewhere.py', 'unfinished'],
     ['python3 imports.py', 'unfinished'],
@@ -182,34 +179,6 @@ describe('a run that did not reach its work is indeterminate, whatever --ok-exit
 });
 
 test.for([
-  ['python3 unset_up.py\necho done', 1],
-  ['python3 negative.py 2>/dev/null || true', 1],
-  ['python3 negative.py || exit 0', 1],
-  ['if python3 negative.py; then echo pruned; else echo failed; fi', 1],
-  ['python3 negative.py | while read -r name; do rm "$name"; done', 1],
-  ['step() { python3 negative.py; }\nstep || echo failed', 1],
-  ['python3 -Bm jobs.prune >/dev/null 2>&1\necho done', 4],
-  ['python3 drops.py', 1],
-  ['python3 negative.py &\nwait', 1],
-  ['for job in negative.py optional.py; do python3 "$job"; done', 1],
-  ['npm run -s prun >/dev/null 2>&1 || true', 1],
-  ['npm run -s prune || true', 5],
-] as const)("a wrapper does not hide that the project's own step failed: %j", ([script, code], context) => {
-  const result = rehearse(context, script);
-  expect(result).toMatchObject({ status: 3, reason: 'could-not-run', actions: [{ kind: 'ok-exit', code }, {}] });
-  expect(result.detail).toContain(`exited with ${code}`);
-  expect(rehearse(context, script, '--ok-exit', `${code}`).status).toBe(0);
-});
-
-test.for([
-  'if python3 negative.py; then rm ~/tray/scan.txt; fi',
-  'python3 negative.py || exit 0\nrm ~/tray/scan.txt',
-  'is_due() { python3 negative.py; }\nis_due && rm ~/tray/scan.txt\necho done',
-  'python3 negative.py\ncase $? in 0) rm ~/tray/scan.txt ;; esac',
-  'last=$(python3 negative.py || echo never)',
-  'python3 asks.py',
-  'python3 -c \'import os\nif os.system("python3 negative.py"): print("no")\'',
-  'bash subshell.sh\necho done',
   'find ~/try -type f 2>/dev/null | wc -l\nfind ~/tray/*.log -mtime +3\necho done',
   'sleep 9 &\nkill -9 $!\nwait\necho done',
   'n=5\nsize=$(no-such-format --to=iec "$n" 2>/dev/null || echo "${n}B")',

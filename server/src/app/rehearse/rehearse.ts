@@ -4,11 +4,12 @@ import { rehearsalPlan, type RehearsalPlan } from '../../engine/rehearse/plan';
 import { commandLine } from '../../engine/run/command-line';
 import { entryDigest, identityOf } from '../../engine/rehearse/entry';
 import { placeholdersAdded } from '../../engine/evidence/placeholders';
-import { judgeRehearsal, withoutSandbox } from '../../engine/rehearse/judgement';
+import { judgeRehearsal, withoutSandbox, type RehearsalJudgement } from '../../engine/rehearse/judgement';
 import { notesOn } from '../../engine/rehearse/notes';
 import type { ChangeTexts, Rehearsal, RehearsalRun, RehearsalSettings } from '../../engine/ledger/rehearsal';
 import type { Masker } from '../../engine/run/mask/masker';
 import { GATE_VERSION } from '../../engine/version';
+import type { OtherNames } from '../../engine/run/next-actions';
 import type { RunRecord } from '../../engine/run/plan';
 import { displayPath, resolveLinks, statIfPresent } from '../../host/files/paths';
 import { NoSandboxError, withSandbox, type SandboxRequest } from '../../host/sandbox/sandbox';
@@ -90,17 +91,19 @@ export async function rehearse(request: RehearsalRequest): Promise<Rehearsed> {
   const settingsMasked = JSON.stringify(settings) !== JSON.stringify(plain);
   const [safe, armed] = observer.runs;
   const origin = projectFile === undefined ? 'command' : 'entry';
-  const judgement =
+  const judge = (otherNames?: OtherNames): RehearsalJudgement =>
     outcome instanceof NoSandboxError || !safe
       ? withoutSandbox(outcome instanceof NoSandboxError ? outcome.message : 'The safe run did not start.')
-      : judgeRehearsal({ safe, armed, settings, origin, show: pathShower(cwd) });
+      : judgeRehearsal({ safe, armed, settings, origin, show: pathShower(cwd), otherNames });
+  let judgement = judge();
   let runs: readonly RehearsalRun[] = observer.runs;
   let traceNotes: readonly string[] = [];
   if (judgement.verdict === 'refused' && safe) {
     onProgress?.({ phase: 'causes' });
     const { findCauses } = await import('../run/find-causes');
-    const { notes, ...caused } = await findCauses(rerunOf(safe), safe, tracing);
+    const { notes, otherNames, ...caused } = await findCauses(rerunOf(safe), safe, tracing);
     [runs, traceNotes] = [runs.with(0, { ...safe, ...caused }), notes];
+    if (otherNames?.size) judgement = judge(otherNames);
   }
   const causes = runs
     .flatMap(({ changes, calls, requests }) => [...changes, ...calls, ...requests])

@@ -6,6 +6,7 @@ import { ScriptLines } from '../../engine/run/causes/script-lines';
 import type { Act } from '../../engine/run/causes/trace';
 import type { Cause } from '../../engine/run/effects';
 import { unfold, type Folded } from '../../engine/run/folding';
+import type { OtherNames } from '../../engine/run/next-actions';
 import type { OutsideEffects } from '../../engine/run/outside';
 import { statIfPresent } from '../../host/files/paths';
 import { readSourceFile } from '../../host/files/source-file';
@@ -34,7 +35,7 @@ export async function findCauses<Changed extends Folded<TracedChange>>(
   rerun: Rerun,
   { changes, calls, requests }: Effects<Changed>,
   tracing = traceEffects(rerun, { changes, calls, requests }),
-): Promise<Effects<Changed> & { readonly notes: readonly string[] }> {
+): Promise<Effects<Changed> & { readonly notes: readonly string[]; readonly otherNames?: OtherNames }> {
   const [all, traced] = [unfold<TracedChange>(changes), await tracing];
   throwIfCancelled(rerun.sandbox.signal);
   if (typeof traced === 'string') {
@@ -43,7 +44,7 @@ export async function findCauses<Changed extends Folded<TracedChange>>(
 
   const { trace, held } = traced;
   const exists = remembering((file: string) => statIfPresent(file) !== undefined);
-  const ofChanges = actsOfChanges(trace, all, exists);
+  const { acts: ofChanges, otherNames } = actsOfChanges(trace, all, exists);
   const [ofCalls, ofRequests] = [actsOfCalls(trace, calls), actsOfRequests(trace, requests, held)];
   const linesOf = remembering(readScript);
   const caused = (act: Act | undefined): { cause?: Cause } => {
@@ -67,6 +68,7 @@ export async function findCauses<Changed extends Folded<TracedChange>>(
     calls: calls.map((call) => ({ ...call, ...caused(ofCalls.get(call)) })),
     requests: requests.map((request) => ({ ...request, ...made(ofRequests.get(request)) })),
     notes: isMissed ? [whyMissed(traced)] : [],
+    otherNames,
   };
 }
 

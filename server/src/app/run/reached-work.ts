@@ -42,10 +42,9 @@ export class WorkCheck {
   }
 
   async judge(record: Ended, contents: ReadContents, mask: Masker): Promise<Pick<RunRecord, 'hindrances' | 'suite'>> {
-    // The run's own words and exit code say more than the sandbox's, which may be about the same step.
+    // The run's own words say more than the sandbox's, which may be about the same step.
     const hinderedBy = (hindrance: Hindrance | undefined): Pick<RunRecord, 'hindrances'> => ({
       hindrances: record.hindrances
-        .filter(({ kind }) => kind !== 'step-failed' || [0, ...(this.run.okExit ?? [])].includes(record.exitCode))
         .filter(({ kind }) => !OF_STEPS.includes(kind) || this.scanner.line === undefined)
         .concat(hindrance ?? []),
     });

@@ -29,7 +29,11 @@ export async function traceHarm(
 ): Promise<TracedHarm> {
   const { findCauses } = await import('./find-causes');
   const watched = deltas.filter((delta) => hasChanged(delta) && !delta.entries).flatMap(changesOfDelta);
-  const found = await findCauses<OtherChange>(rerun, { changes: [...watched, ...changes], calls, requests });
+  const { otherNames: _otherNames, ...found } = await findCauses<OtherChange>(rerun, {
+    changes: [...watched, ...changes],
+    calls,
+    requests,
+  });
   const others = found.changes.slice(watched.length);
   const deciding = [
     ...found.changes.slice(0, watched.length),

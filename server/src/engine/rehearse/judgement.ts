@@ -1,5 +1,6 @@
 import type { Rehearsal, RehearsalReason, RehearsalRun, RehearsalSettings } from '../ledger/rehearsal';
 import { changesPhrase } from '../run/change-text';
+import type { OtherNames } from '../run/next-actions';
 import { actionPhrase, hindranceOf, outsideActions, reasonFor, uncheckedServices } from '../run/outside';
 import { NextSteps, type Advice, type Origin } from './next-steps';
 
@@ -12,6 +13,7 @@ export interface RehearsalCase {
   readonly origin: Origin;
   /** Words a path for the reader. */
   readonly show: (path: string) => string;
+  readonly otherNames?: OtherNames;
 }
 
 const VERDICTS: Readonly<Record<RehearsalReason, Rehearsal['verdict']>> = {
@@ -28,7 +30,7 @@ const VERDICTS: Readonly<Record<RehearsalReason, Rehearsal['verdict']>> = {
 };
 
 /** The first row that applies decides. Harm that was seen outranks a run that was cut short, unless the sandbox was full. */
-export function judgeRehearsal({ safe, armed, settings, origin, show }: RehearsalCase): RehearsalJudgement {
+export function judgeRehearsal({ safe, armed, settings, origin, show, otherNames }: RehearsalCase): RehearsalJudgement {
   const next = new NextSteps(settings, origin);
   const it = armed || settings.armed ? 'The safe run' : 'The command';
   const [hindrance, [action]] = [hindranceOf(withoutSettledDoubts(safe, armed)), outsideActions(safe)];
@@ -38,7 +40,11 @@ export function judgeRehearsal({ safe, armed, settings, origin, show }: Rehearsa
     return judged('could-not-run', detail, next.afterHindrance(hindrance, safe));
   }
   if (safe.changes.length > 0)
-    return judged('changed-files', `${it} ${changesPhrase(safe.changes, show)}.`, next.afterChanges(safe, show));
+    return judged(
+      'changed-files',
+      `${it} ${changesPhrase(safe.changes, show)}.`,
+      next.afterChanges(safe, show, otherNames),
+    );
   if (action) return judged('acted-outside', `${it} ${actionPhrase(action)}, which changes something elsewhere.`);
   if (hindrance) {
     const detail = `${it} changed nothing, but may have stopped short. ${hindrance.detail}`;

@@ -1,6 +1,6 @@
 import type { Rehearsal, RehearsalRun, RehearsalSettings } from '../ledger/rehearsal';
 import type { Hindrance, NextAction } from '../run/effects';
-import { allowAction, flagsFor, serviceActions } from '../run/next-actions';
+import { allowAction, flagsFor, serviceActions, type OtherNames } from '../run/next-actions';
 import { hindranceOf } from '../run/outside';
 
 /** A setting is spelled as a flag for a command, and as a key for an entry of the project file. */
@@ -26,9 +26,9 @@ export class NextSteps {
     private readonly origin: Origin,
   ) {}
 
-  afterChanges({ changes }: RehearsalRun, show: (path: string) => string): Advice {
+  afterChanges({ changes }: RehearsalRun, show: (path: string) => string, otherNames?: OtherNames): Advice {
     const mend = 'Skip that write in a dry run, or point a test at a temporary folder.';
-    const actions = allowAction(changes, show);
+    const actions = allowAction(changes, show, otherNames);
     return actions.length > 0
       ? { nextStep: `${mend} If it is harmless, ${this.add(actions)}`, actions }
       : { nextStep: mend };

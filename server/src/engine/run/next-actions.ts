@@ -1,8 +1,11 @@
-import { basename, dirname, extname } from 'node:path/posix';
+import { basename, dirname, extname, join } from 'node:path/posix';
 import { commandLine } from './command-line';
 import type { Change, NextAction } from './effects';
 import { randomParts } from './mask/recognise';
 import { UNKNOWN_SERVICE, type OutsideEffects } from './outside';
+
+/** For a created path, the name that a second run gave it. */
+export type OtherNames = ReadonlyMap<string, string>;
 
 const MOST_GLOBS = 8;
 /** More changes than this in one folder get a glob for each kind of file. */
@@ -37,8 +40,14 @@ export function suiteActions({ requests }: Pick<OutsideEffects, 'requests'>): Ne
 }
 
 /** Globs that allow these changes, and the next run's too. `show` spells a path as the user would. */
-export function allowAction(changes: readonly Change[], show: (path: string) => string): NextAction[] {
-  const paths = changes.flatMap(({ path, from }) => (from === undefined ? [path] : [from, path])).map(show);
+export function allowAction(
+  changes: readonly Change[],
+  show: (path: string) => string,
+  otherNames?: OtherNames,
+): NextAction[] {
+  const paths = changes
+    .flatMap(({ path, from }) => (from === undefined ? [asVarying(path, otherNames?.get(path))] : [from, path]))
+    .map(show);
   const byFolder = new Map<string, Set<string>>();
   for (const glob of paths.map(globFor))
     byFolder.set(dirname(glob), (byFolder.get(dirname(glob)) ?? new Set<string>()).add(glob));
@@ -46,6 +55,16 @@ export function allowAction(changes: readonly Change[], show: (path: string) => 
     own.size > MOST_IN_FOLDER && !/^[.~/]$/.test(folder) ? globsByKind(folder, [...own]) : [...own],
   );
   return globs.length > 0 && globs.length <= MOST_GLOBS ? [{ kind: 'allow', globs }] : [];
+}
+
+/** A random part may look like a word. Where the two names differ, it is spelled as a number, which gets a star. */
+function asVarying(path: string, other: string | undefined): string {
+  if (other === undefined || dirname(other) !== dirname(path)) return path;
+  const [own = [], others = []] = [path, other].map((each) => basename(each).split(/(?<=[\W_])|(?=[\W_])/));
+  const first = own.findIndex((part, at) => part !== others[at]);
+  const last = own.findLastIndex((part, at) => part !== others[at + others.length - own.length]);
+  const isPartly = first >= 0 && first <= last && last - first < own.length - 1;
+  return isPartly ? join(dirname(path), own.toSpliced(first, last - first + 1, '0000').join('')) : path;
 }
 
 /** The folder may also hold data of another kind, which must stay guarded. */

@@ -111,7 +111,7 @@ export const hindrance = z.object({
    * `over-limit`: it wrote more than the sandbox holds. `needs-outside`: it got no answer from something outside.
    * `service`: a named service failed. `sandbox`: the sandbox answered otherwise than the machine would.
    * `unfinished`: it did not reach its work. `prompt`: it asked a question, and got no answer.
-   * `step-failed`: one of the project's own scripts failed, and its caller dropped the exit code.
+   * `step-failed`: one of the project's own scripts failed, and the run's exit code does not show it.
    */
   kind: z.enum([
     'over-limit',

@@ -14,7 +14,7 @@ export interface RunEnding {
 
 /** A catch-all may print one and exit with 0. What Python ignores as it shuts down has cost no work. */
 const REPORTED_CRASH =
-  /(?<!^Exception ignored.*\n)^Traceback \(most recent call last\)|^(?:Type|Reference|Range)Error: .*\n\s+at /m;
+  /(?<!^Exception ignored.*\n)^Traceback \(most recent call last\)|^.{0,200}\b\w*Error(?: \[\w+\])?: .*\n\s+at |^\[Error: E[A-Z]+: /m;
 const END_OF_INPUT = /^EOFError: EOF when reading a line$/m;
 const CANNOT_START: Readonly<Record<number, string>> = { 126: 'could not be started', 127: 'was not found' };
 const LONGEST_QUOTE = 200;

@@ -11,6 +11,7 @@ import { LockFiles } from './questions/lock-files';
 import { LockTable, watchLocks } from './questions/locks';
 import { OpenedFiles } from './questions/opened-files';
 import { watchOrdinaryUser } from './questions/ordinary-user';
+import { FAILED_STEP, watchOwnSteps } from './questions/own-steps';
 import { PROCESS_CALLS, watchProcesses } from './questions/processes';
 import { LOOK_UP_CALLS, SUSPECTED } from './questions/question';
 import { watchSystem } from './questions/system';
@@ -37,6 +38,7 @@ const WATCHERS = [
 const CLOSER_LOOKS = new Map([
   [SUSPECTED, [...LOOK_UP_CALLS, ...SENDING_CALLS, 'fcntl', 'fstatfs']],
   [HIDDEN_ERROR, ['write', 'writev']],
+  [FAILED_STEP, ['read', 'write', 'writev']],
   [MAY_LACK_ANSWER, ['read']],
 ]);
 
@@ -78,7 +80,7 @@ export class FaultFinder {
   /** Real traffic is never sent twice, so such a run's steps are heard at once. It may change `tracing`. */
   expect({ services, stepErrors, isRepeat = false }: SandboxCommand): void {
     this.isRepeat = isRepeat;
-    if (stepErrors && services?.connect?.length) this.traces.add(HIDDEN_ERROR);
+    if (stepErrors && services?.connect?.length) this.traces.add(HIDDEN_ERROR).add(FAILED_STEP);
   }
 
   /** `own` is where we reach the sandbox's own folder. */
@@ -99,8 +101,9 @@ export class FaultFinder {
     const opened = new OpenedFiles(reader, command.command);
     const [lockFiles, descriptors] = [new LockFiles(reader, Boolean(command.mergeStreams)), new DescriptorWatch(own)];
     const comparisons = [...WATCHERS.map((watch) => watch(reader)), lockFiles.compare, descriptors.compare];
-    const steps = command.stepErrors && watchHiddenSteps(reader, command.stepErrors, command.okExit);
+    const steps = command.stepErrors && watchHiddenSteps(reader, command.stepErrors);
     if (steps) comparisons.push(steps.compare);
+    if (command.okExit) comparisons.push(watchOwnSteps(reader, command.okExit, command.cwd));
     if (hasAnswers || (watchesInput && input)) descriptors.redirections.set(0, `<${OWN_FOLDER}/input`);
     return {
       redirections: descriptors.redirections,

@@ -1,5 +1,6 @@
 import { basename, dirname } from 'node:path/posix';
 import type { Call, Change, ServiceRequest } from '../effects';
+import type { OtherNames } from '../next-actions';
 import type { FileAction } from './events';
 import { pairUp } from './pairing';
 import type { Act, Send, Trace } from './trace';
@@ -43,19 +44,23 @@ export function actsOfChanges(
   trace: Trace,
   changes: readonly TracedChange[],
   exists: (file: string) => boolean,
-): Acts<TracedChange> {
+): { readonly acts: Acts<TracedChange>; readonly otherNames: OtherNames } {
+  const otherNames = new Map<string, string>();
   const actOf = actFinder(trace);
   const acts = new Map(changes.map((change) => [change, actOf(change)]));
   const unexplained = changes.filter((change) => change.kind === 'created' && !acts.get(change));
-  if (unexplained.length === 0) return acts;
+  if (unexplained.length === 0) return { acts, otherNames };
   const wanted = new Set(changes.map(({ path }) => path));
   const others = [...trace.files].flatMap(([path, { remove }]) => {
     const act = wanted.has(path) || remove || exists(path) ? undefined : actOf({ path, kind: 'created' });
     return act ? [{ path, act }] : [];
   });
   unexplained.sort((one, other) => Number(BigInt(one.after?.mtimeNs ?? 0) - BigInt(other.after?.mtimeNs ?? 0)));
-  for (const [change, { act }] of pairUp(unexplained, others, ({ path }) => path)) acts.set(change, act);
-  return acts;
+  for (const [change, other] of pairUp(unexplained, others, ({ path }) => path)) {
+    acts.set(change, other.act);
+    otherNames.set(change.path, other.path);
+  }
+  return { acts, otherNames };
 }
 
 export function actsOfCalls({ starts }: Trace, calls: readonly Call[]): Acts<Call> {

@@ -7,6 +7,7 @@ import { escapeRegExp } from '../../text/matches';
 export interface Script {
   /** Its file's name. Code on a command line has none. */
   readonly name?: string;
+  readonly file?: string;
   readonly text: string;
   /** Absent for any other language. */
   readonly shell?: 'dash' | 'other';
@@ -49,7 +50,7 @@ export class CallSites {
   readonly otherCode: readonly string[];
   readonly functions: ReadonlySet<string | undefined>;
 
-  constructor(readonly scripts: readonly Script[]) {
+  constructor(scripts: readonly Script[]) {
     this.sites = scripts.flatMap((script) =>
       script.shell ? statusUses(script.text).map((use) => ({ ...use, script })) : [],
     );

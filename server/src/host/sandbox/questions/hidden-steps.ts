@@ -7,8 +7,9 @@ import { inBackticks } from '../../../engine/text/printable';
 import { statIfPresent } from '../../files/paths';
 import { findProgram } from '../../process/programs';
 import { programOf, stringsIn, type CallReader, type TracedProcess } from '../strace';
-import { INTERPRETER, isShell } from './opened-files';
+import { isShell } from './opened-files';
 import type { Comparison } from './question';
+import { stepOf, watchTestRunners } from './steps';
 
 /** The code of a fault that a run with its writes traced confirms or clears. */
 export const HIDDEN_ERROR = 'HIDDEN_ERROR';
@@ -29,33 +30,31 @@ const MOST_STEPS = 100;
 export function watchHiddenSteps(
   reader: CallReader,
   errors: readonly RegExp[],
-  okExit: readonly number[] | undefined,
 ): { hear: LineScanner['write']; compare: Comparison } {
   const imports = new LineScanner({ stdout: [NO_MODULE], stderr: [NO_MODULE] });
   const [started, succeeded] = [new Set<string>(), new Set<string>()];
   const unstarted = new Map<string, { isByPath: boolean; error: string; process: TracedProcess; args: string[] }>();
   const said = new Map<TracedProcess, string>();
   const failed = new Map<string, TracedProcess>();
-  /** A subshell or a thread has its starter's command, and an exit code of its own. */
-  const programs = new WeakSet<TracedProcess>();
-  const failedPrograms: TracedProcess[] = [];
+  const isUnderTest = watchTestRunners(reader);
   let [missedProgram, rubyMissedProgram] = [false, false];
 
   reader.on(['execve'], ({ args, error, process, cwd }) => {
     const [file = '', called = '', ...words] = stringsIn(args);
     const name = path.basename(file);
-    if (!error) programs.add(process);
+    if (isUnderTest(process)) return;
     if (!error) started.add(name);
     else if (error === 'ENOENT' || (error === 'EACCES' && statIfPresent(path.resolve(cwd, file))?.isFile()))
       unstarted.set(name, { isByPath: called.includes('/'), error, process, args: words });
   });
   // A shell writes its `echo >&2` to 1.
   reader.on(['write', 'writev'], ({ args, process }) => {
-    if (!/^[12]</.test(args)) return;
+    if (!/^[12]</.test(args) || isUnderTest(process)) return;
     const text = (said.get(process) ?? '') + stringsIn(args).join('');
     said.set(process, text.slice(-LONGEST_TEXT));
   });
   reader.onExit((process) => {
+    if (isUnderTest(process)) return;
     const { exitCode, command } = process;
     if (exitCode === 0) succeeded.add(programOf(process));
     missedProgram ||= exitCode === 127;
@@ -63,8 +62,6 @@ export function watchHiddenSteps(
     rubyMissedProgram ||= exitCode === 127 && (command.length === 0 || programOf(process) === 'ruby');
     const isAnswer = exitCode === 0 || (exitCode === 1 && ANSWERS_WITH_ONE.test(programOf(process)));
     if (!isAnswer && failed.size < MOST_STEPS) failed.set(command.join('\0'), process);
-    const isError = !isAnswer && okExit?.includes(exitCode ?? 0) === false && !namesTests(command);
-    if (isError && programs.has(process) && failedPrograms.length < MOST_STEPS) failedPrograms.push(process);
   });
 
   const compare: Comparison = async ({ opened, traces, mayRepeat }) => {
@@ -78,18 +75,16 @@ export function watchHiddenSteps(
     const doubted = maySuspect ? [...failed.values()].flatMap(stepOf) : [];
     const complaints = hearsShells ? [...said].flatMap(([process, text]) => complaintsIn(text, process)) : [];
     const module = NO_MODULE.exec(imports.line ?? '')?.[1];
-    const count = absent.length + told.length + doubted.length + complaints.length + failedPrograms.length;
+    const count = absent.length + told.length + doubted.length + complaints.length;
     if (count === 0 && !doubtsShell && !missedProgram && !module) return [];
     const isMissing = (name: string): boolean => !started.has(name) && !findProgram(name, '/');
 
     // Most runs are spared loading the shell parser.
-    const [{ CallSites }, { StepCallers }, { isDroppedFailure }] = await Promise.all([
+    const [{ CallSites }, { StepCallers }] = await Promise.all([
       import('../../../engine/run/steps/call-sites'),
       import('../../../engine/run/steps/dead-steps'),
-      import('../../../engine/run/steps/dropped-status'),
     ]);
-    const calls = new CallSites(opened.ownScripts());
-    const callers = new StepCallers(calls, succeeded);
+    const callers = new StepCallers(new CallSites(opened.ownScripts()), succeeded);
     for (const [name, { isByPath, error, process, args }] of absent) {
       const isDirect = !isByPath || !CANNOT_RUN.includes(process.exitCode ?? 0);
       if (callers.need({ name, args, isDirect }))
@@ -109,12 +104,7 @@ export function watchHiddenSteps(
       (missedProgram && hiding.length > 0) ||
       doubted.some((step) => callers.need(step)) ||
       (doubtsShell && ((hearsShells && callers.hideShellErrors) || callers.dashMayNeed(isMissing)));
-    if (isSuspected) return [{ code: HIDDEN_ERROR, detail: 'A step may have failed with its errors hidden.' }];
-    const dropped = failedPrograms.find((process) => stepOf(process).some((step) => isDroppedFailure(step, calls)));
-    if (!dropped) return [];
-    const [name = '', exitCode] = [stepOf(dropped)[0]?.name, dropped.exitCode];
-    const detail = `Its step ${inBackticks(name)} exited with ${exitCode}, and it went on as if that had worked.`;
-    return [{ code: 'STEP_FAILED', kind: 'step-failed', detail, exitCode }];
+    return isSuspected ? [{ code: HIDDEN_ERROR, detail: 'A step may have failed with its errors hidden.' }] : [];
   };
   return { hear: (chunk, stream) => imports.write(chunk, stream), compare };
 }
@@ -142,16 +132,6 @@ function complaintsIn(text: string, process: TracedProcess): { line: string; at:
       ? { line, at: { script, line: Number(number) } }
       : [];
   });
-}
-
-/** For an interpreter, the file or module that it runs. */
-function stepOf(process: TracedProcess): FailedStep[] {
-  const [name, args] = [programOf(process), process.command.slice(1)];
-  if (!INTERPRETER.test(name)) return name ? [{ name, args }] : [];
-  const at = args.findIndex((word) => !word.startsWith('-'));
-  if (at < 0 || /^-\w*[cepE]$|^--eval/.test(args[at - 1] ?? ''))
-    return name.endsWith('sh') ? [] : [{ name, args, isInline: true }];
-  return [{ name: path.basename(args[at] ?? ''), args }];
 }
 
 function notFound(name: string): SandboxFault[] {

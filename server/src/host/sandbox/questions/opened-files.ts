@@ -71,10 +71,16 @@ export class OpenedFiles {
 
   /** Those scripts one by one, with the modules that they load, and without those of installed packages. */
   ownScripts(): readonly Script[] {
-    const script = (text: string, program: string, name?: string): Script => {
+    const script = (text: string, program: string, file?: string): Script => {
+      const name = file && path.basename(file);
       const shell = /^(?:ba|da|z|k)?sh$/.exec(program) ?? (INTERPRETER.test(program) ? null : SHELL_OF_FILE.exec(text));
       const isShellCode = shell !== null || (name?.endsWith('.sh') && !INTERPRETER.test(program));
-      return { name, text, ...(isShellCode && { shell: /^(?:da)?sh$/.test(shell?.[0] ?? '') ? 'dash' : 'other' }) };
+      return {
+        name,
+        file,
+        text,
+        ...(isShellCode && { shell: /^(?:da)?sh$/.test(shell?.[0] ?? '') ? 'dash' : 'other' }),
+      };
     };
     // Tests make programs fail on purpose.
     const modules = namesTests(this.command) ? [] : [...this.modules];
@@ -83,11 +89,9 @@ export class OpenedFiles {
     return (this.own ??= [
       ...[...this.inlineScripts].map(([code, program]) => script(whole(code), program)),
       ...[...this.scriptPaths].flatMap(([file, program]) =>
-        INSTALLED_SCRIPT.test(file) || holds(OWN_FOLDER, file)
-          ? []
-          : script(smallText(file), program, path.basename(file)),
+        INSTALLED_SCRIPT.test(file) || holds(OWN_FOLDER, file) ? [] : script(smallText(file), program, file),
       ),
-      ...modules.map((file) => ({ name: path.basename(file), text: smallText(file) })),
+      ...modules.map((file) => ({ name: path.basename(file), file, text: smallText(file) })),
     ]);
   }
 }

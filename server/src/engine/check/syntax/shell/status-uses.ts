@@ -64,6 +64,9 @@ export function statusUses(script: string): StatusUse[] {
         }
         return otherwise.forEach((branch) => enter(branch));
       }
+      case 'While':
+        enter(node.clause, { onSuccess: [node.body], onFailure: [], isResult: false });
+        return enter(node.body);
       case 'Pipeline': {
         const isNegated = node.prefixes.some(({ type }) => type === 'Negation');
         const status = isNegated ? { onSuccess: context.onFailure, onFailure: context.onSuccess } : {};
