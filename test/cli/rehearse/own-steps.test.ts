@@ -22,6 +22,9 @@ const FILES = {
   'work/cli.py': 'import argparse\nargparse.ArgumentParser().parse_args()\n',
   'work/test_cli.py':
     'import subprocess, sys, unittest\nclass T(unittest.TestCase):\n    def test_a(self): self.assertEqual(subprocess.run([sys.executable, "cli.py", "-x"], capture_output=True).returncode, 2)\n',
+  'work/tests/run.sh': 'python3 cli.py || exit 1\nif python3 cli.py -x 2>/dev/null; then exit 1; fi\necho ok\n',
+  'work/tests/broken.sh': 'python3 -m unittest --no-such 2>/dev/null\necho ok\n',
+  'work/many.py': 'while True: print("name")\n',
   'work/package.json': '{ "scripts": { "prune": "exit 5" } }',
   'work/Makefile': 'ignored:\n\t-python3 dies.py\nlint:\n\tpython3 dies.py\n',
 };
@@ -59,6 +62,7 @@ test.for([
 
 test.for([
   ['npm run -s prun >/dev/null 2>&1 || true', 'before it had started a script'],
+  ['bash tests/broken.sh', 'usage: '],
   ['timeout 1 python3 slow.py || true', '`timeout` ended its step `slow.py`'],
   ['python3 -Bm unittest test_cli\npython3 cli.py -x 2>/dev/null\necho done', 'usage: cli.py'],
 ])('no --ok-exit excuses %j', ([script, words], context) => {
@@ -80,6 +84,11 @@ test.for([
   'python3 stale.py\ncase $? in 0) ;; 3) echo "would refresh" ;; esac',
   'last=$(python3 no.py || echo never)',
   'python3 asks.py',
+  'version=$(python3 no.py || true)',
+  'python3 many.py | head -2',
+  'bash tests/run.sh',
+  'git no_such version >/dev/null 2>&1 || echo plain',
+  'if python3 -m no_such --version >/dev/null 2>&1; then echo there; fi',
   'newest=$(bash list.sh | head -1)',
   'bash verbose.sh\nsh verbose.sh\necho done',
   'bash subshell.sh\necho done',

@@ -58,6 +58,9 @@ describe('a run that did not reach its work is indeterminate, whatever --ok-exit
     ['echo "Name the cluster"\nread -r name\n[ "$name" = shop ] || exit 0', 'prompt'],
     ['read -r answer < /dev/tty || { echo Aborted; exit 1; }', 'prompt'],
     ['rm -i ~/tray/scan.txt', 'prompt'],
+    ['git init -q "$TMPDIR/a"; cd "$TMPDIR/a"; touch f; git clean -i', 'prompt'],
+    ['ruby -e \'require "minitest/autorun"\'', 'unfinished'],
+    ['make -f /dev/null --eval "test:" test', 'unfinished'],
     ['python3 -c \'input("Weiter ")\' 2>/dev/null; true', 'prompt'],
     ['no-such-sync --delete ~/tray\necho done', 'unfinished'],
     ['exec 2>&1\nno-such-sync\necho done', 'unfinished'],
@@ -224,6 +227,18 @@ test.for([
   'set -e\ncd .\npython3 -m unittest test_red\necho finished',
 ])('%j did its work', (script, context) => {
   expect(rehearse(context, script)).toMatchObject({ status: 0, runs: [{ hindrances: [] }] });
+});
+
+test.for([
+  ['localhost', 'stat: {path: list}', 0],
+  ['web', 'stat: {path: list}', 3],
+  ['localhost', '{command: no-such-sync, ignore_errors: true}', 3],
+  ['localhost', '{command: no-such-sync --version, ignore_errors: true}', 0],
+] as const)('a playbook for %s with the task %s', ([hosts, task, status], context) => {
+  const playbook = `- hosts: ${hosts}\n  gather_facts: false\n  tasks:\n  - ${task}\n`;
+  const place = stage(context, { ...FILES, 'work/play.yml': playbook });
+  const command = [need(context, 'ansible-playbook'), '-i', 'localhost,', '-c', 'local', 'play.yml'];
+  expect(place.rehearse('--allow', '~/.ansible', '--', ...command).status).toBe(status);
 });
 
 test('a pid file may name the shell that started the rehearsal', (context) => {

@@ -177,6 +177,12 @@ describe.for(BOTH_USERS)('as $user', (way) => {
   });
 });
 
+test('`lsattr` is a question only about a file that has an attribute', async (context) => {
+  const place = machine(context, ORDINARY, { plain: '', marked: '' }, 'chattr +d marked');
+  const [plain, marked] = await place.run(['lsattr plain', 'lsattr -l marked']);
+  expect([plain.faults, marked.faults]).toMatchObject([[], [{ detail: expect.stringContaining('attributes') }]]);
+});
+
 test('a tree that is 3,000 deep gets an answer', async (context) => {
   const script = python("[(os.mkdir('d'), os.chdir('d')) for _ in range(3000)]");
   const [result] = await machine(context, ORDINARY).run([script]);

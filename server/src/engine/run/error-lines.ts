@@ -41,8 +41,14 @@ const MISSING_FOLDER =
 export const CRASH =
   /^Traceback \(most recent call last\)|^\s+at .+:\d+:\d+\)?$|^panic: |^thread '.*' .*panicked at |: unbound variable$|^\S+\.rb:\d+:in .*\(\w*Error\)$/m;
 /** A wrapper may drop the runner's exit code, and some runners exit with 0 for it. */
-const NO_TEST_RAN =
-  /^[= ]*(?:no tests ran|\d+ deselected) in \d|^Ran 0 tests in |^No test(?: file)?s found|^\S{1,3} tests 0\r?$/;
+const NO_TEST_RAN = anyOf([
+  /^[= ]*(?:no tests ran|\d+ deselected) in \d|^Ran (?:\S{0,8}m)?0(?:\S{0,8}m)? tests\b|^\S{1,3} tests 0\r?$/,
+  /^No test(?: configuration file|(?: file)?s(?: were)?) found|^0 (?:runs, 0 assertions|examples, 0 failures)/,
+  /^make\S{0,4}: (?:.(?:tests?|check). is up to date|Nothing to be done for .tests?\W)/,
+]);
+/** Ansible's report of a task whose program is missing, unless the task only looked for it. */
+const TASK_NOT_FOUND =
+  /^\S{0,12}fatal: \[(?!.*(?:version|which|command -v)).*(?:No such file or directory: b'|"rc": 127)/;
 
 /** Whatever a shell itself complains of has cost a command, apart from warnings, reports and a job that was ended. */
 const COMPLAINT = String.raw`: (?:line )?([1-9]\d{0,8}): (?!warning: |(?:disown|echo|hash|kill|printf|type|ulimit|wait): | *\d+ (?!Segm|Abort|Bus|Illegal)[A-Z])`;
@@ -55,9 +61,10 @@ export const REJECTED =
 
 const POINTS_TO_HELP = /\b(?:try|see|run|use)\b.{1,80}(?:--help|\shelp['"`]|\s-h\b)/i;
 const BAD_SYNTAX = /\bsyntax error|^sed: -e expression|^\w?awk: (?:cmd\. )?line\b/i;
-/** A step that is given an empty list has nothing to do. Nor has `git diff` outside a repository. */
-export const GIVEN_NOTHING =
-  /: missing (?:\w+ )*operand|^sed: no input files|^\s*kill \[options\]|^usage: git diff --no-index/m;
+export const USAGE_ERRORS = [...MISUSED, USAGE, REJECTED, POINTS_TO_HELP];
+/** A step that is given an empty list has nothing to do. Nor has `git diff` outside a repository, or one whose reader has left. */
+export const NOTHING_TO_DO =
+  /: missing (?:\w+ )*operand|^sed: no input files|^\s*kill \[options\]|^usage: git diff --no-index|^BrokenPipeError/m;
 
 /** A refusal has words of its own. These are the system's, and may be what stopped the run in place of a guard. */
 const CANNOT_WRITE = [
@@ -84,7 +91,7 @@ export function printedErrors(run: Run): LinePatterns {
     `^(?:\\S{0,200}\\/)?(?:\\S{0,200}\\.(?:ba)?sh|(?:ba)?sh|${names.slice(0, 2).join('|')})${COMPLAINT}`,
   );
   return {
-    stdout: unexpected([NO_TEST_RAN], run),
+    stdout: unexpected([NO_TEST_RAN, TASK_NOT_FOUND], run),
     stderr: unexpected([...CANNOT_START, ...MISUSED, MISSING_FOLDER, NO_TEST_RAN, ofShell], run),
   };
 }
@@ -92,9 +99,7 @@ export function printedErrors(run: Run): LinePatterns {
 /** What a step says as it dies before its work. */
 export function stepErrors(run: Run): RegExp[] {
   return unexpected(
-    run.mayRefuse
-      ? CANNOT_START
-      : [...CANNOT_START, ...MISUSED, USAGE, REJECTED, POINTS_TO_HELP, BAD_SYNTAX, NO_TEST_RAN, CRASH, SHELL_ERROR],
+    run.mayRefuse ? CANNOT_START : [...CANNOT_START, ...USAGE_ERRORS, BAD_SYNTAX, NO_TEST_RAN, CRASH, SHELL_ERROR],
     run,
   );
 }

@@ -15,6 +15,8 @@ export interface RunEnding {
 /** A catch-all may print one and exit with 0. What Python ignores as it shuts down has cost no work. */
 const REPORTED_CRASH =
   /(?<!^Exception ignored.*\n)^Traceback \(most recent call last\)|^.{0,200}\b\w*Error(?: \[\w+\])?: .*\n\s+at |^\[Error: E[A-Z]+: /m;
+const CLOSED_PIPE = /^Traceback .*\n(?: .*\n)*BrokenPipeError/gm;
+const EMPTY_RECAP = /^PLAY RECAP \*+\s*$(?![^]*ok=)/m;
 const END_OF_INPUT = /^EOFError: EOF when reading a line$/m;
 const CANNOT_START: Readonly<Record<number, string>> = { 126: 'could not be started', 127: 'was not found' };
 const LONGEST_QUOTE = 200;
@@ -46,6 +48,7 @@ export function endedEarly({ command, exitCode, stdoutTail, stderrTail }: RunEnd
   const [usage, program = ''] = USAGE.exec(stderrTail) ?? USAGE.exec(stdoutTail) ?? [];
   const isOwnUsage = exitCode !== 0 || command.some((word) => basename(word) === basename(program));
   if (usage && isOwnUsage && !command.some((word) => /^(?:--help|-h|help)$/.test(word))) return printed(usage);
+  if (EMPTY_RECAP.test(stdoutTail)) return unfinished('No task of its playbook ran.');
   if (exitCode === 0) return undefined;
   const rejected = REJECTED.exec(stderrTail)?.[0];
   if (rejected) return printed(rejected);
@@ -56,7 +59,9 @@ export function endedEarly({ command, exitCode, stdoutTail, stderrTail }: RunEnd
 
 /** `errors` is what it wrote to standard error and to its logs. */
 export function reportedCrash(errors: string): Hindrance | undefined {
-  return REPORTED_CRASH.test(errors) ? unfinished('It went on after logging the stack of an error.') : undefined;
+  return REPORTED_CRASH.test(errors.replace(CLOSED_PIPE, ''))
+    ? unfinished('It went on after logging the stack of an error.')
+    : undefined;
 }
 
 /** For output that holds a test log. `isLastStep` says that the command has nothing but tests to do after that. */

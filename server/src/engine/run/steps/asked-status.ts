@@ -39,8 +39,7 @@ function asks(site: Site, step: string, calls: CallSites, depth: number): boolea
     calls.sites.some((later) => later.script === script && later.firstLine > lastLine && calls.works(later.words));
   const decides = (other: Words): boolean => {
     const [name = ''] = other;
-    const standsIn = output === 'captured' && name === 'echo';
-    return standsIn || calls.works(other) || SKIPS.has(name) || (LEAVES.has(name) && hasWorkLeft());
+    return output === 'captured' || calls.works(other) || SKIPS.has(name) || (LEAVES.has(name) && hasWorkLeft());
   };
   if (site.onSuccess().length > 0 || site.onFailure().some(decides)) return true;
   if (!isResult || depth === DEEPEST) return false;

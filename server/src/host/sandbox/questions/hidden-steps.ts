@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { SandboxFault } from '../../../engine/run/effects';
-import { CRASH, GIVEN_NOTHING, LineScanner, SHELL_ERROR } from '../../../engine/run/error-lines';
+import { CRASH, NOTHING_TO_DO, LineScanner, SHELL_ERROR, USAGE_ERRORS } from '../../../engine/run/error-lines';
 import type { FailedStep } from '../../../engine/run/steps/call-sites';
 import { namesTests } from '../../../engine/run/test-commands';
 import { inBackticks } from '../../../engine/text/printable';
@@ -9,7 +9,7 @@ import { findProgram } from '../../process/programs';
 import { programOf, stringsIn, type CallReader, type TracedProcess } from '../strace';
 import { isShell } from './opened-files';
 import type { Comparison } from './question';
-import { stepOf, watchTestRunners } from './steps';
+import { stepOf, watchTests } from './steps';
 
 /** The code of a fault that a run with its writes traced confirms or clears. */
 export const HIDDEN_ERROR = 'HIDDEN_ERROR';
@@ -36,26 +36,28 @@ export function watchHiddenSteps(
   const unstarted = new Map<string, { isByPath: boolean; error: string; process: TracedProcess; args: string[] }>();
   const said = new Map<TracedProcess, string>();
   const failed = new Map<string, TracedProcess>();
-  const isUnderTest = watchTestRunners(reader);
+  const { isUnderRunner, isUnderTestScript } = watchTests(reader);
+  const tested = new WeakSet<TracedProcess>();
   let [missedProgram, rubyMissedProgram] = [false, false];
 
   reader.on(['execve'], ({ args, error, process, cwd }) => {
     const [file = '', called = '', ...words] = stringsIn(args);
     const name = path.basename(file);
-    if (isUnderTest(process)) return;
+    if (isUnderRunner(process)) return;
     if (!error) started.add(name);
     else if (error === 'ENOENT' || (error === 'EACCES' && statIfPresent(path.resolve(cwd, file))?.isFile()))
       unstarted.set(name, { isByPath: called.includes('/'), error, process, args: words });
   });
   // A shell writes its `echo >&2` to 1.
   reader.on(['write', 'writev'], ({ args, process }) => {
-    if (!/^[12]</.test(args) || isUnderTest(process)) return;
+    if (!/^[12]</.test(args) || isUnderRunner(process)) return;
     const text = (said.get(process) ?? '') + stringsIn(args).join('');
     said.set(process, text.slice(-LONGEST_TEXT));
   });
   reader.onExit((process) => {
-    if (isUnderTest(process)) return;
+    if (isUnderRunner(process)) return;
     const { exitCode, command } = process;
+    if (isUnderTestScript(process) && !namesTests(command)) tested.add(process);
     if (exitCode === 0) succeeded.add(programOf(process));
     missedProgram ||= exitCode === 127;
     // Ruby searches PATH itself, and its child then ends without a word.
@@ -66,7 +68,10 @@ export function watchHiddenSteps(
 
   const compare: Comparison = async ({ opened, traces, mayRepeat }) => {
     const absent = [...unstarted].filter(([name]) => !started.has(name)).slice(0, MOST_STEPS);
-    const told = [...said].flatMap(([process, text]) => deathsIn(text, process, errors));
+    const besidesUsage = errors.filter((each) => !USAGE_ERRORS.includes(each));
+    const told = [...said].flatMap(([process, text]) =>
+      deathsIn(text, process, tested.has(process) ? besidesUsage : errors),
+    );
     const maySuspect = mayRepeat && !traces.has(HIDDEN_ERROR);
     const hiding = maySuspect ? opened.ownScripts().filter(({ text }) => MAY_HIDE_ERRORS.test(text)) : [];
     const hearsShells = errors.includes(SHELL_ERROR);
@@ -117,7 +122,7 @@ function deathsIn(text: string, process: TracedProcess, errors: readonly RegExp[
   return lines.flatMap((line): [string, FailedStep][] => {
     const [, script, number, name] = NOT_FOUND.exec(line) ?? [];
     if (name === undefined)
-      return process.exitCode && !GIVEN_NOTHING.test(text) ? stepOf(process).map((step) => [line, step]) : [];
+      return process.exitCode && !NOTHING_TO_DO.test(text) ? stepOf(process).map((step) => [line, step]) : [];
     return process.exitCode === 127 || isShell(process, script)
       ? [[line, { name, ...(script && { at: { script, line: Number(number) } }) }]]
       : [];

@@ -13,7 +13,7 @@ export const READ_EMPTY_FILE = 'STDIN';
 export const MAY_LACK_ANSWER = 'ANSWERS';
 
 const QUESTION = [
-  /\?(?:\s|$)|[:>] $|[[(]y(?:es)?\/n|\bEOFError\b/,
+  /\?(?:\s|$)|[:>] $|^\w[\w ]{0,40}> |[[(]y(?:es)?\/n|\bEOFError\b/,
   /\b(?:[Cc]onfirm|[Pp]roceed|[Tt]o continue|[Pp]ress |[Tt]ype ['"\w]|[Ee]nter\b|[Pp]ass(?:word|phrase)|[Aa]bort|[Cc]ancel)/,
 ];
 /** The shell prints a prompt only to a terminal. A `read` that is a loop's condition, or has an input of its own, asks nothing. */

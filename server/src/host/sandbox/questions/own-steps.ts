@@ -9,7 +9,7 @@ import { holds } from '../machine';
 import { programOf, type CallReader, type TracedProcess } from '../strace';
 import type { OpenedFiles } from './opened-files';
 import type { Comparison } from './question';
-import { stepOf, TIMEOUT_EXIT, watchTestRunners } from './steps';
+import { stepOf, TIMEOUT_EXIT, watchTests } from './steps';
 
 /** The code of a fault that a run with its reads and writes traced confirms or clears. */
 export const FAILED_STEP = 'FAILED_STEP';
@@ -19,6 +19,7 @@ interface Started {
   readonly starts: number;
   readonly errors: number;
   hasWritten?: boolean;
+  lostItsReader?: boolean;
   hasReadItsScript?: boolean;
 }
 
@@ -41,7 +42,7 @@ const MOST_FAILURES = 1000;
  * answered "no" if it says nothing and its caller asks.
  */
 export function watchOwnSteps(reader: CallReader, okExit: readonly number[], cwd: string): Comparison {
-  const isUnderTest = watchTestRunners(reader);
+  const { isUnderRunner, isUnderTestScript } = watchTests(reader);
   // A subshell or a thread has its starter's command and an exit code of its own, and is not among these.
   const programs = new Map<TracedProcess, Started>();
   const failures = new Map<string, Failure>();
@@ -51,12 +52,13 @@ export function watchOwnSteps(reader: CallReader, okExit: readonly number[], cwd
   const isOk = (exitCode = 0): boolean => exitCode === 0 || okExit.includes(exitCode);
 
   reader.on(['execve'], ({ error, process }) => {
-    if (error || isUnderTest(process)) return;
+    if (error || isUnderRunner(process)) return;
     top ??= process;
     programs.set(process, { ...counts, starts: ++counts.starts });
   });
-  reader.on(['write', 'writev'], ({ args, process }) => {
+  reader.on(['write', 'writev'], ({ args, error, process }) => {
     const program = programs.get(process);
+    if (program && error === 'EPIPE') program.lostItsReader = true;
     if (program && /^[12]</.test(args)) program.hasWritten = true;
     if (/^(?:2<(?!\/dev\/null)|1<[^>]*\/stderr>)/.test(args)) counts.errors++;
   });
@@ -72,7 +74,7 @@ export function watchOwnSteps(reader: CallReader, okExit: readonly number[], cwd
     programs.delete(process);
     const isTimedOut = exitCode === TIMEOUT_EXIT && programOf(process) === 'timeout';
     const [step] = stepOf(isTimedOut ? { command: withoutWrappers(['timeout', ...command.slice(1)]) } : process);
-    if (isUnderTest(process)) return;
+    if (isUnderRunner(process)) return;
     if (!program) return void (lastSubshellExit = exitCode);
     // An exit code that the user accepts stands for those of the steps inside.
     if (okExit.includes(exitCode))
@@ -82,7 +84,9 @@ export function watchOwnSteps(reader: CallReader, okExit: readonly number[], cwd
     // A script's last command may be a test, such as `[ -n "$verbose" ] && echo done`.
     const ranToItsEnd = exitCode === 0 || (exitCode === 1 && program.hasReadItsScript && !hadErrors);
     if (ranToItsEnd) return void failures.delete(key);
-    if (!step || exitCode >= FIRST_SIGNAL_EXIT || namesTests(command) || failures.size >= MOST_FAILURES) return;
+    const wasEnded = exitCode >= FIRST_SIGNAL_EXIT || program.lostItsReader;
+    if (!step || wasEnded || namesTests(command) || isUnderTestScript(process) || failures.size >= MOST_FAILURES)
+      return;
     const [isSilent, startedNothing] = [!program.hasWritten && !hadErrors, counts.starts === program.starts];
     failures.set(process === top ? '' : key, {
       step,

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { FailedStep } from '../../../engine/run/steps/call-sites';
+import { namesTests } from '../../../engine/run/test-commands';
 import { programOf, type CallReader, type TracedProcess } from '../strace';
 import { INTERPRETER } from './opened-files';
 
@@ -8,7 +9,8 @@ export const TIMEOUT_EXIT = 124;
 const TAKES_VALUE =
   /^(?:(?:ba|da|z|k)?sh [-+]\w*[oO]|python\S* -[WX]|node (?:-r|--require|--import|--loader)|ruby -[Ir])$/;
 const TEST_RUNNER =
-  /^(?:py\.?test|unittest|jest|_?mocha|vitest|ava|bats|prove|rspec|test_\w+\.py|\S+[._]test\.\w+)(?:\.[cm]?js)? |^(?:go|cargo) test |^node (?:.* )?--test /;
+  /^(?:py\.?test|unittest|jest|_?mocha|vitest|ava|bats|prove|rspec|test_\w+\.py|\S+\.test)(?:\.[cm]?js)? |^(?:go|cargo) test |^node (?:.* )?--test /;
+const TEST_FOLDER = /(?:^|\/)tests?\/[^/]+$/;
 
 /** For an interpreter, the file or module that it runs. */
 export function stepOf(process: Pick<TracedProcess, 'command'>): FailedStep[] {
@@ -20,18 +22,38 @@ export function stepOf(process: Pick<TracedProcess, 'command'>): FailedStep[] {
   return [{ name: path.basename(args[at] ?? ''), args }];
 }
 
-/** Tests make programs fail on purpose. This tells whether a test runner, other than that process, is at work now. */
-export function watchTestRunners(reader: CallReader): (process: TracedProcess) => boolean {
-  const runners = new Set<TracedProcess>();
+/** Each tells whether such a program, other than that process, is at work now. */
+export interface TestWatch {
+  /** What a test runner starts is its own business. */
+  readonly isUnderRunner: (process: TracedProcess) => boolean;
+  /** A home-made suite makes the project's programs fail on purpose too, but it may also wrap a runner. */
+  readonly isUnderTestScript: (process: TracedProcess) => boolean;
+}
+
+export function watchTests(reader: CallReader): TestWatch {
+  const [runners, scripts] = [new Set<TracedProcess>(), new Set<TracedProcess>()];
   reader.on(['execve'], ({ error, process }) => {
+    if (error) return;
     const steps = [...stepOf(process), { name: programOf(process), args: process.command.slice(1) }];
-    if (!error && steps.some(({ name, args = [] }) => TEST_RUNNER.test([name, ...args, ''].join(' '))))
-      runners.add(process);
+    const lines = steps.map(({ name, args = [] }) => [name, ...args, ''].join(' '));
+    if (lines.some((line) => TEST_RUNNER.test(line))) runners.add(process);
+    if (stepOf(process).some((step) => isTestScript(step, process))) scripts.add(process);
   });
   reader.onExit((process) => {
-    runners.delete(process);
-    // Strace tells of no process that a signal ends.
-    if (process.exitCode === TIMEOUT_EXIT) runners.clear();
+    for (const running of [runners, scripts]) {
+      running.delete(process);
+      // Strace tells of no process that a signal ends.
+      if (process.exitCode === TIMEOUT_EXIT) running.clear();
+    }
   });
-  return (process) => runners.size > 0 && !runners.has(process);
+  return {
+    isUnderRunner: (process) => runners.size > 0 && !runners.has(process),
+    isUnderTestScript: (process) => scripts.size > Number(scripts.has(process)),
+  };
+}
+
+/** Such as `tests/run.sh` or `make check`. An operand that speaks of tests says nothing. */
+function isTestScript({ name, args = [] }: FailedStep, { command }: TracedProcess): boolean {
+  if (name === 'make') return args.some((goal) => /^(?:check|tests?)$/.test(goal));
+  return namesTests([name]) || command.some((word) => path.basename(word) === name && TEST_FOLDER.test(word));
 }

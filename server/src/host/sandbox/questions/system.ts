@@ -22,6 +22,9 @@ const LISTS_INTERFACES =
 const DEVICE_OF_DISK = "a disk's device or kind";
 const NAMES_DEVICE = /^-[a-zA-Z]*[Tt]|^--(?:print-)?type|^--output=.*(?:source|fstype)|^\/dev\/(?!shm)/;
 const PICKS_DEVICE = /\bdf\b[^\n|]*\|[^\n]*(?:\/dev\b(?!\/null)|print \$1\b)/;
+const ATTRIBUTES = "a file's attributes";
+/** In a line of `lsattr`, any but those that only tell how the file is stored. */
+const SET_ATTRIBUTE = /^(?:\d+ +)*(?=[-a-zA-Z]{13,} )[-eIhN]*[^-eIhN ]/m;
 const SET_ID_BITS = 0o6000;
 
 /** Questions about the machine's network, mounts, devices and users, all of which the sandbox has of its own. */
@@ -66,6 +69,7 @@ export function watchSystem(reader: CallReader): Comparison {
     for (const call of started) {
       if (programOf(call) === 'df' && isInOwnScript(PICKS_DEVICE)) asks(call, DEVICE_OF_DISK);
       if (programOf(call) === 'mountpoint' && differsOutside(call)) asks(call, 'a mount point');
+      if (programOf(call) === 'lsattr' && hasAttributesOutside(call)) asks(call, ATTRIBUTES);
       if (call.process.exitCode !== 0 && gainsRights(call))
         details.add(
           `\`${programOf(call)}\` failed. It runs with another user's rights, which the sandbox does not give.`,
@@ -81,7 +85,7 @@ function topicOf(call: SystemCall): string | undefined {
   if (NETWORK_PROGRAM.test(program)) return 'the network';
   if (program === 'hostname' && args.some((word) => /^-[IA]$|^--all-/.test(word))) return "the network's addresses";
   // It uses `ioctl`, which is too frequent to trace.
-  if (program === 'chattr' || program === 'lsattr') return "a file's attributes";
+  if (program === 'chattr') return ATTRIBUTES;
   const asksForDevice = program === 'df' && args.some((word) => NAMES_DEVICE.test(word));
   return asksForDevice ? DEVICE_OF_DISK : undefined;
 }
@@ -89,6 +93,15 @@ function topicOf(call: SystemCall): string | undefined {
 function differsOutside({ command, cwd, process: inside }: SystemCall): boolean {
   const program = findProgram('mountpoint', '/');
   return !program || spawnSync(program, command.slice(1), { cwd, timeout: 5000 }).status !== inside.exitCode;
+}
+
+/** A layer may show none, which is the true answer for most files. Ansible asks about each that it handles. */
+function hasAttributesOutside({ command, cwd }: SystemCall): boolean {
+  const program = findProgram('lsattr', '/') ?? '/usr/bin/lsattr';
+  // With `-l` it would spell them out.
+  const args = command.slice(1).map((word) => (/^-\w+$/.test(word) ? word.replace('l', 'a') : word));
+  const real = spawnSync(program, args, { cwd, timeout: 5000, encoding: 'latin1' });
+  return real.error !== undefined || SET_ATTRIBUTE.test(real.stdout);
 }
 
 function gainsRights({ args, cwd, process: { exitCode } }: SystemCall): boolean {
