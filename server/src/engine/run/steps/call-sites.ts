@@ -39,7 +39,7 @@ export const BUILTINS = wordSet(
 const LOOKS_UP = wordSet('command hash type which');
 /** Arguments with which a script asks whether a program is there and ready. Any others may be its work. */
 const ONLY_ASKS =
-  /(?:^| )--(?:version|help)$|^(?:-version|-[hvV]|--prefix|-c import [\w., ]+|-M\S+ -e ?1)$|^(?:compose )?(?:version|info|status|ping|ps|is-active|rev-parse|describe)(?: |$)/;
+  /(?:^| )--(?:version|help)$|^(?:[\w-]+ version|-version|-[hvV]|--prefix|-c import [\w., ]+|-M\S+ -e ?1)$|^(?:compose )?(?:version|info|status|ping|ps|is-active|rev-parse|describe)(?: |$)/;
 /** How many callers and functions are followed. */
 export const DEEPEST = 3;
 
