@@ -37,6 +37,24 @@ test('each hunk of the code is marked, signed, and kept by a regrade', () => {
   });
 });
 
+test('a hunk that only another test needs names that test', () => {
+  const tests = `${NODE_TESTS}test('retries', () => equal(shop.tries(), 3));\n`;
+  const code = (total: string, name: string) => ({
+    'shop.js': `exports.total = (a, b) => ${total}, ${name} = 3;\nexports.tax = (a) => a / 10;\nexports.tries = () => ${name};\n`,
+  });
+  const repository = history(
+    { ...code('a - b', 'globalThis.few'), 'shop.test.js': tests },
+    code('a + b', 'globalThis.most'),
+  );
+  expect(marks(verifyLastCommit(repository, NODE, ONCE).json)).toEqual([
+    ['shop.js:1', true, 'total'],
+    ['shop.js:3', false, 'retries'],
+  ]);
+  expect(gateproof([...LAST_COMMIT, ...ONCE, '--', ...NODE], { cwd: repository }).stdout).toContain(
+    'no target needs this change, but it keeps retries passing',
+  );
+});
+
 test.for([
   [
     'text',

@@ -68,6 +68,7 @@ export async function makeRuns(plan: Plan, checkouts: Checkouts): Promise<{ runs
   }
   if (judgement.verdict !== 'verified') return { runs, basis: basisNow() };
 
+  const { lineUp } = linedUp(fixCaseOf(known, runs));
   const tried =
     plan.request.hunks === false
       ? undefined
@@ -79,7 +80,8 @@ export async function makeRuns(plan: Plan, checkouts: Checkouts): Promise<{ runs
           targets: judgement.targets,
           byTest: judgement.compared === 'tests',
           parentHangs: parent.classification.reason === 'timeout',
-          lineUp: linedUp(fixCaseOf(known, runs)).lineUp,
+          passing: new NamedTests(lineUp(patched.classification)).passing,
+          lineUp,
           suiteMs: patched.record.durationMs,
           verdictMs: runs.reduce((sum, { record }) => sum + record.durationMs, 0),
         });

@@ -74,7 +74,7 @@ function detailOf(claim: ClaimReport): string[] {
   if (!('predicate' in claim)) return [`${where}: ${claim.detail}`];
   const { verdict, detail, changed_expectations: changed, basis } = claim.predicate;
   const outside = basis.isolation?.changes?.map(({ path }) => path) ?? [];
-  const unneeded = basis.hunks?.filter(({ needed }) => needed === false).map(hunkPlace) ?? [];
+  const unneeded = basis.hunks?.filter(({ needed, by }) => needed === false && by.length === 0).map(hunkPlace) ?? [];
   return [
     verdict !== 'verified' && detail,
     unneeded.length > 0 && `No test needs this change: ${listed(unneeded)}.`,

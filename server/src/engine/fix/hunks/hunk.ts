@@ -15,7 +15,7 @@ export const hunkSchema = z.object({
   removed: z.number(),
   /** `null` for a hunk that was not tried, or whose run settled nothing. */
   needed: z.nullable(z.boolean()),
-  /** The targets that do not pass without it. Empty where the logs name no tests. */
+  /** The targets that do not pass without it, or if all do, the other tests that were seen to fail. Empty where the logs name no tests. */
   by: z.readonly(z.array(z.string())),
 });
 
@@ -30,10 +30,11 @@ export function textDigest(text: string): string {
 /** Such as "needed by test_total". */
 export function needPhrase({ needed, by }: Need): string {
   if (needed === null) return 'not tried';
-  if (!needed) return 'no test needs this change';
+  if (!needed && by.length === 0) return 'no test needs this change';
   // prove names a test by its file.
   const names = by.map((id) => (/^[^\s:[]*(?:\/[^\s:[]*|\.t)$/.test(id) ? id : ownName(id)));
-  return `needed by ${listed([...new Set(names)]) || 'the tests'}`;
+  const tests = listed([...new Set(names)]);
+  return needed ? `needed by ${tests || 'the tests'}` : `no target needs this change, but it keeps ${tests} passing`;
 }
 
 /** Such as `shop.py:2` or `shop.py:2-5`. */
@@ -50,6 +51,7 @@ export function hunksSummary(hunks: readonly Need[]): string {
 
 export function hunkSentence({ needed, by }: Need): string {
   if (needed === null) return 'No run shows whether the targets need this change.';
+  if (!needed && by.length > 0) return `The targets pass without this change, but this fails: ${listed(by)}.`;
   if (!needed) return 'The targets pass without this change, so they do not show that it is right.';
   return by.length > 0
     ? `Without this change, this does not pass: ${listed(by)}.`

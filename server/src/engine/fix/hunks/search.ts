@@ -21,7 +21,8 @@ export async function searchHunks<Item>(
   for (const [index, group] of groups.entries()) {
     const need = index < MOST_TRIALS ? await tryWithout(group) : undefined;
     if (!need) break;
-    if (need.needed === false || group.length === 1) for (const hunk of group) needs.set(hunk, need);
+    if ((need.needed === false && need.by.length === 0) || group.length === 1)
+      for (const hunk of group) needs.set(hunk, need);
     else groups.push(...split(group, 2));
   }
   return needs;
@@ -34,6 +35,8 @@ export interface Trial {
 
 export interface Claim {
   readonly targets: readonly string[];
+  /** All the tests that pass with the whole patch. */
+  readonly passing: readonly string[];
   /** Whether the logs name the tests that pass. */
   readonly byTest: boolean;
   readonly parentHangs: boolean;
@@ -43,13 +46,14 @@ export interface Claim {
 
 /** What a run without some hunks shows. Code that no longer loads or builds without them needs them too. */
 export function needShownBy({ classification, obstacle }: Trial, claim: Claim): Need {
-  const { targets, byTest, parentHangs, lineUp } = claim;
+  const { targets, passing, byTest, parentHangs, lineUp } = claim;
   const run = new NamedTests(lineUp(classification));
   const by = targets.filter((id) => (byTest ? !run.passes(id) : run.cause(id) !== undefined));
   const needed = byTest && targets.length > 0 ? by.length > 0 : classification.passed !== true;
   // A trial has a short time limit, which a busy machine can pass too.
   const isLate = needed && classification.reason === 'timeout' && !parentHangs;
-  return isLate || (obstacle && obstacle.reason !== 'setup-failed') ? NOT_TRIED : { needed, by };
+  if (isLate || (obstacle && obstacle.reason !== 'setup-failed')) return NOT_TRIED;
+  return { needed, by: needed ? by : passing.filter((id) => run.state(id) === 'failed') };
 }
 
 function split<Item>(items: readonly Item[], count: number): Item[][] {
