@@ -67,6 +67,43 @@ describe('no false "verified"', () => {
     expect(outcome).toBe('indeterminate steps-not-run patched');
   });
 
+  const order = (fee: number) => ({
+    customer: 'Ada Lovelace of London',
+    fee,
+    label: 'A fountain pen',
+    tax: 1,
+    zone: 'europe',
+  });
+  const compares = (fee: number) => JSON.stringify({ ...order(fee), tax: 2 });
+  const python = (total: string, fee: number) => ({
+    'shop.py': `${shop(total)['shop.py']}\nORDER = ${JSON.stringify(order(fee))}\n`,
+  });
+  const node = (total: string, fee: number) => ({
+    'shop.js': `exports.total = (a, b) => ${total};\nexports.order = ${JSON.stringify(order(fee))};\n`,
+  });
+  const SUITES = {
+    pytest: {
+      'test_a.py': `import shop\ndef test_total(): assert shop.total([1, 2]) == 3\ndef test_old(): assert shop.ORDER == ${compares(4)}\n`,
+    },
+    unittest: tests('a', { total: TOTAL, old: `self.assertEqual(shop.ORDER, ${compares(4)})` }),
+    node: {
+      'a.test.js': `const test = require('node:test'), { deepStrictEqual: same } = require('node:assert'), shop = require('./shop');
+test('test_total', () => same(shop.total(1, 2), 3));\ntest('old', () => same(shop.order, ${compares(4)}));\n`,
+    },
+  };
+  test.for(['pytest', 'unittest', 'node'])(
+    'an old failure that changes inside a structure, under %s',
+    (runner, context) => {
+      const [code, faulty, fixed] = runner === 'node' ? [node, 'a - b', 'a + b'] : [python, 'sum(xs[1:])', 'sum(xs)'];
+      const command = runner === 'node' ? [process.execPath, '--test'] : [need(context, 'pytest'), '-m', runner];
+      const outcomes = [60, 4].map((fee) => {
+        const cwd = history({ ...code(faulty, 4), ...SUITES[runner] }, code(fixed, fee));
+        return verifyLastCommit(cwd, command, [...ONCE, '--target', 'test_total']).outcome;
+      });
+      expect(outcomes).toEqual(['indeterminate failure-changed patched', VERIFIED]);
+    },
+  );
+
   test('a row of a subTest that breaks while another is mended', (context) => {
     const rows =
       'for xs in ([], [1]):\n    with self.subTest(xs=xs):\n        self.assertEqual(shop.count(xs), len(xs))';

@@ -163,5 +163,9 @@ test('a JUnit report serves where the log says nothing, and a missing one is a c
   const { outcome, signed } = verifyLastCommit(repository, command, [...flags, 'out/report.xml']);
   expect(outcome).toBe(VERIFIED);
   expect(signed.files.filter((file) => file.type === 'xml')).toHaveLength(2);
-  expect(verifyLastCommit(repository, command, [...flags, 'other.xml']).outcome).toBe('indeterminate crashed parent');
+  const missed = verifyLastCommit(repository, command, [...flags, 'other.xml']);
+  expect([missed.outcome, missed.json.detail]).toEqual([
+    'indeterminate crashed parent',
+    expect.stringContaining('no report'),
+  ]);
 });

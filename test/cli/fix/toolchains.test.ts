@@ -29,6 +29,23 @@ func TestZero(t *testing.T) {\n\tif Total(0, 0) != 0 {\n\t\tt.Fatal("not zero")\
   expect(readdirSync(env.HOME)).toEqual([]);
 });
 
+test.for([
+  ['panic("old")', 'indeterminate steps-not-run patched'],
+  ['t.Fatal("old")', 'verified tests-pass-after-patch patched'],
+])('an old Go test that ends in %s gives %s', ([ending, expected], context) => {
+  const code = (sign: string) => ({ 'shop.go': `package shop\n\nfunc Total(a, b int) int { return a ${sign} b }\n` });
+  const tests = `package shop\n\nimport "testing"\n
+func TestTotal(t *testing.T) {\n\tif Total(1, 2) != 3 {\n\t\tt.Fatal("wrong total")\n\t}\n}\n
+func TestOld(t *testing.T) { ${ending} }\n\nfunc TestLater(t *testing.T) {}\n`;
+  const repository = history(
+    { ...code('-'), 'go.mod': 'module example.test/shop\n', 'shop_test.go': tests },
+    code('+'),
+  );
+  const env = { PATH: firstOnPath(need(context, 'go')), GOPROXY: 'off' };
+  const flags = ['--repeat', '1', '--target', 'TestTotal'];
+  expect(verifyLastCommit(repository, ['go', 'test', './...'], flags, env).outcome).toBe(expected);
+});
+
 test('a Go test that the patch makes skip is no pass inside a script either', (context) => {
   const code = (works: boolean) => ({ 'shop.go': `package shop\n\nconst Works = ${works}\n` });
   const repository = history(

@@ -33,11 +33,14 @@ export function failsDifferently(
     ...new Set(texts.flatMap((text) => (text === undefined ? [] : part(text)))),
   ];
   const kindOf = (text: string): string => /^(?:E +)?([\w.]*)/.exec(text)?.[1] ?? '';
-  // Python orders a set anew in each process, and a free port differs each time.
+  // Python orders a set, and the rows of a diff, anew in each process, and a free port differs each time.
   const wordsOf = (text: string): string =>
     steadyText(text)
       .replace(/(?<=\{)[^{}:]{1,300}(?=\})/g, (items) => items.split(', ').sort().join())
-      .replace(/(?<=\w:|port[ =])\d{5}\b/g, '*');
+      .replace(/(?<=\w:|port[ =])\d{5}\b/g, '*')
+      .split('\n')
+      .sort()
+      .join('\n');
   return [wordsOf, kindOf].some((part) => {
     const [old, current] = [distinct(before, part), distinct(after, part)];
     return old.length === 1 && current.length === 1 && old[0] !== current[0];

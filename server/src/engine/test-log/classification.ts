@@ -28,6 +28,8 @@ export interface Classification {
   readonly coverageBarMissed: boolean;
   /** Nothing failed, and every pass is one of `go test` or `prove` without `-v`, which print the same for a skip. */
   readonly skipsHidden?: true;
+  /** With `nameTests`: a Go test panicked, which keeps the later ones of its package from running. */
+  readonly endsInPanic?: true;
   /** A failure that belongs to no test, such as another step's. A failing test outranks it as the reason. */
   readonly strayError?: LogLine;
   /** The first tests that fail, or with `nameTests` all that the log names. Many runners name only those that fail. */

@@ -80,6 +80,7 @@ export class LogClassifier {
       lines: inOrder([...((shownBy && signs.get(shownBy)) ?? []), ...(summary?.lines ?? [])]),
       coverageBarMissed: signs.has('coverage'),
       ...(skipsHidden && { skipsHidden }),
+      ...(nameTests && whole.endsInPanic && { endsInPanic: true }),
       ...(signs.has('stray-error') && { strayError: signs.get('stray-error')?.[0] }),
       tests: [...tests.values()].map((test) => details.addTo(test)),
       ...(note && { note }),

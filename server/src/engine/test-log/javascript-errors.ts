@@ -1,4 +1,5 @@
 import type { FailureCause, LogLine } from './classification';
+import { keepDifference } from './differences';
 import { machineCause, showsUnreachable } from './machine-errors';
 import { detach, quote, type Failure, type Phase, type ReportedRun } from './reported-run';
 
@@ -117,7 +118,9 @@ export class JavaScriptError {
     if (showsUnreachable(text, statement) && !showsUnreachable(statement.replace('fetch failed', '')))
       this.unreachable ??= line;
     this.isInMessage &&= !STACK_LINE.test(text) && !/^(?:at |❯ |⎯)/.test(text);
-    if (this.isInMessage && this.details.length < MOST_DETAILS) this.details.push(text);
+    if (!this.isInMessage) return;
+    if (this.details.length < MOST_DETAILS) this.details.push(text);
+    else keepDifference(this.details, text);
   }
 
   private readFrame(frame: string): void {

@@ -1,4 +1,5 @@
 import type { Doubt, FailureCause, LogLine } from './classification';
+import { keepDifference } from './differences';
 import { machineCause, showsUnreachable } from './machine-errors';
 import type { Failure, Phase } from './reported-run';
 
@@ -60,6 +61,7 @@ export class Traceback {
   private entry: string | undefined;
   private open = false;
   private chained = true;
+  private readonly differences: string[] = [];
   private unreachable: LogLine | undefined;
 
   read(line: LogLine): void {
@@ -72,12 +74,16 @@ export class Traceback {
       this.open = this.chained;
       this.chained = false;
     } else if (this.open) this.readBody(line);
+    else if (this.exception?.text.startsWith('AssertionError')) keepDifference(this.differences, text);
     if (this.exception && !text.startsWith(' ') && showsUnreachable(text)) this.unreachable ??= line;
   }
 
   /** `title` stands in where no exception was printed. */
   failure(phase: Phase, title: LogLine): Failure {
-    return chainFailure({ cause: this.cause(phase), line: this.exception ?? title }, this.unreachable);
+    return chainFailure(
+      { cause: this.cause(phase), line: this.exception ?? title, details: this.differences },
+      this.unreachable,
+    );
   }
 
   private cause(phase: Phase): FailureCause {

@@ -50,6 +50,7 @@ export class ReportedRun {
   runningTest: string | undefined;
   /** How many of the summary's passes the runner would print for a skip too. */
   possibleSkips = 0;
+  endsInPanic = false;
   readonly signs = new Map<Sign, LogLine[]>();
   readonly tests = new Map<string, TestResult>();
   /** Filled only with `nameTests`. */
@@ -156,6 +157,7 @@ export class ReportedRun {
   absorb(other: ReportedRun): void {
     this.lastLine = Math.max(this.lastLine, other.lastLine);
     this.possibleSkips += other.possibleSkips;
+    this.endsInPanic ||= other.endsInPanic;
     if (other.summary) this.addToSummary(other.summary.counts, ...other.summary.lines);
     else this.mark('run-crashed', other.opening);
     for (const [sign, lines] of other.signs) for (const line of lines) this.mark(sign, line);

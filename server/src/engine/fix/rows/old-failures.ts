@@ -19,9 +19,14 @@ export function failureChanged({ fix, oldFailures, original, oldTests }: Facts):
   );
   const [first] = changed;
   if (first === undefined) return undefined;
-  const [before, after] = [parent, patched].map((runs) =>
-    listed([(failures(first, runs)[0] ?? '').replace(/^E +/, '').replace(/\s+/g, ' ')]),
-  );
+  const [old = [], now = []] = [parent, patched].map((runs) => (failures(first, runs)[0] ?? '').split('\n'));
+  const [before, after] = [
+    [old, now],
+    [now, old],
+  ].map(([own = [], other = []]) => {
+    const differing = own.filter((line) => !other.includes(line));
+    return listed([(differing.length > 0 ? differing : own).join(' ').replace(/^E +/, '').replace(/\s+/g, ' ')]);
+  });
   const detail = `This fails on both sides, but the patch changes how: ${listed(changed)}. It was "${before}", and is "${after}".`;
   return indeterminate('failure-changed', 'patched', detail);
 }
@@ -38,6 +43,10 @@ export function stepsNotRun({ fix, patched, oldFailures, sharedErrors }: Facts):
   const steps = fix.patch?.steps;
   const { reason, runners } = patched.run;
   if (!steps || reason === 'tests-pass') return undefined;
+  if (patched.run.endsInPanic) {
+    const detail = `A panic ends its package's tests, so later ones may not have run: ${listed(oldFailures)}. Skip that test with -skip.`;
+    return indeterminate('steps-not-run', 'patched', detail);
+  }
   // The step that reports a coverage bar may itself come after the tests.
   if (reachesLastStep(reason === 'coverage-gate' ? upToLastRunner(steps) : steps, runners)) return undefined;
   const red = listed([...oldFailures, ...sharedErrors]) || 'a coverage bar';

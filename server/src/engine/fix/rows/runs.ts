@@ -116,8 +116,8 @@ function unjudgeable(run: Classification, stage: Stage): Outcome | undefined {
   const { passed, reason } = run;
   if (passed !== null || reason === 'tests-pass') return undefined;
   const unreachable = unreachableInRun(run);
-  const advice = unreachable ? ` ${unreachableAdvice(unreachable)}` : '';
-  return indeterminate(reason, stage, `The ${stage} run says nothing about the code (${reason}).${advice}`);
+  const more = unreachable ? unreachableAdvice(unreachable) : (run.note ?? '');
+  return indeterminate(reason, stage, `The ${stage} run says nothing about the code (${reason}). ${more}`.trimEnd());
 }
 
 export function greenAtParent({ fix, parent: { run } }: Facts): Outcome | undefined {

@@ -86,6 +86,7 @@ export class GoBinary {
           details: rest.map(({ text }) => text),
         });
     }
+    run.endsInPanic ||= panic !== undefined && lastWord === undefined;
     if (this.running !== undefined) run.runningTest = `${name}::${this.running}`;
     run.addToSummary({ ...counts, errors: Number(counts.failed === 0) }, line);
     for (const [test, failure] of this.failures) run.mark(...(this.troubleOf(test) ?? ['clean', failure]));

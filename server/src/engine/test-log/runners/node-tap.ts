@@ -1,4 +1,5 @@
 import type { LogLine } from '../classification';
+import { keepDifference } from '../differences';
 import { JavaScriptError } from '../javascript-errors';
 import type { ReportedRun } from '../reported-run';
 import { mochaPhase } from './mocha';
@@ -17,6 +18,7 @@ interface Result {
   readonly fields: Map<string, LogLine>;
   /** Mocha's TAP gives an error as plain text, where Node's has a YAML block. */
   readonly plainError: JavaScriptError;
+  readonly differences: string[];
   block: 'none' | 'open' | 'closed';
 }
 
@@ -78,7 +80,17 @@ export class NodeTapReader extends NodeTestReader {
     if (directive) run.list(id, 'skipped');
     else {
       const plainError = new JavaScriptError(line, mochaPhase(id));
-      this.result = { id, ok: word === 'ok', indent, isParent, line, fields: new Map(), plainError, block: 'none' };
+      this.result = {
+        id,
+        ok: word === 'ok',
+        indent,
+        isParent,
+        line,
+        fields: new Map(),
+        plainError,
+        differences: [],
+        block: 'none',
+      };
     }
   }
 
@@ -89,6 +101,7 @@ export class NodeTapReader extends NodeTestReader {
     else if (result.fields.get('error')?.text.startsWith('|'))
       result.fields.set('error', { ...line, text: text.trim() });
     else if (name) result.fields.set(name, { ...line, text: value.replace(/^['"`]|['"`]$/g, '') });
+    else if (text.startsWith('  ')) keepDifference(result.differences, text);
   }
 
   private closeResult(run: ReportedRun): void {
@@ -110,6 +123,7 @@ export class NodeTapReader extends NodeTestReader {
     error.read({ ...message, text: `${field('name') ?? 'Error'}: ${message.text}` });
     for (const [name, line] of fields)
       if (DETAILS.includes(name)) error.read({ ...line, text: `${name}: ${line.text}` });
+    for (const text of result.differences) error.read({ ...message, text });
     this.fail(run, id, error);
   }
 }

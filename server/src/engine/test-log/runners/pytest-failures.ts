@@ -1,4 +1,5 @@
 import type { FailureCause, LogLine } from '../classification';
+import { keepDifference } from '../differences';
 import { showsUnreachable } from '../machine-errors';
 import { chainFailure, isUnittestFixture, pythonCause, Traceback } from '../python-errors';
 import { detach, quote, type Failure, type Phase, type ReportedRun } from '../reported-run';
@@ -97,6 +98,7 @@ export class Report {
   private shown: Failure | undefined;
   private unreachable: LogLine | undefined;
   private lastPlace = '';
+  private differences: string[] = [];
 
   constructor(
     readonly key: string,
@@ -123,21 +125,25 @@ export class Report {
   }
 
   judge(): Failure {
-    const { cause, line } = this.shown ?? this.ofException() ?? this.native.failure(this.phase, this.title);
-    return { cause, line: quote(line) };
+    const { cause, line, details } = this.shown ?? this.ofException() ?? this.native.failure(this.phase, this.title);
+    return { cause, line: quote(line), details };
   }
 
   private ofException(): Failure | undefined {
     const line = this.exception;
     if (!line) return undefined;
     const file = this.file || (this.lastPlace.endsWith('subprocess.py') ? this.lastPlace : '');
-    return chainFailure({ cause: pythonCause(line.text.slice(1).trim(), this.phase, file), line }, this.unreachable);
+    return chainFailure(
+      { cause: pythonCause(line.text.slice(1).trim(), this.phase, file), line, details: this.differences },
+      this.unreachable,
+    );
   }
 
   /** Each group of `E` lines states one exception, on its first line or after a syntax error's listing. */
   private readError(line: LogLine): void {
+    if (this.inError) keepDifference(this.differences, line.text.slice(1));
     if (!this.inError) {
-      this.exception = line;
+      [this.exception, this.differences] = [line, []];
       this.file = /^E {1,40}File "([^"]{1,1000})", line \d/.exec(line.text)?.[1] ?? '';
     } else if (this.file && /^E {1,40}(?:Syntax|Indentation|Tab)Error\b/.test(line.text)) this.exception = line;
     else if (/^E {1,40}\+ {1,8}where 127 = .{0,2000}\breturncode\b/.test(line.text))

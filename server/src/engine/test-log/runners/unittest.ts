@@ -114,8 +114,8 @@ export class UnittestReader extends LogReader {
     const { session } = this;
     if (!session.report) return;
     const { id, row, isError, phase, title, traceback } = session.report;
-    const { cause, line } = traceback.failure(phase, title);
-    run.report(id, { cause, line, row });
+    const { cause, line, details } = traceback.failure(phase, title);
+    run.report(id, { cause, line, details, row });
     // The command line names a test that does not exist.
     if (phase === 'collection-error' && line.text.endsWith(` '${id}'`)) run.mark('run-usage-error', line);
     if (isError && cause === 'clean') session.errorsInCode++;
