@@ -30,6 +30,9 @@ test('each hunk of the code is marked, signed, and kept by a regrade', () => {
     ['shop.js:5', true, 'tax'],
   ]);
   expect(signed.basis.hunks).toEqual(json.hunks);
+  expect(gateproof(['receipts', 'show', json.receipt], { cwd: repository }).stdout).toMatch(
+    /\n\nThe targets need 2 of 4 hunks\.\n[^]*\n +shop\.js:5 +needed by tax\n$/,
+  );
   expect(gateproof(['receipts', 'regrade', '--format', 'json'], { cwd: repository }).json.kept).toHaveLength(1);
   expect(verifyLastCommit(repository, NODE, [...ONCE, '--no-hunks']).json).toMatchObject({
     verdict: 'verified',

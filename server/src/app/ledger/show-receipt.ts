@@ -1,7 +1,10 @@
 import path from 'node:path';
 import { UsageError } from '../../engine/errors';
+import type { Hunk } from '../../engine/fix/hunks/hunk';
 import type { CheckedReceipt } from '../../engine/ledger/findings';
+import { parseSignedFix } from '../../engine/ledger/receipt/predicates';
 import type { Statement } from '../../engine/ledger/receipt/statement';
+import { andThen } from '../../engine/result';
 import { statIfPresent } from '../../host/files/paths';
 import { quarantineEntries, receiptFiles } from '../../host/ledger/entries';
 import { locateExistingLedger } from './locate';
@@ -11,6 +14,8 @@ export interface ShownReceipt {
   readonly checked: CheckedReceipt;
   /** Present when a trusted key signed it. */
   readonly statement?: Statement;
+  /** The marks that such a statement of a fix holds. */
+  readonly hunks: readonly Hunk[];
 }
 
 /** `name` is a receipt's file, or its id or the start of that. */
@@ -20,7 +25,9 @@ export async function showReceipt(name: string, request: Omit<VerifyRequest, 'fi
   const [checked] = (await verifyReceipts({ ...request, files: [file] })).receipts;
   if (!checked) throw new Error('A receipt that was named was not checked.');
   const receipt = readVerified(file, request.trusted);
-  return { checked, ...(receipt.ok && { statement: receipt.value.statement }) };
+  const fix = andThen(receipt, parseSignedFix);
+  const hunks = (fix.ok && fix.value.claim.basis.hunks) || [];
+  return { checked, hunks, ...(receipt.ok && { statement: receipt.value.statement }) };
 }
 
 function fileOfId(start: string, { cwd, ledger: named }: Omit<VerifyRequest, 'files'>): string {

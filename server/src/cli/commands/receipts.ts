@@ -113,11 +113,11 @@ async function list({ publicKey = [], key, ledger, format }: Options): Promise<v
 async function show(name: string, { publicKey = [], key, ledger, format }: Options): Promise<void> {
   const cwd = process.cwd();
   const trusted = [...ownPublicKeys(cwd, key), ...readPublicKeys(cwd, publicKey)];
-  const { checked, statement } = await showReceipt(name, { cwd, ledger, trusted });
+  const { checked, statement, hunks } = await showReceipt(name, { cwd, ledger, trusted });
   const { file, problems, quarantined } = checked;
   if (format === 'json')
     printJson({ path: shown(file), verified: problems.length === 0, problems, quarantined, statement });
-  else printText(receiptText(checked, statement, shown, paintFor('stdout')));
+  else printText(receiptText(checked, statement, hunks, shown, paintFor('stdout')));
   if (problems.length > 0) process.exitCode = EXIT.failed;
 }
 

@@ -96,7 +96,7 @@ export function remarksOn(predicate: FixPredicate): string[] {
 }
 
 /** Of many hunks, those that the targets do not need are shown first. */
-function hunkLines(hunks: readonly Hunk[], paint: Paint): string[] {
+export function hunkLines(hunks: readonly Hunk[], paint: Paint): string[] {
   if (hunks.length === 0) return [];
   const ranked = hunks.toSorted((one, other) => Number(one.needed !== false) - Number(other.needed !== false));
   const shown = hunks.length > MOST_HUNKS_SHOWN ? ranked.slice(0, MOST_HUNKS_SHOWN) : hunks;

@@ -1,8 +1,10 @@
+import type { Hunk } from '../../engine/fix/hunks/hunk';
 import type { DamagedFile, ReceiptListing, ListedReceipt } from '../../engine/ledger/contents';
 import type { SignatureState } from '../../engine/ledger/receipt/envelope';
 import type { CheckedReceipt, Regrade, Verification } from '../../engine/ledger/findings';
 import type { Statement } from '../../engine/ledger/receipt/statement';
 import { shorten } from '../../engine/text/printable';
+import { hunkLines } from '../fix/verdict';
 import { plural, printable, type Paint } from '../terminal';
 import { verdictTone } from '../verdict-tone';
 
@@ -91,6 +93,7 @@ export function verificationText({ receipts, damaged }: Verification, show: Show
 export function receiptText(
   checked: CheckedReceipt,
   statement: Statement | undefined,
+  hunks: readonly Hunk[],
   show: Show,
   paint: Paint,
 ): string {
@@ -106,7 +109,7 @@ export function receiptText(
     ...(supersedes === null ? [] : [['Replaces', supersedes]]),
   ];
   const lines = facts.map(([label, value = '']) => `  ${paint('quiet', `${label}:`.padEnd(9))} ${printable(value)}`);
-  return [heading, ...lines].join('\n');
+  return [heading, ...lines, '', ...hunkLines(hunks, paint)].join('\n').trimEnd();
 }
 
 export function regradeJson({ kept, changed, skipped }: Regrade, dryRun: boolean, show: Show): object {
