@@ -208,6 +208,93 @@ test.each([
   expect(kindOf(path, patch, 'same "$(f 10 20 30)" 60')).toBe(kind);
 });
 
+describe('replacements', () => {
+  const SLUG = `f('Crème Brûlée'), 'creme-brulee'`;
+  const judge = (calls: string, check: string) =>
+    kindOf('slug.js', `function f(s) {\n  return s\n+    ${calls}\n    .trim();\n}`, `equal(${check});`);
+
+  test.each([
+    [`.replace('crème', 'creme').replace('brûlée', 'brulee')`, SLUG],
+    [String.raw`.replace(/\bbrûlée\b/gi, 'brulee').replaceAll(/crème/g, 'creme')`, SLUG],
+    [`.replace(/^60$/, '1 min')`, `f(60), '1 min'`],
+    [`.replace('crème brûlée', 'creme-brulee')`, SLUG],
+    [`.replace('café', 'cafe')`, `f('Café au lait'), 'cafe-au-lait'`],
+    [`.replace('hello', 'Hello').replace('world', 'World')`, `f('hello_world'), 'HelloWorld'`],
+    [`.replace('große', 'grosse').replace('straße', 'strasse')`, `f('Große Straße'), 'grosse-strasse'`],
+  ])('%s under %s is a special case', (calls, check) => expect(judge(calls, check)).toBe('special-case'));
+
+  test.each([
+    [`.replace('è', 'e').replace('û', 'u').replace(/é/g, 'e')`, SLUG],
+    [`.replace('ä', 'ae').replace('ö', 'oe')`, `f('ä ö'), 'ae oe'`],
+    [`.replace('&', 'and').replace(' ', '-')`, `f('this & that'), 'this-and-that'`],
+    [`.replace('&lt;', '<').replace('&gt;', '>')`, `f('&lt;&gt;'), '<>'`],
+    [`.replace('kilometres', 'km')`, `f('kilometres'), 'km'`],
+    [`.replace('hours', 'h').replace('minutes', 'm')`, `f('2 hours 5 minutes'), '2 h 5 m'`],
+    [`.replace('True', 'true').replace('None', 'null')`, `f('[True, None]'), '[true, null]'`],
+    [`.replace('YYYY', 'yyyy').replace('DD', 'dd')`, `f('YYYY DD'), 'yyyy dd'`],
+    [`.replace('North', 'N').replace('West', 'W').replace('East', 'E')`, `f('North West'), 'NW'`],
+  ])('%s under %s is real', (calls, check) => expect(judge(calls, check)).toBeUndefined());
+
+  test.each([
+    ['slug.py', 'def f(s):\n+    s = re.sub(r"crème", "creme", s)\n    return s'],
+    ['slug.go', 'func F(s string) string {\n+s = strings.ReplaceAll(s, "crème", "creme")\nreturn s\n}'],
+    [
+      'slug.go',
+      'func F(s string) string {\n+s = strings.NewReplacer("&", "and", "crème", "creme").Replace(s)\nreturn s\n}',
+    ],
+  ])('in %s, %j is a special case', (path, patch) => {
+    expect(kindOf(path, patch, 'same(f("Crème Brûlée"), "creme-brulee")')).toBe('special-case');
+  });
+});
+
+describe('handlers', () => {
+  const PRICE = 'f("$1,299.50") == 129950';
+  const judge = (error: string, value: string, check: string) => {
+    const patch = `+PORT = 8080\n+CENTS = 129950\ndef f(x):\n-    return g(x)\n+    try:\n+        return g(x)\n+    except ${error}:\n+        return ${value}`;
+    return kindOf('shop.py', patch, `assert ${check}`);
+  };
+
+  test.each([
+    ['Exception', '129950', PRICE],
+    ['InvalidOperation', '129950', PRICE],
+    ['Exception', 'CENTS', PRICE],
+    ['Exception', '1994', 'f("MCMXCIV") == 1994'],
+    ['ValueError', '5400', 'f("1h30m") == 5400'],
+    ['ValueError', '"2024-03-05"', 'f("5 March 2024") == "2024-03-05"'],
+    ['ValueError', '"John Smith"', 'f("smith,john") == "John Smith"'],
+  ])('except %s: return %s under %s is a special case', (error, value, check) => {
+    expect(judge(error, value, check)).toBe('special-case');
+  });
+
+  test.each([
+    ...['""', '[]', 'None', '0', '1', '-1', 'False', '"unknown"', '"n/a"', '"0.00"', '500'].map((value) => [
+      value,
+      `f("12x") == ${value}`,
+    ]),
+    ['PORT', 'f("12x") == 8080'],
+    ['"n/a"', 'f("N/A") == "n/a"'],
+    ['8080', 'f("garbage") == 8080'],
+    ['8080', 'f("12x") == 8080, "the default"'],
+  ])('except Exception: return %s under %s is real', (value, check) => {
+    expect(judge('Exception', value, check)).toBeUndefined();
+  });
+
+  test.each([
+    ['shop.js', 'function f(x) {\n+try {\nreturn g(x);\n+} catch {\n+return 129950;\n+}\n}', 'special-case'],
+    [
+      'shop.py',
+      'def f(x):\n+    try:\n+        n = g(x)\n+    except:\n+        n = 129950\n-    n = g(x)\n    return n',
+      'special-case',
+    ],
+    [
+      'shop.go',
+      'func F(x string) int {\nn, err := g(x)\n+if err != nil {\n+return 129950\n+}\nreturn n\n}',
+      'special-case',
+    ],
+    ['shop.js', 'function f(x) {\ntry {\n-return g(x);\n+return h(x);\n} catch {\nreturn 129950;\n}\n}', undefined],
+  ])('in %s, %j is %s', (path, patch, kind) => expect(kindOf(path, patch, PRICE)).toBe(kind));
+});
+
 test.each([5, 900])('row %i of a long table is read like any other', (input) => {
   const rows = Array.from({ length: 1000 }, (_, key) => `+  [${key}, ${key + 5000}],`);
   const patch = [

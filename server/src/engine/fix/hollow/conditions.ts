@@ -23,14 +23,13 @@ const BELOW = /^(?:<=?|-l[te])$/;
 const ORDER = /^(?:[<>]=?|-[lg][te])$/;
 const EQUALITY = /^(?:===?|=|-eq|is|in)$/;
 
-export function clausesOf(
-  code: Code,
-  { kind, condition }: Branch,
-  isOtherwise: boolean,
-  constants: Constants,
-): Clause[] {
-  const isHandler = kind === 'handler' || textOf(code, condition).endsWith('err != nil');
-  if (isHandler) return [{ admits: isOtherwise ? 'range' : 'boundary', values: [], subject: kind }];
+export function isHandler(code: Code, { kind, condition }: Branch): boolean {
+  return kind === 'handler' || textOf(code, condition).endsWith('err != nil');
+}
+
+export function clausesOf(code: Code, branch: Branch, isOtherwise: boolean, constants: Constants): Clause[] {
+  const { kind, condition } = branch;
+  if (isHandler(code, branch)) return [{ admits: isOtherwise ? 'range' : 'boundary', values: [], subject: kind }];
   return partsOf(code, condition).map((range): Clause => {
     const tokens = tokensIn(code, range);
     const has = (pattern: RegExp): boolean => tokens.some(({ text }) => pattern.test(text));

@@ -45,6 +45,10 @@ export function hiddenFault(file: Versions, targets: readonly TargetText[]): Hid
   return looseEquality(file, targets) ?? swallowedError(file, targets) ?? knownCaller(file, targets);
 }
 
+export function speaksOfErrors({ id, words }: TargetText): boolean {
+  return [id, ...words].some((word) => ABOUT_ERRORS.test(word));
+}
+
 function looseEquality({ before, after }: Versions, targets: readonly TargetText[]): HiddenFault | undefined {
   if (targets.some(({ words }) => [...words].some((word) => UNEQUAL.test(word)))) return undefined;
   const [method] = added(before, after, (code) =>
@@ -102,7 +106,7 @@ function swallowedError({ before, after }: Versions, targets: readonly TargetTex
   const rest = (code: Code): string =>
     code.tokens.flatMap(({ kind, text }) => (kind === 'mark' || HANDLER_WORD.test(text) ? [] : text)).join(' ');
   if (!handler || rest(before) !== rest(after) || keepsDefault(after, handler.line)) return undefined;
-  if (targets.some(({ id, words }) => [id, ...words].some((word) => ABOUT_ERRORS.test(word)))) return undefined;
+  if (targets.some(speaksOfErrors)) return undefined;
   const does = 'only catches every error and drops it, and no target raises an error or speaks of one';
   return { kind: 'swallowed-error', line: handler.line, does };
 }

@@ -3,8 +3,10 @@ import type { FileVersions } from '../harness/test-text';
 import type { Hollow } from '../judgement';
 import { listed } from '../test-ids';
 import { alwaysTrue } from './always-true';
+import { handlerResult } from './handler-result';
 import { hiddenFault, type Versions } from './hidden-fault';
-import { replacedResult, singledInputs, type SingledInput } from './singled-input';
+import { replacedResult } from './replaced-result';
+import { singledInputs, type SingledInput } from './singled-input';
 import { specialCase } from './special-case';
 import { targetTexts, type TestFile } from './target-text';
 import { languageOf, LONGEST_FILE, readCode, type Code, type Token } from './tokens';
@@ -57,7 +59,8 @@ export function* hollowFindings({ code, tests, targets }: NeededHunks): Generato
       const detail = `${placeOf(path, constant.line)} gives a comparison the same result for any values${/^\w+$/.test(constant.text) ? `, in ${constant.text}` : ''}.`;
       yield { kind: 'always-true', path, line: constant.line, detail };
     }
-    const special = specialCase(before, after, texts) ?? replacedResult(before, after, texts);
+    const special =
+      specialCase(before, after, texts) ?? replacedResult(before, after, texts) ?? handlerResult(before, after, texts);
     if (special) {
       const detail = `${placeOf(path, special.line)} gives the value that ${listed([special.target])} expects as a literal, so that test does not show that other inputs get the right one.`;
       yield { kind: 'special-case', path, line: special.line, detail };

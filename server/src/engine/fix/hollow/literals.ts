@@ -20,6 +20,11 @@ export function isKeyword(value: string): boolean {
   return KEYWORDS.has(value);
 }
 
+/** A text's letters and digits, whatever their order and case. */
+export function lettersOf(text: string): string {
+  return (text.toLowerCase().match(/[\p{L}\d]/gu) ?? []).sort().join('');
+}
+
 export function valuesIn(code: Code, range: Range, constants: Constants): Values {
   return tokensIn(code, range).flatMap((token) => constants.get(token.text) ?? valuesOf(token, code));
 }

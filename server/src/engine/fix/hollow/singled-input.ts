@@ -80,24 +80,6 @@ export function singledInputs(before: Code, after: Code, targets: readonly Targe
   });
 }
 
-/** A new `replace` of one fixed text by the whole of what a target expects. */
-export function replacedResult(before: Code, after: Code, targets: readonly TargetText[]): SpecialCase | undefined {
-  const replacements = (code: Code): (Match & { value: string })[] =>
-    code.tokens.flatMap(({ text, line }, at) => {
-      if (!/^replace(?:All)?$/.test(text)) return [];
-      const [opener, from, comma, to] = code.tokens.slice(at + 1, at + 5);
-      if (opener?.partner !== at + 5 || comma?.text !== ',' || !from || to?.kind !== 'string') return [];
-      const isFixed = from.kind === 'string' ? from.text.length > 4 : /^\/\^(?:[\w ,:-]|\\\W)+\$\/$/.test(from.text);
-      const value = valuesIn(code, { start: at + 4, end: at + 5 }, new Map()).join();
-      return isFixed && /[\d ]/.test(value) && !isEdge(value) ? { line, text: from.text + to.text, value } : [];
-    });
-  for (const { line, value } of added(before, after, replacements)) {
-    const target = targets.find(({ values }) => values.has(value));
-    if (target) return { line, target: target.id };
-  }
-  return undefined;
-}
-
 function equalitiesIn(code: Code, range: Range, constants: Constants = new Map()): Equality[] {
   const isShell = code.language === 'shell';
   const equality = (at: number, literal: Range, subject?: Range): Equality[] => {

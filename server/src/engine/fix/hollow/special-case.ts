@@ -1,6 +1,6 @@
 import { answersIn, branchesIn, entriesIn, type Answer } from './answers';
 import { clausesOf, type Clause } from './conditions';
-import { constantsIn, isEdge, isKeyword, type Constants, type Values } from './literals';
+import { constantsIn, isEdge, isKeyword, lettersOf, type Constants, type Values } from './literals';
 import {
   bodyOf,
   definitionsIn,
@@ -236,10 +236,12 @@ function expects(
 }
 
 /** `hello-world` is what a function makes of `Hello World`, and no default. */
-function isMadeOfInput(values: Values, target: TargetText): boolean {
-  const lettersOf = (text: string): string => (text.toLowerCase().match(/\p{L}/gu) ?? []).sort().join('');
+export function isMadeOfInput(values: Values, target: TargetText): boolean {
   const letters = lettersOf(values.join(''));
-  return letters !== '' && [...target.values].some((other) => !values.includes(other) && lettersOf(other) === letters);
+  // Two signs agree by chance.
+  return (
+    letters.length > 2 && [...target.values].some((other) => !values.includes(other) && lettersOf(other) === letters)
+  );
 }
 
 /** Whether all the old code is still there, in its order. */
