@@ -23,6 +23,7 @@ export function traceEffects(
 ): Promise<TracedRun | string> {
   return runTraced(rerun, {
     changes: unfold<TracedChange>(changes),
+    hasRequests: requests.length > 0,
     followsSends: requests.some(({ outcome }) => outcome === 'held'),
   }).catch((error: unknown) => (error instanceof Error ? error.message : String(error)));
 }

@@ -9,8 +9,8 @@ import { isTopOfProject } from '../../host/files/project-top';
 import { withTemporaryFolder } from '../../host/files/temporary';
 import { withSandbox, type SandboxRequest } from '../../host/sandbox/sandbox';
 import { LONGEST_RESOLVED } from '../../host/sandbox/strace';
-import { EventReader, TRACED_CALLS } from '../../host/trace/read-events';
-import { prepareTracers, type TracingRequest } from '../../host/trace/tracing';
+import { EventReader, tracedCalls } from '../../host/trace/read-events';
+import { isByName, prepareTracers, type TracingRequest } from '../../host/trace/tracing';
 import { runPlan } from './run-plan';
 
 export interface Rerun {
@@ -34,10 +34,10 @@ const SLOWDOWN = 10;
 const LEAST_SECONDS = 20;
 const SYSTEM_FOLDER = /^\/(s?bin|lib|usr(?!\/(local|src)\b))?(\/|$)/;
 
-/** Makes a run once more, with the tracers loaded and all its writes watched. It sends nothing but reads. */
+/** Makes a run once more, with the tracers loaded and its writes watched. It sends nothing but reads. */
 export function runTraced(
   { run, durationMs, sandbox: original, mask, onRunning }: Rerun,
-  wanted: Pick<TracingRequest, 'changes' | 'followsSends'>,
+  wanted: Pick<TracingRequest, 'changes' | 'followsSends'> & { readonly hasRequests: boolean },
 ): Promise<TracedRun> {
   return withTemporaryFolder(async (folder) => {
     const env = { ...process.env, ...run.env };
@@ -62,7 +62,7 @@ export function runTraced(
       // The trace tells what it changed, which spares a second comparing.
       unlisted: ['/'],
       replacements: tracers.replacements,
-      writeTrace: { calls: TRACED_CALLS, listener },
+      writeTrace: { calls: tracedCalls(wanted.hasRequests || !wanted.changes.every(isByName)), listener },
     };
     const [record] = await withSandbox(request, (sandbox) => {
       return runPlan({ runs: [traced] }, sandbox, {

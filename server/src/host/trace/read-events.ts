@@ -42,10 +42,12 @@ const ON_PATH = new Map(
   ).flatMap(([action, follows, names]) => words(names).map((name) => [name, { actions: [action], follows }] as const)),
 );
 
-/** Besides those that every sandbox watches. */
-export const TRACED_CALLS = [...FORKS, ...ASKS, ...WRITES, ...COPIES, ...ON_PATH.keys()];
+/** Besides those that every sandbox watches. Writes are the most frequent. */
+export function tracedCalls(withWrites: boolean): string[] {
+  return [...FORKS, ...ASKS, ...ON_PATH.keys(), ...(withWrites ? [...WRITES, ...COPIES] : [])];
+}
 
-const FREQUENT = new Set([...TRACED_CALLS, ...OPENING_CALLS]);
+const FREQUENT = new Set([...tracedCalls(true), ...OPENING_CALLS]);
 
 const WORKING_FOLDER = /^AT_FDCWD<([^>]*)>/;
 const WRITTEN_FILE = /^\d+<(\/[^<>]*)>/;

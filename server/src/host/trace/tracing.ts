@@ -63,13 +63,17 @@ export function prepareTracers({ folder, changes, ownFolders, followsSends, env 
   };
 }
 
+/** Whether the call that made, removed or moved its name explains the change, so that no write to it matters. */
+export function isByName({ path: file, kind }: TracingRequest['changes'][number]): boolean {
+  return ['created', 'removed', 'renamed'].includes(kind) && !file.endsWith('-wal');
+}
+
 /** Each write to a watched folder interrupts Python, so where files only came or went, only their names are watched. */
 function foldersToWatch(changes: TracingRequest['changes']): string[] {
   const folders = new Map<string, 'names' | 'all'>();
-  for (const { path: file, kind } of changes) {
-    const isByName = ['created', 'removed', 'renamed'].includes(kind) && !file.endsWith('-wal');
-    const folder = path.dirname(file);
-    folders.set(folder, isByName ? (folders.get(folder) ?? 'names') : 'all');
+  for (const change of changes) {
+    const folder = path.dirname(change.path);
+    folders.set(folder, isByName(change) ? (folders.get(folder) ?? 'names') : 'all');
   }
   return [...folders].slice(0, MOST_FOLDERS).map(([folder, watched]) => `${watched}:${folder}`);
 }

@@ -13,7 +13,7 @@ const CODE =
   /^\/(?:usr\/(?:s?bin|lib\w*|share|include)|lib\w*|proc|sys|dev(?!\/shm))\/|\/(?:node_modules|site-packages|\.git\/objects)\/|\.(?:pyc?|[cm]?[jt]sx?|go|rs|rb|so)$/;
 export const INTERPRETER = /^(?:(?:ba|da|z|k)?sh|python[\d.]*|node|perl|ruby|php)$/;
 const INSTALLED_SCRIPT =
-  /^\/(?:usr\/(?:s?bin|lib\w*|share)|etc\/profile[^/]*)\/|\/(?:node_modules|site-packages|lib\/(?:python\d|ruby|perl)[^/]*)\//;
+  /^\/(?:usr\/(?:s?bin|lib\w*|share)|etc\/profile[^/]*)\/|\/(?:node_modules|site-packages|lib\/(?:python\d|ruby|perl)[^/]*|\.(?:(?:py|rb|nod|go)env|nvm|asdf|sdkman))\//;
 const SHELL_OF_FILE = /(?<=^#!.*\b)(?:ba|da|z|k)?sh\b/;
 const MODULE = /\.(?:pyc?|[cm]?[jt]s|rb|pm)$/;
 const MOST_SCRIPTS = 200;
