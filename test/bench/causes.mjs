@@ -25,8 +25,8 @@ export function causes(_peers, cwd) {
   // A job that watched the clock would hide a tracer's cost, so its steps are counted out beforehand.
   const trial = 3_000_000;
   writeFileSync(path.join(cwd, 'job.py'), job(trial, 0));
-  const [trialMs] = medians(3, [run(python, [0])]);
+  const [trialMs] = medians(9, [run(python, [0])]);
   writeFileSync(path.join(cwd, 'job.py'), job(Math.round((trial * 1000) / trialMs), 2000));
-  const [plain, refusal] = medians(5, [run(python, [0]), run(gateproof('rehearse', '--', ...python), [2])]);
+  const [plain, refusal] = medians(15, [run(python, [0]), run(gateproof('rehearse', '--', ...python), [2])]);
   return [ratio('Refusing a Python job of 1 s and 2,000 files, with its line, over the plain run', refusal, plain, 4)];
 }
