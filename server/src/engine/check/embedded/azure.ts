@@ -22,9 +22,10 @@ export function azureBlocks(host: string, yaml: YamlReader): ShellBlock[] {
       const around = [node, ...ancestors.filter((each): each is Node => 'items' in each).reverse()];
       const pool = around.map((each) => yaml.at(each, 'pool')).find(Boolean);
       const areUnix = poolsNamedBy(String(pool), yaml).map((name) => !/win|\$/i.test(name));
+      const outermost = new Set(yaml.items(steps));
       for (const step of stepsIn(yaml, steps)) {
         // In a matrix with Windows, a condition may keep the step from the other systems.
-        const isAlways = yaml.items(steps).includes(step) && !yaml.at(step, 'condition');
+        const isAlways = outermost.has(step) && !yaml.at(step, 'condition');
         const entry = scriptOf(yaml, step, isAlways ? areUnix.includes(true) : !areUnix.includes(false));
         if (!entry || !isText(entry.value)) continue;
         const builder = new MappedTextBuilder(host);

@@ -20,15 +20,15 @@ export function failureChanged({ fix, oldFailures, original, oldTests }: Facts):
   const [first] = changed;
   if (first === undefined) return undefined;
   const [old = [], now = []] = [parent, patched].map((runs) => (failures(first, runs)[0] ?? '').split('\n'));
-  const [before, after] = [
-    [old, now],
-    [now, old],
-  ].map(([own = [], other = []]) => {
-    const differing = own.filter((line) => !other.includes(line));
-    return listed([(differing.length > 0 ? differing : own).join(' ').replace(/^E +/, '').replace(/\s+/g, ' ')]);
-  });
+  const [before, after] = [linesOnlyIn(old, now), linesOnlyIn(now, old)];
   const detail = `This fails on both sides, but the patch changes how: ${listed(changed)}. It was "${before}", and is "${after}".`;
   return indeterminate('failure-changed', 'patched', detail);
+}
+
+/** As one short text. Where there are none, it gives all. */
+function linesOnlyIn(own: readonly string[], other: readonly string[]): string {
+  const differing = own.filter((line) => !other.includes(line));
+  return listed([(differing.length > 0 ? differing : own).join(' ').replace(/^E +/, '').replace(/\s+/g, ' ')]);
 }
 
 export function failureNotExcused({ oldFailures, targets, showsOldFault }: Facts): Outcome | undefined {

@@ -34,10 +34,11 @@ export function watchTests(reader: CallReader): TestWatch {
   const [runners, scripts] = [new Set<TracedProcess>(), new Set<TracedProcess>()];
   reader.on(['execve'], ({ error, process }) => {
     if (error) return;
-    const steps = [...stepOf(process), { name: programOf(process), args: process.command.slice(1) }];
+    const own = stepOf(process);
+    const steps = [...own, { name: programOf(process), args: process.command.slice(1) }];
     const lines = steps.map(({ name, args = [] }) => [name, ...args, ''].join(' '));
     if (lines.some((line) => TEST_RUNNER.test(line))) runners.add(process);
-    if (stepOf(process).some((step) => isTestScript(step, process))) scripts.add(process);
+    if (own.some((step) => isTestScript(step, process))) scripts.add(process);
   });
   reader.onExit((process) => {
     for (const running of [runners, scripts]) {
